@@ -1,0 +1,61 @@
+EXTENSION = hierroll
+EXTVERSION = 0.1.0
+
+MODULE_big = hierroll
+OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
+DATA_built = sql/extension/hierroll--$(EXTVERSION).sql
+SCRIPT_PARTS = $(sort $(wildcard sql/extension/[0-9]*.sql))
+
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=hierroll --encoding=UTF8 --no-locale
+ISOLATION = $(sort $(basename $(notdir $(wildcard test/specs/*.spec))))
+ISOLATION_OPTS = --load-extension=hierroll --inputdir=test
+
+# PostgreSQL hides a module's symbols by itself only from version 16.
+PG_CPPFLAGS = -Isrc -DPGDLLEXPORT='__attribute__((visibility("default")))'
+PG_CFLAGS = -fvisibility=hidden -MMD -MP
+EXTRA_CLEAN = $(OBJS:.o=.d) build
+
+PG_CONFIG ?= pg_config
+
+# These goals install PostgreSQL if it is missing, so they cannot need PGXS.
+STANDALONE = demo test lint fuzz bench bench-scale dist deb
+
+ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+-include $(OBJS:.o=.d)
+
+# A server built with GCC 14 passes on this flag, which an older GCC refuses.
+override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
+
+$(DATA_built): $(SCRIPT_PARTS)
+	cat $^ > $@
+endif
+
+export PG_CONFIG
+.PHONY: $(STANDALONE)
+
+demo:
+	@test/demo
+
+test:
+	@test/run $(TESTS)
+
+lint:
+	@test/lint
+
+fuzz:
+	@test/fuzz/run
+
+bench:
+	@bench/run $(CASES)
+
+bench-scale:
+	@bench/scale
+
+dist:
+	@packaging/dist $(EXTVERSION)
+
+deb:
+	@packaging/deb $(EXTVERSION)

@@ -1,0 +1,80 @@
+/*
+ * A hierarchy in memory, as flat arrays.
+ *
+ * Nodes are numbered in preorder of a spanning forest, so a parent comes before its children
+ * and a subtree is a range of numbers. Nothing passes through a loop: a node on one has no
+ * parents and no children here.
+ */
+#ifndef HIERROLL_FOREST_H
+#define HIERROLL_FOREST_H
+
+#define NO_NODE (-1)
+#define MISSING_NODE (-2)
+
+typedef enum NodeStatus
+{
+	NODE_OK,
+	NODE_ORPHAN,
+	NODE_CYCLE
+} NodeStatus;
+
+/* An edge as it was read. Its nodes are numbered in the order of reading. */
+typedef struct Edge
+{
+	int32 child;
+	int32 parent; /* NO_NODE makes the child a root; or MISSING_NODE */
+} Edge;
+
+typedef struct NodeFlags
+{
+	uint8 status : 2; /* NodeStatus */
+	uint8 on_loop : 1;
+	uint8 is_leaf : 1; /* no node names it as parent */
+} NodeFlags;
+
+typedef struct Forest
+{
+	int32 count;
+	int32 max_depth; /* of the spanning forest */
+	int32 *parent;	 /* on the shortest route up, ties going to the lowest id; or NO_NODE */
+	int32 *depth;	 /* steps to the top of its spanning tree */
+	NodeFlags *flags;
+	int32 *read_as; /* its number in the order of reading */
+	int32 *edge;	/* the edge to its parent, or one that breaks its chain; -1 for a root */
+
+	/* NULL unless a node has parents besides `parent`. */
+	int32 *parents_start; /* node i's are parents[parents_start[i] .. parents_start[i + 1]) */
+	int32 *parents;
+	int32 *parent_edges;
+	int32 *rank; /* lower for a node than for all its descendants */
+} Forest;
+
+/* Orders the ids of two nodes, numbered as read. */
+typedef int (*CompareIds)(int32 a, int32 b, void *argument);
+
+/*
+ * Edges must be distinct. A node without any is a root. Fills renumbered[] with the final number
+ * of each node as read.
+ */
+extern Forest *forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare,
+							void *argument, int32 *renumbered);
+
+extern const char *node_status_name(NodeStatus status);
+
+/* The top of each node's spanning tree: its root, if its status is ok. */
+extern int32 *forest_roots(const Forest *forest);
+
+/* All of a node's parents, in any kind of forest. */
+static inline int
+forest_parents(const Forest *forest, int32 node, const int32 **parents)
+{
+	if (forest->parents == NULL)
+	{
+		*parents = &forest->parent[node];
+		return forest->parent[node] != NO_NODE;
+	}
+	*parents = &forest->parents[forest->parents_start[node]];
+	return forest->parents_start[node + 1] - forest->parents_start[node];
+}
+
+#endif

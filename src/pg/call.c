@@ -1,0 +1,135 @@
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+
+#include "pg/call.h"
+#include "pg/memory.h"
+#include "pg/progress.h"
+
+#define ROWS_PER_PROGRESS_CHECK 4096
+
+typedef struct RowStream
+{
+	MemoryContext job;
+	TupleDesc columns;
+	void *state;
+	Datum *values;
+	bool *nulls;
+	uint64 rows;
+} RowStream;
+
+char *
+optional_text(FunctionCallInfo fcinfo, int position)
+{
+	return PG_ARGISNULL(position) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(position));
+}
+
+Oid
+optional_oid(FunctionCallInfo fcinfo, int position)
+{
+	return PG_ARGISNULL(position) ? InvalidOid : PG_GETARG_OID(position);
+}
+
+bool
+optional_bool(FunctionCallInfo fcinfo, int position)
+{
+	return !PG_ARGISNULL(position) && PG_GETARG_BOOL(position);
+}
+
+Datum
+required_argument(FunctionCallInfo fcinfo, int position, const char *name)
+{
+	if (PG_ARGISNULL(position))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("argument \"%s\" must not be null", name),
+				errhint("Pass a value for \"%s\".", name));
+	return PG_GETARG_DATUM(position);
+}
+
+char *
+required_text(FunctionCallInfo fcinfo, int position, const char *name)
+{
+	return TextDatumGetCString(required_argument(fcinfo, position, name));
+}
+
+static RowStream *
+begin_stream(FunctionCallInfo fcinfo, BeginRows begin, TupleDesc columns, MemoryContext parent)
+{
+	MemoryContext job = job_context_create(parent);
+	MemoryContext caller = MemoryContextSwitchTo(job);
+	RowStream *stream = palloc0(sizeof(RowStream));
+
+	stream->job = job;
+	stream->columns = BlessTupleDesc(CreateTupleDescCopy(columns));
+	stream->values = palloc0(columns->natts * sizeof(Datum));
+	stream->nulls = palloc(columns->natts * sizeof(bool));
+	stream->state = begin(fcinfo, stream->columns);
+	MemoryContextSwitchTo(caller);
+	return stream;
+}
+
+static bool
+advance_stream(RowStream *stream, NextRow next)
+{
+	CHECK_FOR_INTERRUPTS();
+	memset(stream->nulls, false, stream->columns->natts * sizeof(bool));
+	if (!next(stream->state, stream->values, stream->nulls))
+		return false;
+	if (++stream->rows % ROWS_PER_PROGRESS_CHECK == 0)
+		progress_report("returning rows", stream->rows);
+	return true;
+}
+
+/* In FROM the executor stores every row anyway, and storing them here saves it a copy. */
+static Datum
+return_all_rows(FunctionCallInfo fcinfo, BeginRows begin, NextRow next)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	RowStream *stream;
+	MemoryContext row_context;
+	MemoryContext caller;
+
+	InitMaterializedSRF(fcinfo, 0);
+	stream = begin_stream(fcinfo, begin, result->setDesc, CurrentMemoryContext);
+	row_context = AllocSetContextCreate(stream->job, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(row_context);
+	while (advance_stream(stream, next))
+	{
+		tuplestore_putvalues(result->setResult, stream->columns, stream->values, stream->nulls);
+		MemoryContextReset(row_context);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(stream->job);
+	return (Datum) 0;
+}
+
+Datum
+return_rows(FunctionCallInfo fcinfo, BeginRows begin, NextRow next)
+{
+	const ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	FuncCallContext *call;
+	RowStream *stream;
+
+	if (result != NULL && (result->allowedModes & SFRM_Materialize_Preferred))
+		return return_all_rows(fcinfo, begin, next);
+
+	if (SRF_IS_FIRSTCALL())
+	{
+		TupleDesc columns;
+
+		call = SRF_FIRSTCALL_INIT();
+		if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
+			elog(ERROR, "return type must be a row type");
+		call->user_fctx = begin_stream(fcinfo, begin, columns, call->multi_call_memory_ctx);
+	}
+
+	call = SRF_PERCALL_SETUP();
+	stream = call->user_fctx;
+	if (!advance_stream(stream, next))
+		SRF_RETURN_DONE(call);
+	SRF_RETURN_NEXT(
+		call, HeapTupleGetDatum(heap_form_tuple(stream->columns, stream->values, stream->nulls)));
+}

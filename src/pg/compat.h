@@ -1,0 +1,38 @@
+/* The differences between PostgreSQL 15 and 18. No other file tests the version. */
+#ifndef HIERROLL_COMPAT_H
+#define HIERROLL_COMPAT_H
+
+#include "catalog/pg_class.h"
+#include "catalog/pg_namespace.h"
+#include "fmgr.h"
+#include "utils/acl.h"
+#include "utils/regproc.h"
+
+#if PG_VERSION_NUM < 150000
+#error "hierroll needs PostgreSQL 15 or later"
+#endif
+
+#if !defined(HAVE_INT128) || !defined(USE_FLOAT8_BYVAL)
+#error "hierroll needs a 64-bit platform"
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#define owns_relation(relid, role) object_ownercheck(RelationRelationId, relid, role)
+#define schema_aclcheck(schema, role, mode) object_aclcheck(NamespaceRelationId, schema, role, mode)
+#define parse_qualified_name(name) stringToQualifiedNameList(name, NULL)
+#else
+#define owns_relation(relid, role) pg_class_ownercheck(relid, role)
+#define schema_aclcheck(schema, role, mode) pg_namespace_aclcheck(schema, role, mode)
+#define parse_qualified_name(name) stringToQualifiedNameList(name)
+#endif
+
+/* Goes before a declaration. */
+#define NORETURN __attribute__((noreturn))
+
+/* PG_FUNCTION_INFO_V1 exports the function itself only from version 16. */
+#define SQL_FUNCTION(name)                                                                         \
+	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \
+	PG_FUNCTION_INFO_V1(name)
+
+#endif

@@ -1,0 +1,133 @@
+#include "postgres.h"
+
+#include "executor/spi.h"
+#include "parser/analyze.h"
+#include "parser/parser.h"
+
+#include "pg/progress.h"
+#include "pg/query.h"
+
+#define ROWS_PER_PROGRESS_CHECK 4096
+
+typedef struct HandlerReceiver
+{
+	DestReceiver base;
+	RowHandler handler;
+	void *argument;
+	MemoryContext context;
+	const char *phase;
+	uint64 rows;
+} HandlerReceiver;
+
+static const QueryInputs no_inputs = {0};
+
+int
+query_add_param(QueryInputs *inputs, Oid type, Datum value, bool isnull)
+{
+	int count = inputs->params ? inputs->params->numParams : 0;
+	ParamListInfo params = makeParamList(count + 1);
+
+	/* The old list is left as it is: a copy of the inputs may still use it. */
+	if (count > 0)
+		memcpy(params->params, inputs->params->params, count * sizeof(ParamExternData));
+	params->params[count] = (ParamExternData){
+		.value = value, .isnull = isnull, .pflags = PARAM_FLAG_CONST, .ptype = type};
+	inputs->params = params;
+	return count + 1;
+}
+
+void
+query_add_rows(QueryInputs *inputs, const char *name, TupleDesc columns, Tuplestorestate *rows)
+{
+	EphemeralNamedRelation relation = palloc0(sizeof(EphemeralNamedRelationData));
+
+	relation->md.name = pstrdup(name);
+	relation->md.tupdesc = columns;
+	relation->md.enrtype = ENR_NAMED_TUPLESTORE;
+	relation->md.enrtuples = tuplestore_tuple_count(rows);
+	relation->reldata = rows;
+	inputs->relations = list_concat_copy(inputs->relations, list_make1(relation));
+}
+
+static bool
+receive_row(TupleTableSlot *row, DestReceiver *self)
+{
+	HandlerReceiver *receiver = (HandlerReceiver *) self;
+	MemoryContext executor_context = MemoryContextSwitchTo(receiver->context);
+
+	slot_getallattrs(row);
+	receiver->handler(row, receiver->argument);
+	if (++receiver->rows % ROWS_PER_PROGRESS_CHECK == 0 && receiver->phase != NULL)
+		progress_report(receiver->phase, receiver->rows);
+	MemoryContextSwitchTo(executor_context);
+	return true;
+}
+
+static void
+start_receiver(DestReceiver *self, int operation, TupleDesc columns)
+{
+}
+
+static void
+stop_receiver(DestReceiver *self)
+{
+}
+
+static uint64
+execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *phase,
+		RowHandler handler, void *argument)
+{
+	/* SPI treats DestSPI and DestNone specially; any other label will do. */
+	HandlerReceiver receiver = {
+		.base = {receive_row, start_receiver, stop_receiver, stop_receiver, DestTuplestore},
+		.handler = handler,
+		.argument = argument,
+		.context = CurrentMemoryContext,
+		.phase = phase};
+	SPIExecuteOptions options = {.params = inputs->params,
+								 .read_only = read_only,
+								 .dest = handler ? &receiver.base : None_Receiver};
+	ListCell *cell;
+	int result;
+	uint64 rows;
+
+	SPI_connect();
+	foreach (cell, inputs->relations)
+		SPI_register_relation(lfirst(cell));
+	result = SPI_execute_extended(sql, &options);
+	if (result < 0)
+		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(result));
+	rows = SPI_processed;
+	SPI_finish();
+	return rows;
+}
+
+uint64
+query_read(const char *sql, const QueryInputs *inputs, const char *phase, RowHandler handler,
+		   void *argument)
+{
+	return execute(sql, inputs ? inputs : &no_inputs, true, phase, handler, argument);
+}
+
+uint64
+query_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
+{
+	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, handler, argument);
+}
+
+Query *
+query_analyze(const char *sql, const QueryInputs *inputs)
+{
+	RawStmt *statement = linitial_node(RawStmt, raw_parser(sql, RAW_PARSE_DEFAULT));
+	QueryEnvironment *environment = create_queryEnv();
+	ListCell *cell;
+
+	if (inputs == NULL)
+		inputs = &no_inputs;
+	foreach (cell, inputs->relations)
+		register_ENR(environment, lfirst(cell));
+	if (inputs->params == NULL)
+		return parse_analyze_fixedparams(statement, sql, NULL, 0, environment);
+	return parse_analyze_withcb(statement, sql, inputs->params->parserSetup,
+								inputs->params->parserSetupArg, environment);
+}

@@ -1,0 +1,47 @@
+/* Runs SQL. Each call opens and closes SPI by itself and returns in the caller's memory context. */
+#ifndef HIERROLL_QUERY_H
+#define HIERROLL_QUERY_H
+
+#include "executor/tuptable.h"
+#include "nodes/params.h"
+#include "nodes/parsenodes.h"
+#include "utils/queryenvironment.h"
+#include "utils/tuplestore.h"
+
+/* What a statement may refer to beside tables. A NULL pointer, or a zeroed struct, is nothing. */
+typedef struct QueryInputs
+{
+	ParamListInfo params; /* $1, $2, ... */
+	List *relations;	  /* of EphemeralNamedRelation */
+} QueryInputs;
+
+/* Returns the number of the new parameter. */
+extern int query_add_param(QueryInputs *inputs, Oid type, Datum value, bool isnull);
+extern void query_add_rows(QueryInputs *inputs, const char *name, TupleDesc columns,
+						   Tuplestorestate *rows);
+
+/*
+ * Gets each row with tts_values and tts_isnull filled, in the memory context that was current
+ * when the query began. It must copy what it keeps, and must not write to the database.
+ */
+typedef void (*RowHandler)(TupleTableSlot *row, void *argument);
+
+/*
+ * Streams a SELECT under the active snapshot, and returns the number of rows. With a phase, such
+ * as "reading nodes", a long query reports its progress.
+ */
+extern uint64 query_read(const char *sql, const QueryInputs *inputs, const char *phase,
+						 RowHandler handler, void *argument);
+
+/*
+ * Runs one statement of any kind, with its triggers, and returns the number of rows processed.
+ * It sees this transaction's earlier writes and, under READ COMMITTED, takes a new snapshot.
+ * The handler, which may be NULL, gets the rows of a SELECT or a RETURNING clause.
+ */
+extern uint64 query_write(const char *sql, const QueryInputs *inputs, RowHandler handler,
+						  void *argument);
+
+/* Analyzes a SELECT without running it or checking privileges. */
+extern Query *query_analyze(const char *sql, const QueryInputs *inputs);
+
+#endif

@@ -1,0 +1,48 @@
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "parser/parse_oper.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/ruleutils.h"
+
+#include "pg/quote.h"
+
+char *
+quote_relation(Oid relid)
+{
+	char *name = get_rel_name(relid);
+
+	if (name == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID %u does not exist", relid),
+				errhint("Pass the table's name."));
+	return quote_qualified_identifier(get_namespace_name_or_temp(get_rel_namespace(relid)), name);
+}
+
+char *
+quote_type(Oid type, int32 typmod)
+{
+	return format_type_extended(type, typmod,
+								FORMAT_TYPE_TYPEMOD_GIVEN | FORMAT_TYPE_FORCE_QUALIFY);
+}
+
+char *
+quote_collate_clause(Oid collation)
+{
+	if (!OidIsValid(collation))
+		return "";
+	return psprintf(" COLLATE %s", generate_collation_name(collation));
+}
+
+char *
+quote_equality(const char *left, const char *right, Oid type)
+{
+	StringInfoData sql;
+	Oid equality;
+
+	get_sort_group_operators(type, false, true, false, NULL, &equality, NULL, NULL);
+	initStringInfo(&sql);
+	generate_operator_clause(&sql, left, type, equality, right, type);
+	return sql.data;
+}

@@ -1,0 +1,41 @@
+/* The arguments that say which facts to roll up and how, and their checks. */
+#ifndef HIERROLL_MEASURE_H
+#define HIERROLL_MEASURE_H
+
+#include "fold/aggregate.h"
+#include "source/shape.h"
+
+/* As the user gave them; NULL for one left out. */
+typedef struct MeasureSpec
+{
+	RowSource facts;
+	const char *value;
+	const char *links;
+	const char *link_to;
+	const char *aggregate;
+	const char *fact_filter;
+	const char *fact_id;
+	const char *group_by;
+	const char *weight;
+} MeasureSpec;
+
+typedef struct Measure
+{
+	MeasureSpec spec; /* with the inferred arguments filled in, fit to be stored */
+	Aggregate aggregate;
+	Scope *facts;
+	SqlExpr *value; /* NULL to count facts */
+	SqlExpr *fact_filter;
+	SqlExpr *weight; /* over the edges if there are any, else over the nodes */
+	List *fact_id;	 /* a key */
+	List *groups;	 /* of SqlExpr */
+
+	/* Lists of keys, equally long, whose parts are cast so that each pair has one type. */
+	List *links;
+	List *link_to;
+} Measure;
+
+/* Infers what was left out and checks everything, reading no rows. */
+extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
+
+#endif

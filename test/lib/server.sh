@@ -1,0 +1,136 @@
+# shellcheck shell=bash
+# Builds hierroll and runs throwaway servers from a private copy of PostgreSQL's tree.
+# Sourced by every script that needs a server; call `prepare` first.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+PG_CONFIG=${PG_CONFIG:-pg_config}
+
+# The caller's connection settings and make flags must not reach the private server or build.
+for variable in $(compgen -e | grep '^PG[A-Z]'); do unset "$variable"; done
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+die() {
+	echo "$*" >&2
+	exit 1
+}
+
+install_packages() {
+	local sudo=()
+	command -v apt-get >/dev/null || die "Please install these packages, or your system's equivalents: $*"
+	[ "$(id -u)" = 0 ] || sudo=(sudo)
+	echo "Installing $*"
+	"${sudo[@]}" apt-get update -qq
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# need_command COMMAND PACKAGE...
+need_command() {
+	command -v "$1" >/dev/null || install_packages "${@:2}"
+}
+
+is_debian_build() {
+	[[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]]
+}
+
+need_postgresql() {
+	need_command "${CC:-gcc}" gcc libc6-dev
+	if [ "$PG_CONFIG" = pg_config ]; then
+		need_command pg_config postgresql libpq-dev
+	fi
+	command -v "$PG_CONFIG" >/dev/null || die "PG_CONFIG names no program: $PG_CONFIG"
+	# Debian's pg_config is a wrapper that says nothing useful until server headers are there.
+	major=$("$PG_CONFIG" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
+	[ -x "$("$PG_CONFIG" --bindir)/initdb" ] || install_packages "postgresql-$major"
+	[ -f "$("$PG_CONFIG" --includedir-server)/postgres.h" ] || install_packages "postgresql-server-dev-$major"
+}
+
+# PostgreSQL refuses to run as root.
+as_server_user() {
+	if [ "$(id -u)" = 0 ]; then
+		HOME=$scratch setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
+	else
+		"$@"
+	fi
+}
+
+give_to_server_user() {
+	[ "$(id -u)" != 0 ] || chown -hR nobody "$@"
+}
+
+# Links PostgreSQL's tree under $scratch/install, and sets $bindir. A program finds the tree
+# from its own real path, so the programs are copied.
+copy_postgresql() {
+	local kind dir program
+	for kind in bindir sharedir pkglibdir libdir; do
+		dir=$("$PG_CONFIG" --$kind)
+		[ "$kind" != libdir ] || ! is_debian_build || continue
+		mkdir -p "$scratch/install$dir"
+		cp -Rsn "$dir/." "$scratch/install$dir"
+	done
+	find "$scratch/install" -name '*hierroll*' -prune -exec rm -rf {} +
+	dir=$("$PG_CONFIG" --bindir)
+	bindir=$scratch/install$dir
+	for program in postgres initdb pg_ctl pg_config pg_upgrade; do
+		cp --remove-destination "$dir/$program" "$bindir"
+	done
+}
+
+# Each server version and set of flags has its own build directory, of links to the sources.
+build_extension() {
+	local flags=(PG_CONFIG="$PG_CONFIG" CC="${CC:-gcc}" COPT="${COPT:-}" with_llvm=no)
+	build=$root/build/pg$major-$({ "$PG_CONFIG" --bindir --version && echo "${flags[*]:1}"; } | cksum | cut -d' ' -f1)
+	mkdir -p "$build/sql"
+	find "$build" -type l -delete
+	cp -Rsn "$root"/{Makefile,hierroll.control,src} "$build"
+	cp -Rsn "$root/sql/extension" "$build/sql"
+	find "$build" -type l \( -name '*.[od]' -o -name 'hierroll--*' \) -delete
+	rm -f "$build"/hierroll.so "$build"/sql/extension/hierroll--*
+	make -s -C "$build" -j"$(getconf _NPROCESSORS_ONLN)" "${flags[@]}"
+}
+
+install_extension() {
+	build_extension
+	make -s -C "$build" PG_CONFIG="$PG_CONFIG" with_llvm=no DESTDIR="$scratch/install" install
+}
+
+# start_server NAME [SETTING=VALUE...]: starts it on a socket in its own directory, and points
+# PGHOST there.
+start_server() {
+	local home=$scratch/$1 setting
+	as_server_user mkdir -p "$home"
+	as_server_user "$bindir/initdb" -D "$home/data" -U postgres -A trust -E UTF8 --no-locale --no-sync >/dev/null
+	for setting in "listen_addresses=" "unix_socket_directories=$home" fsync=off "${@:2}"; do
+		echo "${setting%%=*} = '${setting#*=}'" >>"$home/data/postgresql.conf"
+	done
+	as_server_user "$bindir/pg_ctl" -D "$home/data" -l "$home/log" -s -w start || die "$(cat "$home/log")"
+	export PGHOST=$home PGUSER=postgres PGDATABASE=postgres
+}
+
+clean_up() {
+	local pid_file
+	cd /
+	find "$scratch" -name install -prune -o -name postmaster.pid -print | while read -r pid_file; do
+		as_server_user "$bindir/pg_ctl" -D "$(dirname "$pid_file")" -m immediate -s stop || true
+	done
+	rm -rf "$scratch"
+}
+
+# Leaves the shell in $scratch, with the private programs first on PATH.
+make_scratch() {
+	# Not under TMPDIR: the server's user must reach it, and a socket's path must be short.
+	scratch=$(mktemp -d /tmp/hierroll.XXXXXX)
+	trap clean_up EXIT
+	trap 'exit 130' INT TERM
+	umask 022
+	copy_postgresql
+	[ "$(id -u)" != 0 ] || chown nobody "$scratch"
+	PG_CONFIG=$(realpath -s "$(command -v "$PG_CONFIG")")
+	export PATH=$bindir:$PATH
+	cd "$scratch" || exit
+}
+
+prepare() {
+	need_postgresql
+	make_scratch
+	install_extension
+}
