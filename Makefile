@@ -11,9 +11,11 @@ REGRESS_OPTS = --load-extension=hierroll --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard test/specs/*.spec))))
 ISOLATION_OPTS = --load-extension=hierroll --inputdir=test
 
+PG_CPPFLAGS = -Isrc -idirafter src/pg/fallback
+PG_CFLAGS = -MMD -MP
 # PostgreSQL hides a module's symbols by itself only from version 16.
-PG_CPPFLAGS = -Isrc -DPGDLLEXPORT='__attribute__((visibility("default")))'
-PG_CFLAGS = -fvisibility=hidden -MMD -MP
+PG_CPPFLAGS += -DPGDLLEXPORT='__attribute__((visibility("default")))'
+PG_CFLAGS += -fvisibility=hidden
 EXTRA_CLEAN = $(OBJS:.o=.d) build
 
 PG_CONFIG ?= pg_config

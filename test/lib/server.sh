@@ -73,6 +73,15 @@ copy_postgresql() {
 	for program in postgres initdb pg_ctl pg_config pg_upgrade; do
 		cp --remove-destination "$dir/$program" "$bindir"
 	done
+	[[ $("$bindir/pg_config" --sharedir) == "$scratch"/* ]] || move_compiled_paths "$bindir"/{postgres,initdb}
+}
+
+# conda writes its prefix into padded strings in the programs, after which they no longer look
+# beside themselves. Do the same to our copies.
+move_compiled_paths() {
+	SHARE=$("$PG_CONFIG" --sharedir) LIB=$("$PG_CONFIG" --pkglibdir) COPY=$scratch/install \
+		perl -0777 -pi -e '$n = length $ENV{COPY};
+			s/(?<=\0)(\Q$ENV{SHARE}\E|\Q$ENV{LIB}\E)\0{$n}(?=\0)/$ENV{COPY}$1/g' "$@"
 }
 
 # Each server version and set of flags has its own build directory, of links to the sources.
