@@ -1,0 +1,29 @@
+/* The types that formulas compute with, and their text forms, which no session setting changes. */
+#ifndef HIERROLL_VALUE_H
+#define HIERROLL_VALUE_H
+
+typedef enum ValueType
+{
+	VALUE_UNKNOWN,	/* a bare NULL */
+	VALUE_TEXT,		/* text */
+	VALUE_NUMBER,	/* numeric */
+	VALUE_BOOLEAN,	/* boolean */
+	VALUE_DATE,		/* date */
+	VALUE_DATETIME, /* timestamptz; its calendar is UTC's */
+	VALUE_MULTI,	/* text[] */
+} ValueType;
+
+/* For messages: "text", "number", "date-time". */
+extern const char *value_type_name(ValueType type);
+extern Oid value_type_oid(ValueType type);
+
+/*
+ * Reads a value as users write it: 1.5, true, 2024-03-01, 2024-03-01T10:00:00.000Z, "a, b".
+ * A blank is NULL unless the type is text. An error names the place, such as `variable "Start"`.
+ */
+extern Datum value_from_text(const char *text, ValueType type, const char *place, bool *isnull);
+
+/* The same, returning false in place of an error. A blank is not a number, date or boolean. */
+extern bool value_try_text(const char *text, ValueType type, Datum *value);
+
+#endif
