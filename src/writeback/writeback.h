@@ -5,6 +5,8 @@
 #ifndef HIERROLL_WRITEBACK_H
 #define HIERROLL_WRITEBACK_H
 
+#include "utils/relcache.h"
+
 #include "pg/query.h"
 
 typedef enum WriteAction
@@ -71,5 +73,8 @@ extern WriteCounts writeback_run(const Writeback *writeback);
 
 /* The statements, for display. It checks the columns and the key, but not the source. */
 extern char *writeback_sql(const Writeback *writeback);
+
+/* The sequence that gives a column its default, or InvalidOid. */
+extern Oid column_sequence(Relation table, AttrNumber column);
 
 #endif

@@ -1,0 +1,55 @@
+/* The SQL of a writeback. */
+#ifndef HIERROLL_STATEMENTS_H
+#define HIERROLL_STATEMENTS_H
+
+#include "nodes/bitmapset.h"
+
+#include "writeback/writeback.h"
+
+/* The name under which every statement reads its rows, and their last column: 0, 1, 2, ... */
+#define INCOMING_ROWS "incoming"
+#define ROW_NUMBER_COLUMN "hierroll_row"
+
+typedef struct WrittenColumn
+{
+	const char *name;
+	const char *quoted;
+	Oid declared_type;
+	Oid type; /* in which values wait: no domain, and no length that a cast would cut them to */
+	int32 typmod;
+	Oid collation;
+	Oid sequence; /* behind its default, if any */
+	bool is_key;
+} WrittenColumn;
+
+typedef struct WriteTarget
+{
+	const char *quoted;
+	WriteAction action;
+	List *columns; /* of WrittenColumn */
+	List *key;	   /* some of those */
+	bool has_identity;
+	bool refers_to_itself;
+} WriteTarget;
+
+extern WriteTarget *describe_write_target(const Writeback *writeback);
+
+/* Whether a matched row can need an UPDATE. */
+extern bool updates_rows(const WriteTarget *target);
+
+/* Casts the source's leading columns, and passes on some more. */
+extern char *source_statement(const WriteTarget *target, const char *source, int further_columns);
+
+/* Gives one repeated key, as text. */
+extern char *repeated_key_statement(const WriteTarget *target);
+
+/* Gives the row number of each match, and whether it needs writing. */
+extern char *match_statement(const WriteTarget *target);
+
+/* Inserts the rows whose key has NULL in just these parts. */
+extern char *insert_statement(const WriteTarget *target, const Bitmapset *null_parts);
+extern char *update_statement(const WriteTarget *target);
+extern char *delete_statement(const WriteTarget *target);
+extern char *advance_sequence_statement(const WrittenColumn *column);
+
+#endif

@@ -1,0 +1,114 @@
+/* What the catalogs say about the table and columns that a writeback names. */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parse_relation.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "writeback/statements.h"
+
+/* An explicit cast to varchar(5) cuts a value short, where an assignment refuses it. */
+static Oid
+waiting_type(Oid type, int32 *typmod)
+{
+	Oid element;
+
+	type = getBaseTypeAndTypmod(type, typmod);
+	element = get_element_type(type);
+	if (OidIsValid(element) && get_array_type(element) == type)
+	{
+		Oid array = get_array_type(waiting_type(element, typmod));
+
+		return OidIsValid(array) ? array : type;
+	}
+	if (type == VARCHAROID || type == BPCHAROID || type == BITOID || type == VARBITOID)
+		*typmod = -1;
+	return type;
+}
+
+Oid
+column_sequence(Relation table, AttrNumber column)
+{
+	Node *value = strip_implicit_coercions(build_column_default(table, column));
+
+	if (value != NULL && IsA(value, NextValueExpr))
+		return ((NextValueExpr *) value)->seqid;
+	if (is_funcclause(value) && ((FuncExpr *) value)->funcid == F_NEXTVAL)
+	{
+		Node *sequence = linitial(((FuncExpr *) value)->args);
+
+		if (IsA(sequence, Const))
+			return DatumGetObjectId(((Const *) sequence)->constvalue);
+	}
+	return InvalidOid;
+}
+
+static WrittenColumn *
+describe_column(WriteTarget *target, Relation table, const char *name)
+{
+	AttrNumber number = attnameAttNum(table, name, false);
+	WrittenColumn *column = palloc0(sizeof(WrittenColumn));
+	Form_pg_attribute attribute;
+	ListCell *cell;
+
+	if (number == InvalidAttrNumber)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("column \"%s\" of %s does not exist", name, target->quoted),
+				errhint("Add the column, or stop writing to it."));
+	foreach (cell, target->columns)
+		if (strcmp(((WrittenColumn *) lfirst(cell))->name, name) == 0)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
+					errmsg("column \"%s\" of %s is written twice", name, target->quoted),
+					errhint("Give each column one value."));
+
+	attribute = TupleDescAttr(RelationGetDescr(table), number - 1);
+	column->name = name;
+	column->quoted = quote_identifier(name);
+	column->declared_type = attribute->atttypid;
+	column->typmod = attribute->atttypmod;
+	column->type = waiting_type(attribute->atttypid, &column->typmod);
+	column->collation = attribute->attcollation;
+	if (column->type == INT2OID || column->type == INT4OID || column->type == INT8OID)
+		column->sequence = column_sequence(table, number);
+	target->has_identity |= attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
+	return column;
+}
+
+WriteTarget *
+describe_write_target(const Writeback *writeback)
+{
+	WriteTarget *target = palloc0(sizeof(WriteTarget));
+	Relation table = table_open(writeback->target, AccessShareLock);
+	ListCell *cell;
+
+	target->quoted = quote_relation(writeback->target);
+	target->action = writeback->action;
+	foreach (cell, writeback->columns)
+	{
+		WrittenColumn *column = describe_column(target, table, lfirst(cell));
+
+		target->columns = lappend(target->columns, column);
+		column->is_key = find_string(writeback->key, column->name) >= 0;
+		if (column->is_key)
+			target->key = lappend(target->key, column);
+	}
+	foreach (cell, RelationGetFKeyList(table))
+		if (lfirst_node(ForeignKeyCacheInfo, cell)->confrelid == writeback->target)
+			target->refers_to_itself = true;
+	table_close(table, NoLock);
+
+	if (list_length(target->key) != list_length(writeback->key) ||
+		(target->key == NIL && target->action != WRITE_INSERT && target->action != WRITE_OVERWRITE))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("the rows for %s have no key to match them by", target->quoted),
+				errhint("Give a value to each column of the key."));
+	return target;
+}

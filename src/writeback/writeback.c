@@ -1,0 +1,318 @@
+/*
+ * The source is read once into a tuplestore. A join with the target then says which rows are
+ * absent, the same or different, and plain INSERT, UPDATE and DELETE get only the rows they must
+ * write. Unlike ON CONFLICT this needs no unique index, and neither locks an unchanged row nor
+ * spends a sequence number on it. The planner also knows each row count exactly.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "pg/memory.h"
+#include "pg/progress.h"
+#include "pg/strings.h"
+#include "writeback/statements.h"
+
+struct IncomingRows
+{
+	MemoryContext context;
+	Writeback writeback;
+	WriteTarget *target;
+	TupleDesc columns; /* the target's, the observer's, and the row number */
+	Datum *values;
+	bool *nulls;
+	Tuplestorestate *rows;
+	List *null_patterns; /* of Bitmapset: the sets of key parts that are NULL together */
+	uint8 *matches;		 /* a RowMatch for each row */
+	uint64 count[ROW_DIFFERENT + 1];
+};
+
+static TupleDesc
+describe_rows(const IncomingRows *incoming)
+{
+	const Writeback *writeback = &incoming->writeback;
+	TupleDesc source =
+		writeback->observer
+			? ExecCleanTypeFromTL(query_analyze(writeback->source, writeback->inputs)->targetList)
+			: NULL;
+	int written = list_length(writeback->columns);
+	TupleDesc columns = CreateTemplateTupleDesc((source ? source->natts : written) + 1);
+
+	for (int i = 1; i <= written; i++)
+	{
+		const WrittenColumn *column = list_nth(incoming->target->columns, i - 1);
+
+		TupleDescInitEntry(columns, i, column->name, column->type, column->typmod, 0);
+		TupleDescInitEntryCollation(columns, i, column->collation);
+	}
+	for (int i = written + 1; i < columns->natts; i++)
+		TupleDescInitEntry(columns, i, "?column?", TupleDescAttr(source, i - 1)->atttypid, -1, 0);
+	TupleDescInitEntry(columns, columns->natts, ROW_NUMBER_COLUMN, INT8OID, -1, 0);
+	return columns;
+}
+
+static void
+note_null_pattern(IncomingRows *incoming, const bool *nulls)
+{
+	Bitmapset *pattern = NULL;
+	ListCell *cell;
+	int part = 0;
+
+	foreach (cell, incoming->target->columns)
+	{
+		if (!((WrittenColumn *) lfirst(cell))->is_key)
+			continue;
+		if (nulls[foreach_current_index(cell)])
+			pattern = bms_add_member(pattern, part);
+		part++;
+	}
+	if (pattern == NULL)
+		return;
+	foreach (cell, incoming->null_patterns)
+	{
+		if (bms_equal(lfirst(cell), pattern))
+		{
+			bms_free(pattern);
+			return;
+		}
+	}
+	incoming->null_patterns = lappend(incoming->null_patterns, pattern);
+}
+
+static void
+keep_row(TupleTableSlot *row, void *argument)
+{
+	IncomingRows *incoming = argument;
+	int last = incoming->columns->natts - 1;
+
+	memcpy(incoming->values, row->tts_values, last * sizeof(Datum));
+	memcpy(incoming->nulls, row->tts_isnull, last * sizeof(bool));
+	incoming->values[last] = Int64GetDatum(incoming->count[ROW_ABSENT]++);
+	tuplestore_putvalues(incoming->rows, incoming->columns, incoming->values, incoming->nulls);
+	note_null_pattern(incoming, row->tts_isnull);
+}
+
+IncomingRows *
+writeback_read(const Writeback *writeback)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll writeback", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	IncomingRows *incoming = palloc0(sizeof(IncomingRows));
+	int width;
+
+	incoming->context = context;
+	incoming->writeback = *writeback;
+	incoming->target = describe_write_target(writeback);
+	incoming->columns = describe_rows(incoming);
+	width = incoming->columns->natts;
+	incoming->values = palloc(width * sizeof(Datum));
+	incoming->nulls = palloc0(width * sizeof(bool));
+	incoming->rows = tuplestore_begin_heap(false, false, job_work_mem());
+	query_read(source_statement(incoming->target, writeback->source,
+								width - 1 - list_length(writeback->columns)),
+			   writeback->inputs, writeback->phase, keep_row, incoming);
+	MemoryContextSwitchTo(caller);
+	return incoming;
+}
+
+static uint64
+run_over(IncomingRows *incoming, Tuplestorestate *rows, const char *sql, RowHandler handler)
+{
+	QueryInputs inputs = {0};
+
+	if (incoming->writeback.phase != NULL)
+		progress_report(incoming->writeback.phase, tuplestore_tuple_count(incoming->rows));
+	query_add_rows(&inputs, INCOMING_ROWS, incoming->columns, rows);
+	return query_write(sql, &inputs, handler, incoming);
+}
+
+static void
+refuse_repeated_key(TupleTableSlot *row, void *argument)
+{
+	const WriteTarget *target = ((IncomingRows *) argument)->target;
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, target->key)
+		names = lappend(names, unconstify(char *, ((WrittenColumn *) lfirst(cell))->quoted));
+	ereport(ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
+			errmsg("several source rows are for one row of %s", target->quoted),
+			errdetail("Key (%s)=(%s) is repeated.", join_strings(names, ", "),
+					  TextDatumGetCString(row->tts_values[0])),
+			errhint("Filter or aggregate the source so that each key occurs once."));
+}
+
+static void
+note_match(TupleTableSlot *row, void *argument)
+{
+	IncomingRows *incoming = argument;
+	uint8 *known = &incoming->matches[DatumGetInt64(row->tts_values[0])];
+	RowMatch match = DatumGetBool(row->tts_values[1]) ? ROW_DIFFERENT : ROW_SAME;
+
+	/* Of several target rows with one key, any that differs decides. */
+	if (match > *known)
+	{
+		incoming->count[*known]--;
+		incoming->count[match]++;
+		*known = match;
+	}
+}
+
+static void
+match_rows(IncomingRows *incoming)
+{
+	const WriteTarget *target = incoming->target;
+	uint64 count = tuplestore_tuple_count(incoming->rows);
+
+	incoming->matches = new_zeroed_array(uint8, count);
+	if (target->key == NIL || count == 0)
+		return;
+	if (target->action != WRITE_DELETE)
+		run_over(incoming, incoming->rows, repeated_key_statement(target), refuse_repeated_key);
+	run_over(incoming, incoming->rows, match_statement(target), note_match);
+}
+
+/* Shows each row to the observer, and copies it to the store for its kind of match, if any. */
+static void
+deal_rows(IncomingRows *incoming, Tuplestorestate **stores)
+{
+	const Writeback *writeback = &incoming->writeback;
+	TupleTableSlot *row = MakeSingleTupleTableSlot(incoming->columns, &TTSOpsMinimalTuple);
+	MemoryContext row_context =
+		AllocSetContextCreate(incoming->context, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+
+	tuplestore_select_read_pointer(incoming->rows, 0);
+	for (uint64 i = 0; tuplestore_gettupleslot(incoming->rows, true, false, row); i++)
+	{
+		RowMatch match = incoming->matches[i];
+
+		CHECK_FOR_INTERRUPTS();
+		if (stores[match] != NULL)
+			tuplestore_puttupleslot(stores[match], row);
+		if (writeback->observer == NULL)
+			continue;
+		slot_getallattrs(row);
+		MemoryContextSwitchTo(row_context);
+		writeback->observer(row, match, writeback->observer_argument);
+		MemoryContextSwitchTo(incoming->context);
+		MemoryContextReset(row_context);
+	}
+	ExecDropSingleTupleTableSlot(row);
+}
+
+/* Sequences move first, so that the defaults of later rows, and of triggers, do not collide. */
+static uint64
+insert_rows(IncomingRows *incoming, Tuplestorestate *rows)
+{
+	ListCell *cell;
+
+	foreach (cell, incoming->target->columns)
+		if (OidIsValid(((WrittenColumn *) lfirst(cell))->sequence))
+			run_over(incoming, rows, advance_sequence_statement(lfirst(cell)), NULL);
+	return run_over(incoming, rows, insert_statement(incoming->target, NULL), NULL);
+}
+
+static uint64
+update_rows(IncomingRows *incoming, Tuplestorestate *rows)
+{
+	ListCell *cell;
+
+	foreach (cell, incoming->target->columns)
+	{
+		const WrittenColumn *column = lfirst(cell);
+
+		if (OidIsValid(column->sequence) && !column->is_key)
+			run_over(incoming, rows, advance_sequence_statement(column), NULL);
+	}
+	return run_over(incoming, rows, update_statement(incoming->target), NULL);
+}
+
+static uint64
+delete_rows(IncomingRows *incoming)
+{
+	return run_over(incoming, incoming->rows, delete_statement(incoming->target), NULL);
+}
+
+/*
+ * Deleting, updating and then inserting frees each unique value before it is used again. A table
+ * that refers to itself needs the opposite order, so that a row always finds its parent.
+ */
+static WriteCounts
+write_rows(IncomingRows *incoming)
+{
+	const WriteTarget *target = incoming->target;
+	WriteAction action = target->action;
+	bool backwards = target->refers_to_itself && target->key != NIL;
+	bool wanted[] = {[ROW_ABSENT] = action != WRITE_UPDATE && action != WRITE_DELETE,
+					 [ROW_DIFFERENT] = updates_rows(target)};
+	Tuplestorestate *copies[lengthof(wanted)] = {NULL};
+	Tuplestorestate *rows[lengthof(wanted)] = {NULL};
+	WriteCounts counts = {0};
+	ListCell *cell;
+
+	if (action == WRITE_OVERWRITE && !backwards)
+		counts.deleted = delete_rows(incoming);
+
+	match_rows(incoming);
+	for (int match = 0; match < lengthof(wanted); match++)
+	{
+		if (!wanted[match] || incoming->count[match] == 0)
+			continue;
+		if (incoming->count[match] < tuplestore_tuple_count(incoming->rows))
+			copies[match] = tuplestore_begin_heap(false, false, job_work_mem());
+		rows[match] = copies[match] ? copies[match] : incoming->rows;
+	}
+	if (copies[ROW_ABSENT] || copies[ROW_DIFFERENT] || incoming->writeback.observer)
+		deal_rows(incoming, copies);
+	counts.unchanged = incoming->count[ROW_SAME];
+	counts.unmatched = wanted[ROW_ABSENT] ? 0 : incoming->count[ROW_ABSENT];
+
+	if (rows[ROW_ABSENT] && backwards)
+		counts.inserted = insert_rows(incoming, rows[ROW_ABSENT]);
+	if (rows[ROW_DIFFERENT])
+		counts.updated = update_rows(incoming, rows[ROW_DIFFERENT]);
+	if (rows[ROW_ABSENT] && !backwards)
+		counts.inserted = insert_rows(incoming, rows[ROW_ABSENT]);
+	if (action == WRITE_DELETE || (action == WRITE_OVERWRITE && backwards))
+		counts.deleted = delete_rows(incoming);
+	foreach (cell, rows[ROW_ABSENT] ? incoming->null_patterns : NIL)
+		counts.inserted +=
+			run_over(incoming, rows[ROW_ABSENT], insert_statement(target, lfirst(cell)), NULL);
+
+	for (int match = 0; match < lengthof(copies); match++)
+		if (copies[match] != NULL)
+			tuplestore_end(copies[match]);
+	return counts;
+}
+
+WriteCounts
+writeback_write(IncomingRows *incoming)
+{
+	MemoryContext caller = MemoryContextSwitchTo(incoming->context);
+	WriteCounts counts = write_rows(incoming);
+
+	tuplestore_end(incoming->rows);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(incoming->context);
+	return counts;
+}
+
+WriteCounts
+writeback_run(const Writeback *writeback)
+{
+	IncomingRows *incoming;
+
+	CommandCounterIncrement();
+	PushCopiedSnapshot(GetActiveSnapshot());
+	UpdateActiveSnapshotCommandId();
+	incoming = writeback_read(writeback);
+	PopActiveSnapshot();
+	return writeback_write(incoming);
+}
