@@ -1,0 +1,83 @@
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/pg_authid_d.h"
+#include "catalog/pg_type_d.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "pg/role.h"
+#include "registry/catalog.h"
+
+static SavedRole
+enter_catalog(void)
+{
+	SavedRole saved = role_switch(BOOTSTRAP_SUPERUSERID);
+
+	set_until_restore("search_path", "pg_catalog, pg_temp");
+	set_until_restore("standard_conforming_strings", "on");
+	set_until_restore("array_nulls", "on");
+
+	/* Under SERIALIZABLE, scanning a whole table would set unrelated objects in conflict. */
+	set_until_restore("enable_seqscan", "off");
+	set_until_restore("jit", "off");
+	return saved;
+}
+
+uint64
+catalog_read(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
+{
+	SavedRole saved = enter_catalog();
+	uint64 rows = query_read(sql, inputs, NULL, handler, argument);
+
+	role_restore(saved);
+	return rows;
+}
+
+uint64
+catalog_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
+{
+	SavedRole saved = enter_catalog();
+	uint64 rows = query_write(sql, inputs, handler, argument);
+
+	role_restore(saved);
+	return rows;
+}
+
+static void
+keep_row_as_text(TupleTableSlot *row, void *argument)
+{
+	List **rows = argument;
+	TupleDesc columns = row->tts_tupleDescriptor;
+	char **texts = palloc0(columns->natts * sizeof(char *));
+
+	for (int i = 0; i < columns->natts; i++)
+	{
+		Oid output;
+		bool is_varlena;
+
+		if (row->tts_isnull[i])
+			continue;
+		getTypeOutputInfo(TupleDescAttr(columns, i)->atttypid, &output, &is_varlena);
+		texts[i] = OidOutputFunctionCall(output, row->tts_values[i]);
+	}
+	*rows = lappend(*rows, texts);
+}
+
+List *
+catalog_rows_with(const char *sql, const char *const *params, int count)
+{
+	QueryInputs inputs = {0};
+	List *rows = NIL;
+
+	for (int i = 0; i < count; i++)
+		query_add_param(&inputs, TEXTOID, params[i] ? CStringGetTextDatum(params[i]) : 0,
+						params[i] == NULL);
+
+	/* A parallel query cannot take a new snapshot. */
+	if (IsInParallelMode())
+		catalog_read(sql, &inputs, keep_row_as_text, &rows);
+	else
+		catalog_write(sql, &inputs, keep_row_as_text, &rows);
+	return rows;
+}

@@ -1,0 +1,40 @@
+/*
+ * Reads and writes the extension's own tables, which no role may write directly.
+ *
+ * A statement runs as the bootstrap superuser, with only pg_catalog on the search_path. So
+ * it must be fixed text that names nothing of a user's: no table, expression, type or domain.
+ * Pass values as parameters of built-in types, and evaluate nothing of a user's in a handler.
+ *
+ * A table that belongs to stored objects has a primary key and a column
+ *		object_id integer REFERENCES hierroll.stored_object ON DELETE CASCADE
+ * If it holds what users defined, grant SELECT to PUBLIC and call pg_extension_config_dump.
+ */
+#ifndef HIERROLL_CATALOG_H
+#define HIERROLL_CATALOG_H
+
+#include "pg/query.h"
+
+/*
+ * Runs any statement, with C strings (or NULL) for the text parameters $1, $2, ..., of which there
+ * is at least one. Returns a list of rows, each an array of C strings, with NULL for a null and
+ * "t" or "f" for a boolean. Like query_write, it sees all that was done before a lock was granted.
+ *
+ *		catalog_rows("SELECT a, b FROM hierroll.t WHERE object_id = $1::int", object->id_text)
+ */
+#define catalog_rows(sql, ...)                                                                     \
+	catalog_rows_with(sql, (const char *[]){__VA_ARGS__},                                          \
+					  sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
+
+extern List *catalog_rows_with(const char *sql, const char *const *params, int count);
+
+/* A boolean as a parameter of catalog_rows, and from one of its rows. */
+#define bool_text(value) ((value) ? "t" : "f")
+#define text_bool(text) ((text)[0] == 't')
+
+/* query_read and query_write, for typed values or many rows. */
+extern uint64 catalog_read(const char *sql, const QueryInputs *inputs, RowHandler handler,
+						   void *argument);
+extern uint64 catalog_write(const char *sql, const QueryInputs *inputs, RowHandler handler,
+							void *argument);
+
+#endif

@@ -1,0 +1,317 @@
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_authid_d.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "storage/lock.h"
+#include "tcop/utility.h"
+#include "utils/builtins.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
+#include "utils/varlena.h"
+
+#include "pg/compat.h"
+#include "registry/catalog.h"
+#include "registry/object.h"
+#include "registry/owner.h"
+#include "registry/relation.h"
+#include "registry/schedule.h"
+
+/* Parsing cuts an identifier to between 60 and 63 bytes, so a name this short is whole. */
+#define MAX_NAME_LENGTH (NAMEDATALEN - 1 - MAX_MULTIBYTE_CHAR_LEN)
+
+/* Sets our advisory locks apart from those that SQL can take, which have 1 or 2 here. */
+#define OBJECT_LOCK_SPACE 0x6872
+
+typedef struct ObjectName
+{
+	const char *schema; /* or NULL */
+	const char *object;
+} ObjectName;
+
+/* Where a name without a schema is looked for. */
+typedef enum Search
+{
+	SEARCH_PATH,
+	SEARCH_PATH_FIRST,
+	SEARCH_ALL_ALIKE
+} Search;
+
+static const char *const kind_names[] = {"hierarchy", "definition", "pipeline",
+										 "hierarchy, definition or pipeline"};
+
+const char *
+kind_name(ObjectKind kind)
+{
+	return kind_names[kind];
+}
+
+char *
+object_qualified_name(const StoredObject *object)
+{
+	return quote_qualified_identifier(object->schema_name, object->object_name);
+}
+
+static ObjectName
+parse_name(const char *name)
+{
+	List *parts;
+
+	if (!SplitIdentifierString(pstrdup(name), '.', &parts) || parts == NIL ||
+		list_length(parts) > 2 || *(char *) llast(parts) == '\0')
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_NAME), errmsg("invalid name \"%s\"", name),
+			errhint(
+				"Write name or schema.name, with double quotes around a part that holds spaces or dots."));
+	if (strlen(llast(parts)) > MAX_NAME_LENGTH)
+		ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG), errmsg("name \"%s\" is too long", name),
+				errhint("Use at most %d bytes.", MAX_NAME_LENGTH));
+	return (ObjectName){list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts)};
+}
+
+static List *
+objects_named(ObjectName name)
+{
+	List *rows = catalog_rows(
+		"SELECT id, kind, name, schema_name, owner::oid, settings FROM hierroll.stored_object "
+		"WHERE object_name = $1 AND ($2 IS NULL OR schema_name = $2) ORDER BY schema_name",
+		name.object, name.schema);
+	List *objects = NIL;
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		char **row = lfirst(cell);
+		StoredObject *object = palloc(sizeof(StoredObject));
+
+		*object = (StoredObject){.id = pg_strtoint32(row[0]),
+								 .id_text = row[0],
+								 .name = row[2],
+								 .schema_name = row[3],
+								 .object_name = name.object,
+								 .owner = atooid(row[4]),
+								 .settings = row[5]};
+		while (object->kind < KIND_ANY && strcmp(row[1], kind_names[object->kind]) != 0)
+			object->kind++;
+		if (GetUserNameFromId(object->owner, true) == NULL)
+			object->owner = InvalidOid;
+		objects = lappend(objects, object);
+	}
+	return objects;
+}
+
+static StoredObject *
+first_on_search_path(List *objects)
+{
+	List *path = fetch_search_path(false);
+	ListCell *schema;
+	ListCell *cell;
+
+	foreach (schema, path)
+		foreach (cell, objects)
+		{
+			StoredObject *object = lfirst(cell);
+
+			if (get_namespace_oid(object->schema_name, true) == lfirst_oid(schema))
+				return object;
+		}
+	return NULL;
+}
+
+static StoredObject *
+look_up(ObjectName name, Search search)
+{
+	List *objects = objects_named(name);
+
+	if (name.schema == NULL && search != SEARCH_ALL_ALIKE)
+	{
+		StoredObject *visible = first_on_search_path(objects);
+
+		if (visible != NULL || search == SEARCH_PATH)
+			return visible;
+	}
+	if (list_length(objects) > 1)
+		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_ALIAS),
+				errmsg("name \"%s\" is ambiguous", name.object),
+				errdetail("It could be %s or %s.", object_qualified_name(linitial(objects)),
+						  object_qualified_name(lsecond(objects))),
+				errhint("Write the name with its schema."));
+	return objects ? linitial(objects) : NULL;
+}
+
+static StoredObject *
+check_found(StoredObject *object, const char *name, ObjectKind kind)
+{
+	if (object == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("%s \"%s\" does not exist", kind_name(kind), name),
+				errhint("The table hierroll.stored_object lists what is defined."));
+	if (kind != KIND_ANY && object->kind != kind)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is a %s, not a %s", name, kind_name(object->kind), kind_name(kind)),
+				errhint("Hierarchies, definitions and pipelines share one namespace."));
+	return object;
+}
+
+StoredObject *
+object_find(const char *name, ObjectKind kind)
+{
+	return check_found(look_up(parse_name(name), SEARCH_PATH_FIRST), name, kind);
+}
+
+StoredObject *
+object_find_unambiguous(const char *name, ObjectKind kind)
+{
+	return check_found(look_up(parse_name(name), SEARCH_ALL_ALIKE), name, kind);
+}
+
+static bool
+take_lock(const StoredObject *object, bool wait)
+{
+	LOCKTAG tag;
+
+	SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, 0, object->id, OBJECT_LOCK_SPACE);
+	if (LockAcquire(&tag, ExclusiveLock, false, !wait) == LOCKACQUIRE_NOT_AVAIL)
+		return false;
+	AcceptInvalidationMessages();
+	return true;
+}
+
+/* A transaction whose snapshot misses the last update of this row fails to serialize here. */
+static void
+update_state_row(const StoredObject *object)
+{
+	catalog_rows("INSERT INTO hierroll.object_state AS s VALUES ($1::int) "
+				 "ON CONFLICT (object_id) DO UPDATE SET runs = s.runs",
+				 object->id_text);
+}
+
+static void
+check_rights(const StoredObject *object, bool to_drop)
+{
+	if (to_drop && !OidIsValid(object->owner) &&
+		(has_privs_of_role(GetUserId(), ROLE_PG_DATABASE_OWNER) || created_relations_owned(object)))
+		return;
+	owner_check_rights(object);
+}
+
+/* Returns the object as it is once the lock is held, or NULL if it is gone or, if `busy`, locked.
+ */
+static StoredObject *
+find_and_lock(ObjectName name, ObjectKind kind, Search search, bool to_drop, bool *busy)
+{
+	int32 locked = 0;
+
+	PreventCommandIfReadOnly(psprintf("a change to a %s", kind_name(kind)));
+
+	/* While we wait it may be changed, dropped or made anew. */
+	for (;;)
+	{
+		StoredObject *object = look_up(name, search);
+
+		if (object == NULL)
+			return NULL;
+		check_found(object, object->name, kind);
+		check_rights(object, to_drop);
+		if (object->id == locked)
+		{
+			update_state_row(object);
+			return object;
+		}
+		if (!take_lock(object, busy == NULL))
+		{
+			*busy = true;
+			return NULL;
+		}
+		locked = object->id;
+		name.schema = object->schema_name;
+	}
+}
+
+StoredObject *
+object_open(const char *name, ObjectKind kind, bool wait)
+{
+	bool busy = false;
+	StoredObject *object =
+		find_and_lock(parse_name(name), kind, SEARCH_PATH_FIRST, false, wait ? NULL : &busy);
+
+	return busy ? NULL : check_found(object, name, kind);
+}
+
+StoredObject *
+object_open_to_drop(const char *name, ObjectKind kind, bool if_exists)
+{
+	/* "Drop if it exists, then create" must not take its namesake from another schema. */
+	StoredObject *object = find_and_lock(parse_name(name), kind,
+										 if_exists ? SEARCH_PATH : SEARCH_PATH_FIRST, true, NULL);
+
+	if (object != NULL || !if_exists)
+		return check_found(object, name, kind);
+	ereport(NOTICE, errmsg("%s \"%s\" does not exist, skipping", kind_name(kind), name));
+	return NULL;
+}
+
+static char *
+creation_schema(ObjectName name, ObjectKind kind)
+{
+	List *path = fetch_search_path(false);
+	Oid schema;
+
+	if (name.schema == NULL && path == NIL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
+				errmsg("no schema has been selected to create in"),
+				errhint("Write the name with a schema, or set search_path."));
+	schema = name.schema ? LookupExplicitNamespace(name.schema, false) : linitial_oid(path);
+	if (isAnyTempNamespace(schema))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot store a %s in a temporary schema", kind_name(kind)),
+				errhint("Write the name with another schema."));
+	return get_namespace_name(schema);
+}
+
+StoredObject *
+object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
+{
+	ObjectName parsed = parse_name(name);
+	const char *shown = parsed.schema ? quote_qualified_identifier(parsed.schema, parsed.object)
+									  : quote_identifier(parsed.object);
+	const char *settings = settings_capture();
+	StoredObject *object = NULL;
+	bool added;
+
+	PreventCommandIfReadOnly(psprintf("a change to a %s", kind_name(kind)));
+	parsed.schema = creation_schema(parsed, kind);
+	do
+	{
+		added = catalog_rows("INSERT INTO hierroll.stored_object "
+							 "(schema_name, object_name, name, kind, owner, settings) "
+							 "VALUES ($1, $2, $3, $4, $5::oid::hierroll.role_id, $6::text[]) "
+							 "ON CONFLICT (object_name, schema_name) DO NOTHING RETURNING id",
+							 parsed.schema, parsed.object, shown, kind_name(kind),
+							 psprintf("%u", GetUserId()), settings) != NIL;
+		if (added || replace)
+			object = find_and_lock(parsed, kind, SEARCH_PATH, false, NULL);
+		else if ((object = look_up(parsed, SEARCH_PATH)) != NULL)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+					errmsg("%s \"%s\" already exists", kind_name(object->kind), name),
+					errhint("Choose another name, or drop or replace it."));
+	} while (object == NULL);
+
+	if (!added)
+	{
+		catalog_rows("UPDATE hierroll.stored_object SET settings = $2::text[] WHERE id = $1::int",
+					 object->id_text, settings);
+		object->settings = settings;
+	}
+	if (existed != NULL)
+		*existed = !added;
+	return object;
+}
+
+void
+object_drop(const StoredObject *object)
+{
+	schedule_remove(object);
+	catalog_rows("DELETE FROM hierroll.stored_object WHERE id = $1::int", object->id_text);
+}

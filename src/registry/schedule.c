@@ -1,0 +1,130 @@
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "commands/dbcommands.h"
+#include "commands/extension.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/jsonb.h"
+#include "utils/lsyscache.h"
+
+#include "pg/call.h"
+#include "registry/catalog.h"
+#include "registry/owner.h"
+#include "registry/schedule.h"
+
+static bool
+cron_is_here(void)
+{
+	return OidIsValid(get_extension_oid("pg_cron", true));
+}
+
+/* Some versions of pg_cron cut a job's name short, so what tells jobs apart comes first. */
+static char *
+job_name(const StoredObject *object)
+{
+	char *name = psprintf("hierroll %d %s.%s", object->id, get_database_name(MyDatabaseId),
+						  object_qualified_name(object));
+
+	name[pg_mbcliplen(name, strlen(name), NAMEDATALEN - 1)] = '\0';
+	return name;
+}
+
+static char *
+job_command(const StoredObject *object, Jsonb *variables)
+{
+	static const char *const procedures[] = {[KIND_HIERARCHY] = "refresh",
+											 [KIND_DEFINITION] = "run_definition",
+											 [KIND_PIPELINE] = "run_pipeline"};
+	const char *arguments = quote_literal_cstr(object_qualified_name(object));
+
+	if (variables != NULL)
+	{
+		if (object->kind != KIND_DEFINITION || !JB_ROOT_IS_OBJECT(variables))
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("cannot pass these variables to %s \"%s\"", kind_name(object->kind),
+						   object->name),
+					errhint("Only a definition takes variables, as one JSON object."));
+		arguments = psprintf("%s, %s", arguments,
+							 quote_literal_cstr(JsonbToCString(NULL, &variables->root, 0)));
+	}
+	return psprintf("CALL hierroll.%s(%s)", procedures[object->kind], arguments);
+}
+
+/* `call_elsewhere` is what does the same in the database where pg_cron lives. */
+static void
+check_cron_is_here(const char *call_elsewhere)
+{
+	const char *home = GetConfigOption("cron.database_name", true, false);
+	const char *here = get_database_name(MyDatabaseId);
+
+	if (cron_is_here())
+		return;
+
+	/* The setting exists only once the library is loaded. */
+	if (GetConfigOption("cron.max_running_jobs", true, false) == NULL || home == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("scheduling needs pg_cron, which is not loaded"),
+			errhint(
+				"Install it (on Debian, postgresql-%s-cron), add pg_cron to shared_preload_libraries, set cron.database_name = %s, restart, and run CREATE EXTENSION pg_cron.",
+				PG_MAJORVERSION, quote_literal_cstr(here)));
+	if (strcmp(home, here) == 0)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("scheduling needs pg_cron, which is not installed in this database"),
+				errhint("Have a superuser run CREATE EXTENSION pg_cron."));
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("pg_cron lives in database \"%s\"", home),
+			errhint("Run this there: %s;", call_elsewhere));
+}
+
+bool
+schedule_remove(const StoredObject *object)
+{
+	return cron_is_here() &&
+		   catalog_rows("SELECT cron.unschedule(jobid) FROM cron.job "
+						"WHERE database = current_database() AND starts_with(jobname, $1)",
+						psprintf("hierroll %d ", object->id)) != NIL;
+}
+
+SQL_FUNCTION(hierroll_schedule);
+Datum
+hierroll_schedule(PG_FUNCTION_ARGS)
+{
+	StoredObject *object = object_open(required_text(fcinfo, 0, "name"), KIND_ANY, true);
+	const char *user = GetUserNameFromId(GetUserId(), false);
+	const char *arguments = psprintf(
+		"%s, %s, %s", quote_literal_cstr(job_name(object)),
+		quote_literal_cstr(required_text(fcinfo, 1, "cron")),
+		quote_literal_cstr(job_command(object, PG_ARGISNULL(2) ? NULL : PG_GETARG_JSONB_P(2))));
+
+	/* The job logs in as the role that schedules it. */
+	owner_check_may_run(object);
+	check_cron_is_here(psprintf("SELECT cron.schedule_in_database(%s, %s, %s)", arguments,
+								quote_literal_cstr(get_database_name(MyDatabaseId)),
+								quote_literal_cstr(user)));
+	if (schema_aclcheck(get_namespace_oid("cron", false), GetUserId(), ACL_USAGE) != ACLCHECK_OK)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("role \"%s\" may not use pg_cron", user),
+				errhint("Have a superuser run GRANT USAGE ON SCHEMA cron TO %s.",
+						quote_identifier(user)));
+	schedule_remove(object);
+	query_write(psprintf("SELECT cron.schedule(%s)", arguments), NULL, NULL, NULL);
+	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_unschedule);
+Datum
+hierroll_unschedule(PG_FUNCTION_ARGS)
+{
+	StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"), KIND_ANY, false);
+
+	check_cron_is_here(psprintf("SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %s",
+								quote_literal_cstr(job_name(object))));
+	if (!schedule_remove(object))
+		ereport(NOTICE,
+				errmsg("%s \"%s\" is not scheduled", kind_name(object->kind), object->name));
+	PG_RETURN_VOID();
+}
