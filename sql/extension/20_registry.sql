@@ -50,9 +50,9 @@ CREATE TABLE hierroll.created_relation (
 COMMENT ON TABLE hierroll.created_relation IS 'the tables and views that a stored object made, and so may overwrite';
 
 GRANT SELECT ON hierroll.stored_object, hierroll.stored_object_id_seq, hierroll.created_relation TO PUBLIC;
-SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_object', ''),
-       pg_catalog.pg_extension_config_dump('hierroll.stored_object_id_seq', ''),
-       pg_catalog.pg_extension_config_dump('hierroll.created_relation', '');
+SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_object', '');
+SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_object_id_seq', '');
+SELECT pg_catalog.pg_extension_config_dump('hierroll.created_relation', '');
 
 -- These two are private, and so are not dumped.
 CREATE TABLE hierroll.object_state (

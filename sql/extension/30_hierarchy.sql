@@ -1,0 +1,78 @@
+
+-- Stored hierarchies and their measures. Tables are stored by name, with their schema.
+
+CREATE TABLE hierroll.stored_hierarchy (
+    object_id integer PRIMARY KEY REFERENCES hierroll.stored_object ON DELETE CASCADE,
+    nodes text NOT NULL,
+    id text,
+    parent text,
+    label text,
+    path_to_root text,
+    separator text,
+    node_filter text,
+    edges text,
+    edge_child text,
+    edge_parent text,
+    edge_filter text,
+    several_parents boolean NOT NULL,
+    levels integer NOT NULL,
+    attributes text,
+    apply_policies boolean NOT NULL,
+    refreshed_at timestamptz
+);
+COMMENT ON TABLE hierroll.stored_hierarchy IS 'the arguments of create_hierarchy';
+
+CREATE TABLE hierroll.stored_measure (
+    object_id integer REFERENCES hierroll.stored_hierarchy ON DELETE CASCADE,
+    measure_type text COLLATE "C",
+    facts text NOT NULL,
+    value text,
+    links text,
+    link_to text,
+    aggregate text NOT NULL,
+    fact_filter text,
+    fact_id text,
+    unit text,
+    group_by text,
+    target_schema text,
+    target_name text,
+    weight text,
+    refreshed_at timestamptz,
+    PRIMARY KEY (object_id, measure_type)
+);
+COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';
+
+CREATE TABLE hierroll.created_column (
+    object_id integer,
+    schema_name text COLLATE "C",
+    relation_name text COLLATE "C",
+    position integer,
+    column_name text NOT NULL,
+    PRIMARY KEY (object_id, schema_name, relation_name, position),
+    FOREIGN KEY (object_id, schema_name, relation_name) REFERENCES hierroll.created_relation ON DELETE CASCADE
+);
+COMMENT ON TABLE hierroll.created_column IS 'the columns that a hierarchy gave its tables, as opposed to those that users added';
+
+GRANT SELECT ON hierroll.stored_hierarchy, hierroll.stored_measure, hierroll.created_column TO PUBLIC;
+SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_hierarchy', '');
+SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_measure', '');
+SELECT pg_catalog.pg_extension_config_dump('hierroll.created_column', '');
+
+CREATE VIEW hierroll.hierarchies AS
+SELECT o.name, o.schema_name, r.rolname AS owner, h.nodes, h.id, h.parent, h.label, h.path_to_root,
+       h.separator, h.node_filter, h.edges, h.edge_child, h.edge_parent, h.edge_filter,
+       h.several_parents, h.levels, h.attributes, h.apply_policies, o.settings, h.refreshed_at
+FROM hierroll.stored_hierarchy h
+JOIN hierroll.stored_object o ON o.id = h.object_id
+LEFT JOIN pg_catalog.pg_roles r ON r.oid = o.owner::oid;
+COMMENT ON VIEW hierroll.hierarchies IS 'each stored hierarchy, and when its node table was last refreshed';
+
+CREATE VIEW hierroll.measures AS
+SELECT o.name AS hierarchy, m.measure_type, m.facts, m.value, m.links, m.link_to, m.aggregate,
+       m.fact_filter, m.fact_id, m.unit, m.group_by,
+       pg_catalog.quote_ident(m.target_schema) || '.' || pg_catalog.quote_ident(m.target_name) AS target,
+       m.weight, m.refreshed_at, o.schema_name
+FROM hierroll.stored_measure m JOIN hierroll.stored_object o ON o.id = m.object_id;
+COMMENT ON VIEW hierroll.measures IS 'each measure of a stored hierarchy, and when it was last refreshed';
+
+GRANT SELECT ON hierroll.hierarchies, hierroll.measures TO PUBLIC;
