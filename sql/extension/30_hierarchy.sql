@@ -18,6 +18,7 @@ CREATE TABLE hierroll.stored_hierarchy (
     levels integer NOT NULL,
     attributes text,
     apply_policies boolean NOT NULL,
+    tracked boolean NOT NULL DEFAULT false,
     refreshed_at timestamptz
 );
 COMMENT ON TABLE hierroll.stored_hierarchy IS 'the arguments of create_hierarchy';
@@ -61,7 +62,8 @@ SELECT pg_catalog.pg_extension_config_dump('hierroll.created_column', '');
 CREATE VIEW hierroll.hierarchies AS
 SELECT o.name, o.schema_name, r.rolname AS owner, h.nodes, h.id, h.parent, h.label, h.path_to_root,
        h.separator, h.node_filter, h.edges, h.edge_child, h.edge_parent, h.edge_filter,
-       h.several_parents, h.levels, h.attributes, h.apply_policies, o.settings, h.refreshed_at
+       h.several_parents, h.levels, h.attributes, h.apply_policies, o.settings, h.tracked,
+       h.refreshed_at
 FROM hierroll.stored_hierarchy h
 JOIN hierroll.stored_object o ON o.id = h.object_id
 LEFT JOIN pg_catalog.pg_roles r ON r.oid = o.owner::oid;

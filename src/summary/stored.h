@@ -37,6 +37,7 @@ typedef struct StoredHierarchy
 	const char *attributes;
 	int levels;
 	bool apply_policies;
+	bool tracked;	/* by track_changes; replace keeps it */
 	List *measures; /* of StoredMeasure, by type */
 
 	/* Set by stored_hierarchy_check. */
@@ -57,7 +58,7 @@ extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
 
 /*
  * Find and lock the sources, and check the arguments against them, reading no rows. Errors say how
- * to mend the definition, or what to do about a row-level policy.
+ * to mend the definition.
  */
 extern void stored_hierarchy_check(StoredHierarchy *stored);
 extern void stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure);
