@@ -11,6 +11,7 @@
 
 #define MAX_DOCUMENT_MB 64
 #define MAX_DOCUMENT_DEPTH 100
+#define MAX_DOCUMENT_VALUES 4000000
 
 typedef enum DocKind
 {
@@ -28,6 +29,7 @@ typedef struct Doc
 	const char *key;  /* NULL in an array, and at the top of JSON */
 	const char *text; /* a scalar as it was written, less its quoting */
 	List *members;	  /* of Doc, in the document's order */
+	const struct Doc *parent;
 } Doc;
 
 /* XML if it starts with "<", else JSON. A byte-order mark is skipped. */
@@ -44,8 +46,15 @@ extern List *doc_texts(const Doc *object, const char *key);
 
 /* A scalar of any kind, or NULL. Each of these refuses a value of the wrong shape. */
 extern const char *doc_text(const Doc *object, const char *key);
-extern const char *doc_required_text(const Doc *object, const char *key); /* and not empty */
+
+/* These take an empty string as absent. */
+extern const char *doc_required_text(const Doc *object, const char *key);
+extern const char *doc_text_or(const Doc *object, const char *key, const char *otherwise);
 extern bool doc_bool(const Doc *object, const char *key, bool otherwise);
 extern int doc_int(const Doc *object, const char *key, int otherwise);
+
+/* The position of a required value among `choices`, which end with NULL, ignoring case; or -1. */
+extern int doc_choice(const Doc *object, const char *key, const char *const *choices);
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 #endif

@@ -11,6 +11,8 @@
 #include "writeback/writeback.h"
 
 #define MAX_GRAPH_NODES 10000
+#define MAX_GRAPH_VARIABLES 1000
+#define MAX_NODE_FIELDS 5000
 
 typedef enum StepKind
 {
@@ -68,7 +70,7 @@ typedef struct SortKey
 
 /*
  * A field may use the step's other fields, and replaces an input field of its name. In a
- * relative step it may read the previous row's value of itself or of any of them.
+ * relative step it may read its own value in the previous row.
  */
 typedef struct ComputeStep
 {
@@ -193,7 +195,7 @@ typedef struct Step
 	const char *action;		 /* what the document calls this kind of node */
 	List *input_names;		 /* of char * */
 	const char *unsupported; /* why it cannot run, or NULL */
-	int sequence;			 /* writes go in this order, and then in the document's */
+	int64 sequence;			 /* writes go in this order, and then in the document's */
 	List *system_fields;	 /* of char *: fields that this step marks as such */
 	List *visible_fields;	 /* and those that it takes the mark from */
 
@@ -212,6 +214,8 @@ typedef struct Step
 		WriteStep write;
 	};
 
+	int position; /* in the document */
+
 	/* Set by graph_finish. */
 	int number;	  /* its place in the graph's steps */
 	List *inputs; /* of Step */
@@ -228,7 +232,10 @@ typedef struct Variable
 typedef struct Graph
 {
 	List *steps;	 /* of Step; graph_finish puts each after its inputs */
+	List *writes;	 /* the dataset and write steps in their order, set by graph_finish */
 	List *variables; /* of Variable */
+
+	bool has_implied_fields; /* a date field X has X_Year and the like */
 
 	/* Reads the value of a filter variable. */
 	Formula *(*parse_filter)(const char *text, const char *place);

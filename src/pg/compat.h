@@ -27,6 +27,22 @@
 #define parse_qualified_name(name) stringToQualifiedNameList(name)
 #endif
 
+/* What a callback of the JSON parser returns, and how the parser starts. */
+#if PG_VERSION_NUM >= 160000
+#define JsonActionResult JsonParseErrorType
+#define JSON_ACTION_DONE JSON_SUCCESS
+#else
+#define JsonActionResult void
+#define JSON_ACTION_DONE
+#endif
+#if PG_VERSION_NUM >= 170000
+#define json_lexer(text, length)                                                                   \
+	makeJsonLexContextCstringLen(NULL, text, length, GetDatabaseEncoding(), true)
+#else
+#define json_lexer(text, length)                                                                   \
+	makeJsonLexContextCstringLen(text, length, GetDatabaseEncoding(), true)
+#endif
+
 /* Goes before a declaration. */
 #define NORETURN __attribute__((noreturn))
 
