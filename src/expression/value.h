@@ -2,6 +2,10 @@
 #ifndef HIERROLL_VALUE_H
 #define HIERROLL_VALUE_H
 
+#include "nodes/pg_list.h"
+
+#include "pg/compat.h"
+
 typedef enum ValueType
 {
 	VALUE_UNKNOWN,	/* a bare NULL */
@@ -25,5 +29,18 @@ extern Datum value_from_text(const char *text, ValueType type, const char *place
 
 /* The same, returning false in place of an error. A blank is not a number, date or boolean. */
 extern bool value_try_text(const char *text, ValueType type, Datum *value);
+
+/* Reports text that is no value of the type. `where` is a phrase such as `in node "Totals"`. */
+extern NORETURN void value_error(const char *text, ValueType type, const char *where);
+extern const char *value_hint(ValueType type);
+
+/* A copy without the blanks around it. */
+extern char *value_trim(const char *text, size_t length);
+
+/* The strings between the separators: at least one. */
+extern List *value_split(const char *text, char separator);
+
+/* The strings of a comma-separated list, trimmed; none if it is blank. */
+extern List *value_split_list(const char *text);
 
 #endif
