@@ -7,6 +7,7 @@
 #ifndef HIERROLL_GRAPH_H
 #define HIERROLL_GRAPH_H
 
+#include "definition/document.h"
 #include "expression/translate.h"
 #include "writeback/writeback.h"
 
@@ -237,8 +238,8 @@ typedef struct Graph
 
 	bool has_implied_fields; /* a date field X has X_Year and the like */
 
-	/* Reads the value of a filter variable. */
-	Formula *(*parse_filter)(const char *text, const char *place);
+	/* Reads the value of a filter variable, and adds a variable for each value in it. */
+	Formula *(*read_filter)(struct Graph *graph, const Doc *value, const char *place);
 
 	struct HTAB *steps_by_name;
 } Graph;
@@ -247,6 +248,9 @@ extern Graph *graph_create(void);
 
 /* Returns a zeroed step of kind STEP_NONE. Refuses a repeated name, and too many steps. */
 extern Step *graph_add_step(Graph *graph, const char *name, const char *action);
+
+/* Returns a zeroed variable. Refuses a repeated name, and too many. */
+extern Variable *graph_add_variable(Graph *graph, const char *name);
 
 /* Keeps the first reason. The step still needs its input_names, but nothing else. */
 extern void step_set_unsupported(Step *step, const char *reason);

@@ -1,0 +1,82 @@
+
+-- Definitions: graphs of nodes, imported from Salesforce's files.
+
+CREATE TABLE hierroll.definition (
+    object_id integer PRIMARY KEY REFERENCES hierroll.stored_object ON DELETE CASCADE,
+    document text NOT NULL, -- as it was imported
+    source_schema text,     -- NULL for the stored search_path
+    target_schema text,     -- NULL for the same as the sources
+    mapping jsonb
+);
+COMMENT ON TABLE hierroll.definition IS 'the document of each definition, and where its tables are';
+GRANT SELECT ON hierroll.definition TO PUBLIC;
+SELECT pg_catalog.pg_extension_config_dump('hierroll.definition', '');
+
+CREATE VIEW hierroll.definitions AS
+SELECT o.name, o.schema_name, o.owner, d.source_schema, d.target_schema, d.mapping, d.document
+FROM hierroll.definition d JOIN hierroll.stored_object o ON o.id = d.object_id;
+COMMENT ON VIEW hierroll.definitions IS 'the definitions that have been imported';
+GRANT SELECT ON hierroll.definitions TO PUBLIC;
+
+CREATE PROCEDURE hierroll.import_definition(name text, document text, source_schema text DEFAULT NULL,
+                                            target_schema text DEFAULT NULL, mapping jsonb DEFAULT NULL,
+                                            replace boolean DEFAULT false)
+    AS 'MODULE_PATHNAME', 'hierroll_import_definition' LANGUAGE c;
+COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition or a dataflow';
+
+CREATE PROCEDURE hierroll.run_definition(name text, variables jsonb DEFAULT '{}')
+    AS 'MODULE_PATHNAME', 'hierroll_run_definition' LANGUAGE c;
+COMMENT ON PROCEDURE hierroll.run_definition IS 'read all of a definition''s sources, then do all of its writes';
+
+CREATE PROCEDURE hierroll.drop_definition(name text, if_exists boolean DEFAULT false,
+                                          drop_datasets boolean DEFAULT false)
+    AS 'MODULE_PATHNAME', 'hierroll_drop_definition' LANGUAGE c;
+COMMENT ON PROCEDURE hierroll.drop_definition IS 'remove a definition, and if asked the datasets that it created';
+
+CREATE FUNCTION hierroll.preview(name text, node text, variables jsonb DEFAULT '{}', row_limit bigint DEFAULT 20)
+    RETURNS SETOF jsonb
+    AS 'MODULE_PATHNAME', 'hierroll_preview' LANGUAGE c STABLE ROWS 20;
+COMMENT ON FUNCTION hierroll.preview IS 'the rows of one node of a definition; writes nothing';
+
+CREATE FUNCTION hierroll.definition_sql(name text, node text DEFAULT NULL) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_definition_sql' LANGUAGE c STABLE;
+COMMENT ON FUNCTION hierroll.definition_sql IS 'the statements of a run, or one query for a node';
+
+CREATE FUNCTION hierroll.definition_graph(name text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_definition_graph' LANGUAGE c STABLE;
+COMMENT ON FUNCTION hierroll.definition_graph IS 'a Mermaid diagram of a definition';
+
+CREATE FUNCTION hierroll.definition_nodes(name text)
+    RETURNS TABLE (node text, kind text, inputs text[], supported boolean, reason text)
+    AS 'MODULE_PATHNAME', 'hierroll_definition_nodes' LANGUAGE c STABLE ROWS 30;
+COMMENT ON FUNCTION hierroll.definition_nodes IS 'the nodes of a definition, each after its inputs';
+
+CREATE FUNCTION hierroll.definition_variables(name text)
+    RETURNS TABLE (variable text, data_type text, default_value text)
+    AS 'MODULE_PATHNAME', 'hierroll_definition_variables' LANGUAGE c STABLE ROWS 5;
+COMMENT ON FUNCTION hierroll.definition_variables IS 'the input variables of a definition';
+
+CREATE FUNCTION hierroll.definition_field_uses(name text)
+    RETURNS TABLE (role text, object text, field text, data_type text, found boolean, table_name text,
+                   column_name text)
+    AS 'MODULE_PATHNAME', 'hierroll_definition_field_uses' LANGUAGE c STABLE ROWS 100;
+COMMENT ON FUNCTION hierroll.definition_field_uses IS 'internal: definition_tables, with a row for each use';
+
+-- A field has one type in all its rows, so that a table can be made from them.
+CREATE FUNCTION hierroll.definition_tables(name text)
+    RETURNS TABLE (role text, object text, field text, data_type text, found boolean, table_name text,
+                   column_name text)
+    LANGUAGE sql STABLE ROWS 100
+BEGIN ATOMIC
+    SELECT DISTINCT u.role, u.object COLLATE "C", u.field COLLATE "C",
+           pg_catalog.first_value(u.data_type) OVER (PARTITION BY u.object, u.field
+                                                     ORDER BY u.data_type IS NULL, u.role, u.ordinality),
+           u.found, u.table_name, u.column_name
+    FROM hierroll.definition_field_uses(name) WITH ORDINALITY u
+    ORDER BY 1, 2, 3;
+END;
+COMMENT ON FUNCTION hierroll.definition_tables IS 'the objects and fields that a definition reads and writes, and whether they exist';
+
+CREATE FUNCTION hierroll.recurrence(step text, seed anyelement, VARIADIC inputs "any") RETURNS anyelement
+    AS 'MODULE_PATHNAME', 'hierroll_recurrence' LANGUAGE c WINDOW STABLE;
+COMMENT ON FUNCTION hierroll.recurrence IS 'internal: an expression over $1, its own value in the previous row, and the inputs';

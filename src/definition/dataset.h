@@ -1,0 +1,22 @@
+/* Datasets: plain tables that a definition creates, and refills without blocking their readers. */
+#ifndef HIERROLL_DATASET_H
+#define HIERROLL_DATASET_H
+
+#include "definition/select.h"
+#include "definition/tables.h"
+#include "registry/object.h"
+
+/* The field that a column holds, which its comment tells if the name had to be shortened. */
+extern const char *dataset_field_name(Oid relid, const TableColumn *column, bool *is_system);
+
+/* Where a dataset step writes: under its own name, unless the mapping gives another. */
+extern RangeVar *dataset_table_name(const Catalog *targets, const Step *step);
+
+/* The statements that refill it from the select, for display. */
+extern char *dataset_sql(const RangeVar *name, const Select *rows);
+
+/* Creates or adapts the table, and replaces its rows by those stored in the select. */
+extern uint64 dataset_fill(const StoredObject *definition, const RangeVar *name,
+						   const Select *rows);
+
+#endif
