@@ -8,6 +8,9 @@
 #ifndef HIERROLL_FOREST_H
 #define HIERROLL_FOREST_H
 
+#include "forest/buckets.h"
+#include "pg/spool.h"
+
 #define NO_NODE (-1)
 #define MISSING_NODE (-2)
 
@@ -22,7 +25,7 @@ typedef enum NodeStatus
 typedef struct Edge
 {
 	int32 child;
-	int32 parent; /* NO_NODE makes the child a root; or MISSING_NODE */
+	int32 parent; /* NO_NODE makes the child a root; MISSING_NODE or less is no node */
 } Edge;
 
 typedef struct NodeFlags
@@ -63,6 +66,23 @@ extern const char *node_status_name(NodeStatus status);
 
 /* The top of each node's spanning tree: its root, if its status is ok. */
 extern int32 *forest_roots(const Forest *forest);
+
+/* All nodes, each before its descendants. */
+extern int32 *forest_by_rank(const Forest *forest);
+
+extern Buckets forest_children(const Forest *forest);
+
+/* The copy has only each node's parents, which is enough to take in facts. */
+extern void forest_send(const Forest *forest, Spool *spool);
+extern Forest *forest_receive(Spool *spool);
+
+/* The edge to a node's nth parent. */
+static inline int32
+forest_parent_edge(const Forest *forest, int32 node, int nth)
+{
+	return forest->parents ? forest->parent_edges[forest->parents_start[node] + nth]
+						   : forest->edge[node];
+}
 
 /* All of a node's parents, in any kind of forest. */
 static inline int

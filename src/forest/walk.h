@@ -12,8 +12,7 @@ typedef struct Walk
 
 	const Forest *forest;
 	bool *seen;
-	int32 *children_start; /* only in a walk downward */
-	int32 *children;
+	Buckets children; /* only in a walk downward */
 } Walk;
 
 extern Walk *walk_create_upward(const Forest *forest);

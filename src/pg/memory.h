@@ -12,6 +12,14 @@ extern MemoryContext job_context_create(MemoryContext parent);
 /* Raises an error if the job around the context cannot take that many more bytes. */
 extern void job_check_memory(MemoryContext context, Size more);
 
+/* For a loop that makes small allocations in the current context. */
+static inline void
+job_check_memory_often(Size iteration)
+{
+	if (iteration % 256 == 0)
+		job_check_memory(CurrentMemoryContext, 0);
+}
+
 /* work_mem in kB, held low enough that a sort spills before the job meets its limit. */
 extern int job_work_mem(void);
 

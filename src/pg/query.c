@@ -3,6 +3,7 @@
 #include "executor/spi.h"
 #include "parser/analyze.h"
 #include "parser/parser.h"
+#include "tcop/tcopprot.h"
 
 #include "pg/progress.h"
 #include "pg/query.h"
@@ -130,4 +131,12 @@ query_analyze(const char *sql, const QueryInputs *inputs)
 		return parse_analyze_fixedparams(statement, sql, NULL, 0, environment);
 	return parse_analyze_withcb(statement, sql, inputs->params->parserSetup,
 								inputs->params->parserSetupArg, environment);
+}
+
+PlannedStmt *
+query_plan(const char *sql, const QueryInputs *inputs)
+{
+	Query *query = linitial_node(Query, pg_rewrite_query(query_analyze(sql, inputs)));
+
+	return pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, inputs ? inputs->params : NULL);
 }

@@ -5,6 +5,7 @@
 #include "executor/tuptable.h"
 #include "nodes/params.h"
 #include "nodes/parsenodes.h"
+#include "nodes/plannodes.h"
 #include "utils/queryenvironment.h"
 #include "utils/tuplestore.h"
 
@@ -43,5 +44,8 @@ extern uint64 query_write(const char *sql, const QueryInputs *inputs, RowHandler
 
 /* Analyzes a SELECT without running it or checking privileges. */
 extern Query *query_analyze(const char *sql, const QueryInputs *inputs);
+
+/* The plan that query_read would run. */
+extern PlannedStmt *query_plan(const char *sql, const QueryInputs *inputs);
 
 #endif

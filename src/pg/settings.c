@@ -13,7 +13,7 @@
 #define MAX_MEMORY_NAME "hierroll.max_memory"
 
 int hierroll_max_depth = 10000;
-int hierroll_max_routes = 100000000;
+int hierroll_max_routes = 10000000;
 int hierroll_max_memory = 4 * 1024 * 1024;
 int hierroll_progress_interval = 5000;
 char *hierroll_fold_segment = NULL;
@@ -39,10 +39,9 @@ settings_define(void)
 	DefineCustomIntVariable("hierroll.max_depth", "Deepest hierarchy whose ancestors are listed.",
 							NULL, &hierroll_max_depth, hierroll_max_depth, 0, INT_MAX, PGC_USERSET,
 							0, NULL, NULL, NULL);
-	DefineCustomIntVariable("hierroll.max_routes",
-							"Most routes that flatten lists for nodes with several parents.", NULL,
-							&hierroll_max_routes, hierroll_max_routes, 1, INT_MAX, PGC_USERSET, 0,
-							NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"hierroll.max_routes", "Most routes that flatten lists beyond one for each node.", NULL,
+		&hierroll_max_routes, hierroll_max_routes, 0, INT_MAX, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomIntVariable(MAX_MEMORY_NAME, "Most memory that one call may use in one process.",
 							"Only a superuser can raise it.", &hierroll_max_memory,
 							hierroll_max_memory, 1024, INT_MAX, PGC_USERSET, GUC_UNIT_KB,
@@ -56,4 +55,11 @@ settings_define(void)
 		&hierroll_fold_segment, "", PGC_SUSET,
 		GUC_NO_SHOW_ALL | GUC_NOT_IN_SAMPLE | GUC_DISALLOW_IN_FILE, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("hierroll");
+}
+
+void
+set_local_option(const char *name, const char *value)
+{
+	(void) set_config_option(name, value, PGC_SUSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+							 false);
 }

@@ -1,0 +1,202 @@
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "forest/keys.h"
+#include "pg/compat.h"
+
+#define WORDS(bytes) (((bytes) + sizeof(uint64) - 1) / sizeof(uint64))
+
+static KeyPart word_part = {.length = sizeof(uint64), .by_value = true};
+
+const KeyLayout word_layout = {.count = 1, .bytewise = true, .is_word = true, .parts = &word_part};
+
+KeyLayout *
+key_layout_create(KeyPart *parts, int count, bool nullable)
+{
+	KeyLayout *layout = palloc0(sizeof(KeyLayout));
+
+	layout->parts = parts;
+	layout->count = count;
+	layout->null_words = nullable ? (count + 63) / 64 : 0;
+	layout->bytewise = true;
+	for (int i = 0; i < count; i++)
+		layout->bytewise &= parts[i].hash == NULL;
+	layout->is_word = count == 1 && parts[0].by_value && layout->bytewise && !nullable;
+	if (!layout->bytewise)
+		layout->scratch =
+			AllocSetContextCreate(CurrentMemoryContext, "hierroll key", ALLOCSET_SMALL_SIZES);
+	return layout;
+}
+
+void
+key_list_init(KeyList *list, const KeyLayout *layout)
+{
+	*list = (KeyList){.layout = layout};
+
+	/* Allocating now ties the list to this context, wherever it grows. */
+	reserve_array(list->entries, list->capacity, 1);
+	reserve_array(list->images, list->image_capacity, 1);
+}
+
+void
+key_list_free(KeyList *list)
+{
+	pfree(list->entries);
+	pfree(list->images);
+}
+
+static inline uint64 *
+extend_image(KeyList *list, Size words)
+{
+	reserve_array(list->images, list->image_capacity, list->image_words + words);
+	list->image_words += words;
+	list->images[list->image_words - 1] = 0;
+	return list->images + list->image_words - words;
+}
+
+void
+key_list_add(KeyList *list, Key key)
+{
+	if (list->layout->is_word)
+	{
+		key_list_add_word(list, key.words[0]);
+		return;
+	}
+	key_list_add_word(list, list->image_words);
+	memcpy(extend_image(list, key.length), key.words, key.length * sizeof(uint64));
+}
+
+static inline void
+add_varlena(KeyList *list, Datum value)
+{
+	struct varlena *stored = (struct varlena *) DatumGetPointer(value);
+	struct varlena *plain = VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)
+								? pg_detoast_datum_packed(stored)
+								: stored;
+	Size size = VARSIZE_ANY_EXHDR(plain);
+	char *copy = (char *) extend_image(list, WORDS(VARHDRSZ + size));
+
+	SET_VARSIZE(copy, VARHDRSZ + size);
+	memcpy(copy + VARHDRSZ, VARDATA_ANY(plain), size);
+	if (plain != stored)
+		pfree(plain);
+}
+
+bool
+key_list_add_image(KeyList *list, const Datum *values, const bool *nulls)
+{
+	const KeyLayout *layout = list->layout;
+	Size start = list->image_words;
+
+	for (int i = 0; i < layout->null_words; i++)
+		extend_image(list, 1);
+	for (int i = 0; i < layout->count; i++)
+	{
+		const KeyPart *part = &layout->parts[i];
+
+		if (nulls[i] && layout->null_words == 0)
+		{
+			list->image_words = start;
+			return false;
+		}
+		if (nulls[i])
+			list->images[start + i / 64] |= UINT64CONST(1) << (i % 64);
+		else if (part->by_value)
+			*extend_image(list, 1) = key_part_word(part, values[i]);
+		else if (part->length > 0)
+			memcpy(extend_image(list, WORDS(part->length)), DatumGetPointer(values[i]),
+				   part->length);
+		else
+			add_varlena(list, values[i]);
+	}
+	key_list_add_word(list, start);
+	return true;
+}
+
+static inline bool
+part_is_null(const KeyLayout *layout, const uint64 *words, int i)
+{
+	return layout->null_words > 0 && (words[i / 64] >> (i % 64) & 1);
+}
+
+/* Reads the part at the cursor, and moves the cursor past it. */
+static inline Datum
+next_part(const KeyPart *part, const uint64 **cursor)
+{
+	const uint64 *start = *cursor;
+
+	*cursor += WORDS(part->length > 0 ? part->length : VARSIZE(start));
+	return part->by_value ? (Datum) *start : PointerGetDatum(start);
+}
+
+void
+key_decode(const KeyLayout *layout, const uint64 *words, Datum *values, bool *nulls)
+{
+	const uint64 *cursor = words + layout->null_words;
+
+	for (int i = 0; i < layout->count; i++)
+	{
+		nulls[i] = part_is_null(layout, words, i);
+		values[i] = nulls[i] ? (Datum) 0 : next_part(&layout->parts[i], &cursor);
+	}
+}
+
+uint32
+key_hash_by_parts(const KeyLayout *layout, Key key)
+{
+	MemoryContext caller = MemoryContextSwitchTo(layout->scratch);
+	const uint64 *cursor = key.words + layout->null_words;
+	uint64 state = 0;
+
+	for (int i = 0; i < layout->count; i++)
+	{
+		const KeyPart *part = &layout->parts[i];
+		const uint64 *start = cursor;
+		Datum value;
+
+		if (part_is_null(layout, key.words, i))
+			continue;
+		value = next_part(part, &cursor);
+		if (part->hash != NULL)
+			state = hash_step(
+				state, DatumGetUInt32(FunctionCall1Coll(part->hash, part->collation, value)));
+		else
+			while (start < cursor)
+				state = hash_step(state, *start++);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(layout->scratch);
+	return hash_finish(state);
+}
+
+bool
+key_equal_by_parts(const KeyLayout *layout, const uint64 *a, const uint64 *b)
+{
+	MemoryContext caller = MemoryContextSwitchTo(layout->scratch);
+	const uint64 *cursor_a = a + layout->null_words;
+	const uint64 *cursor_b = b + layout->null_words;
+	bool same = memcmp(a, b, layout->null_words * sizeof(uint64)) == 0;
+
+	for (int i = 0; same && i < layout->count; i++)
+	{
+		const KeyPart *part = &layout->parts[i];
+		const uint64 *start_a = cursor_a;
+		const uint64 *start_b = cursor_b;
+		Datum value_a;
+		Datum value_b;
+
+		if (part_is_null(layout, a, i))
+			continue;
+		value_a = next_part(part, &cursor_a);
+		value_b = next_part(part, &cursor_b);
+		if (part->equal != NULL)
+			same = DatumGetBool(FunctionCall2Coll(part->equal, part->collation, value_a, value_b));
+		else
+			same = cursor_a - start_a == cursor_b - start_b &&
+				   memcmp(start_a, start_b, (cursor_a - start_a) * sizeof(uint64)) == 0;
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(layout->scratch);
+	return same;
+}

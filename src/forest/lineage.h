@@ -1,0 +1,67 @@
+/*
+ * Where the routes above a set of nodes run and meet.
+ *
+ * The ancestors of any nodes are the union of some paths to the top of the spanning forest. The
+ * nodes where those paths start are the set's cover. A tree needs no more than the set itself;
+ * each junction above it, a node with a parent besides its spanning one, adds its other parents.
+ */
+#ifndef HIERROLL_LINEAGE_H
+#define HIERROLL_LINEAGE_H
+
+#include "forest/forest.h"
+#include "forest/nodeset.h"
+
+typedef struct BlockMinima
+{
+	int32 from_start; /* the lowest parent from the start of the node's block up to it */
+	int32 to_end;
+} BlockMinima;
+
+typedef struct Lineage
+{
+	const Forest *forest;
+	BlockMinima *minima;
+	int32 blocks;
+	int32 *spans; /* row k has the lowest parent in each run of 2^k blocks */
+
+	/* NULL in a tree. */
+	int32 *junction; /* the nearest at or above each node in the spanning forest, or NO_NODE */
+	bool *seen;
+	NodeSet passed;
+	NodeSet cover;
+} Lineage;
+
+extern Lineage *lineage_create(const Forest *forest);
+
+/* The lowest common ancestor in the spanning forest of a < b, or NO_NODE. Constant time. */
+extern int32 lineage_meet(const Lineage *lineage, int32 a, int32 b);
+
+/* Both sets are sorted. The cover lasts until the next call, and includes the set. */
+extern int32 lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **cover);
+
+static inline void
+lineage_prefetch(const Lineage *lineage, int32 node)
+{
+	__builtin_prefetch(&lineage->minima[node]);
+	if (lineage->junction != NULL)
+		__builtin_prefetch(&lineage->junction[node]);
+}
+
+/* Whether the set is its own cover. */
+static inline bool
+lineage_is_plain(const Lineage *lineage, const int32 *nodes, int32 count)
+{
+	for (int32 i = 0; lineage->junction != NULL && i < count; i++)
+		if (lineage->junction[nodes[i]] != NO_NODE)
+			return false;
+	return true;
+}
+
+/* Whether `above` is the node itself or over it in the spanning forest. */
+static inline bool
+lineage_contains(const Lineage *lineage, int32 above, int32 node)
+{
+	return above == node || (above < node && lineage_meet(lineage, above, node) == above);
+}
+
+#endif

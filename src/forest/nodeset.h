@@ -1,0 +1,38 @@
+/* A growing array of node numbers. */
+#ifndef HIERROLL_NODESET_H
+#define HIERROLL_NODESET_H
+
+#include "pg/memory.h"
+
+typedef struct NodeSet
+{
+	int32 *nodes;
+	Size count;
+	Size capacity;
+} NodeSet;
+
+/* Sorts into rising order and drops repeats. Returns how many are left. */
+extern Size sort_nodes(int32 *nodes, Size count);
+
+/* Ties the set to the current context, wherever it grows. */
+static inline void
+nodeset_init(NodeSet *set)
+{
+	*set = (NodeSet){0};
+	reserve_array(set->nodes, set->capacity, 1);
+}
+
+static inline void
+nodeset_add(NodeSet *set, int32 node)
+{
+	reserve_array(set->nodes, set->capacity, set->count + 1);
+	set->nodes[set->count++] = node;
+}
+
+static inline void
+nodeset_sort(NodeSet *set)
+{
+	set->count = sort_nodes(set->nodes, set->count);
+}
+
+#endif

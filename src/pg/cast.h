@@ -1,0 +1,17 @@
+/* Values to and from text, as a SQL cast would do it. */
+#ifndef HIERROLL_CAST_H
+#define HIERROLL_CAST_H
+
+#include "fmgr.h"
+
+typedef struct TextCast TextCast;
+
+extern bool is_integer_type(Oid type);
+
+extern TextCast *text_cast_create(Oid type);
+
+/* The result may be the value itself. */
+extern text *cast_to_text(TextCast *cast, Datum value);
+extern Datum cast_from_text(TextCast *cast, const text *value);
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * A temporary file that carries data between a leader and its parallel workers. Shared memory
+ * would do too, but containers often allow only 64 MB of it.
+ */
+#ifndef HIERROLL_SPOOL_H
+#define HIERROLL_SPOOL_H
+
+#include "storage/fileset.h"
+
+typedef struct Spool Spool;
+
+extern Spool *spool_create(FileSet *files, const char *name);
+extern Spool *spool_open(FileSet *files, const char *name);
+extern void spool_close(Spool *spool);
+
+extern void spool_write(Spool *spool, const void *data, Size size);
+extern void spool_read(Spool *spool, void *data, Size size);
+
+/* An empty array is read as NULL. `count` may be NULL. */
+extern void spool_write_array(Spool *spool, const void *array, Size count, Size element_size);
+extern void *spool_read_array(Spool *spool, Size *count, Size element_size);
+
+#endif
