@@ -1,0 +1,168 @@
+/*
+ * The one file that knows how a numeric is laid out. The layout is private to the server's
+ * numeric.c, but it is an on-disk format that pg_upgrade preserves.
+ *
+ * After the varlena header comes a 16-bit header, in the long form a 16-bit weight, and then
+ * base-10000 digits without leading or trailing zeros. The weight is the first digit's exponent.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
+#include "fold/amount.h"
+#include "pg/compat.h"
+
+#define FORM_MASK 0xC000
+#define FORM_LONG_NEGATIVE 0x4000
+#define FORM_SHORT 0x8000
+#define FORM_SPECIAL 0xC000
+#define LONG_SCALE_MASK 0x3FFF
+#define SHORT_NEGATIVE 0x2000
+#define SHORT_SCALE_SHIFT 7
+#define SHORT_SCALE_MAX 0x3F
+#define SHORT_WEIGHT_NEGATIVE 0x40
+#define SHORT_WEIGHT_MASK 0x3F
+
+/* 10000^7 is below MAX_MAGNITUDE, and 10000^10 is above any int128. */
+#define MAX_DECODED_DIGITS 7
+#define MAX_ENCODED_DIGITS 10
+
+const int128 place_values[MAX_PLACES + 1] = {1,
+											 10000,
+											 100000000,
+											 INT64CONST(1000000000000),
+											 INT64CONST(10000000000000000),
+											 (int128) INT64CONST(10000000000000000) * 10000,
+											 (int128) INT64CONST(10000000000000000) * 100000000};
+
+/* Behind a one-byte varlena header, nothing is aligned. */
+static inline uint16
+read_field(const char *data, int position)
+{
+	uint16 field;
+
+	memcpy(&field, data + position * sizeof(field), sizeof(field));
+	return field;
+}
+
+static inline int
+header_scale(uint16 header)
+{
+	if ((header & FORM_MASK) == FORM_SHORT)
+		return header >> SHORT_SCALE_SHIFT & SHORT_SCALE_MAX;
+	return (header & FORM_MASK) == FORM_SPECIAL ? 0 : header & LONG_SCALE_MASK;
+}
+
+bool
+amount_decode(Datum numeric, Amount *amount)
+{
+	const struct varlena *stored = (struct varlena *) DatumGetPointer(numeric);
+	const char *data;
+	uint16 header;
+	int count;
+	int whole_digits;
+	int position = 0;
+	uint64 leading = 0;
+	int128 digits;
+
+	if (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored))
+		return false;
+	data = VARDATA_ANY(stored);
+	header = read_field(data, 0);
+
+	/* The long form is for scales and weights that are far too large here. */
+	if ((header & FORM_MASK) != FORM_SHORT)
+		return false;
+	count = VARSIZE_ANY_EXHDR(stored) / sizeof(uint16) - 1;
+	whole_digits = 1 + (header & SHORT_WEIGHT_MASK) - (header & SHORT_WEIGHT_NEGATIVE);
+	if (count - whole_digits > MAX_PLACES || Max(count, whole_digits) > MAX_DECODED_DIGITS)
+		return false;
+
+	while (position < Min(count, 4))
+		leading = leading * PLACE_BASE + read_field(data, ++position);
+	digits = leading;
+	while (position < count)
+		digits = digits * PLACE_BASE + read_field(data, ++position);
+	if (whole_digits > count)
+		digits *= place_values[whole_digits - count];
+
+	amount->digits = header & SHORT_NEGATIVE ? -digits : digits;
+	amount->wide = NULL;
+	amount->places = Max(count - whole_digits, 0);
+	amount->scale = header_scale(header);
+	return true;
+}
+
+Amount
+amount_from_numeric(Datum numeric)
+{
+	Amount amount = {0};
+
+	if (!amount_decode(numeric, &amount))
+	{
+		amount.wide = DatumGetNumericCopy(numeric);
+		amount.scale = numeric_shown_scale(amount.wide);
+	}
+	return amount;
+}
+
+Numeric
+numeric_from_digits(int128 digits, int places, int scale)
+{
+	char *result = palloc(VARHDRSZ + (2 + MAX_ENCODED_DIGITS) * sizeof(uint16));
+	uint16 *field = (uint16 *) (result + VARHDRSZ);
+	uint16 reversed[MAX_ENCODED_DIGITS];
+	uint128 rest = magnitude_of(digits);
+	int count = 0;
+	int last = 0;
+	int weight;
+
+	for (; rest > PG_UINT64_MAX; rest /= PLACE_BASE)
+		reversed[count++] = rest % PLACE_BASE;
+	for (uint64 small = rest; small > 0; small /= PLACE_BASE)
+		reversed[count++] = small % PLACE_BASE;
+	while (last < count && reversed[last] == 0)
+		last++;
+	weight = count == 0 ? 0 : count - places - 1;
+
+	if (scale <= SHORT_SCALE_MAX)
+		*field++ = FORM_SHORT | (digits < 0 ? SHORT_NEGATIVE : 0) | scale << SHORT_SCALE_SHIFT |
+				   (weight & (SHORT_WEIGHT_NEGATIVE | SHORT_WEIGHT_MASK));
+	else
+	{
+		*field++ = (digits < 0 ? FORM_LONG_NEGATIVE : 0) | scale;
+		*field++ = (uint16) weight;
+	}
+	while (count > last)
+		*field++ = reversed[--count];
+	SET_VARSIZE(result, (char *) field - result);
+	return (Numeric) result;
+}
+
+Numeric
+amount_to_numeric(const Amount *amount)
+{
+	return amount->wide ? amount->wide
+						: numeric_from_digits(amount->digits, amount->places, amount->scale);
+}
+
+int
+numeric_shown_scale(Numeric value)
+{
+	return header_scale(read_field(VARDATA(value), 0));
+}
+
+Numeric
+numeric_copy(Numeric value)
+{
+	return memcpy(palloc(VARSIZE(value)), value, VARSIZE(value));
+}
+
+Numeric
+numeric_with_scale(Numeric value, int scale)
+{
+	Numeric trimmed =
+		DatumGetNumeric(DirectFunctionCall1(numeric_trim_scale, NumericGetDatum(value)));
+
+	return numeric_add_opt_error(trimmed, numeric_from_digits(0, 0, scale), NULL);
+}

@@ -1,0 +1,259 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "fold/aggregate.h"
+#include "fold/extremes.h"
+
+#define MIN_STRETCHES 4096
+
+typedef enum ExtremesBook
+{
+	BOOK_RISING,  /* the node's own, and a child value of all its ancestors */
+	BOOK_KEPT,	  /* the node's own only */
+	BOOK_PAINTED, /* a child value of this node only */
+	BOOK_RISEN,	  /* filled by the sweep: the best that rose from below */
+	EXTREMES_BOOKS
+} ExtremesBook;
+
+/* The spanning route from `bottom` up to just below `stop`. */
+typedef struct Stretch
+{
+	Cell value;
+	int32 group;
+	int32 bottom;
+	int32 stop;
+} Stretch;
+
+struct Extremes
+{
+	CellKind kind;
+	const Forest *forest;
+	Book *books[EXTREMES_BOOKS];
+
+	Stretch *stretches;
+	Size stretch_count;
+	Size stretch_capacity;
+	int32 *unpainted; /* leads to the nearest such node at or above each */
+	NodeSet painted;
+	NodeSet parents;
+	NodeSet enclosing;
+};
+
+#define ST_SORT sort_best_first
+#define ST_ELEMENT_TYPE Stretch
+#define ST_COMPARE_ARG_TYPE CellKind
+#define ST_COMPARE(a, b, kind)                                                                     \
+	((a)->group != (b)->group ? (a)->group - (b)->group                                            \
+							  : cell_beats(*(kind), &(b)->value, &(a)->value) -                    \
+									cell_beats(*(kind), &(a)->value, &(b)->value))
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+Extremes *
+extremes_create(CellKind kind, const Forest *forest, bool grouped, List **books)
+{
+	Extremes *extremes = palloc0(sizeof(Extremes));
+
+	extremes->kind = kind;
+	extremes->forest = forest;
+	for (int i = 0; i < EXTREMES_BOOKS; i++)
+		extremes->books[i] = book_create(kind, forest, grouped, books);
+	return extremes;
+}
+
+/* Union-find with path halving. */
+static int32
+first_unpainted(int32 *unpainted, int32 node)
+{
+	while (node != NO_NODE && unpainted[node] != node)
+	{
+		if (unpainted[node] != NO_NODE)
+			unpainted[node] = unpainted[unpainted[node]];
+		node = unpainted[node];
+	}
+	return node;
+}
+
+/* With the best values first, no node needs painting twice. */
+void
+extremes_flush(Extremes *extremes)
+{
+	Stretch *end = extremes->stretches + extremes->stretch_count;
+	int32 *unpainted = extremes->unpainted;
+
+	if (extremes->stretch_count == 0)
+		return;
+	if (unpainted == NULL)
+	{
+		unpainted = extremes->unpainted = new_array(int32, extremes->forest->count);
+		for (int32 node = 0; node < extremes->forest->count; node++)
+			unpainted[node] = node;
+	}
+
+	sort_best_first(extremes->stretches, extremes->stretch_count, &extremes->kind);
+	for (Stretch *stretch = extremes->stretches; stretch < end; stretch++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int32 node = stretch->bottom;
+			 (node = first_unpainted(unpainted, node)) > stretch->stop;)
+		{
+			book_post(extremes->books[BOOK_PAINTED], stretch->group, node, &stretch->value);
+			unpainted[node] = extremes->forest->parent[node];
+			nodeset_add(&extremes->painted, node);
+			job_check_memory_often(extremes->painted.count);
+		}
+		cell_clear(extremes->kind, &stretch->value);
+
+		if (stretch + 1 < end && stretch[1].group == stretch->group)
+			continue;
+		for (Size i = 0; i < extremes->painted.count; i++)
+			unpainted[extremes->painted.nodes[i]] = extremes->painted.nodes[i];
+		extremes->painted.count = 0;
+	}
+	extremes->stretch_count = 0;
+}
+
+static void
+add_stretch(Extremes *extremes, int32 group, int32 bottom, int32 stop, const Cell *value)
+{
+	Stretch *stretch;
+
+	reserve_array(extremes->stretches, extremes->stretch_capacity, extremes->stretch_count + 1);
+	stretch = &extremes->stretches[extremes->stretch_count++];
+	*stretch = (Stretch){.group = group, .bottom = bottom, .stop = stop};
+	cell_add(extremes->kind, &stretch->value, value);
+
+	/* A flush may paint every node, so it waits until there are about as many stretches. */
+	if (extremes->stretch_count >= Max(MIN_STRETCHES, extremes->forest->count / 8))
+		extremes_flush(extremes);
+}
+
+/*
+ * Goes over the routes that start just above the fact's nodes, and says whether any meets another
+ * of its nodes. With a value, it also paints each route up to there.
+ */
+static bool
+trace_routes(Extremes *extremes, Lineage *lineage, const Fact *fact, const int32 *starts,
+			 int32 start_count, const Cell *value)
+{
+	NodeSet *enclosing = &extremes->enclosing;
+	int32 next = 0;
+	bool nested = false;
+
+	enclosing->count = 0;
+	for (int32 i = 0; i < start_count; i++)
+	{
+		int32 stop;
+
+		while (next < fact->node_count && fact->nodes[next] <= starts[i])
+			nodeset_add(enclosing, fact->nodes[next++]);
+		while (enclosing->count > 0 &&
+			   !lineage_contains(lineage, enclosing->nodes[enclosing->count - 1], starts[i]))
+			enclosing->count--;
+
+		stop = enclosing->count > 0 ? enclosing->nodes[enclosing->count - 1] : NO_NODE;
+		nested |= stop != NO_NODE;
+		if (value != NULL && stop != starts[i])
+			add_stretch(extremes, fact->group, starts[i], stop, value);
+	}
+	return nested;
+}
+
+/* Returns false, and does nothing, unless one of the fact's nodes lies above another. */
+static bool
+paint_if_nested(Extremes *extremes, Lineage *lineage, const Fact *fact, const Cell *value)
+{
+	const int32 *starts;
+	int32 start_count;
+
+	extremes->parents.count = 0;
+	for (int32 i = 0; i < fact->node_count; i++)
+	{
+		const int32 *parents;
+		int count = forest_parents(extremes->forest, fact->nodes[i], &parents);
+
+		for (int nth = 0; nth < count; nth++)
+			nodeset_add(&extremes->parents, parents[nth]);
+	}
+	nodeset_sort(&extremes->parents);
+	start_count = lineage_cover(lineage, extremes->parents.nodes, extremes->parents.count, &starts);
+
+	return trace_routes(extremes, lineage, fact, starts, start_count, NULL) &&
+		   trace_routes(extremes, lineage, fact, starts, start_count, value);
+}
+
+void
+extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amount *amount)
+{
+	Cell value = amount ? cell_from_amount(amount) : (Cell){0};
+	bool nested =
+		fact->node_count > 1 && amount != NULL && paint_if_nested(extremes, lineage, fact, &value);
+
+	for (int32 i = 0; i < fact->node_count; i++)
+		book_post(extremes->books[nested ? BOOK_KEPT : BOOK_RISING], fact->group, fact->nodes[i],
+				  &value);
+	if (amount != NULL && amount->wide == NULL)
+		cell_clear(extremes->kind, &value);
+}
+
+static inline const Cell *
+better(CellKind kind, const Cell *a, const Cell *b)
+{
+	return cell_is_empty(kind, b) || (!cell_is_empty(kind, a) && cell_beats(kind, a, b)) ? a : b;
+}
+
+void
+extremes_sweep(Extremes *extremes, const Slice *slice)
+{
+	Cell *risen = book_cells(extremes->books[BOOK_RISEN]);
+
+	for (Size i = slice->members.count; i-- > 0;)
+	{
+		int32 node = slice->members.nodes[i];
+		const Cell *best =
+			better(extremes->kind, &risen[node], book_cell(extremes->books[BOOK_RISING], node));
+		const int32 *parents;
+		int count = forest_parents(extremes->forest, node, &parents);
+
+		CHECK_FOR_INTERRUPTS();
+		for (int nth = 0; nth < count; nth++)
+			cell_add(extremes->kind, &risen[parents[nth]], best);
+		job_check_memory_often(i + 1);
+	}
+}
+
+void
+extremes_values(const Extremes *extremes, int32 node, const Cell **values)
+{
+	Book *const *books = extremes->books;
+
+	values[OWN_FACTS] = better(extremes->kind, book_cell(books[BOOK_RISING], node),
+							   book_cell(books[BOOK_KEPT], node));
+	values[CHILD_FACTS] = better(extremes->kind, book_cell(books[BOOK_RISEN], node),
+								 book_cell(books[BOOK_PAINTED], node));
+	values[ALL_FACTS] = better(extremes->kind, values[OWN_FACTS], values[CHILD_FACTS]);
+}
+
+void
+extremes_send(Extremes *extremes, Spool *spool)
+{
+	extremes_flush(extremes);
+	for (int i = 0; i < EXTREMES_BOOKS; i++)
+		book_send(extremes->books[i], spool);
+}
+
+static void
+receive_posting(const Posting *posting, void *book)
+{
+	book_post(book, posting->group, posting->node, &posting->value);
+}
+
+void
+extremes_receive(Extremes *extremes, Spool *spool, const int32 *groups)
+{
+	for (int i = 0; i < EXTREMES_BOOKS; i++)
+		book_receive(extremes->kind, spool, groups, receive_posting, extremes->books[i]);
+}

@@ -1,0 +1,37 @@
+/* Facts in, a row for each node or each pair of node and group out. */
+#ifndef HIERROLL_FOLD_H
+#define HIERROLL_FOLD_H
+
+#include "fold/aggregate.h"
+#include "fold/fact.h"
+#include "forest/forest.h"
+#include "forest/keys.h"
+
+#define ANY_SCALE (-1)
+
+typedef struct Fold Fold;
+
+/* `scale` is that of all values, or ANY_SCALE. Only count_distinct needs the values' layout. */
+extern Fold *fold_create(const Forest *forest, Aggregate aggregate, bool grouped, int scale,
+						 const KeyLayout *values);
+
+/* Facts without nodes are passed over. These two must run in the context that made the fold. */
+extern void fold_add(Fold *fold, const Fact *facts, int count);
+extern void fold_add_distinct(Fold *fold, const Fact *fact, Key value);
+
+/* Moves one fold's facts into another over the same forest. Not for count_distinct. */
+extern void fold_send(Fold *fold, Spool *spool);
+extern void fold_receive(Fold *fold, Spool *spool, const int32 *groups);
+
+/* `weights` is NULL, or has a numeric for each edge. */
+extern void fold_finish(Fold *fold, int32 group_count, const Datum *weights);
+
+extern int fold_scale(const Fold *fold);
+
+/* Groups come in rising order. Values are allocated in the current context. */
+extern bool fold_next(Fold *fold, RollupRow *row);
+
+/* Any node's row, in a fold without groups. */
+extern void fold_row(const Fold *fold, int32 node, RollupRow *row);
+
+#endif

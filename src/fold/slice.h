@@ -1,0 +1,31 @@
+/* The nodes that one group has rows for: those with its facts, and all their ancestors. */
+#ifndef HIERROLL_SLICE_H
+#define HIERROLL_SLICE_H
+
+#include "forest/forest.h"
+#include "forest/nodeset.h"
+
+typedef struct Slice
+{
+	const Forest *forest;
+	NodeSet members; /* once closed, each comes before its descendants */
+	bool *is_member;
+	int32 *by_rank;
+} Slice;
+
+/* Without groups, the slice is the whole forest and never changes. */
+extern void slice_init(Slice *slice, const Forest *forest, bool grouped);
+
+/* Adds the members' ancestors, and puts them all in order. */
+extern void slice_close(Slice *slice);
+extern void slice_clear(Slice *slice);
+
+static inline void
+slice_add(Slice *slice, int32 node)
+{
+	if (!slice->is_member[node])
+		nodeset_add(&slice->members, node);
+	slice->is_member[node] = true;
+}
+
+#endif

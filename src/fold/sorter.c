@@ -1,0 +1,184 @@
+#include "postgres.h"
+
+#include "catalog/pg_operator.h"
+#include "catalog/pg_type.h"
+#include "executor/tuptable.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/tuplesort.h"
+
+#include "fold/sorter.h"
+#include "pg/compat.h"
+#include "pg/progress.h"
+
+#define ROWS_PER_PROGRESS_CHECK 4096
+
+/* A row as a varlena. */
+typedef struct Record
+{
+	int32 size;
+	int32 group;
+	uint32 key_length;
+	uint32 value_length;
+	uint64 words[FLEXIBLE_ARRAY_MEMBER]; /* the key, the value, then the nodes */
+} Record;
+
+typedef struct RecordBuffer
+{
+	char *bytes;
+	Size capacity;
+} RecordBuffer;
+
+struct Sorter
+{
+	const KeyLayout *layout;
+	bool by_group;
+	Tuplesortstate *sort;
+	TupleTableSlot *input;
+	RecordBuffer current;
+	RecordBuffer first; /* of the run being handed out */
+	List *collisions;	/* records with the run's hash but another key */
+};
+
+Sorter *
+sorter_create(const KeyLayout *layout, bool by_group)
+{
+	Sorter *sorter = palloc0(sizeof(Sorter));
+	TupleDesc columns = CreateTemplateTupleDesc(2);
+
+	TupleDescInitEntry(columns, 1, "hash", INT4OID, -1, 0);
+	TupleDescInitEntry(columns, 2, "record", BYTEAOID, -1, 0);
+	sorter->layout = layout;
+	sorter->by_group = by_group;
+	sorter->input = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
+	sorter->sort = tuplesort_begin_heap(columns, 1, &(AttrNumber){1}, &(Oid){Int4LessOperator},
+										&(Oid){InvalidOid}, &(bool){false}, job_work_mem(), NULL,
+										TUPLESORT_NONE);
+	return sorter;
+}
+
+static Record *
+start_record(RecordBuffer *buffer, Size size)
+{
+	reserve_array(buffer->bytes, buffer->capacity, size);
+	SET_VARSIZE(buffer->bytes, size);
+	return (Record *) buffer->bytes;
+}
+
+/* Also aligns a record that comes out of the sort. */
+static Record *
+copy_record(RecordBuffer *buffer, const struct varlena *stored)
+{
+	Record *record = start_record(buffer, VARHDRSZ + VARSIZE_ANY_EXHDR(stored));
+
+	memcpy(VARDATA(record), VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored));
+	return record;
+}
+
+void
+sorter_add(Sorter *sorter, const KeyedRow *row)
+{
+	Size words = row->key.length + row->value.length;
+	Size size = offsetof(Record, words) + words * sizeof(uint64) + row->node_count * sizeof(int32);
+	uint32 hash = key_hash(sorter->layout, row->key);
+	Record *record;
+
+	if (size > MaxAllocSize)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a fact is too large to be sorted"),
+				errhint("Use a shorter value or fact_id."));
+	record = start_record(&sorter->current, size);
+	record->group = row->group;
+	record->key_length = row->key.length;
+	record->value_length = row->value.length;
+	memcpy(record->words, row->key.words, row->key.length * sizeof(uint64));
+	if (row->value.length > 0)
+		memcpy(record->words + row->key.length, row->value.words,
+			   row->value.length * sizeof(uint64));
+	memcpy(record->words + words, row->nodes, row->node_count * sizeof(int32));
+
+	ExecClearTuple(sorter->input);
+	sorter->input->tts_values[0] = Int32GetDatum(
+		sorter->by_group ? hash_finish(hash_step(hash, (uint64) row->group << 32)) : hash);
+	sorter->input->tts_values[1] = PointerGetDatum(record);
+	sorter->input->tts_isnull[0] = sorter->input->tts_isnull[1] = false;
+	tuplesort_puttupleslot(sorter->sort, ExecStoreVirtualTuple(sorter->input));
+}
+
+/* Hands out the record if it belongs to the run, and otherwise keeps it for later. */
+static void
+offer_record(Sorter *sorter, const Record *record, RunHandler handler, void *argument)
+{
+	const Record *first = (Record *) sorter->first.bytes;
+	const int32 *nodes =
+		(const int32 *) (record->words + record->key_length + record->value_length);
+	KeyedRow row = {{record->words, record->key_length},
+					{record->words + record->key_length, record->value_length},
+					nodes,
+					(const int32 *) ((const char *) record + VARSIZE(record)) - nodes,
+					record->group};
+
+	if ((!sorter->by_group || record->group == first->group) &&
+		key_equal(sorter->layout, row.key, first->words))
+		handler(&row, argument);
+	else
+	{
+		sorter->collisions =
+			lappend(sorter->collisions, memcpy(palloc(VARSIZE(record)), record, VARSIZE(record)));
+		job_check_memory_often(list_length(sorter->collisions));
+	}
+}
+
+static void
+end_hash(Sorter *sorter, RunHandler handler, void *argument)
+{
+	handler(NULL, argument);
+	while (sorter->collisions != NIL)
+	{
+		List *records = sorter->collisions;
+		ListCell *cell;
+
+		sorter->collisions = NIL;
+		copy_record(&sorter->first, linitial(records));
+		foreach (cell, records)
+		{
+			CHECK_FOR_INTERRUPTS();
+			offer_record(sorter, lfirst(cell), handler, argument);
+		}
+		handler(NULL, argument);
+		list_free_deep(records);
+	}
+}
+
+void
+sorter_drain(Sorter *sorter, const char *phase, RunHandler handler, void *argument)
+{
+	TupleTableSlot *output =
+		MakeSingleTupleTableSlot(sorter->input->tts_tupleDescriptor, &TTSOpsMinimalTuple);
+	uint64 rows = 0;
+	int32 hash = 0;
+
+	tuplesort_performsort(sorter->sort);
+	for (; tuplesort_gettupleslot(sorter->sort, true, false, output, NULL); rows++)
+	{
+		const struct varlena *stored;
+
+		CHECK_FOR_INTERRUPTS();
+		slot_getallattrs(output);
+		stored = (struct varlena *) DatumGetPointer(output->tts_values[1]);
+		if (rows == 0 || DatumGetInt32(output->tts_values[0]) != hash)
+		{
+			if (rows > 0)
+				end_hash(sorter, handler, argument);
+			hash = DatumGetInt32(output->tts_values[0]);
+			copy_record(&sorter->first, stored);
+		}
+		offer_record(sorter, copy_record(&sorter->current, stored), handler, argument);
+		if (rows % ROWS_PER_PROGRESS_CHECK == 0)
+			progress_report(phase, rows);
+	}
+	if (rows > 0)
+		end_hash(sorter, handler, argument);
+	ExecDropSingleTupleTableSlot(output);
+	tuplesort_end(sorter->sort);
+}

@@ -1,0 +1,57 @@
+/*
+ * Subtree sums that hold each fact once.
+ *
+ * A value posted at a node reaches every node above it in the final sweep. A fact with several
+ * nodes is posted at each and taken off again where each two neighbours' routes meet, so exactly
+ * one copy is left in any subtree that holds one of them. With several parents the same is done
+ * with the nodes' cover (see lineage.h).
+ */
+#ifndef HIERROLL_TOTALS_H
+#define HIERROLL_TOTALS_H
+
+#include "fold/book.h"
+#include "fold/fact.h"
+#include "forest/lineage.h"
+
+typedef enum TotalsBook
+{
+	BOOK_LINKED, /* counts for the node's own value, and for the total of all its ancestors */
+	BOOK_OWN,	 /* counts for its own value only */
+	BOOK_TOTAL,	 /* counts for the totals on its spanning route only; after the sweep, the totals */
+	TOTALS_BOOKS
+} TotalsBook;
+
+typedef struct Totals
+{
+	Book *books[TOTALS_BOOKS];
+	Cell *at_junction; /* scratch for the sweep */
+} Totals;
+
+extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped,
+						List **books);
+extern void totals_add_shared(Totals *totals, Lineage *lineage, const Fact *fact,
+							  const Cell *value);
+
+/* Totals the open group. A tree needs no lineage. */
+extern void totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice);
+
+/* A fact with one node needs no lineage. */
+static inline void
+totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
+{
+	if (fact->node_count == 1)
+		book_post(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+	else
+		totals_add_shared(totals, lineage, fact, value);
+}
+
+static inline bool
+totals_are_empty(const Totals *totals)
+{
+	for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
+		if (totals->books[book]->by_node != NULL)
+			return false;
+	return true;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* Weighted totals. Every route counts, so each node just passes its total to each parent. */
+#ifndef HIERROLL_WEIGHTS_H
+#define HIERROLL_WEIGHTS_H
+
+#include "fold/sums.h"
+
+/* Fills `passed` with each node's child value. `weights` has a numeric for each edge. */
+extern void weights_sweep(const Sums *sums, int scale, const Datum *weights, const Slice *slice,
+						  Book *passed);
+
+extern void weights_values(const Sums *sums, int scale, const Book *passed, int32 node,
+						   Numeric *values);
+
+#endif
