@@ -47,4 +47,13 @@ extern List *argument_key(const Scope *scope, const char *argument, const char *
 /* A comma-separated list of keys. Returns a list of lists of SqlExpr. */
 extern List *argument_key_list(const Scope *scope, const char *argument, const char *text);
 
+/* As the user wrote it, before any cast of ours. */
+extern Node *expression_tree(const SqlExpr *expr);
+
+/* "a, b, c" */
+extern char *expression_list_sql(const List *exprs);
+
+/* " WHERE condition", or nothing for NULL. */
+extern char *where_clause(const SqlExpr *condition);
+
 #endif

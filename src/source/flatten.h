@@ -16,7 +16,10 @@ typedef struct FlatRow
 /* Refuses a hierarchy that is too deep or has too many routes. */
 extern Flatten *flatten_begin(const Hierarchy *hierarchy);
 
-/* One row for each route, and one for each broken node. A route lasts until the next call. */
+/*
+ * One row for each route, and one for each broken node. Routes come depth first, so each extends
+ * the last one that was a level higher. A route lasts until the next call.
+ */
 extern bool flatten_next(Flatten *flatten, FlatRow *row);
 
 #endif

@@ -3,16 +3,27 @@
 #define HIERROLL_HIERARCHY_H
 
 #include "forest/forest.h"
+#include "source/edges.h"
+#include "source/links.h"
 #include "source/measure.h"
+
+/* What one measure needs of the nodes. */
+typedef struct Attachment
+{
+	const Measure *measure;
+	Linker *linker;
+	const Datum *weights; /* by edge; NULL without a weight */
+} Attachment;
 
 typedef struct Hierarchy
 {
 	const Shape *shape;
 	const Forest *forest;
-	struct NodeIds *ids;
-	List *measures;	   /* of Measure */
-	List *attachments; /* for each measure, its links and weights */
-	struct NodeDetails *details;
+	NodeIds *ids;
+	const EdgeSet *edges;
+	const int32 *renumbered; /* the node that each became, by the order of reading */
+	List *attachments;
+	const KeyList *details; /* by row */
 } Hierarchy;
 
 /*
@@ -22,11 +33,15 @@ typedef struct Hierarchy
  */
 extern Hierarchy *hierarchy_read(const Shape *shape, List *measures, List *details);
 
+/* Returns a Problem for all that hierarchy_read would refuse or warn about. */
+extern List *hierarchy_problems(const Shape *shape);
+
 /* Gives the one warning about orphans and loops, if there are any. */
 extern void hierarchy_warn_if_broken(const Hierarchy *hierarchy);
 
 /* Refuses a hierarchy deeper than hierroll.max_depth. Call it before listing ancestors. */
 extern void hierarchy_check_depth(const Hierarchy *hierarchy);
+extern void check_depth(int32 depth);
 
 /* Ids have the type of the shape's shown_id. They last as long as the hierarchy. */
 extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
@@ -34,11 +49,19 @@ extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
 /* False for a root. Otherwise gives the parent's id, even if it is missing or lies on a loop. */
 extern bool hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id);
 
+/* The parent that the node's row names: a node, even on a loop; NO_NODE; or MISSING_NODE. */
+extern int32 hierarchy_named_parent(const Hierarchy *hierarchy, int32 node);
+
+/* The id of a missing parent, or NULL if only its path is known. */
+extern text *hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node);
+
 /* Returns the node with that id, or NO_NODE. */
 extern int32 hierarchy_find(const Hierarchy *hierarchy, Datum id);
 
 /* The values last as long as the hierarchy. */
 extern void hierarchy_details(const Hierarchy *hierarchy, int32 node, Datum *values, bool *nulls);
+
+extern const Attachment *hierarchy_attachment(const Hierarchy *hierarchy, const Measure *measure);
 
 /* The weight on the edge to the node's nth parent, in the order of forest_parents. */
 extern Datum hierarchy_weight(const Hierarchy *hierarchy, const Measure *measure, int32 node,

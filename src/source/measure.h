@@ -25,17 +25,25 @@ typedef struct Measure
 	Aggregate aggregate;
 	Scope *facts;
 	SqlExpr *value; /* NULL to count facts */
+	int scale;		/* of every value, if their type fixes it; else -1 */
 	SqlExpr *fact_filter;
 	SqlExpr *weight; /* over the edges if there are any, else over the nodes */
 	List *fact_id;	 /* a key */
 	List *groups;	 /* of SqlExpr */
 
-	/* Lists of keys, equally long, whose parts are cast so that each pair has one type. */
+	/* Lists of keys, equally long, cast so that each pair of parts has one type or two integer
+	 * types. */
 	List *links;
 	List *link_to;
 } Measure;
 
 /* Infers what was left out and checks everything, reading no rows. */
 extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
+
+/* Whether the aggregate takes numbers. If so, the value is an integer or a numeric. */
+extern bool aggregate_is_numeric(Aggregate aggregate);
+
+/* Every part of every link, as one list of SqlExpr. */
+extern List *measure_link_parts(const Measure *measure);
 
 #endif

@@ -18,7 +18,8 @@ extern uint64 rollup_fact_count(const Rollup *rollup);
 /* The largest scale among the linked facts' values, which sums are shown with. */
 extern int rollup_scale(const Rollup *rollup);
 
-/* Gives each row once, group by group. Values are allocated in the current context. */
+/* Gives each row once, with the groups in rising order. Values are allocated in the current
+ * context. */
 extern bool rollup_next(Rollup *rollup, RollupRow *row);
 
 /* Any node's row, in a rollup without groups. */
@@ -26,5 +27,8 @@ extern void rollup_row_of(Rollup *rollup, int32 node, RollupRow *row);
 
 /* A group's value of each group_by expression, in that expression's type. */
 extern void rollup_group_values(const Rollup *rollup, int32 group, Datum *values, bool *nulls);
+
+/* The group with those values, or -1. */
+extern int32 rollup_find_group(const Rollup *rollup, const Datum *values, const bool *nulls);
 
 #endif

@@ -29,12 +29,14 @@ typedef struct Shape
 	Scope *nodes;
 	Scope *edges; /* NULL without an edge table */
 
-	/* Keys, as lists of SqlExpr. */
+	/* Keys, as lists of SqlExpr. All but given_id are cast where that is needed to compare them. */
+	List *given_id;
 	List *id;
 	List *parent; /* over the edges if there are any; NIL with a path */
 	List *edge_child;
 
-	SqlExpr *path;
+	SqlExpr *path; /* as a string */
+	const char *path_separator;
 	SqlExpr *node_filter;
 	SqlExpr *edge_filter;
 

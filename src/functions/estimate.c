@@ -1,0 +1,154 @@
+/* Planner support: how many rows the set-returning functions will give. */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "miscadmin.h"
+#include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
+#include "utils/builtins.h"
+
+#include "functions/signature.h"
+#include "pg/compat.h"
+#include "source/keytype.h"
+
+/* The share of the nodes that a named ancestor is taken to have below it. */
+#define SUBTREE_SHARE 0.1
+
+typedef struct Estimate
+{
+	PlannerInfo *root;
+	const List *arguments;
+	int first;
+	double nodes;
+	double depth; /* as in a bushy tree */
+} Estimate;
+
+/* NULL unless the argument's value is known by now. */
+static const Const *
+known_value(const Estimate *estimate, int position)
+{
+	Node *argument =
+		estimate_expression_value(estimate->root, list_nth(estimate->arguments, position));
+
+	return IsA(argument, Const) ? (Const *) argument : NULL;
+}
+
+static bool
+is_given(const Estimate *estimate, int position)
+{
+	const Const *value = known_value(estimate, position);
+
+	return value == NULL || !value->constisnull;
+}
+
+static const char *
+known_text(const Estimate *estimate, int position)
+{
+	const Const *value = known_value(estimate, position);
+
+	return value && !value->constisnull ? TextDatumGetCString(value->constvalue) : NULL;
+}
+
+/* Statistics say something of a table's rows, so they are used only for one who may read it. */
+static const Scope *
+known_table(const Estimate *estimate, int position, const char *alias)
+{
+	const Const *value = known_value(estimate, position);
+	bool missing = false;
+
+	if (value == NULL || value->constisnull ||
+		pg_class_aclcheck_ext(DatumGetObjectId(value->constvalue), GetUserId(), ACL_SELECT,
+							  &missing) != ACLCHECK_OK)
+		return NULL;
+	return scope_create((RowSource){DatumGetObjectId(value->constvalue)}, alias, NULL);
+}
+
+static double
+planned_rows(const Scope *scope, const char *columns, const char *filter_name, const char *filter)
+{
+	const char *where =
+		where_clause(filter ? argument_condition(scope, filter_name, filter) : NULL);
+
+	return query_plan(psprintf("SELECT %s FROM %s%s", columns, scope->from, where), NULL)
+		->planTree->plan_rows;
+}
+
+static double
+flatten_rows(const Estimate *estimate)
+{
+	return estimate->nodes;
+}
+
+static double
+ancestry_rows(const Estimate *estimate)
+{
+	bool has_ancestor = is_given(estimate, estimate->first + ARG_ANCESTOR);
+
+	if (is_given(estimate, estimate->first + ARG_DESCENDANT))
+		return has_ancestor ? 1 : estimate->depth;
+	return estimate->nodes * (has_ancestor ? SUBTREE_SHARE : estimate->depth);
+}
+
+static double
+rollup_rows(const Estimate *estimate)
+{
+	const char *group_by = known_text(estimate, estimate->first + ARG_GROUP_BY);
+	const char *filter = known_text(estimate, estimate->first + ARG_FACT_FILTER);
+	const Scope *facts =
+		group_by ? known_table(estimate, estimate->first + ARG_FACTS, "fact") : NULL;
+	const List *groups;
+
+	if (facts == NULL)
+		return estimate->nodes;
+	groups = argument_list(facts, "group_by", group_by);
+	check_hashable(groups, "group_by");
+	return Min(estimate->nodes * planned_rows(facts,
+											  psprintf("DISTINCT %s", expression_list_sql(groups)),
+											  "fact_filter", filter),
+			   estimate->depth * planned_rows(facts, "", "fact_filter", filter));
+}
+
+static Datum
+answer(Node *raw_request, double (*rows)(const Estimate *))
+{
+	SupportRequestRows *request = (SupportRequestRows *) raw_request;
+	Estimate estimate;
+	const Scope *nodes;
+
+	if (!IsA(raw_request, SupportRequestRows) || !IsA(request->node, FuncExpr))
+		PG_RETURN_POINTER(NULL);
+	estimate = (Estimate){request->root, ((FuncExpr *) request->node)->args,
+						  first_argument(request->funcid)};
+	nodes = known_table(&estimate, estimate.first + ARG_NODES, "node");
+	if (nodes == NULL)
+		PG_RETURN_POINTER(NULL);
+
+	estimate.nodes =
+		planned_rows(nodes, "", "node_filter",
+					 known_text(&estimate, list_length(estimate.arguments) - NODE_FILTER_FROM_END));
+	estimate.depth = Max(log(Max(estimate.nodes, 1)), 1);
+	request->rows = clamp_row_est(rows(&estimate));
+	PG_RETURN_POINTER(request);
+}
+
+SQL_FUNCTION(hierroll_flatten_support);
+Datum
+hierroll_flatten_support(PG_FUNCTION_ARGS)
+{
+	return answer((Node *) PG_GETARG_POINTER(0), flatten_rows);
+}
+
+SQL_FUNCTION(hierroll_ancestry_support);
+Datum
+hierroll_ancestry_support(PG_FUNCTION_ARGS)
+{
+	return answer((Node *) PG_GETARG_POINTER(0), ancestry_rows);
+}
+
+SQL_FUNCTION(hierroll_rollup_support);
+Datum
+hierroll_rollup_support(PG_FUNCTION_ARGS)
+{
+	return answer((Node *) PG_GETARG_POINTER(0), rollup_rows);
+}

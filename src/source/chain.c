@@ -1,0 +1,183 @@
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+#include "pg/cast.h"
+#include "pg/quote.h"
+#include "source/chain.h"
+#include "source/keytype.h"
+
+/* Climbing takes a lookup for each level, so one must cost at most this share of a whole read. */
+#define CHEAP_LOOKUP 0.25
+
+static void
+read_parts(const Shape *shape, const char *text, TypedId *id)
+{
+	const KeyLayout *layout = layout_for_values(shape->given_id);
+	TupleDesc columns;
+	Datum row;
+
+	if (layout->count == 1)
+	{
+		id->shown = id->parts[0] =
+			cast_from_text(text_cast_create(layout->parts[0].type), cstring_to_text(text));
+		return;
+	}
+	columns = key_row_type(layout);
+	row = OidInputFunctionCall(F_RECORD_IN, pstrdup(text), RECORDOID, columns->tdtypmod);
+	for (int i = 0; i < layout->count; i++)
+		id->parts[i] = GetAttributeByNum(DatumGetHeapTupleHeader(row), i + 1, &id->nulls[i]);
+	id->shown = CStringGetTextDatum(OidOutputFunctionCall(F_RECORD_OUT, row));
+}
+
+static void
+name_argument(void *argument)
+{
+	errcontext("argument \"%s\"", (const char *) argument);
+}
+
+TypedId
+read_typed_id(const Shape *shape, const char *argument, const char *text)
+{
+	TypedId id = {0, new_array(Datum, list_length(shape->id)),
+				  new_zeroed_array(bool, list_length(shape->id))};
+	ErrorContextCallback context = {error_context_stack, name_argument,
+									unconstify(char *, argument)};
+
+	error_context_stack = &context;
+	read_parts(shape, text, &id);
+	error_context_stack = context.previous;
+	return id;
+}
+
+/* A key's parts in the types that the chain holds. Integers of any width compare through an index.
+ */
+static List *
+as_chain_key(const Shape *shape, const List *key)
+{
+	List *parts = NIL;
+
+	for (int i = 0; i < list_length(key); i++)
+	{
+		Oid type = getBaseType(((SqlExpr *) list_nth(shape->id, i))->type);
+		SqlExpr *part = cast_expression(list_nth(key, i), is_integer_type(type) ? INT8OID : type);
+
+		part->sql = psprintf("(%s::%s%s)", part->sql, quote_type(getBaseType(part->type), -1),
+							 quote_collate_clause(((SqlExpr *) list_nth(shape->id, i))->collation));
+		parts = lappend(parts, part);
+	}
+	return parts;
+}
+
+/* The filter, and that the key is the one in the chain's row. */
+static SqlExpr *
+and_in_chain(const SqlExpr *filter, const List *key)
+{
+	SqlExpr *condition = palloc0(sizeof(SqlExpr));
+	ListCell *cell;
+
+	condition->sql = filter ? filter->sql : "true";
+	foreach (cell, key)
+	{
+		const SqlExpr *part = lfirst(cell);
+		const char *held =
+			psprintf("(hierroll_chain.hierroll_key%d%s)", foreach_current_index(cell),
+					 quote_collate_clause(part->collation));
+
+		condition->sql = psprintf("%s AND %s", condition->sql,
+								  quote_equality(part->sql, held, getBaseType(part->type)));
+	}
+	return condition;
+}
+
+/* OFFSET keeps the planner from joining in any other way than a lookup for each row. */
+static char *
+lookup_sql(const char *columns, const Scope *scope, const SqlExpr *filter, const List *key)
+{
+	return psprintf("LATERAL (SELECT %s FROM %s%s OFFSET 0) hierroll_found", columns, scope->from,
+					where_clause(and_in_chain(filter, key)));
+}
+
+static bool
+lookup_is_cheap(const char *start, const Scope *scope, const SqlExpr *filter, const List *key,
+				const QueryInputs *inputs)
+{
+	const Plan *one =
+		query_plan(psprintf("SELECT FROM %s, %s", start, lookup_sql("", scope, filter, key)),
+				   inputs)
+			->planTree;
+	const Plan *all =
+		query_plan(psprintf("SELECT FROM %s%s OFFSET 0", scope->from, where_clause(filter)), inputs)
+			->planTree;
+
+	return one->total_cost < CHEAP_LOOKUP * all->total_cost;
+}
+
+static Scope *
+joined_to_chain(const Scope *scope, const char *chain, const QueryInputs *inputs)
+{
+	Scope *joined = palloc(sizeof(Scope));
+
+	*joined = *scope;
+	joined->from = psprintf("%s, %s", chain, scope->from);
+	joined->inputs = inputs;
+	return joined;
+}
+
+const Shape *
+shape_above(const Shape *shape, const TypedId *id)
+{
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+	Shape *narrowed = palloc(sizeof(Shape));
+	List *params = NIL;
+	StringInfoData names;
+	const char *first;
+	const char *start;
+	const char *step;
+	const char *chain;
+
+	if (shape->path != NULL)
+		return shape;
+
+	initStringInfo(&names);
+	for (int i = 0; i < list_length(shape->id); i++)
+	{
+		SqlExpr *param = palloc0(sizeof(SqlExpr));
+
+		param->type = getBaseType(((SqlExpr *) list_nth(shape->given_id, i))->type);
+		param->sql =
+			psprintf("$%d", query_add_param(inputs, param->type, id->parts[i], id->nulls[i]));
+		params = lappend(params, param);
+		appendStringInfo(&names, "%shierroll_key%d", i > 0 ? ", " : "", i);
+	}
+	first = psprintf("SELECT %s", expression_list_sql(as_chain_key(shape, params)));
+	start = psprintf("(%s OFFSET 0) hierroll_chain (%s)", first, names.data);
+	if (!lookup_is_cheap(start, shape->nodes, shape->node_filter, shape->id, inputs) ||
+		(shape->edges != NULL &&
+		 !lookup_is_cheap(start, shape->edges, shape->edge_filter, shape->edge_child, inputs)))
+		return shape;
+
+	/* UNION ends the climb at a loop. */
+	step = expression_list_sql(as_chain_key(shape, shape->parent));
+	step = shape->edges ? lookup_sql(step, shape->edges, shape->edge_filter, shape->edge_child)
+						: lookup_sql(step, shape->nodes, shape->node_filter, shape->id);
+	chain = psprintf(
+		"(WITH RECURSIVE hierroll_chain (%s) AS (%s UNION SELECT hierroll_found.* FROM hierroll_chain, %s) TABLE hierroll_chain) hierroll_chain",
+		names.data, first, step);
+
+	*narrowed = *shape;
+	narrowed->nodes = joined_to_chain(shape->nodes, chain, inputs);
+	narrowed->node_filter = and_in_chain(shape->node_filter, shape->id);
+	if (shape->edges != NULL)
+	{
+		narrowed->edges = joined_to_chain(shape->edges, chain, inputs);
+		narrowed->edge_filter = and_in_chain(shape->edge_filter, shape->edge_child);
+	}
+	return narrowed;
+}

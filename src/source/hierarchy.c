@@ -1,0 +1,186 @@
+/* Questions to a hierarchy that has been read. */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "pg/settings.h"
+#include "source/hierarchy.h"
+#include "source/keytype.h"
+
+/* Callers mostly go through the nodes in order, while ids lie in the order of reading. */
+#define LOOKAHEAD 8
+
+static char *
+describe_break(const Hierarchy *hierarchy, int32 node)
+{
+	const Forest *forest = hierarchy->forest;
+	const char *id = ids_text(hierarchy->ids, forest->read_as[node]);
+
+	if (forest->flags[node].on_loop)
+		return psprintf("node \"%s\" is its own ancestor", id);
+	return psprintf("the parent \"%s\" of node \"%s\" does not exist",
+					edges_parent_text(hierarchy->edges, forest->edge[node]), id);
+}
+
+void
+hierarchy_warn_if_broken(const Hierarchy *hierarchy)
+{
+	const Forest *forest = hierarchy->forest;
+	int32 counts[] = {[NODE_OK] = 0, [NODE_ORPHAN] = 0, [NODE_CYCLE] = 0};
+	int32 example = NO_NODE;
+
+	/* The first orphan is the top of its branch. */
+	for (int32 node = 0; node < forest->count; node++)
+	{
+		counts[forest->flags[node].status]++;
+		if (example == NO_NODE &&
+			(forest->flags[node].status == NODE_ORPHAN || forest->flags[node].on_loop))
+			example = node;
+	}
+	if (example != NO_NODE)
+		ereport(
+			WARNING, errcode(ERRCODE_WARNING),
+			errmsg("some nodes do not reach a root: %d with status orphan, %d with status cycle",
+				   counts[NODE_ORPHAN], counts[NODE_CYCLE]),
+			errdetail("For example, %s.", describe_break(hierarchy, example)),
+			errhint("hierroll.problems lists the causes."));
+}
+
+void
+check_depth(int32 depth)
+{
+	if (depth > hierroll_max_depth)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the hierarchy is deeper than hierroll.max_depth"),
+			errdetail("Its depth is %d, and the limit is %d.", depth, hierroll_max_depth),
+			errhint(
+				"Lists of ancestors grow with depth. Raise hierroll.max_depth, or use hierroll.rollup, which has no such limit."));
+}
+
+void
+hierarchy_check_depth(const Hierarchy *hierarchy)
+{
+	check_depth(hierarchy->forest->max_depth);
+}
+
+Datum
+hierarchy_id(const Hierarchy *hierarchy, int32 node)
+{
+	const int32 *read_as = hierarchy->forest->read_as;
+	const KeyList *keys = &hierarchy->ids->by_key->keys;
+
+	if (node + 2 * LOOKAHEAD < hierarchy->forest->count)
+	{
+		__builtin_prefetch(&keys->entries[read_as[node + 2 * LOOKAHEAD]]);
+		if (!keys->layout->is_word)
+			__builtin_prefetch(keys->images + keys->entries[read_as[node + LOOKAHEAD]]);
+	}
+	return ids_value(hierarchy->ids, read_as[node]);
+}
+
+int32
+hierarchy_named_parent(const Hierarchy *hierarchy, int32 node)
+{
+	const Forest *forest = hierarchy->forest;
+	int32 parent;
+
+	if (forest->parent[node] != NO_NODE || forest->edge[node] < 0)
+		return forest->parent[node];
+	parent = hierarchy->edges->edges[forest->edge[node]].parent;
+	return parent >= 0 ? hierarchy->renumbered[parent] : MISSING_NODE;
+}
+
+text *
+hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node)
+{
+	if (hierarchy->shape->path != NULL)
+		return NULL;
+	return cstring_to_text(edges_parent_text(hierarchy->edges, hierarchy->forest->edge[node]));
+}
+
+/* A bigint column can name a parent that an integer id could not hold. */
+static bool
+missing_parent_fits(const Hierarchy *hierarchy, int32 node)
+{
+	const KeyList *missing = &hierarchy->edges->missing->keys;
+	const KeyPart *id = hierarchy->ids->by_key->keys.layout->parts;
+	uint64 word;
+
+	if (!missing->layout->is_word)
+		return true;
+	word =
+		missing
+			->entries[MISSING_NODE - hierarchy->edges->edges[hierarchy->forest->edge[node]].parent];
+	return key_part_word(id, word) == word;
+}
+
+bool
+hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id)
+{
+	int32 parent = hierarchy_named_parent(hierarchy, node);
+	const text *missing;
+	MemoryContext caller;
+
+	if (parent >= 0)
+	{
+		*id = hierarchy_id(hierarchy, parent);
+		return true;
+	}
+	if (parent == NO_NODE || !missing_parent_fits(hierarchy, node) ||
+		(missing = hierarchy_missing_parent(hierarchy, node)) == NULL)
+		return false;
+
+	/* A parent that does not exist need not meet a domain's checks. */
+	caller = MemoryContextSwitchTo(hierarchy->ids->context);
+	*id = cast_from_text(hierarchy->ids->cast, missing);
+	MemoryContextSwitchTo(caller);
+	return true;
+}
+
+int32
+hierarchy_find(const Hierarchy *hierarchy, Datum id)
+{
+	return ids_find(hierarchy->ids, hierarchy->renumbered, id);
+}
+
+void
+hierarchy_details(const Hierarchy *hierarchy, int32 node, Datum *values, bool *nulls)
+{
+	int32 row = ids_first_row(hierarchy->ids, hierarchy->forest->read_as[node]);
+
+	key_decode(hierarchy->details->layout, key_at(hierarchy->details, row).words, values, nulls);
+}
+
+const Attachment *
+hierarchy_attachment(const Hierarchy *hierarchy, const Measure *measure)
+{
+	ListCell *cell;
+
+	foreach (cell, hierarchy->attachments)
+		if (((Attachment *) lfirst(cell))->measure == measure)
+			return lfirst(cell);
+	elog(ERROR, "the hierarchy was not read for this measure");
+}
+
+Datum
+hierarchy_weight(const Hierarchy *hierarchy, const Measure *measure, int32 node, int nth)
+{
+	return hierarchy_attachment(hierarchy, measure)
+		->weights[forest_parent_edge(hierarchy->forest, node, nth)];
+}
+
+int
+hierarchy_linked_nodes(const Hierarchy *hierarchy, const Measure *measure, const Datum *links,
+					   const bool *nulls, const int32 **nodes)
+{
+	Linker *linker = hierarchy_attachment(hierarchy, measure)->linker;
+	Fact fact;
+
+	linker_add_row(linker, 0, links, nulls);
+	linker_resolve(linker, &fact, 1);
+	*nodes = fact.nodes;
+	return fact.node_count;
+}

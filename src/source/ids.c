@@ -1,0 +1,97 @@
+#include "postgres.h"
+
+#include "parser/parse_coerce.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "source/ids.h"
+#include "source/keytype.h"
+
+static List *
+shown_parts(const Shape *shape)
+{
+	return list_make1(unconstify(SqlExpr *, &shape->shown_id));
+}
+
+NodeIds *
+ids_select(const Shape *shape, KeyTable *nodes)
+{
+	NodeIds *ids = palloc0(sizeof(NodeIds));
+	const KeyLayout *layout = layout_for_keys(shape->id, false);
+
+	ids->context = CurrentMemoryContext;
+	ids->shape = shape;
+	ids->cast = text_cast_create(getBaseType(shape->shown_id.type));
+	ids->column = key_table_add(nodes, shape->id, layout);
+	if (layout->count > 1 || !IsBinaryCoercible(shape->shown_id.type, layout->parts[0].type))
+	{
+		ids->shown =
+			key_table_add(nodes, shown_parts(shape), layout_for_values(shown_parts(shape)));
+		layout = layout_for_keys(shown_parts(shape), false);
+	}
+	key_list_init(&ids->probe, layout);
+	return ids;
+}
+
+int32 *
+ids_assign(NodeIds *ids)
+{
+	int32 rows = key_column_rows(ids->column);
+	int32 *node_of_row = new_array(int32, rows);
+
+	ids->by_key = keymap_create(ids->column->keys.layout, ids->column->keys.count);
+	keymap_intern(ids->by_key, &ids->column->keys, node_of_row);
+	key_column_spread(ids->column, node_of_row, NO_KEY);
+	key_column_free(ids->column);
+
+	if (ids_count(ids) < rows)
+	{
+		ids->first_row = new_array(int32, ids_count(ids));
+		for (int32 row = 0, next = 0; row < rows; row++)
+			if (node_of_row[row] == next)
+				ids->first_row[next++] = row;
+	}
+	return node_of_row;
+}
+
+static void
+index_shown_ids(NodeIds *ids, const int32 *renumbered)
+{
+	MemoryContext caller = MemoryContextSwitchTo(ids->context);
+	int32 *numbers = new_array(int32, ids_count(ids));
+	int32 *nodes = new_array(int32, ids_count(ids));
+	KeyList shown;
+
+	key_list_init(&shown, ids->probe.layout);
+	for (int32 node = 0; node < ids_count(ids); node++)
+		key_list_add_values(&shown, &(Datum){ids_value(ids, node)}, &(bool){false});
+	ids->by_shown = keymap_create(shown.layout, shown.count);
+	keymap_intern(ids->by_shown, &shown, numbers);
+	for (int32 node = 0; node < ids_count(ids); node++)
+		nodes[numbers[node]] = renumbered[node];
+	keymap_renumber(ids->by_shown, nodes);
+
+	key_list_free(&shown);
+	pfree(numbers);
+	pfree(nodes);
+	MemoryContextSwitchTo(caller);
+}
+
+int32
+ids_find(NodeIds *ids, const int32 *renumbered, Datum id)
+{
+	int32 node;
+
+	if (ids->shown != NULL && ids->by_shown == NULL)
+		index_shown_ids(ids, renumbered);
+	key_list_clear(&ids->probe);
+	key_list_add_values(&ids->probe, &id, &(bool){false});
+	keymap_lookup(ids->shown ? ids->by_shown : ids->by_key, &ids->probe, &node);
+	return node;
+}
+
+char *
+ids_text(const NodeIds *ids, int32 node)
+{
+	return text_to_cstring(cast_to_text(ids->cast, ids_value(ids, node)));
+}

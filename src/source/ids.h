@@ -1,0 +1,57 @@
+/* The nodes' ids. Here nodes are numbered in the order of reading. */
+#ifndef HIERROLL_IDS_H
+#define HIERROLL_IDS_H
+
+#include "forest/keymap.h"
+#include "pg/cast.h"
+#include "source/shape.h"
+#include "source/table.h"
+
+typedef struct NodeIds
+{
+	MemoryContext context;
+	const Shape *shape;
+	KeyColumn *column;
+	KeyMap *by_key;
+	TextCast *cast;	  /* for the shown id, less any domain */
+	int32 *first_row; /* NULL if each row is a node */
+
+	/* NULL unless ids are shown in another form than they are compared in. */
+	KeyColumn *shown;
+	KeyMap *by_shown; /* made when first needed */
+	KeyList probe;
+} NodeIds;
+
+extern NodeIds *ids_select(const Shape *shape, KeyTable *nodes);
+
+/* Once the table is read: returns each row's node, or NO_KEY for a NULL id. */
+extern int32 *ids_assign(NodeIds *ids);
+
+/* After by_key is renumbered: the forest's number for a shown id, or NO_KEY. */
+extern int32 ids_find(NodeIds *ids, const int32 *renumbered, Datum id);
+
+/* For messages. */
+extern char *ids_text(const NodeIds *ids, int32 node);
+
+static inline int32
+ids_count(const NodeIds *ids)
+{
+	return ids->by_key->keys.count;
+}
+
+static inline int32
+ids_first_row(const NodeIds *ids, int32 node)
+{
+	return ids->first_row ? ids->first_row[node] : node;
+}
+
+/* In the type of the shape's shown_id. */
+static inline Datum
+ids_value(const NodeIds *ids, int32 node)
+{
+	const KeyList *keys = ids->shown ? &ids->shown->keys : &ids->by_key->keys;
+
+	return key_value(keys->layout, key_at(keys, ids->shown ? ids_first_row(ids, node) : node));
+}
+
+#endif
