@@ -9,12 +9,6 @@
 #include "definition/tables.h"
 #include "pg/quote.h"
 
-bool
-is_integer_type(Oid type)
-{
-	return type == INT2OID || type == INT4OID || type == INT8OID;
-}
-
 SqlValue
 sql_of_column(Column *column, const char *alias)
 {

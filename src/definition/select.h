@@ -3,6 +3,7 @@
 #define HIERROLL_SELECT_H
 
 #include "lib/stringinfo.h"
+#include "pg/cast.h"
 
 #include "definition/graph.h"
 
@@ -59,8 +60,6 @@ typedef struct Select
 	TupleDesc row_type;
 	Tuplestorestate *rows;
 } Select;
-
-extern bool is_integer_type(Oid type);
 
 extern SqlValue sql_of_column(Column *column, const char *alias);
 extern SqlValue sql_of_operand(Operand operand, List *uses);
