@@ -24,12 +24,6 @@
 /* Sets our advisory locks apart from those that SQL can take, which have 1 or 2 here. */
 #define OBJECT_LOCK_SPACE 0x6872
 
-typedef struct ObjectName
-{
-	const char *schema; /* or NULL */
-	const char *object;
-} ObjectName;
-
 /* Where a name without a schema is looked for. */
 typedef enum Search
 {
@@ -53,8 +47,8 @@ object_qualified_name(const StoredObject *object)
 	return quote_qualified_identifier(object->schema_name, object->object_name);
 }
 
-static ObjectName
-parse_name(const char *name)
+ObjectName
+object_name_parse(const char *name)
 {
 	List *parts;
 
@@ -157,13 +151,13 @@ check_found(StoredObject *object, const char *name, ObjectKind kind)
 StoredObject *
 object_find(const char *name, ObjectKind kind)
 {
-	return check_found(look_up(parse_name(name), SEARCH_PATH_FIRST), name, kind);
+	return check_found(look_up(object_name_parse(name), SEARCH_PATH_FIRST), name, kind);
 }
 
 StoredObject *
 object_find_unambiguous(const char *name, ObjectKind kind)
 {
-	return check_found(look_up(parse_name(name), SEARCH_ALL_ALIKE), name, kind);
+	return check_found(look_up(object_name_parse(name), SEARCH_ALL_ALIKE), name, kind);
 }
 
 static bool
@@ -234,7 +228,7 @@ object_open(const char *name, ObjectKind kind, bool wait)
 {
 	bool busy = false;
 	StoredObject *object =
-		find_and_lock(parse_name(name), kind, SEARCH_PATH_FIRST, false, wait ? NULL : &busy);
+		find_and_lock(object_name_parse(name), kind, SEARCH_PATH_FIRST, false, wait ? NULL : &busy);
 
 	return busy ? NULL : check_found(object, name, kind);
 }
@@ -243,7 +237,7 @@ StoredObject *
 object_open_to_drop(const char *name, ObjectKind kind, bool if_exists)
 {
 	/* "Drop if it exists, then create" must not take its namesake from another schema. */
-	StoredObject *object = find_and_lock(parse_name(name), kind,
+	StoredObject *object = find_and_lock(object_name_parse(name), kind,
 										 if_exists ? SEARCH_PATH : SEARCH_PATH_FIRST, true, NULL);
 
 	if (object != NULL || !if_exists)
@@ -273,7 +267,7 @@ creation_schema(ObjectName name, ObjectKind kind)
 StoredObject *
 object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 {
-	ObjectName parsed = parse_name(name);
+	ObjectName parsed = object_name_parse(name);
 	const char *shown = parsed.schema ? quote_qualified_identifier(parsed.schema, parsed.object)
 									  : quote_identifier(parsed.object);
 	const char *settings = settings_capture();

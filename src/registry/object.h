@@ -35,6 +35,14 @@ typedef struct StoredObject
 	const char *settings; /* a text[] of name=value */
 } StoredObject;
 
+typedef struct ObjectName
+{
+	const char *schema; /* or NULL */
+	const char *object;
+} ObjectName;
+
+extern ObjectName object_name_parse(const char *name);
+
 /* "hierarchy", "definition" or "pipeline" */
 extern const char *kind_name(ObjectKind kind);
 

@@ -6,6 +6,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "pg/advice.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"
@@ -102,12 +103,15 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 {
 	List *relids = created_relations(object, schema, name);
 	ListCell *cell;
+	Advice advice;
 
+	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST, "Drop those objects first.");
 	foreach (cell, relids)
 		query_write(psprintf("DROP %s %s",
 							 get_rel_relkind(lfirst_oid(cell)) == RELKIND_VIEW ? "VIEW" : "TABLE",
 							 quote_relation(lfirst_oid(cell))),
 					NULL, NULL, NULL);
+	advice_end(&advice);
 	catalog_rows("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
 				 "AND ($3 IS NULL OR (schema_name, relation_name) = ($2, $3))",
 				 object->id_text, schema, name);

@@ -24,6 +24,7 @@ typedef struct StoredMeasure
 	const char *target_schema;
 	const char *target_name;
 
+	bool refreshed;	  /* since it was last defined */
 	Measure *measure; /* set by stored_measure_check */
 } StoredMeasure;
 
@@ -65,6 +66,7 @@ extern void stored_measure_check(const StoredHierarchy *stored, StoredMeasure *m
 
 /* The same for arguments that were just given, whose sources are in the spec. */
 extern void stored_hierarchy_check_new(StoredHierarchy *stored);
+extern void stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure);
 
 /* These add or overwrite a checked definition's row, as not yet refreshed. */
 extern void stored_hierarchy_save(const StoredHierarchy *stored);

@@ -46,6 +46,21 @@ typedef enum SummaryColumn
 extern List *node_table_columns(const StoredHierarchy *stored);
 extern List *measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measure);
 
+/* The name of one of the hierarchy's relations, such as "node" or "report". Not quoted. */
+extern char *stored_relation_name(const StoredHierarchy *stored, const char *suffix);
+
+/* The columns that the hierarchy last gave one of its tables, as far as they are still there. */
+extern List *created_columns(const StoredHierarchy *stored, Oid relid);
+extern List *group_columns(const StoredHierarchy *stored, Oid relid);
+
+/* All the columns of a table or view. */
+extern List *relation_columns(Oid relid);
+extern TableColumn *column_named(const List *columns, const char *name);
+extern bool columns_alike(const TableColumn *a, const TableColumn *b);
+
+/* " COLLATE name", or nothing where the default will do. */
+extern const char *collate_clause(const TableColumn *column);
+
 /*
  * Find the table, locked against being dropped. It is an error, which says what to do, if it is
  * gone or is not the hierarchy's own or, once the definition is checked, lacks one of its columns.
