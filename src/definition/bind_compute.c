@@ -244,6 +244,7 @@ typedef struct Needs
 {
 	List *siblings; /* their indexes */
 	bool is_recurrence;
+	bool multiplies_rows;
 } Needs;
 
 static Needs
@@ -254,6 +255,7 @@ find_needs(const Layers *layers, int index)
 	ListCell *cell;
 
 	formula_collect_uses(field_at(layers, index)->formula, &uses);
+	needs.multiplies_rows = uses.multiplies_rows;
 	foreach (cell, uses.fields)
 	{
 		int sibling = sibling_behind(layers, index, lfirst(cell));
@@ -295,6 +297,21 @@ add_layer(Layers *layers, List *indexes)
 	layers->below = select;
 }
 
+/* Two such fields in one layer would go in step. The rows multiply even if the field is not used.
+ */
+static void
+add_multiplying_layer(Layers *layers)
+{
+	Select *select;
+	ListCell *cell;
+
+	add_layer(layers, list_make1_int(layers->current));
+	select = layers->below;
+	select->uses = lappend(select->uses, llast(select->columns));
+	foreach (cell, select->columns)
+		((Column *) lfirst(cell))->value.is_unique = false;
+}
+
 /* Leaves the top layer with only the step's fields, under their own names. */
 static void
 name_fields(Layers *layers)
@@ -310,8 +327,10 @@ name_fields(Layers *layers)
 		const char *name = ((ComputedField *) lfirst(cell))->name;
 		Column *column = list_nth(columns, layers->positions[foreach_current_index(cell)]);
 		SqlValue value = column->origin ? sql_of_column(column->origin, "s") : column->value;
+		Column *named = select_put(top, name, value);
 
-		select_put(top, name, value);
+		if (list_member_ptr(top->uses, column))
+			top->uses = lappend(top->uses, named);
 	}
 }
 
@@ -339,7 +358,7 @@ bind_compute(Binding *binding, Select *input)
 	do
 	{
 		List *ready = NIL;
-		int recurrence = -1;
+		int alone = -1;
 		int waiting = -1;
 
 		for (int i = 0; i < count; i++)
@@ -347,15 +366,15 @@ bind_compute(Binding *binding, Select *input)
 				continue;
 			else if (!is_ready(&layers, &needs[i]))
 				waiting = waiting < 0 ? i : waiting;
-			else if (needs[i].is_recurrence)
-				recurrence = i;
+			else if (needs[i].is_recurrence || needs[i].multiplies_rows)
+				alone = i;
 			else
 				ready = lappend_int(ready, i);
 
 		if (ready != NIL || count == 0)
 			add_layer(&layers, ready);
-		else if ((layers.current = recurrence) >= 0)
-			add_recurrence(&layers);
+		else if ((layers.current = alone) >= 0)
+			(needs[alone].is_recurrence ? add_recurrence : add_multiplying_layer)(&layers);
 		else
 			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
 					errmsg("%s depends on fields that read each other",

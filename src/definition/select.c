@@ -175,7 +175,7 @@ select_add(Select *select, const char *name, SqlValue value)
 										  .value = value});
 }
 
-void
+Column *
 select_put(Select *select, const char *name, SqlValue value)
 {
 	Column *column = select_find(select, name);
@@ -184,6 +184,7 @@ select_put(Select *select, const char *name, SqlValue value)
 		column = select_add(select, name, value);
 	column->origin = NULL;
 	column->value = value;
+	return column;
 }
 
 Column *

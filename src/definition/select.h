@@ -90,7 +90,7 @@ extern Column *select_find(const Select *select, const char *name);
 extern Column *select_add(Select *select, const char *name, SqlValue value);
 
 /* Replaces a column of that name. */
-extern void select_put(Select *select, const char *name, SqlValue value);
+extern Column *select_put(Select *select, const char *name, SqlValue value);
 
 /* For a column of our own making: changes a name that is taken. */
 extern Column *select_add_spare(Select *select, const char *name, SqlValue value);

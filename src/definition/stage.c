@@ -272,13 +272,34 @@ statement_end(Stages *stages, Statement *statement)
 	pfree(unconstify(char *, statement->sql));
 }
 
+/* The executor's own descriptor may lack the names, or have the lengths of one arm of a UNION. */
+static TupleDesc
+describe_rows(const Select *select, TupleDesc types)
+{
+	TupleDesc row_type = CreateTemplateTupleDesc(types->natts);
+	int count = 0;
+	ListCell *cell;
+
+	foreach (cell, select->columns)
+	{
+		const Column *column = lfirst(cell);
+
+		if (!column->is_needed)
+			continue;
+		TupleDescInitEntry(row_type, count + 1, short_name(column->name),
+						   TupleDescAttr(types, count)->atttypid, -1, 0);
+		count++;
+	}
+	return row_type;
+}
+
 static void
 keep_row(TupleTableSlot *row, void *argument)
 {
 	Select *select = argument;
 
 	if (select->row_type == NULL)
-		select->row_type = CreateTupleDescCopy(row->tts_tupleDescriptor);
+		select->row_type = describe_rows(select, row->tts_tupleDescriptor);
 	tuplestore_puttupleslot(select->rows, row);
 }
 
@@ -299,7 +320,7 @@ store_rows(Stages *stages, Statement *statement)
 		const Query *query = query_analyze(statement->sql, &statement->inputs);
 
 		MemoryContextSwitchTo(caller);
-		select->row_type = ExecCleanTypeFromTL(query->targetList);
+		select->row_type = describe_rows(select, ExecCleanTypeFromTL(query->targetList));
 		MemoryContextDelete(analysis);
 	}
 	statement_end(stages, statement);

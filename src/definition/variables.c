@@ -56,7 +56,7 @@ read_members(const Doc *list, const Variable *variable)
 	}
 	if (!fits)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("value of %s is not %s", variable_place(variable),
+				errmsg("value of %s does not have the type %s", variable_place(variable),
 					   value_type_name(variable->type)),
 				errhint("Pass a string or a number, or a list of them for a multi-value."));
 	return PointerGetDatum(

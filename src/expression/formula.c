@@ -185,6 +185,8 @@ collect_uses(const Formula *formula, bool in_previous_row, FormulaUses *uses)
 		add_name(&uses->unsupported, formula->text);
 	else if (formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_WINDOW))
 		uses->has_window = true;
+	else if (formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_OUTERMOST))
+		uses->multiplies_rows = true;
 
 	foreach (cell, formula->arguments)
 		collect_uses(lfirst(cell), reads_previous_field(formula), uses);

@@ -87,11 +87,13 @@ read_criterion_value(Graph *graph, const Doc *criterion, const char *place, int 
 	const char *value = doc_text_or(criterion, "value", "");
 	Variable *variable;
 
+	place = psprintf("criterion %d, on field \"%s\", of %s", position,
+					 doc_text(criterion, "sourceFieldName"), place);
 	if (name != NULL)
 		return formula_variable(name, place);
 	if (graph == NULL || value[0] == '\0')
 		return formula_text(value, place);
-	variable = graph_add_variable(graph, psprintf("value %d in %s", position, place));
+	variable = graph_add_variable(graph, place);
 	variable->type = VALUE_TEXT;
 	variable->default_text = value;
 	return formula_variable(variable->name, place);
