@@ -1,0 +1,80 @@
+-- Hierarchy nodes, and the rollup done the long way.
+CREATE SCHEMA definition_hierarchies;
+SET search_path = definition_hierarchies;
+\set ECHO none
+\i test/lib/dpe.sql
+\i examples/dreamhouse.sql
+\i examples/dreamhouse_rollup.sql
+\set ECHO all
+\pset format unaligned
+\pset tuples_only on
+\set SHOW_CONTEXT never
+
+CREATE VIEW differences AS
+SELECT count(*) AS nodes,
+       count(*) FILTER (WHERE (s.node_value, s.child_value, s.total_value) IS DISTINCT FROM (r.node_value, r.child_value, r.total_value))
+FROM node_summary s
+FULL JOIN hierroll.rollup('hierarchy_node', 'opportunity', 'amount', 'account_id, contact_id', link_to => 'reference_id',
+                          path_to_root => 'path_to_root') r USING (node_id);
+SELECT * FROM node_summary ORDER BY 1;
+TABLE differences;
+
+-- The same on a random tree whose ids are prefixes of each other, and whose nodes share records.
+SELECT setseed(0.6);
+TRUNCATE hierarchy_node, opportunity, account, contact, node_summary;
+INSERT INTO account SELECT 'A' || i FROM generate_series(0, 40) i;
+INSERT INTO contact SELECT 'C' || i FROM generate_series(0, 40) i;
+CREATE TABLE edge AS SELECT i AS id, floor(random() * i)::int AS parent FROM generate_series(1, 120) i;
+INSERT INTO hierarchy_node
+WITH RECURSIVE t (id, path) AS (VALUES (0, '/0') UNION ALL SELECT e.id, t.path || '/' || e.id FROM t JOIN edge e ON e.parent = t.id)
+SELECT id, NULL, 'H1', (ARRAY['A', 'C'])[1 + id % 2] || (random() * 40)::int, path FROM t;
+INSERT INTO opportunity
+SELECT i, 'A' || (random() * 50)::int, CASE WHEN random() < 0.5 THEN 'C' || (random() * 40)::int END, random() * 200 - 50
+FROM generate_series(1, 300) i;
+CALL hierroll.run_definition('dreamhouse_rollup');
+TABLE differences;
+CALL hierroll.drop_definition('dreamhouse_rollup');
+
+-- Paths. 4 is an orphan, 5 and 6 are a loop, 3 has two rows, and one row has no id.
+CREATE TABLE unit (id int, parent_id bigint, amount numeric, owner text, share numeric);
+INSERT INTO unit VALUES (1, NULL, 1, 'ann'), (2, 1, 10, 'bob'), (3, 2, 100, 'ann'), (3, 2, 1000, NULL), (30, 1, NULL, 'cy'),
+                        (4, 99, 7, NULL), (5, 6, 7, NULL), (6, 5, 7, NULL), (NULL, 1, 7, NULL);
+SELECT source('U', 'Unit', 'Id Text, ParentId Text, Amount Numeric, Owner Text, Share Numeric') AS units,
+       node('hierarchyPaths', 'H', '{"sourceName": "U", "selfFieldName": "Id", "parentFieldName": "ParentId",
+                                     "hierarchyFieldName": "Path"}') AS tree \gset
+SELECT define(:'units', :'tree'), rows_of('H', 'Id Path');
+SELECT define(:'units', :'tree'::jsonb + '{"isSelfFieldValueIncluded": true}'), rows_of('H', 'Id Path');
+DELETE FROM unit WHERE id IN (4, 5, 6);
+
+-- Totals are over a node's own rows and all below it.
+SELECT define(:'units', :'tree'::jsonb + jsonb_build_object('isAggregationRequired', true, 'aggregateFields',
+           items('Sum Amount Sum, Min Amount Min, Max Amount Max, Count Owner Owned, Unique Owner Owners',
+                 'aggregateFunction', 'sourceFieldName', 'alias') ||
+           items('Count * Rows, Avg Amount Avg', 'aggregateFunction', 'aggregationFieldName', 'aggregateFieldAliasName')));
+SELECT rows_of('H', 'Id Sum Min Max Owned Owners Rows');
+SELECT (r ->> 'Avg')::numeric = 1111 / 4.0 FROM hierroll.preview('d', 'H') r WHERE r ->> 'Id' = '1';
+
+-- With percentages a node may have several parents: 3 passes 60 to 2 and 40 to 30, and 2 passes half of its 70 on.
+TRUNCATE unit;
+SELECT count(*) FROM hierroll.preview('d', 'H');
+INSERT INTO unit VALUES (1, NULL, 1, NULL, NULL), (2, 1, 10, NULL, 50), (30, 1, 0, NULL, NULL),
+                        (3, 2, 100, NULL, 60), (3, 30, 100, NULL, 40);
+SELECT rows_of('H', 'Id Path');
+SELECT define(:'units', :'tree'::jsonb + '{"rollupPercentageFieldName": "Share",
+           "aggregateFields": [{"aggregateFunction": "Sum", "sourceFieldName": "Amount", "alias": "Sum"}]}',
+              formula('X', 'H', 'Total Text TEXT({Sum})')), rows_of('X', 'Id Path Total');
+
+-- Row numbers, LAG and a path make a list of each group's values, as Salesforce's own templates do.
+SELECT define(source('R', 'Role', 'Id Text, Name Text, ParentId Text'), filter('F', 'R', 'ParentId Equals 10'),
+              formula('Chain', 'F', 'Before Text LAG({Name})', 'After Text LEAD({Name})')
+              + '{"transformationType": "ComputeRelative", "orderBy": {"name": "Id", "orderType": "Descending"}}',
+              node('hierarchyPaths', 'H', '{"sourceName": "Chain", "selfFieldName": "Name", "parentFieldName": "Before",
+                                            "hierarchyFieldName": "Path", "isSelfFieldValueIncluded": true}'),
+              filter('Last', 'H', 'After IsNull'), formula('X', 'Last', 'List Text SUBSTITUTE(SUBSTR({Path}, 2), "\\", ";")')),
+       rows_of('X', 'List');
+SELECT hierroll.definition_sql('d', 'X') AS query \gset
+SELECT "List" FROM (:query) x;
+
+CALL hierroll.drop_definition('d');
+SET client_min_messages = warning;
+DROP SCHEMA definition_hierarchies CASCADE;
