@@ -1,134 +1,134 @@
 -- What the SQL of a definition's formulas calls. A helper stands wherever plain SQL would have to
 -- repeat an argument; the planner inlines it when that is cheap.
 
-CREATE FUNCTION formula_number(value text) RETURNS numeric
-    AS 'MODULE_PATHNAME', 'hierroll_formula_number' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_number(text) IS 'for formulas: text as a number, or NULL';
+CREATE FUNCTION hierroll.formula_number(value text) RETURNS numeric
+    AS 'MODULE_PATHNAME', 'hierroll_formula_number' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_number(text) IS 'for formulas: text as a number, or NULL';
 
-CREATE FUNCTION formula_number(value text, place text) RETURNS numeric
-    AS 'MODULE_PATHNAME', 'hierroll_formula_number' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_number(text, text) IS 'for formulas: text as a number, or an error';
+CREATE FUNCTION hierroll.formula_number(value text, place text) RETURNS numeric
+    AS 'MODULE_PATHNAME', 'hierroll_formula_number' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_number(text, text) IS 'for formulas: text as a number, or an error';
 
-CREATE FUNCTION formula_boolean(value text, place text) RETURNS boolean
-    AS 'MODULE_PATHNAME', 'hierroll_formula_boolean' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_boolean IS 'for formulas: text as a boolean';
+CREATE FUNCTION hierroll.formula_boolean(value text, place text) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'hierroll_formula_boolean' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_boolean IS 'for formulas: text as a boolean';
 
-CREATE FUNCTION formula_datetime(value text, pattern text, place text) RETURNS timestamptz
-    AS 'MODULE_PATHNAME', 'hierroll_formula_datetime' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_datetime IS 'for formulas: text as a date-time, by a Java pattern';
+CREATE FUNCTION hierroll.formula_datetime(value text, pattern text, place text) RETURNS timestamptz
+    AS 'MODULE_PATHNAME', 'hierroll_formula_datetime' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_datetime IS 'for formulas: text as a date-time, by a Java pattern';
 
-CREATE FUNCTION formula_text(value timestamptz, pattern text) RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_formula_date_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_text(timestamptz, text) IS 'for formulas: a date by a Java pattern';
+CREATE FUNCTION hierroll.formula_text(value timestamptz, pattern text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_formula_date_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_text(timestamptz, text) IS 'for formulas: a date by a Java pattern';
 
-CREATE FUNCTION formula_text(value numeric, pattern text) RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_formula_number_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_text(numeric, text) IS 'for formulas: a number by a Java pattern';
+CREATE FUNCTION hierroll.formula_text(value numeric, pattern text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_formula_number_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_text(numeric, text) IS 'for formulas: a number by a Java pattern';
 
-CREATE FUNCTION formula_fit(value numeric, below numeric, place text) RETURNS numeric
-    AS 'MODULE_PATHNAME', 'hierroll_formula_fit_number' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_fit(numeric, numeric, text) IS 'for formulas: checks a declared length';
+CREATE FUNCTION hierroll.formula_fit(value numeric, below numeric, place text) RETURNS numeric
+    AS 'MODULE_PATHNAME', 'hierroll_formula_fit_number' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_fit(numeric, numeric, text) IS 'for formulas: checks a declared length';
 
-CREATE FUNCTION formula_fit(value text, length integer, place text) RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_formula_fit_text' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_fit(text, integer, text) IS 'for formulas: checks a declared length';
+CREATE FUNCTION hierroll.formula_fit(value text, length integer, place text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_formula_fit_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_fit(text, integer, text) IS 'for formulas: checks a declared length';
 
-CREATE FUNCTION formula_index_of(value text, sought text, start integer, occurrence integer)
+CREATE FUNCTION hierroll.formula_index_of(value text, sought text, start integer, occurrence integer)
     RETURNS integer
-    AS 'MODULE_PATHNAME', 'hierroll_formula_index_of' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_index_of IS 'for formulas: SAQL''s index_of';
+    AS 'MODULE_PATHNAME', 'hierroll_formula_index_of' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_index_of IS 'for formulas: SAQL''s index_of';
 
-CREATE FUNCTION formula_date_diff(unit text, earlier timestamptz, later timestamptz) RETURNS bigint
-    AS 'MODULE_PATHNAME', 'hierroll_formula_date_diff' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_date_diff IS 'for formulas: the starts of a unit between two moments';
+CREATE FUNCTION hierroll.formula_date_diff(unit text, earlier timestamptz, later timestamptz) RETURNS bigint
+    AS 'MODULE_PATHNAME', 'hierroll_formula_date_diff' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_date_diff IS 'for formulas: the starts of a unit between two moments';
 
-CREATE FUNCTION formula_period_start(unit text, moment timestamptz, periods_later integer,
+CREATE FUNCTION hierroll.formula_period_start(unit text, moment timestamptz, periods_later integer,
                                      fiscal_month_offset integer, first_day_of_week integer)
     RETURNS timestamptz
-    AS 'MODULE_PATHNAME', 'hierroll_formula_period_start' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_period_start IS 'for formulas: one end of a relative date range';
+    AS 'MODULE_PATHNAME', 'hierroll_formula_period_start' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_period_start IS 'for formulas: one end of a relative date range';
 
-CREATE FUNCTION formula_week(moment timestamptz, fiscal_month_offset integer,
+CREATE FUNCTION hierroll.formula_week(moment timestamptz, fiscal_month_offset integer,
                              first_day_of_week integer) RETURNS integer
-    AS 'MODULE_PATHNAME', 'hierroll_formula_week' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION formula_week IS 'for formulas: the week of the year';
+    AS 'MODULE_PATHNAME', 'hierroll_formula_week' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_week IS 'for formulas: the week of the year';
 
-CREATE FUNCTION formula_ceiling(n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION hierroll.formula_ceiling(n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN n < 0 THEN floor(n) ELSE ceil(n) END;
-COMMENT ON FUNCTION formula_ceiling IS 'for formulas: rounds away from zero';
+COMMENT ON FUNCTION hierroll.formula_ceiling IS 'for formulas: rounds away from zero';
 
-CREATE FUNCTION formula_sqrt(n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION hierroll.formula_sqrt(n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN n >= 0 THEN sqrt(n) END;
-COMMENT ON FUNCTION formula_sqrt IS 'for formulas: a square root, or NULL';
+COMMENT ON FUNCTION hierroll.formula_sqrt IS 'for formulas: a square root, or NULL';
 
-CREATE FUNCTION formula_log(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION hierroll.formula_log(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN n > 0 AND base > 0 AND base <> 1 THEN log(base, n) END;
-COMMENT ON FUNCTION formula_log IS 'for formulas: a logarithm, or NULL';
+COMMENT ON FUNCTION hierroll.formula_log IS 'for formulas: a logarithm, or NULL';
 
-CREATE FUNCTION formula_power(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION hierroll.formula_power(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN base > 0 OR (base = 0 AND n >= 0) OR (base < 0 AND n = trunc(n))
                 THEN power(base, n) END;
-COMMENT ON FUNCTION formula_power IS 'for formulas: a power, or NULL';
+COMMENT ON FUNCTION hierroll.formula_power IS 'for formulas: a power, or NULL';
 
-CREATE FUNCTION formula_dpe_substr(value text, start integer, count integer) RETURNS text
+CREATE FUNCTION hierroll.formula_dpe_substr(value text, start integer, count integer) RETURNS text
     IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN count < 0 THEN left(value, 0)
                 ELSE substr(value, CASE WHEN start < 0 THEN length(value) + start + 1
                                         WHEN start = 0 THEN 1 ELSE start END, count) END;
-COMMENT ON FUNCTION formula_dpe_substr IS 'for formulas: the Data Processing Engine''s SUBSTR';
+COMMENT ON FUNCTION hierroll.formula_dpe_substr IS 'for formulas: the Data Processing Engine''s SUBSTR';
 
-CREATE FUNCTION formula_saql_substr(value text, start integer, count integer) RETURNS text
+CREATE FUNCTION hierroll.formula_saql_substr(value text, start integer, count integer) RETURNS text
     IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN count < 0 THEN NULL
                 WHEN start > 0 THEN substr(value, start, count)
                 WHEN start = 0 OR length(value) + start < 0 THEN left(value, 0 * count)
                 ELSE substr(value, length(value) + start + 1, count) END;
-COMMENT ON FUNCTION formula_saql_substr IS 'for formulas: SAQL''s substr';
+COMMENT ON FUNCTION hierroll.formula_saql_substr IS 'for formulas: SAQL''s substr';
 
-CREATE FUNCTION formula_list(value text) RETURNS text[] IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION hierroll.formula_list(value text) RETURNS text[] IMMUTABLE PARALLEL SAFE
     RETURN regexp_split_to_array(nullif(btrim(value), ''), E'\\s*,\\s*');
-COMMENT ON FUNCTION formula_list IS 'for formulas: the members of a comma-separated list';
+COMMENT ON FUNCTION hierroll.formula_list IS 'for formulas: the members of a comma-separated list';
 
-CREATE FUNCTION formula_includes(value text, choices text[]) RETURNS boolean
+CREATE FUNCTION hierroll.formula_includes(value text, choices text[]) RETURNS boolean
     IMMUTABLE PARALLEL SAFE
     RETURN string_to_array(lower(value), ';') IS NOT NULL
        AND EXISTS (SELECT FROM unnest(choices) AS choice
                    WHERE string_to_array(lower(value), ';') @> string_to_array(lower(choice), ';'));
-COMMENT ON FUNCTION formula_includes IS 'for formulas: SOQL''s INCLUDES';
+COMMENT ON FUNCTION hierroll.formula_includes IS 'for formulas: SOQL''s INCLUDES';
 
-CREATE FUNCTION formula_sequence(start numeric, stop numeric, step numeric) RETURNS text[]
+CREATE FUNCTION hierroll.formula_sequence(start numeric, stop numeric, step numeric) RETURNS text[]
     IMMUTABLE PARALLEL SAFE
     RETURN ARRAY(SELECT trim_scale(n)::text FROM generate_series(start, stop, nullif(step, 0)) AS n);
-COMMENT ON FUNCTION formula_sequence(numeric, numeric, numeric) IS 'for formulas: a run of numbers';
+COMMENT ON FUNCTION hierroll.formula_sequence(numeric, numeric, numeric) IS 'for formulas: a run of numbers';
 
-CREATE FUNCTION formula_sequence(start timestamptz, stop timestamptz, days integer) RETURNS text[]
+CREATE FUNCTION hierroll.formula_sequence(start timestamptz, stop timestamptz, days integer) RETURNS text[]
     STABLE PARALLEL SAFE
     RETURN ARRAY(SELECT to_char(day, 'YYYY-MM-DD')
                  FROM generate_series(date_trunc('day', start AT TIME ZONE 'UTC'),
                                       date_trunc('day', stop AT TIME ZONE 'UTC'),
                                       make_interval(days => nullif(days, 0))) AS day);
-COMMENT ON FUNCTION formula_sequence(timestamptz, timestamptz, integer)
+COMMENT ON FUNCTION hierroll.formula_sequence(timestamptz, timestamptz, integer)
     IS 'for formulas: a run of dates';
 
-CREATE FUNCTION formula_within(moment timestamptz, start timestamptz, after timestamptz)
+CREATE FUNCTION hierroll.formula_within(moment timestamptz, start timestamptz, after timestamptz)
     RETURNS boolean IMMUTABLE PARALLEL SAFE
     RETURN moment >= start AND moment < after;
-COMMENT ON FUNCTION formula_within IS 'for formulas: whether a date lies in a range';
+COMMENT ON FUNCTION hierroll.formula_within IS 'for formulas: whether a date lies in a range';
 
-CREATE FUNCTION formula_shift(moment timestamptz, count integer, months integer, seconds integer)
+CREATE FUNCTION hierroll.formula_shift(moment timestamptz, count integer, months integer, seconds integer)
     RETURNS timestamptz IMMUTABLE PARALLEL SAFE
     RETURN (moment AT TIME ZONE 'UTC' + count * make_interval(months => months, secs => seconds))
            AT TIME ZONE 'UTC';
-COMMENT ON FUNCTION formula_shift IS 'for formulas: a moment some units later';
+COMMENT ON FUNCTION hierroll.formula_shift IS 'for formulas: a moment some units later';
 
-CREATE FUNCTION formula_add_months(moment timestamp, months integer) RETURNS timestamp
+CREATE FUNCTION hierroll.formula_add_months(moment timestamp, months integer) RETURNS timestamp
     IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN extract(day FROM moment + interval '1 day') = 1
                 THEN moment + interval '1 day' + make_interval(months => months) - interval '1 day'
                 ELSE moment + make_interval(months => months) END;
-COMMENT ON FUNCTION formula_add_months IS 'for formulas: a month''s last day stays the last';
+COMMENT ON FUNCTION hierroll.formula_add_months IS 'for formulas: a month''s last day stays the last';
 
-CREATE FUNCTION formula_months_between(earlier date, later date) RETURNS numeric
+CREATE FUNCTION hierroll.formula_months_between(earlier date, later date) RETURNS numeric
     IMMUTABLE PARALLEL SAFE
     RETURN trunc(12 * (extract(year FROM later) - extract(year FROM earlier))
                  + extract(month FROM later) - extract(month FROM earlier)
@@ -136,4 +136,4 @@ CREATE FUNCTION formula_months_between(earlier date, later date) RETURNS numeric
                              AND (extract(day FROM least(earlier, later))
                                   > extract(day FROM greatest(earlier, later))) THEN 0
                         ELSE (extract(day FROM later) - extract(day FROM earlier)) / 31 END);
-COMMENT ON FUNCTION formula_months_between IS 'for formulas: whole months between two dates';
+COMMENT ON FUNCTION hierroll.formula_months_between IS 'for formulas: whole months between two dates';

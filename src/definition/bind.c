@@ -125,7 +125,7 @@ SqlValue
 sql_with_default(SqlValue value, const char *default_text, const Declaration *declared,
 				 const char *place)
 {
-	Scope nothing = {0};
+	FormulaScope nothing = {0};
 	Declaration declaration = *declared;
 	Operand constant;
 

@@ -37,7 +37,7 @@ extern void refuse_unsupported(const Step *step);
 /* Fields as a formula sees them. It notes the columns that the formula reads. */
 typedef struct FieldReader
 {
-	Scope scope;
+	FormulaScope scope;
 	Binding *binding;
 	const Select *input;
 	const char *alias;

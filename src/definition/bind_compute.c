@@ -84,7 +84,7 @@ over_window(void *context, const char *call)
 }
 
 static SqlValue
-translate_field(Layers *layers, const Scope *scope)
+translate_field(Layers *layers, const FormulaScope *scope)
 {
 	const ComputedField *field = field_at(layers, layers->current);
 	Operand operand;
@@ -206,7 +206,7 @@ static void
 add_recurrence(Layers *layers)
 {
 	const ComputedField *field = field_at(layers, layers->current);
-	Scope scope = layers->reader.scope;
+	FormulaScope scope = layers->reader.scope;
 	Select *select;
 	SqlValue value;
 

@@ -330,3 +330,9 @@ doc_choice(const Doc *object, const char *key, const char *const *choices)
 			return i;
 	return -1;
 }
+
+const char *
+doc_either_key(const Doc *object, const char *key, const char *other)
+{
+	return doc_get(object, key) == NULL && doc_get(object, other) != NULL ? other : key;
+}

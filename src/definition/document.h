@@ -38,6 +38,9 @@ extern Doc *document_parse(const char *text);
 /* NULL if the key is absent or null. A key that occurs twice is an error. */
 extern const Doc *doc_get(const Doc *object, const char *key);
 
+/* For a key with two spellings: `other` if the object has only that, and else `key`. */
+extern const char *doc_either_key(const Doc *object, const char *key, const char *other);
+
 /* Of Doc: the elements of an array, the repeats of a key, or a single value. Skips nulls. */
 extern List *doc_list(const Doc *object, const char *key);
 

@@ -94,6 +94,29 @@ step_set_unsupported(Step *step, const char *reason)
 		step->unsupported = reason;
 }
 
+int
+step_choice(Step *step, const Doc *object, const char *key, const char *const *choices)
+{
+	int choice = doc_choice(object, key, choices);
+
+	if (choice < 0)
+		step_set_unsupported(step,
+							 psprintf("%s \"%s\" is not supported", key, doc_text(object, key)));
+	return Max(choice, 0);
+}
+
+List *
+step_required_list(const Step *step, const Doc *node, const char *key)
+{
+	List *items = doc_list(node, key);
+
+	if (items == NIL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("node \"%s\" has no \"%s\"", step->name, key),
+				errhint("Give it at least one."));
+	return items;
+}
+
 Step *
 graph_find_step(const Graph *graph, const char *name)
 {

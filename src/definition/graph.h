@@ -255,6 +255,10 @@ extern Variable *graph_add_variable(Graph *graph, const char *name);
 /* Keeps the first reason. The step still needs its input_names, but nothing else. */
 extern void step_set_unsupported(Step *step, const char *reason);
 
+/* Like doc_choice, but a value that is not listed makes the step unsupported, and gives 0. */
+extern int step_choice(Step *step, const Doc *object, const char *key, const char *const *choices);
+extern List *step_required_list(const Step *step, const Doc *node, const char *key);
+
 /*
  * Links and orders the steps, and marks those whose formulas are unsupported. Refuses an unknown
  * input or variable, and a cycle.

@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "definition/dataflow/dataflow.h"
 #include "definition/dpe/dpe.h"
 #include "definition/read.h"
 
@@ -8,13 +9,15 @@ read_graph(const char *text)
 {
 	const Doc *document = document_parse(text);
 	const Doc *metadata = dpe_find_metadata(document);
+	const Doc *nodes = metadata == NULL ? dataflow_find_nodes(document) : NULL;
 	Graph *graph;
 
-	if (metadata == NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-				errmsg("document is not a definition"),
-				errhint("Pass a Data Processing Engine definition, as JSON or XML."));
-	graph = dpe_read(metadata);
+	if (metadata == NULL && nodes == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+			errmsg("document is not a definition"),
+			errhint("Pass a Data Processing Engine definition, as JSON or XML, or a dataflow."));
+	graph = metadata != NULL ? dpe_read(metadata) : dataflow_read(nodes);
 	graph_finish(graph);
 	return graph;
 }

@@ -223,11 +223,11 @@ Term *
 translate_comparison(Translator *translator, const Formula *call, ValueType wanted)
 {
 	const Formula *right = lsecond(call->arguments);
-	Term *left = translate(translator, linitial(call->arguments), VALUE_UNKNOWN);
+	Term *left = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
 
 	if (right->kind == FORMULA_RANGE)
 		return compare_with_range(translator, call, call->text, left);
-	return compare(call, call->text, left, translate(translator, right, VALUE_UNKNOWN));
+	return compare(call, call->text, left, translate_formula(translator, right, VALUE_UNKNOWN));
 }
 
 /* A NULL in the list matches NULL. */
@@ -276,14 +276,14 @@ Term *
 translate_in(Translator *translator, const Formula *call, ValueType wanted)
 {
 	const Formula *set = lsecond(call->arguments);
-	Term *subject = translate(translator, linitial(call->arguments), VALUE_UNKNOWN);
+	Term *subject = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
 	Term *value;
 
 	if (set->kind == FORMULA_RANGE)
 		return compare_with_range(translator, call, "==", subject);
 	if (set->kind == FORMULA_LIST)
 		return in_list(call, subject, translate_all(translator, set->arguments, VALUE_UNKNOWN));
-	value = translate(translator, set, VALUE_UNKNOWN);
+	value = translate_formula(translator, set, VALUE_UNKNOWN);
 	if (set->kind == FORMULA_VARIABLE && value->value.type == VALUE_TEXT)
 		value = term_wrap(VALUE_MULTI, "hierroll.formula_list(@1)", value);
 	return compare(call, "==", subject, value);
@@ -293,7 +293,7 @@ Term *
 translate_includes(Translator *translator, const Formula *call, ValueType wanted)
 {
 	const Formula *set = lsecond(call->arguments);
-	Term *subject = translate(translator, linitial(call->arguments), VALUE_UNKNOWN);
+	Term *subject = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
 	List *choices = set->kind == FORMULA_LIST ? set->arguments : list_copy_tail(call->arguments, 1);
 
 	if (choices == NIL)

@@ -16,7 +16,7 @@
 
 typedef struct Translator
 {
-	const Scope *scope;
+	const FormulaScope *scope;
 	const Formula *root;
 	bool in_window;
 	Calendar calendar; /* of the date that a range is compared with */
@@ -57,7 +57,7 @@ extern char function_letter(const Function *function, int position);
 extern bool reads_previous_field(const Formula *formula);
 
 /* translate.c */
-extern Term *translate(Translator *translator, const Formula *formula, ValueType wanted);
+extern Term *translate_formula(Translator *translator, const Formula *formula, ValueType wanted);
 extern List *translate_all(Translator *translator, List *formulas, ValueType wanted);
 extern Term *apply_function(Position at, const char *name, List *terms);
 extern Term *translate_window(Translator *translator, const Formula *call, ValueType wanted);

@@ -10,7 +10,7 @@ static const char joining[] = "(@1 || @2)";
 static Term *
 argument(Translator *translator, const Formula *call, int position, ValueType wanted)
 {
-	return translate(translator, list_nth(call->arguments, position), wanted);
+	return translate_formula(translator, list_nth(call->arguments, position), wanted);
 }
 
 static Term *

@@ -33,7 +33,7 @@ letter_type(char letter)
 }
 
 static Term *
-find_field(const Scope *scope, Resolver resolve, const char *name, Position at)
+find_field(const FormulaScope *scope, Resolver resolve, const char *name, Position at)
 {
 	Operand operand = {0};
 	char *base;
@@ -47,7 +47,7 @@ find_field(const Scope *scope, Resolver resolve, const char *name, Position at)
 }
 
 static Term *
-translate_name(const Scope *scope, const Formula *name)
+translate_name(const FormulaScope *scope, const Formula *name)
 {
 	Operand operand = {0};
 	Term *field;
@@ -143,8 +143,8 @@ translate_call(Translator *translator, const Formula *call)
 		char letter = function_letter(linitial(overloads), foreach_current_index(cell));
 		bool is_settled = list_length(overloads) == 1 && letter != 'm';
 
-		terms = lappend(terms, translate(translator, lfirst(cell),
-										 is_settled ? letter_type(letter) : VALUE_UNKNOWN));
+		terms = lappend(terms, translate_formula(translator, lfirst(cell),
+												 is_settled ? letter_type(letter) : VALUE_UNKNOWN));
 	}
 	return apply_overloads(call->at, overloads, terms);
 }
@@ -152,7 +152,7 @@ translate_call(Translator *translator, const Formula *call)
 Term *
 translate_window(Translator *translator, const Formula *call, ValueType wanted)
 {
-	const Scope *scope = translator->scope;
+	const FormulaScope *scope = translator->scope;
 	List *terms;
 	Operand operand;
 	Term *result;
@@ -189,7 +189,7 @@ translate_window(Translator *translator, const Formula *call, ValueType wanted)
 }
 
 Term *
-translate(Translator *translator, const Formula *formula, ValueType wanted)
+translate_formula(Translator *translator, const Formula *formula, ValueType wanted)
 {
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
@@ -225,18 +225,19 @@ translate_all(Translator *translator, List *formulas, ValueType wanted)
 	ListCell *cell;
 
 	foreach (cell, formulas)
-		terms = lappend(terms, translate(translator, lfirst(cell), wanted));
+		terms = lappend(terms, translate_formula(translator, lfirst(cell), wanted));
 	return terms;
 }
 
 Operand
-formula_value_sql(const Formula *formula, const Scope *scope, const Declaration *declaration)
+formula_value_sql(const Formula *formula, const FormulaScope *scope, const Declaration *declaration)
 {
 	Translator translator = {scope, formula};
 
 	/* Only the declaration knows how to read text by its format or separator. */
 	bool reads_text = declaration->format != NULL || declaration->separator != NULL;
-	Term *term = translate(&translator, formula, reads_text ? VALUE_UNKNOWN : declaration->type);
+	Term *term =
+		translate_formula(&translator, formula, reads_text ? VALUE_UNKNOWN : declaration->type);
 
 	if (term->value.is_integer && formula->kind != FORMULA_FIELD)
 		term = term_convert(term, VALUE_NUMBER, CONVERT_LOOSELY);
@@ -244,17 +245,17 @@ formula_value_sql(const Formula *formula, const Scope *scope, const Declaration 
 }
 
 const char *
-formula_condition_sql(const Formula *formula, const Scope *scope)
+formula_condition_sql(const Formula *formula, const FormulaScope *scope)
 {
 	Translator translator = {scope};
 
-	return term_finish(term_convert(translate(&translator, formula, VALUE_BOOLEAN), VALUE_BOOLEAN,
-									CONVERT_ARGUMENT))
+	return term_finish(term_convert(translate_formula(&translator, formula, VALUE_BOOLEAN),
+									VALUE_BOOLEAN, CONVERT_ARGUMENT))
 		.sql;
 }
 
 bool
-scope_find_field(const Scope *scope, const char *name, Operand *operand)
+scope_find_field(const FormulaScope *scope, const char *name, Operand *operand)
 {
 	Term *field = find_field(scope, scope->field, name,
 							 position_at_place(DIALECT_SAQL, psprintf("field \"%s\"", name)));

@@ -30,7 +30,7 @@ typedef struct Operand
 /* Fills a zeroed operand, or returns false if there is no such name. */
 typedef bool (*Resolver)(void *context, const char *name, Operand *operand);
 
-typedef struct Scope
+typedef struct FormulaScope
 {
 	void *context;
 	Resolver field;
@@ -46,7 +46,7 @@ typedef struct Scope
 	Resolver previous;
 
 	bool implied_columns; /* X_Year and the like resolve for a field X */
-} Scope;
+} FormulaScope;
 
 /* What a computed field declares. */
 typedef struct Declaration
@@ -60,12 +60,12 @@ typedef struct Declaration
 } Declaration;
 
 /* The result is never is_integer unless it is a bare field with no declared type. */
-extern Operand formula_value_sql(const Formula *formula, const Scope *scope,
+extern Operand formula_value_sql(const Formula *formula, const FormulaScope *scope,
 								 const Declaration *declaration);
-extern const char *formula_condition_sql(const Formula *formula, const Scope *scope);
+extern const char *formula_condition_sql(const Formula *formula, const FormulaScope *scope);
 
 /* Resolves a name as a formula would, implied columns included. */
-extern bool scope_find_field(const Scope *scope, const char *name, Operand *operand);
+extern bool scope_find_field(const FormulaScope *scope, const char *name, Operand *operand);
 
 /* A column of any SQL type as a value. A boolean becomes the text true or false. */
 extern Operand operand_from_column(const char *sql, Oid type);

@@ -118,7 +118,7 @@ static void
 try_formula(const char *input)
 {
 	const char *letter = strchr(type_letters, input[1]);
-	Scope scope = {NULL, resolve, resolve, window, NULL, true};
+	FormulaScope scope = {NULL, resolve, resolve, window, NULL, true};
 	Declaration declared = {letter ? letter - type_letters : VALUE_UNKNOWN, 12, true, 2};
 	FormulaUses uses = {0};
 	Formula *formula;
@@ -135,7 +135,8 @@ try_formula(const char *input)
 
 	phase = ANALYZING;
 	sql = psprintf("SELECT %s FROM sample", result.sql);
-	type = exprType((Node *) linitial_node(TargetEntry, query_analyze(sql, NULL)->targetList)->expr);
+	type =
+		exprType((Node *) linitial_node(TargetEntry, query_analyze(sql, NULL)->targetList)->expr);
 	if (type != value_type_oid(result.type) && !result.is_integer)
 		fault("wrong type", sql);
 

@@ -9,36 +9,6 @@ typedef struct NodeList
 	void (*read)(Step *step, const Doc *node); /* NULL if there is no running it */
 } NodeList;
 
-int
-dpe_choice(Step *step, const Doc *object, const char *key, const char *const *choices)
-{
-	int choice = doc_choice(object, key, choices);
-
-	if (choice < 0)
-		step_set_unsupported(step,
-							 psprintf("%s \"%s\" is not supported", key, doc_text(object, key)));
-	return Max(choice, 0);
-}
-
-List *
-dpe_required_list(const Step *step, const Doc *node, const char *key)
-{
-	List *items = doc_list(node, key);
-
-	if (items == NIL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-				errmsg("node \"%s\" has no \"%s\"", step->name, key),
-				errhint("Give it at least one."));
-	return items;
-}
-
-/* The reference and real files spell some keys differently. */
-static const char *
-either_key(const Doc *object, const char *key, const char *other)
-{
-	return doc_get(object, key) == NULL && doc_get(object, other) != NULL ? other : key;
-}
-
 static List *
 add_text(List *texts, const Doc *object, const char *key)
 {
@@ -55,14 +25,14 @@ read_type(Step *step, const Doc *field)
 {
 	if (doc_text_or(field, "dataType", NULL) == NULL)
 		return VALUE_UNKNOWN;
-	return types[dpe_choice(step, field, "dataType", type_names)];
+	return types[step_choice(step, field, "dataType", type_names)];
 }
 
 static void
 read_source(Step *step, const Doc *node)
 {
 	const char *type = doc_text_or(node, "type", "");
-	List *fields = dpe_required_list(step, node, "fields");
+	List *fields = step_required_list(step, node, "fields");
 	ListCell *cell;
 
 	step->kind = STEP_SOURCE;
@@ -140,15 +110,15 @@ read_join(Step *step, const Doc *node)
 	static const JoinKind kinds[] = {JOIN_KIND_INNER, JOIN_KIND_LEFT, JOIN_KIND_RIGHT,
 									 JOIN_KIND_FULL, JOIN_KIND_LOOKUP};
 	JoinStep *join = &step->join;
-	List *keys = dpe_required_list(step, node, "joinKeys");
-	List *fields = dpe_required_list(step, node, "fields");
+	List *keys = step_required_list(step, node, "joinKeys");
+	List *fields = step_required_list(step, node, "fields");
 	ListCell *cell;
 
 	step->kind = STEP_JOIN;
 	step->input_names =
 		add_text(add_text(NIL, node, "primarySourceName"), node, "secondarySourceName");
-	join->kind = kinds[dpe_choice(step, node, "type",
-								  CHOICES("Inner", "LeftOuter", "RightOuter", "Outer", "Lookup"))];
+	join->kind = kinds[step_choice(step, node, "type",
+								   CHOICES("Inner", "LeftOuter", "RightOuter", "Outer", "Lookup"))];
 	if (join->kind == JOIN_KIND_LOOKUP && doc_bool(node, "hasLookUpMultipleValues", false))
 		join->kind = JOIN_KIND_LOOKUP_ALL;
 
@@ -178,7 +148,7 @@ read_join(Step *step, const Doc *node)
 static void
 read_append(Step *step, const Doc *node)
 {
-	dpe_required_list(step, node, "sources");
+	step_required_list(step, node, "sources");
 	step->kind = STEP_APPEND;
 	step->input_names = doc_texts(node, "sources");
 	step->append.allows_disjoint = doc_bool(node, "isDisjointedSchema", false);
@@ -196,13 +166,13 @@ read_aggregate_fields(Step *step, List *items)
 		AggregateField *field = palloc0(sizeof(AggregateField));
 
 		/* In the order of Statistic. */
-		field->statistic = dpe_choice(
+		field->statistic = step_choice(
 			step, item, "aggregateFunction",
 			CHOICES("Sum", "Count", "Unique", "Min", "Max", "Avg", "Std", "StdP", "Var", "VarP"));
-		field->field =
-			doc_required_text(item, either_key(item, "sourceFieldName", "aggregationFieldName"));
+		field->field = doc_required_text(
+			item, doc_either_key(item, "sourceFieldName", "aggregationFieldName"));
 		field->alias =
-			doc_required_text(item, either_key(item, "alias", "aggregateFieldAliasName"));
+			doc_required_text(item, doc_either_key(item, "alias", "aggregateFieldAliasName"));
 		if (field->statistic == STATISTIC_COUNT && strcmp(field->field, "*") == 0)
 			field->field = NULL;
 		fields = lappend(fields, field);
@@ -217,7 +187,7 @@ read_aggregate(Step *step, const Doc *node)
 	step->aggregate.group_by = doc_texts(node, "groupBy");
 	step->aggregate.fields = read_aggregate_fields(
 		step, step->aggregate.group_by ? doc_list(node, "fields")
-									   : dpe_required_list(step, node, "fields"));
+									   : step_required_list(step, node, "fields"));
 }
 
 static ComputedField *
@@ -254,8 +224,8 @@ read_transform(Step *step, const Doc *node)
 		EXPRESSION,
 		COMPUTE_RELATIVE,
 		SLICE
-	} type = dpe_choice(step, node, either_key(node, "transformationType", "transformType"),
-						CHOICES("Expression", "ComputeRelative", "Slice"));
+	} type = step_choice(step, node, doc_either_key(node, "transformationType", "transformType"),
+						 CHOICES("Expression", "ComputeRelative", "Slice"));
 	ComputeStep *compute = &step->compute;
 	List *fields = doc_list(node, "expressionFields");
 	List *order = doc_list(node, "orderBy");
@@ -286,7 +256,7 @@ read_transform(Step *step, const Doc *node)
 		key->field = doc_required_text(lfirst(cell), "name");
 		key->descending =
 			doc_text_or(lfirst(cell), "orderType", NULL) != NULL &&
-			dpe_choice(step, lfirst(cell), "orderType", CHOICES("Ascending", "Descending")) == 1;
+			step_choice(step, lfirst(cell), "orderType", CHOICES("Ascending", "Descending")) == 1;
 		compute->order_by = lappend(compute->order_by, key);
 	}
 }

@@ -41,9 +41,9 @@ dpe_read_writeback(Step *step, const Doc *node)
 	const char *object = doc_required_text(node, "targetObjectName");
 	const char *external_id = doc_text_or(node, "externalIdFieldName", NULL);
 	bool is_dataset = doc_text_or(node, "storageType", NULL) != NULL &&
-					  dpe_choice(step, node, "storageType",
-								 CHOICES("sObject", "Analytics", "DataLakeObject")) == 1;
-	List *items = is_dataset ? doc_list(node, "fields") : dpe_required_list(step, node, "fields");
+					  step_choice(step, node, "storageType",
+								  CHOICES("sObject", "Analytics", "DataLakeObject")) == 1;
+	List *items = is_dataset ? doc_list(node, "fields") : step_required_list(step, node, "fields");
 	List *fields = NIL;
 	List *key = NIL;
 	ListCell *cell;
@@ -78,7 +78,7 @@ dpe_read_writeback(Step *step, const Doc *node)
 	step->kind = STEP_WRITE;
 	step->write.object = object;
 	step->write.fields = fields;
-	step->write.action = actions[dpe_choice(
+	step->write.action = actions[step_choice(
 		step, node, "operationType", CHOICES("Insert", "Update", "Upsert", "Delete", "Overwrite"))];
 	if (step->write.action == WRITE_INSERT)
 		return;

@@ -1,0 +1,16 @@
+/* Reads a Wave (CRM Analytics) dataflow, in the editor's names or in those of a .wdf file. */
+#ifndef HIERROLL_DATAFLOW_H
+#define HIERROLL_DATAFLOW_H
+
+#include "definition/document.h"
+#include "definition/graph.h"
+
+/*
+ * The object that holds the nodes, inside any of the containers; NULL if the document is no
+ * dataflow. An empty dataflow and a Data Prep recipe are errors.
+ */
+extern const Doc *dataflow_find_nodes(const Doc *document);
+
+extern Graph *dataflow_read(const Doc *nodes);
+
+#endif
