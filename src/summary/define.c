@@ -7,6 +7,7 @@
 #include "registry/catalog.h"
 #include "registry/relation.h"
 #include "summary/ddl.h"
+#include "summary/tracking/tracking.h"
 
 /* A row with more short labels than this may not fit on a page. */
 #define MAX_LEVELS 300
@@ -53,6 +54,7 @@ hierroll_create_hierarchy(PG_FUNCTION_ARGS)
 	stored_hierarchy_save(&stored);
 	ddl_define_hierarchy(&stored);
 	owner_leave(saved);
+	tracking_follow_definition(stored.object);
 	PG_RETURN_VOID();
 }
 
@@ -168,6 +170,7 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 	stored_measure_save(stored, &measure);
 	notice_other_time_zone(stored, time_zone);
 	owner_leave(saved);
+	tracking_follow_definition(stored->object);
 	PG_RETURN_VOID();
 }
 
@@ -200,6 +203,7 @@ hierroll_drop_measure(PG_FUNCTION_ARGS)
 	catalog_rows(
 		"DELETE FROM hierroll.stored_measure WHERE object_id = $1::int AND measure_type = $2",
 		object->id_text, type);
+	tracking_follow_definition(object);
 	PG_RETURN_VOID();
 }
 
@@ -212,6 +216,7 @@ hierroll_drop_hierarchy(PG_FUNCTION_ARGS)
 
 	if (object != NULL)
 	{
+		tracking_stop(object);
 		created_relations_drop(object);
 		object_drop(object);
 	}

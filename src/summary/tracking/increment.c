@@ -1,0 +1,412 @@
+/*
+ * The added and the removed facts are each rolled up their branch by the usual engine. What is left
+ * to do here is: new = stored + added - removed.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+#include "utils/numeric.h"
+
+#include "fold/fold.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "summary/tracking/branch.h"
+#include "summary/tracking/increment.h"
+#include "summary/tracking/ledger.h"
+
+/* A row of steps has the node, the groups, and then these values, of which one account's are set.
+ */
+#define STEP_VALUES (ADDITIVE_ACCOUNTS * FACT_SETS)
+
+/* The work on one ledger. */
+typedef struct Posting
+{
+	const Ledger *ledger;
+	const Measure *measure;
+	int groups;
+	Measure *sides[ADDITIVE_ACCOUNTS][SIDES]; /* over the changed facts; NULL if there are none */
+	int scales[SIDES];						  /* the largest in each side of the sum */
+	TupleDesc step_type;
+	Tuplestorestate *steps;
+	MemoryContext row_context;
+	const char *doubt;
+} Posting;
+
+/* The format has a %s for the measure. */
+static void
+doubt(Posting *posting, const char *format)
+{
+	if (posting->doubt == NULL)
+		posting->doubt = MemoryContextStrdup(GetMemoryChunkContext(posting),
+											 psprintf(format, posting->ledger->shown->type));
+}
+
+static bool
+is_finite(Datum value)
+{
+	return !numeric_is_nan(DatumGetNumeric(value)) && !numeric_is_inf(DatumGetNumeric(value));
+}
+
+static bool
+is_zero(Datum value)
+{
+	return DatumGetBool(
+		DirectFunctionCall2(numeric_eq, value, NumericGetDatum(int64_to_numeric(0))));
+}
+
+static Datum
+with_scale(Datum value, int scale)
+{
+	return NumericGetDatum(numeric_with_scale(DatumGetNumeric(value), scale));
+}
+
+static TupleDesc
+step_type(const Posting *posting)
+{
+	TupleDesc row_type = posting->ledger->shown->table->row_type;
+	TupleDesc columns = CreateTemplateTupleDesc(1 + posting->groups + STEP_VALUES);
+
+	for (AttrNumber i = 1; i <= columns->natts; i++)
+	{
+		int like = i == 1					  ? SUMMARY_COLUMN_NODE_ID
+				   : i <= 1 + posting->groups ? SUMMARY_COLUMN_FIRST_GROUP + i - 2
+											  : SUMMARY_COLUMN_FIRST_VALUE;
+
+		TupleDescCopyEntry(columns, i, row_type, like + 1);
+		namestrcpy(&TupleDescAttr(columns, i - 1)->attname, psprintf("c%d", i - 1));
+	}
+	return columns;
+}
+
+/* Adds the measures that it needs rolled up to the list. */
+static Posting *
+begin_posting(const Ledger *ledger, const Shape *branch, const Changes *changes, List **measures)
+{
+	Posting *posting = palloc0(sizeof(Posting));
+	const TableChanges *table = changes_of(changes, ledger->shown->measure);
+
+	posting->ledger = ledger;
+	posting->measure = ledger->shown->measure;
+	posting->groups = list_length(posting->measure->groups);
+	posting->step_type = step_type(posting);
+	posting->row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
+		for (Side side = 0; side < SIDES; side++)
+			if (ledger->accounts[account] != NULL && table->names[side] != NULL)
+			{
+				MeasureSpec spec = ledger->accounts[account]->measure->spec;
+
+				spec.facts = (RowSource){.query = psprintf("SELECT * FROM %s", table->names[side])};
+				posting->sides[account][side] = measure_check(branch, &spec);
+				*measures = lappend(*measures, posting->sides[account][side]);
+			}
+	return posting;
+}
+
+static void
+add_steps(Posting *posting, const Hierarchy *branch, Rollup *rollup, Account account, Side side)
+{
+	Datum *values = palloc0(posting->step_type->natts * sizeof(Datum));
+	bool *nulls = palloc(posting->step_type->natts * sizeof(bool));
+	int first = 1 + posting->groups + account * FACT_SETS;
+	MemoryContext caller = MemoryContextSwitchTo(posting->row_context);
+	RollupRow row;
+
+	if (account == ACCOUNT_SUM)
+		posting->scales[side] = rollup_scale(rollup);
+	memset(nulls, true, posting->step_type->natts * sizeof(bool));
+	nulls[0] = false;
+	while (rollup_next(rollup, &row))
+	{
+		CHECK_FOR_INTERRUPTS();
+		values[0] = hierarchy_id(branch, row.node);
+		if (posting->groups > 0)
+			rollup_group_values(rollup, row.group, values + 1, nulls + 1);
+		for (int set = 0; set < FACT_SETS; set++)
+		{
+			nulls[first + set] = row.nulls[set];
+			if (row.nulls[set])
+				continue;
+			if (!is_finite(row.values[set]))
+				doubt(posting, "a changed value of measure \"%s\" is NaN or infinite");
+			values[first + set] = side == SIDE_ADDED
+									  ? row.values[set]
+									  : DirectFunctionCall1(numeric_uminus, row.values[set]);
+		}
+		tuplestore_putvalues(posting->steps, posting->step_type, values, nulls);
+		MemoryContextReset(posting->row_context);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* Every sum shows the largest scale among the values, so if that changes, all rows do. */
+static void
+check_scale(Posting *posting, const Shape *whole)
+{
+	int scale = posting->ledger->scale;
+	int added = posting->scales[SIDE_ADDED];
+
+	if (added > scale || (added < scale && posting->scales[SIDE_REMOVED] == scale &&
+						  !scale_is_in_use(whole, posting->measure, scale)))
+		doubt(posting, "the number of decimals in measure \"%s\" changed");
+}
+
+/*
+ * Finds the stored row of a step. Equality alone can use the whole index, so NULL groups, which
+ * need more than that, have a query of their own.
+ */
+static char *
+lookup_query(const Posting *posting, const Series *series)
+{
+	const List *columns = series->table->columns;
+	const char *query = psprintf(
+		"%s WHERE %s AND stored.measure_type OPERATOR(pg_catalog.=) %s",
+		difference_select(series->table),
+		quote_equality("stored.node_id", "step.c0", ((TableColumn *) linitial(columns))->type),
+		quote_literal_cstr(series->type));
+	List *equal = NIL;
+	List *alike = NIL;
+	List *groups = NIL;
+
+	for (int i = 0; i < posting->groups; i++)
+	{
+		const TableColumn *column = list_nth(columns, SUMMARY_COLUMN_FIRST_GROUP + i);
+		const char *stored = psprintf("stored.%s", quote_identifier(column->name));
+
+		groups = lappend(groups, psprintf("step.c%d", i + 1));
+		equal = lappend(equal, quote_equality(stored, llast(groups), column->type));
+		alike = lappend(alike,
+						psprintf("(%s OR pg_catalog.num_nonnulls(%s, %s) OPERATOR(pg_catalog.=) 0)",
+								 (char *) llast(equal), stored, (char *) llast(groups)));
+	}
+	if (groups == NIL)
+		return psprintf("%s LIMIT 1", query);
+	return psprintf("%1$s AND %2$s UNION ALL %1$s AND %3$s "
+					"AND pg_catalog.num_nulls(%4$s) OPERATOR(pg_catalog.>) 0 LIMIT 1",
+					query, join_strings(equal, " AND "), join_strings(alike, " AND "),
+					join_strings(groups, ", "));
+}
+
+/* Gives each node and group its net step, and then its stored row in each of the accounts. */
+static char *
+posting_query(const Posting *posting)
+{
+	List *keys = NIL;
+	StringInfoData sql;
+
+	for (int i = 0; i <= posting->groups; i++)
+		keys = lappend(keys, psprintf("c%d", i));
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "SELECT * FROM (SELECT %s", join_strings(keys, ", "));
+	for (int i = 0; i < STEP_VALUES; i++)
+		appendStringInfo(&sql, ", pg_catalog.sum(c%d)", 1 + posting->groups + i);
+	appendStringInfo(&sql, " FROM steps GROUP BY %s) step", join_strings(keys, ", "));
+	for (Account account = 0; account < ACCOUNTS; account++)
+		if (posting->ledger->accounts[account] != NULL)
+			appendStringInfo(&sql, " LEFT JOIN LATERAL (%s) account_%d ON true",
+							 lookup_query(posting, posting->ledger->accounts[account]), account);
+	return sql.data;
+}
+
+/* A step is NULL only for a node on a loop, where the result is too. */
+static void
+add_step(RollupRow *result, TableRow stored, TableRow step, int scale)
+{
+	for (int set = 0; set < FACT_SETS; set++)
+	{
+		int column = SUMMARY_COLUMN_FIRST_VALUE + set;
+		Datum value = step.values[set];
+
+		result->nulls[set] = step.nulls[set];
+		if (step.nulls[set])
+			continue;
+		if (!stored.nulls[column])
+			value = DirectFunctionCall2(numeric_add, stored.values[column], value);
+		result->values[set] = with_scale(value, scale);
+	}
+}
+
+/* An average has at least as many decimals as any of its own inputs. */
+static Datum
+average(Posting *posting, const RollupRow *results, FactSet set)
+{
+	Datum sum = results[ACCOUNT_SUM].values[set];
+	Datum count = results[ACCOUNT_COUNT].values[set];
+	Datum scales = results[ACCOUNT_SCALES].values[set];
+	Datum result;
+
+	if (posting->measure->scale != ANY_SCALE)
+		return DirectFunctionCall2(numeric_div, sum, count);
+	if (!is_zero(scales))
+		return DirectFunctionCall2(numeric_div, with_scale(sum, largest_long_scale(scales)), count);
+
+	result = DirectFunctionCall2(numeric_div, with_scale(sum, 0), count);
+	if (is_finite(result) && numeric_shown_scale(DatumGetNumeric(result)) < SHORT_SCALE)
+		doubt(posting, "an average of measure \"%s\" is so large that its decimals are in doubt");
+	return result;
+}
+
+static void
+derive_average(Posting *posting, RollupRow *results)
+{
+	const RollupRow *count = &results[ACCOUNT_COUNT];
+	RollupRow *result = &results[ACCOUNT_AVERAGE];
+
+	for (int set = 0; set < FACT_SETS; set++)
+	{
+		result->nulls[set] = count->nulls[set] || is_zero(count->values[set]);
+		if (!result->nulls[set])
+			result->values[set] = average(posting, results, set);
+	}
+}
+
+static bool
+has_facts(const RollupRow *facts)
+{
+	return !is_zero(facts->values[facts->nulls[ALL_FACTS] ? OWN_FACTS : ALL_FACTS]);
+}
+
+/* Without a result, the row is to go. */
+static void
+post_row(const Posting *posting, const Series *series, TableRow key, TableRow stored,
+		 const RollupRow *result)
+{
+	Difference *table = series->table;
+	bool is_stored = !stored.nulls[SUMMARY_COLUMN_NODE_ID];
+
+	if (result == NULL)
+	{
+		if (is_stored)
+			difference_remove(table, stored);
+		return;
+	}
+	series_fill_row(series, key.values[0], result);
+	memcpy(table->fresh.values + SUMMARY_COLUMN_FIRST_GROUP, key.values + 1,
+		   posting->groups * sizeof(Datum));
+	memcpy(table->fresh.nulls + SUMMARY_COLUMN_FIRST_GROUP, key.nulls + 1,
+		   posting->groups * sizeof(bool));
+	if (is_stored)
+		difference_compare(table, stored);
+	else
+		difference_add(table);
+}
+
+static void
+post_step(TupleTableSlot *slot, void *argument)
+{
+	Posting *posting = argument;
+	Series *const *accounts = posting->ledger->accounts;
+	MemoryContext caller = MemoryContextSwitchTo(posting->row_context);
+	int column = posting->step_type->natts;
+	TableRow stored[ACCOUNTS] = {0};
+	RollupRow results[ACCOUNTS] = {0};
+	bool stays;
+
+	for (Account account = 0; account < ACCOUNTS; account++)
+	{
+		if (accounts[account] == NULL)
+			continue;
+		stored[account] = table_row_at(slot, column);
+		column += accounts[account]->table->row_type->natts;
+		if (posting->groups == 0 && stored[account].nulls[SUMMARY_COLUMN_NODE_ID])
+			doubt(posting, "a stored row of measure \"%s\" is missing");
+		if (account == ACCOUNT_AVERAGE)
+			derive_average(posting, results);
+		else
+			add_step(&results[account], stored[account],
+					 table_row_at(slot, 1 + posting->groups + account * FACT_SETS),
+					 account == ACCOUNT_SUM ? posting->ledger->scale : 0);
+	}
+
+	stays = accounts[ACCOUNT_FACTS] == NULL || has_facts(&results[ACCOUNT_FACTS]);
+	for (Account account = 0; account < ACCOUNTS; account++)
+		if (accounts[account] != NULL)
+			post_row(posting, accounts[account], table_row_at(slot, 0), stored[account],
+					 stays ? &results[account] : NULL);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(posting->row_context);
+}
+
+/* Takes its rollups off the front of the list. */
+static const char *
+post(Posting *posting, const Shape *whole, const Hierarchy *branch, List **rollups)
+{
+	QueryInputs inputs = {0};
+
+	posting->steps = tuplestore_begin_heap(false, false, row_buffer_size());
+	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
+		for (Side side = 0; side < SIDES; side++)
+			if (posting->sides[account][side] != NULL)
+			{
+				add_steps(posting, branch, linitial(*rollups), account, side);
+				*rollups = list_delete_first(*rollups);
+			}
+	if (posting->measure->aggregate == AGGREGATE_SUM && posting->measure->scale == ANY_SCALE)
+		check_scale(posting, whole);
+	query_add_rows(&inputs, "steps", posting->step_type, posting->steps);
+	if (posting->doubt == NULL)
+		query_read(posting_query(posting), &inputs, "applying changes", post_step, posting);
+	tuplestore_end(posting->steps);
+	return posting->doubt;
+}
+
+static const char *
+post_all(const List *ledgers, const Shape *whole, const Shape *branch, const Changes *changes,
+		 int64 *nodes)
+{
+	List *postings = NIL;
+	List *measures = NIL;
+	List *rollups;
+	const Hierarchy *hierarchy;
+	const char *reason = NULL;
+	ListCell *cell;
+
+	foreach (cell, ledgers)
+		postings = lappend(postings, begin_posting(lfirst(cell), branch, changes, &measures));
+	hierarchy = hierarchy_read(branch, measures, NIL);
+	*nodes = hierarchy->forest->count;
+	rollups = rollup_measures(hierarchy, measures);
+	for (int i = 0; i < list_length(postings) && reason == NULL; i++)
+		reason = post(list_nth(postings, i), whole, hierarchy, &rollups);
+	return reason;
+}
+
+const char *
+increment_compare(const Contents *contents, const List *ledgers, const Changes *changes,
+				  int64 *nodes)
+{
+	List *changed = NIL;
+	List *measures = NIL;
+	const char *reason = "a node is missing from the node table";
+	SavedRole saved;
+	Branch branch;
+	ListCell *cell;
+
+	foreach (cell, ledgers)
+	{
+		const Series *shown = ((Ledger *) lfirst(cell))->shown;
+
+		if (changes_of(changes, shown->measure) == NULL)
+			continue;
+		if (!measure_is_additive(shown->measure))
+			return psprintf("a fact cannot be taken out of measure \"%s\", which uses %s",
+							shown->type,
+							shown->measure->fact_id ? "fact_id" : shown->measure->spec.aggregate);
+		changed = lappend(changed, lfirst(cell));
+		measures = lappend(measures, shown->measure);
+	}
+	*nodes = 0;
+	if (changed == NIL)
+		return NULL;
+
+	saved = prefer_lookups();
+	branch = branch_find(contents, changes, measures);
+	if (branch.shape != NULL)
+		reason = post_all(changed, contents->stored->shape, branch.shape, changes, nodes);
+	branch_end(branch);
+	role_restore(saved);
+	return reason;
+}

@@ -1,0 +1,85 @@
+# Tracking on a logical subscriber and on a publisher, and after a dump is restored.
+use strict;
+use warnings;
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $publisher = PostgreSQL::Test::Cluster->new('publisher');
+my $subscriber = PostgreSQL::Test::Cluster->new('subscriber');
+$publisher->init(allows_streaming => 'logical');
+$subscriber->init;
+for my $server ($publisher, $subscriber)
+{
+	$server->start;
+	$server->safe_psql(
+		'postgres', q{
+		CREATE EXTENSION hierroll;
+		CREATE TABLE node (id int PRIMARY KEY, parent int REFERENCES node);
+		INSERT INTO node VALUES (1, NULL), (2, 1);
+		CREATE TABLE fact (id int PRIMARY KEY, node int, amount numeric(9, 2));
+		CALL hierroll.create_hierarchy('org', 'node');
+		CALL hierroll.add_measure('org', 'sum', 'fact', 'amount', 'node');
+		CALL hierroll.add_measure('org', 'mean', 'fact', 'amount', 'node', aggregate => 'avg');
+		CALL hierroll.track_changes('org');
+		CALL hierroll.refresh('org');
+	});
+}
+
+# Gives the mode, the root's total and the number of wrong rows.
+sub refreshed
+{
+	my ($server, $database) = @_;
+	return $server->safe_psql(
+		$database, q{
+		CALL hierroll.refresh('org');
+		SELECT mode, total_value, (SELECT count(*) FROM hierroll.verify('org'))
+		FROM hierroll.runs, org_summary WHERE node_id = 1 AND measure_type = 'sum'
+		ORDER BY run DESC LIMIT 1;
+	});
+}
+
+sub replicated
+{
+	my ($change) = @_;
+	$publisher->safe_psql('postgres', $change);
+	$publisher->wait_for_catchup('facts');
+	return refreshed($subscriber, 'postgres');
+}
+
+$publisher->safe_psql('postgres',
+	'INSERT INTO fact VALUES (1, 2, 10), (2, 1, 5); CREATE PUBLICATION facts FOR TABLE fact');
+$subscriber->safe_psql('postgres',
+	"CREATE SUBSCRIPTION facts CONNECTION '@{[ $publisher->connstr ]} dbname=postgres' PUBLICATION facts");
+$subscriber->wait_for_subscription_sync($publisher, 'facts');
+is(refreshed($subscriber, 'postgres'), 'incremental|15.00|0', 'the first copy');
+is( replicated(
+		'INSERT INTO fact VALUES (3, 2, 100); UPDATE fact SET amount = 20 WHERE id = 1; DELETE FROM fact WHERE id = 2'),
+	'incremental|120.00|0', 'replicated inserts, updates and deletes');
+is(replicated('TRUNCATE fact'), 'full|0.00|0', 'a replicated TRUNCATE');
+
+$publisher->safe_psql(
+	'postgres', q{
+	CREATE PUBLICATION everything FOR ALL TABLES;
+	SELECT pg_create_logical_replication_slot('all_tables', 'pgoutput');
+	CALL hierroll.refresh('org');
+	INSERT INTO fact VALUES (4, 2, 7);
+});
+is(refreshed($publisher, 'postgres'), 'incremental|7.00|0', 'a refresh with all tables published');
+is( $publisher->safe_psql(
+		'postgres', q{
+		SELECT bool_or(position('org_summary' IN data) > 0), bool_or(position('change_log' IN data) > 0)
+		FROM pg_logical_slot_get_binary_changes('all_tables', NULL, NULL, 'proto_version', '1',
+												'publication_names', 'everything')}),
+	't|f', 'the summary is published, but the log is not');
+
+# The dump has a change that no refresh has seen, and no log.
+my $dump = PostgreSQL::Test::Utils::tempdir . '/dump';
+$publisher->safe_psql('postgres', 'INSERT INTO fact VALUES (5, 2, 1); CREATE DATABASE restored');
+$publisher->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'postgres' ], 'dump');
+$publisher->command_ok([ 'pg_restore', '-e', '-d', 'restored', $dump ], 'restore');
+is(refreshed($publisher, 'restored'), 'full|8.00|0', 'the first refresh after a restore');
+$publisher->safe_psql('restored', 'INSERT INTO fact VALUES (6, 2, 5)');
+is(refreshed($publisher, 'restored'), 'incremental|13.00|0', 'tracking goes on with no manual step');
+
+done_testing();
