@@ -64,6 +64,10 @@ SELECT define(:'units', :'tree'::jsonb + '{"rollupPercentageFieldName": "Share",
            "aggregateFields": [{"aggregateFunction": "Sum", "sourceFieldName": "Amount", "alias": "Sum"}]}',
               formula('X', 'H', 'Total Text TEXT({Sum})')), rows_of('X', 'Id Path Total');
 
+-- A node that is also a root keeps one row for each of its own.
+INSERT INTO unit VALUES (3, NULL, 100, NULL, NULL);
+SELECT rows_of('X', 'Id Path');
+
 -- Row numbers, LAG and a path make a list of each group's values, as Salesforce's own templates do.
 SELECT define(source('R', 'Role', 'Id Text, Name Text, ParentId Text'), filter('F', 'R', 'ParentId Equals 10'),
               formula('Chain', 'F', 'Before Text LAG({Name})', 'After Text LEAD({Name})')

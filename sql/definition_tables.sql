@@ -69,6 +69,14 @@ SELECT define(source('O', 'Odd', 'A Text, B Text, C Text, D Text, E Text, F Nume
               formula('X', 'O', 'Same Text {D} == {E}', 'Both Text CONCAT({A}, {C}, {B})')),
        rows_of('X', 'Both Same F G H');
 
+-- Without declared types they follow the columns, and an integer can meet text.
+SELECT define(source('A', 'Account', 'Id'), source('C', 'Odd', 'A'), source('R', 'Region__c', 'Id'),
+              formula('X', 'C', 'Id Numeric {A}'), source('N', 'Odd', 'A') + '{"fields": {"name": "A", "alias": "Id"}}',
+              appended('U', '{N,A,R}'), joined('J', 'Inner', 'N', 'U', 'Id Id', 'N Id'), appended('Bad', '{X,R}', true));
+SELECT * FROM hierroll.preview('d', 'U') r ORDER BY r;
+SELECT * FROM hierroll.preview('d', 'J');
+SELECT * FROM hierroll.preview('d', 'Bad');
+
 -- Names stay names in SQL and in the diagram.
 CREATE TABLE "x"";--" ("a"" FROM b" int);
 INSERT INTO "x"";--" VALUES (1);

@@ -125,6 +125,15 @@ SELECT run(:'staged', :'dataset');
 CALL hierroll.drop_definition('d', drop_datasets => true);
 SELECT to_regclass('"My People"') IS NULL;
 
+-- A dataset named after its source never takes the source's place. A field may be written from a variable.
+SELECT run(:'staged', variable('Batch', 'Numeric', '7'),
+           writeback('Keep', 'S', NULL, 'Staged', '') + '{"storageType": "Analytics", "fields": [{"sourceFieldName": "Name"},
+               {"sourceFieldName": "Batch", "targetFieldName": "Batch", "runtimeParameter": true}]}');
+INSERT INTO staged (name) VALUES ('New');
+CALL hierroll.run_definition('d', '{"Batch": 8}');
+SELECT * FROM "Staged" ORDER BY 1;
+CALL hierroll.drop_definition('d', drop_datasets => true);
+
 -- Only the owner runs and previews, with its own privileges and policies. All may read what is defined.
 CREATE ROLE regress_definer;
 GRANT USAGE, CREATE ON SCHEMA definition_writes TO regress_definer;

@@ -176,31 +176,34 @@ bind_slice(Binding *binding, Select *input)
 	return select;
 }
 
-static ValueType
-appended_type(const Step *step, const Column *so_far, const Column *next, const Select *input)
+/* Widens a column of the result for the same field of one more input. */
+static void
+widen_type(const Step *step, Column *column, const Column *next, const Select *input)
 {
-	ValueType a = Min(so_far->value.type, next->value.type);
-	ValueType b = Max(so_far->value.type, next->value.type);
+	ValueType type = sql_common_type(column->value, next->value);
 
-	if (a == b || (a == VALUE_DATE && b == VALUE_DATETIME) || (a == VALUE_TEXT && b == VALUE_MULTI))
-		return b;
-
-	/* An integer column may be text in one source and a number in another. */
-	if (is_integer_type(so_far->value.storage) && is_integer_type(next->value.storage))
-		return VALUE_TEXT;
-	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("%s has different types in its inputs", step_place(step, next->name)),
-			errdetail("It is %s in \"%s\", and %s before that.", value_type_name(next->value.type),
-					  input->step->name, value_type_name(so_far->value.type)),
-			errhint("Convert one of them with a formula."));
+	if (type == VALUE_UNKNOWN)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("%s has different types in its inputs", step_place(step, next->name)),
+				errdetail("It is %s in \"%s\", and %s before that.",
+						  value_type_name(next->value.type), input->step->name,
+						  value_type_name(column->value.type)),
+				errhint("Convert one of them with a formula."));
+	if (column->value.storage != next->value.storage)
+		column->value.storage =
+			is_integer_type(column->value.storage) && is_integer_type(next->value.storage)
+				? INT8OID
+				: value_type_oid(type);
+	column->value.type = type;
+	column->value.is_unique = false;
 }
 
 static SqlValue
 appended_value(SqlValue value, ValueType type, const char *place)
 {
 	/* One text is one member, whatever separators it holds. */
-	if (value.type == VALUE_TEXT && type == VALUE_MULTI)
-		return sql_apply("NULLIF(ARRAY[%s], ARRAY[NULL::text])", sql_plain(value), type,
+	if (value.type != VALUE_MULTI && type == VALUE_MULTI)
+		return sql_apply("NULLIF(ARRAY[%s], ARRAY[NULL::text])", sql_cast(value, TEXTOID), type,
 						 TEXTARRAYOID);
 	return sql_convert(value, type, place);
 }
@@ -209,37 +212,25 @@ static void
 add_arms(const Step *step, Column *column, List *inputs)
 {
 	const char *place = step_place(step, column->name);
-	SqlValue *values = palloc0(list_length(inputs) * sizeof(SqlValue));
-	bool is_first = true;
 	ListCell *cell;
 
 	column->value.uses = NIL;
 	foreach (cell, inputs)
 	{
 		Column *found = select_find(lfirst(cell), column->name);
-		SqlValue *value = &values[foreach_current_index(cell)];
+		SqlValue arm = {"NULL"};
 
-		if (found == NULL && !step->append.allows_disjoint)
+		if (found != NULL)
+			arm = appended_value(sql_of_column(found, "s"), column->value.type, place);
+		else if (!step->append.allows_disjoint)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 					errmsg("%s is missing from input \"%s\"", place,
 						   ((Select *) lfirst(cell))->step->name),
 					errhint("Give all inputs the same fields, or allow a disjoint schema."));
-		if (found == NULL)
-			continue;
-		*value = appended_value(sql_of_column(found, "s"), column->value.type, place);
-		column->value.uses = lappend(column->value.uses, found);
-		if (is_first)
-			column->value.storage = value->storage;
-		sql_unify_storage(&column->value, value);
-		is_first = false;
+		arm = sql_cast(arm, column->value.storage);
+		column->arms = lappend(column->arms, unconstify(char *, arm.sql));
+		column->value.uses = list_concat(column->value.uses, arm.uses);
 	}
-	for (int i = 0; i < list_length(inputs); i++)
-		column->arms =
-			lappend(column->arms, values[i].sql && values[i].storage == column->value.storage
-									  ? unconstify(char *, values[i].sql)
-									  : psprintf("%s::%s", values[i].sql ? values[i].sql : "NULL",
-												 format_type_be(column->value.storage)));
-	pfree(values);
 }
 
 static Select *
@@ -270,8 +261,7 @@ bind_append(Binding *binding, List *inputs)
 
 			if (column == NULL)
 				column = select_add(select, next->name, sql_of_column(next, "s"));
-			column->value.type = appended_type(binding->step, column, next, lfirst(cell));
-			column->value.is_unique = false;
+			widen_type(binding->step, column, next, lfirst(cell));
 		}
 	foreach (cell, select->columns)
 		add_arms(binding->step, lfirst(cell), inputs);
@@ -342,6 +332,18 @@ bind_aggregate(Binding *binding, Select *input)
 	return select;
 }
 
+static SqlValue
+written_value(Binding *binding, const Select *input, const WriteField *field)
+{
+	FieldReader reader;
+	Operand variable;
+
+	field_reader_init(&reader, binding, input, "s");
+	if (field->is_variable && resolve_variable(&reader, field->source, &variable))
+		return sql_of_operand(variable, NIL);
+	return require_field(binding, input, "s", field->source);
+}
+
 /* The rows that a step would write, under the names of the target's fields. */
 static Select *
 bind_written_fields(Binding *binding, Select *input, List *fields)
@@ -358,7 +360,7 @@ bind_written_fields(Binding *binding, Select *input, List *fields)
 		select_add(select,
 				   field->relationship ? psprintf("%s.%s", field->relationship, field->target)
 									   : field->target,
-				   require_field(binding, input, "s", field->source));
+				   written_value(binding, input, field));
 	}
 	return select;
 }

@@ -149,10 +149,10 @@ add_paths(Binding *binding, Select *rows, Select *edges)
 	}
 	select = join_results(binding, rows, paths);
 	if (several_parents)
-		select->clauses =
-			psprintf("%s AND COALESCE(%s = %s, h.parent IS NULL)", select->clauses,
-					 select_use(select, sql_of_column(llast(paths->columns), "h")),
-					 select_use(select, key_field(binding, rows, hierarchy->parent_field)));
+		select->clauses = psprintf(
+			"%1$s\nAND (%2$s = %3$s OR %2$s IS NULL AND COALESCE(%3$s IN (h.id, '', '0'), true))",
+			select->clauses, select_use(select, sql_of_column(llast(paths->columns), "h")),
+			select_use(select, key_field(binding, rows, hierarchy->parent_field)));
 	add_path_field(select, hierarchy->path_field, lsecond(paths->columns),
 				   hierarchy->path_is_system);
 	add_path_field(select, hierarchy->ancestors_field, lthird(paths->columns),

@@ -189,7 +189,7 @@ combine_values(SqlValue value, const char *place)
 		value = sql_apply("pg_catalog.array_agg(DISTINCT %1$s) FILTER (WHERE %1$s IS NOT NULL)",
 						  sql_sortable(sql_plain(value)), VALUE_MULTI, TEXTARRAYOID);
 	else if (value.type == VALUE_MULTI)
-		value = sql_apply("(SELECT pg_catalog.array_agg(DISTINCT m COLLATE \"C\") FROM "
+		value = sql_apply("(SELECT pg_catalog.array_agg(DISTINCT m.value COLLATE \"C\") FROM "
 						  "jsonb_array_elements_text(jsonb_path_query_array("
 						  "pg_catalog.jsonb_agg(%s), '$[*][*] ? (@ != null)')) m)",
 						  value, VALUE_MULTI, TEXTARRAYOID);
@@ -219,22 +219,21 @@ match_key_types(const Step *step, Side *left, Side *right, int key)
 {
 	SqlValue *a = &left->values[key];
 	SqlValue *b = &right->values[key];
-	ValueType low = Min(a->type, b->type);
-	ValueType high = Max(a->type, b->type);
+	ValueType type = sql_common_type(*a, *b);
 
-	if (low == VALUE_DATE && high == VALUE_DATETIME)
-	{
-		*a = sql_convert(*a, high, step_place(step, left->names[key]));
-		*b = sql_convert(*b, high, step_place(step, right->names[key]));
-	}
-	else if (low != high && !(low == VALUE_TEXT && high == VALUE_MULTI) &&
-			 !(is_integer_type(a->storage) && is_integer_type(b->storage)))
+	if (type == VALUE_UNKNOWN)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("keys \"%s\" and \"%s\" of node \"%s\" have different types",
 					   left->names[key], right->names[key], step->name),
 				errdetail("The first is %s and the second is %s.", value_type_name(a->type),
 						  value_type_name(b->type)),
 				errhint("Convert one of them with a formula."));
+	if (a->type != VALUE_MULTI)
+		*a = sql_convert(*a, type == VALUE_MULTI ? VALUE_TEXT : type,
+						 step_place(step, left->names[key]));
+	if (b->type != VALUE_MULTI)
+		*b = sql_convert(*b, type == VALUE_MULTI ? VALUE_TEXT : type,
+						 step_place(step, right->names[key]));
 }
 
 /* In a matched row the right value replaces the left one, even if it is NULL. */

@@ -117,16 +117,21 @@ from_clause(List *tables)
 	return sql.data;
 }
 
-/* Salesforce's ids are text, though a copy may keep them as integers. */
-static bool
-is_id_field(const SourceField *field)
+/* Salesforce's ids are text, though a copy may keep them as numbers. */
+static ValueType
+undeclared_type(const SourceField *field, Oid column_type)
 {
 	size_t length = strlen(field->name);
+	bool is_id = length >= 2 && strcmp(field->name + length - 2, "Id") == 0;
 	Datum number;
 
-	return (length >= 2 && strcmp(field->name + length - 2, "Id") == 0) ||
-		   (field->default_text != NULL && field->default_text[0] != '\0' &&
-			!value_try_text(field->default_text, VALUE_NUMBER, &number));
+	if (column_type == UUIDOID || (column_type == NUMERICOID && is_id))
+		return VALUE_TEXT;
+	if (!is_integer_type(column_type))
+		return VALUE_UNKNOWN;
+	if (field->default_text != NULL && field->default_text[0] != '\0')
+		is_id |= !value_try_text(field->default_text, VALUE_NUMBER, &number);
+	return is_id ? VALUE_TEXT : VALUE_NUMBER;
 }
 
 static SqlValue
@@ -134,12 +139,10 @@ type_column(const char *sql, const TableColumn *column, const SourceField *field
 {
 	Declaration declared = field->declared;
 	bool is_integer = is_integer_type(column->type);
-	SqlValue value;
+	Operand operand;
 
-	if (declared.type == VALUE_UNKNOWN && is_integer)
-		declared.type = is_id_field(field) ? VALUE_TEXT : VALUE_NUMBER;
-	if (declared.type == VALUE_UNKNOWN && column->type == UUIDOID)
-		declared.type = VALUE_TEXT;
+	if (declared.type == VALUE_UNKNOWN)
+		declared.type = undeclared_type(field, column->type);
 	if (declared.length == 0 &&
 		(declared.type == VALUE_TEXT ? is_integer || column->type == UUIDOID
 									 : declared.type == VALUE_NUMBER && is_integer &&
@@ -148,10 +151,9 @@ type_column(const char *sql, const TableColumn *column, const SourceField *field
 
 	if (OidIsValid(column->collation) && column->collation != DEFAULT_COLLATION_OID)
 		sql = psprintf("(%s COLLATE \"default\")", sql);
-	value = sql_of_operand(
-		operand_convert(operand_from_column(sql, column->type), &declared, place), NIL);
-	value.calendar = field->calendar;
-	return value;
+	operand = operand_convert(operand_from_column(sql, column->type), &declared, place);
+	operand.calendar = field->calendar;
+	return sql_of_operand(operand, NIL);
 }
 
 static SqlValue
@@ -185,12 +187,12 @@ read_field(List **tables, const SourceField *field, const Step *step)
 }
 
 static SourceField *
-plain_field(const char *name, const char *alias)
+plain_field(const char *name)
 {
 	SourceField *field = palloc0(sizeof(SourceField));
 
 	field->name = name;
-	field->alias = alias;
+	field->alias = name;
 	return field;
 }
 
@@ -204,12 +206,13 @@ listed_fields(const SourceStep *source, Table table, List **system_fields)
 
 	foreach (cell, columns)
 	{
-		bool is_system;
-		const char *name = dataset_field_name(table.relid, lfirst(cell), &is_system);
+		DatasetField stored = dataset_field(table.relid, ((TableColumn *) lfirst(cell))->number);
+		SourceField *field = plain_field(stored.name);
 
-		fields = lappend(fields, plain_field(name, name));
-		if (is_system)
-			*system_fields = lappend(*system_fields, llast(fields));
+		field->calendar = stored.calendar;
+		fields = lappend(fields, field);
+		if (stored.is_system)
+			*system_fields = lappend(*system_fields, field);
 	}
 	return fields;
 }
@@ -242,8 +245,7 @@ bind_table(Binding *binding, List **fields)
 	step_collect_uses(step, &uses);
 	foreach (cell, uses.fields)
 		if (select_find(select, lfirst(cell)) == NULL)
-			select_add(select, lfirst(cell),
-					   read_field(&tables, plain_field(lfirst(cell), lfirst(cell)), step));
+			select_add(select, lfirst(cell), read_field(&tables, plain_field(lfirst(cell)), step));
 
 	relkind = get_rel_relkind(own->table.relid);
 	select->clauses = from_clause(tables);

@@ -13,32 +13,48 @@
 #include "pg/strings.h"
 #include "registry/relation.h"
 
-/* Later runs read these back from the comments, so they may never change. */
-#define SYSTEM_MARK "system field"
-#define NAMED_SYSTEM_MARK " (" SYSTEM_MARK ")"
+/* Lines of a column's comment. Later runs read them back, so they may never change. */
+#define SYSTEM_LINE "system field"
+#define CALENDAR_LINE "fiscal month offset %d, year named by its start %d, first day of week %d"
 
-static const char *
-column_comment(const char *field, bool is_system)
+static char *
+column_comment(DatasetField field)
 {
-	if (strlen(field) < NAMEDATALEN)
-		return is_system ? SYSTEM_MARK : NULL;
-	return psprintf("%s%s", field, is_system ? NAMED_SYSTEM_MARK : "");
+	const Calendar *calendar = &field.calendar;
+	List *lines = NIL;
+
+	if (strlen(field.name) >= NAMEDATALEN)
+		lines = lappend(lines, unconstify(char *, field.name));
+	if (field.is_system)
+		lines = lappend(lines, SYSTEM_LINE);
+	if (calendar->fiscal_month_offset != 0 || calendar->first_day_of_week != 0)
+		lines = lappend(lines, psprintf(CALENDAR_LINE, calendar->fiscal_month_offset,
+										calendar->named_by_start, calendar->first_day_of_week));
+	return join_strings(lines, "\n");
 }
 
-const char *
-dataset_field_name(Oid relid, const TableColumn *column, bool *is_system)
+DatasetField
+dataset_field(Oid relid, AttrNumber number)
 {
-	char *comment = GetComment(relid, RelationRelationId, column->number);
-	int length = comment ? (int) strlen(comment) - (int) strlen(NAMED_SYSTEM_MARK) : 0;
+	const char *comment = GetComment(relid, RelationRelationId, number);
+	List *lines = value_split(comment ? comment : "", '\n');
+	const char *column = get_attname(relid, number, false);
+	DatasetField field = {column};
+	ListCell *cell;
 
-	*is_system = comment != NULL && strcmp(comment, SYSTEM_MARK) == 0;
-	if (length > 0 && strcmp(comment + length, NAMED_SYSTEM_MARK) == 0)
+	foreach (cell, lines)
 	{
-		comment[length] = '\0';
-		*is_system = true;
+		const char *line = lfirst(cell);
+		int offset, by_start, first_day;
+
+		if (strcmp(short_name(line), column) == 0)
+			field.name = line;
+		if (strcmp(line, SYSTEM_LINE) == 0)
+			field.is_system = true;
+		if (sscanf(line, CALENDAR_LINE, &offset, &by_start, &first_day) == 3)
+			field.calendar = (Calendar){offset % 12, by_start != 0, first_day % 7};
 	}
-	return comment != NULL && strcmp(short_name(comment), column->name) == 0 ? comment
-																			 : column->name;
+	return field;
 }
 
 RangeVar *
@@ -155,18 +171,14 @@ comment_on_columns(Oid relid, const Select *rows)
 	foreach (cell, rows->columns)
 	{
 		const Column *column = lfirst(cell);
-		TableColumn stored = {short_name(column->name)};
-		bool is_system;
+		DatasetField stored = dataset_field(relid, get_attnum(relid, short_name(column->name)));
+		const char *comment = column_comment(
+			(DatasetField){column->name, column->value.is_system, column->value.calendar});
 
-		stored.number = get_attnum(relid, stored.name);
-		if (strcmp(dataset_field_name(relid, &stored, &is_system), column->name) != 0 ||
-			is_system != column->value.is_system)
-		{
-			const char *comment = column_comment(column->name, column->value.is_system);
-
+		/* A user's own comment stays unless we have something new to say. */
+		if (strcmp(comment, column_comment(stored)) != 0)
 			execute(psprintf("COMMENT ON COLUMN %s.%s IS %s", quote_relation(relid), column->quoted,
-							 comment ? quote_literal_cstr(comment) : "NULL"));
-		}
+							 quote_literal_cstr(comment)));
 	}
 }
 

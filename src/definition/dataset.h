@@ -6,8 +6,15 @@
 #include "definition/tables.h"
 #include "registry/object.h"
 
-/* The field that a column holds, which its comment tells if the name had to be shortened. */
-extern const char *dataset_field_name(Oid relid, const TableColumn *column, bool *is_system);
+/* What a column's comment keeps beyond its type. */
+typedef struct DatasetField
+{
+	const char *name; /* in full */
+	bool is_system;
+	Calendar calendar;
+} DatasetField;
+
+extern DatasetField dataset_field(Oid relid, AttrNumber number);
 
 /* Where a dataset step writes: under its own name, unless the mapping gives another. */
 extern RangeVar *dataset_table_name(const Catalog *targets, const Step *step);

@@ -22,6 +22,15 @@ typedef struct TreeBuilder
 } TreeBuilder;
 
 static void
+check_count(int count)
+{
+	if (count > MAX_DOCUMENT_VALUES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("document has more than %d values", MAX_DOCUMENT_VALUES),
+				errhint("Split it into several definitions."));
+}
+
+static void
 add_value(TreeBuilder *builder, DocKind kind, const char *text)
 {
 	Doc *doc = palloc(sizeof(Doc));
@@ -32,10 +41,7 @@ add_value(TreeBuilder *builder, DocKind kind, const char *text)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("document is nested more than %d levels deep", MAX_DOCUMENT_DEPTH),
 				errhint("Check that this is the file that Salesforce gave you."));
-	if (++builder->count > MAX_DOCUMENT_VALUES)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("document has more than %d values", MAX_DOCUMENT_VALUES),
-				errhint("Split it into several definitions."));
+	check_count(++builder->count);
 
 	parent = builder->depth > 0 ? builder->open[builder->depth - 1] : NULL;
 	*doc = (Doc){.kind = kind, .key = builder->key, .text = text, .parent = parent};
@@ -130,6 +136,12 @@ static void
 parse_xml(TreeBuilder *builder, const char *xml)
 {
 	QueryInputs inputs = {0};
+	int tags = 0;
+
+	/* The parser builds its whole tree before we see any of it. */
+	for (const char *c = xml; *c != '\0'; c++)
+		tags += c[0] == '<' && c[1] != '/';
+	check_count(tags);
 
 	/* Entities could expand far past the limit on size. */
 	if (strstr(xml, "<!ENTITY") != NULL)

@@ -175,6 +175,7 @@ typedef struct DatasetStep
 typedef struct WriteField
 {
 	const char *source;
+	bool is_variable; /* the source is the variable of that name, if there is one */
 	const char *target;
 
 	/* With these, `target` is a field of the parent, and the match fills the reference to it. */

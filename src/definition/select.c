@@ -25,7 +25,9 @@ sql_of_operand(Operand operand, List *uses)
 	return (SqlValue){.sql = operand.is_integer ? psprintf("%s::bigint", operand.sql) : operand.sql,
 					  .type = operand.type,
 					  .storage = operand.is_integer ? INT8OID : value_type_oid(operand.type),
-					  .calendar = operand.calendar,
+					  .calendar = operand.type == VALUE_DATE || operand.type == VALUE_DATETIME
+									  ? operand.calendar
+									  : (Calendar){0},
 					  .uses = uses};
 }
 
@@ -41,12 +43,14 @@ sql_convert(SqlValue value, ValueType type, const char *place)
 {
 	Declaration declaration = {.type = type};
 
+	if (type == VALUE_TEXT && is_integer_type(value.storage))
+		value.type = VALUE_TEXT;
 	if (value.type == type)
 		return value;
 	return sql_of_operand(operand_convert(sql_operand(value), &declaration, place), value.uses);
 }
 
-static SqlValue
+SqlValue
 sql_cast(SqlValue value, Oid storage)
 {
 	if (value.storage != storage)
@@ -81,6 +85,24 @@ sql_default_collation(SqlValue value)
 	return sql_collate(value, "default");
 }
 
+ValueType
+sql_common_type(SqlValue a, SqlValue b)
+{
+	/* Where a document declares no types, an integer column may well hold ids. */
+	if (is_integer_type(a.storage) && b.type != VALUE_NUMBER)
+		a.type = VALUE_TEXT;
+	if (is_integer_type(b.storage) && a.type != VALUE_NUMBER)
+		b.type = VALUE_TEXT;
+
+	if (a.type == b.type || (b.type == VALUE_DATE && a.type == VALUE_DATETIME) ||
+		(b.type == VALUE_TEXT && a.type == VALUE_MULTI))
+		return a.type;
+	if ((a.type == VALUE_DATE && b.type == VALUE_DATETIME) ||
+		(a.type == VALUE_TEXT && b.type == VALUE_MULTI))
+		return b.type;
+	return VALUE_UNKNOWN;
+}
+
 void
 sql_unify_storage(SqlValue *a, SqlValue *b)
 {
@@ -111,7 +133,7 @@ sql_apply(const char *format, SqlValue argument, ValueType type, Oid storage)
 	return (SqlValue){.sql = psprintf(format, argument.sql),
 					  .type = type,
 					  .storage = storage,
-					  .calendar = argument.calendar,
+					  .calendar = type == argument.type ? argument.calendar : (Calendar){0},
 					  .uses = argument.uses};
 }
 

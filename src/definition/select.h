@@ -68,12 +68,17 @@ extern Operand sql_operand(SqlValue value);
 /* Leaves a value alone if it has the type already. */
 extern SqlValue sql_convert(SqlValue value, ValueType type, const char *place);
 
+extern SqlValue sql_cast(SqlValue value, Oid storage);
+
 /* Gives text the SQL type text. */
 extern SqlValue sql_plain(SqlValue value);
 
 /* Text sorts by code point, whatever the database's locale, so that runs repeat anywhere. */
 extern SqlValue sql_sortable(SqlValue value);
 extern SqlValue sql_default_collation(SqlValue value);
+
+/* The type in which two values can be compared or appended, or VALUE_UNKNOWN. */
+extern ValueType sql_common_type(SqlValue a, SqlValue b);
 
 /* Gives two values of one type one SQL type too. */
 extern void sql_unify_storage(SqlValue *a, SqlValue *b);

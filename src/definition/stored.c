@@ -48,6 +48,26 @@ stored_path(const StoredObject *object)
 	return list_delete_last(schemas); /* pg_temp */
 }
 
+static void
+find_datasets(const StoredObject *object, Catalog *catalog)
+{
+	List *rows =
+		catalog_rows("SELECT r.relation::oid, o.id = $1::int FROM hierroll.created_relation r "
+					 "JOIN hierroll.stored_object o ON o.id = r.object_id "
+					 "WHERE o.kind = 'definition'",
+					 object->id_text);
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		char **row = lfirst(cell);
+
+		catalog->all_datasets = lappend_oid(catalog->all_datasets, atooid(row[0]));
+		if (text_bool(row[1]))
+			catalog->own_datasets = lappend_oid(catalog->own_datasets, atooid(row[0]));
+	}
+}
+
 Definition *
 definition_load(const StoredObject *object)
 {
@@ -68,8 +88,11 @@ definition_load(const StoredObject *object)
 	definition->graph = read_graph(row[0]);
 	definition->sources =
 		(Catalog){row[1] ? list_make1(row[1]) : stored_path(object), mapping, "source_schema"};
-	definition->targets = (Catalog){row[2] ? list_make1(row[2]) : definition->sources.schemas,
-									mapping, "target_schema"};
+	find_datasets(object, &definition->sources);
+	definition->targets = definition->sources;
+	definition->targets.argument = "target_schema";
+	if (row[2] != NULL)
+		definition->targets.schemas = list_make1(row[2]);
 	return definition;
 }
 

@@ -11,6 +11,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "storage/sinval.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -65,7 +66,7 @@ holds_rows(char relkind)
 }
 
 static Oid
-find_in_schema(const char *schema_name, const char *name)
+find_in_schema(const char *schema_name, const char *name, const List *skipped)
 {
 	Oid schema = get_namespace_oid(schema_name, true);
 	Oid found = get_relname_relid(short_name(name), schema);
@@ -74,7 +75,7 @@ find_in_schema(const char *schema_name, const char *name)
 	SysScanDesc scan;
 	HeapTuple tuple;
 
-	if (OidIsValid(found) && holds_rows(get_rel_relkind(found)))
+	if (OidIsValid(found) && holds_rows(get_rel_relkind(found)) && !list_member_oid(skipped, found))
 		return found;
 
 	found = InvalidOid;
@@ -85,7 +86,8 @@ find_in_schema(const char *schema_name, const char *name)
 	{
 		Form_pg_class class = (Form_pg_class) GETSTRUCT(tuple);
 
-		if (!holds_rows(class->relkind) || !names_are_alike(NameStr(class->relname), name))
+		if (!holds_rows(class->relkind) || !names_are_alike(NameStr(class->relname), name) ||
+			list_member_oid(skipped, class->oid))
 			continue;
 		if (OidIsValid(found))
 			ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_ALIAS),
@@ -101,7 +103,7 @@ find_in_schema(const char *schema_name, const char *name)
 }
 
 static Oid
-find_relation(const Catalog *catalog, const char *object)
+find_relation(const Catalog *catalog, const char *object, const List *skipped)
 {
 	const char *mapped = doc_text(catalog->mapping, object);
 	List *schemas = catalog->schemas;
@@ -112,41 +114,53 @@ find_relation(const Catalog *catalog, const char *object)
 		const RangeVar *name = makeRangeVarFromNameList(parse_qualified_name(mapped));
 
 		object = name->relname;
+		skipped = NIL;
 		if (name->schemaname != NULL)
 			schemas = list_make1(name->schemaname);
 	}
 	for (int i = 0; i < list_length(schemas) && !OidIsValid(relid); i++)
-		relid = find_in_schema(list_nth(schemas, i), object);
+		relid = find_in_schema(list_nth(schemas, i), object, skipped);
 	return relid;
+}
+
+static Table
+find_and_lock(const Catalog *catalog, const char *object, const List *skipped)
+{
+	uint64 changes;
+	Oid relid;
+
+	/* A loader may swap the table while we wait for its lock. */
+	do
+	{
+		changes = SharedInvalidMessageCounter;
+		relid = find_relation(catalog, object, skipped);
+		if (OidIsValid(relid))
+			LockRelationOid(relid, AccessShareLock);
+	} while (changes != SharedInvalidMessageCounter);
+	return (Table){catalog, object, relid};
 }
 
 Table
 table_find(const Catalog *catalog, const char *object)
 {
-	Oid relid;
-	Oid locked = InvalidOid;
+	Table table = find_and_lock(catalog, object, catalog->all_datasets);
 
-	/* A loader may swap the table while we wait for its lock. */
-	while (OidIsValid(relid = find_relation(catalog, object)) && relid != locked)
-	{
-		LockRelationOid(relid, AccessShareLock);
-		locked = relid;
-	}
-	return (Table){catalog, object, relid};
+	return OidIsValid(table.relid) ? table : find_and_lock(catalog, object, catalog->own_datasets);
 }
 
 Table
 table_of_source(const Catalog *sources, const Catalog *targets, const Step *step)
 {
 	const SourceStep *source = &step->source;
-	Table table = {0};
+	Table table;
 
 	if (source->is_file && doc_get(sources->mapping, source->object) == NULL &&
 		doc_get(sources->mapping, step->name) != NULL)
 		return table_find(sources, step->name);
-	if (source->is_dataset)
-		table = table_find(targets, source->object);
-	return OidIsValid(table.relid) ? table : table_find(sources, source->object);
+	if (!source->is_dataset)
+		return table_find(sources, source->object);
+	table = find_and_lock(targets, source->object, NIL);
+	return OidIsValid(table.relid) ? table : find_and_lock(sources, source->object, NIL);
 }
 
 static TableColumn *
@@ -220,15 +234,19 @@ table_find_column(Table table, const char *field)
 static const char *
 object_of_relation(const Catalog *catalog, Oid relid, const char *otherwise)
 {
+	List *tried = NIL;
 	ListCell *cell;
 
 	foreach (cell, catalog->mapping ? catalog->mapping->members : NIL)
 	{
 		const char *key = ((Doc *) lfirst(cell))->key;
-		const char *object = pnstrdup(key, strcspn(key, "."));
+		char *object = pnstrdup(key, strcspn(key, "."));
 
-		if (find_relation(catalog, object) == relid)
+		if (find_string(tried, object) >= 0)
+			continue;
+		if (find_relation(catalog, object, catalog->all_datasets) == relid)
 			return object;
+		tried = lappend(tried, object);
 	}
 	return otherwise;
 }

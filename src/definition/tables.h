@@ -16,6 +16,8 @@ typedef struct Catalog
 	List *schemas; /* their names, in order */
 	const Doc *mapping;
 	const char *argument; /* of import_definition, which chose the schemas */
+	List *own_datasets;	  /* OIDs */
+	List *all_datasets;
 } Catalog;
 
 typedef struct Table
@@ -47,6 +49,10 @@ typedef struct Reference
 /* A document's name as a name in PostgreSQL: shortened if it is over 63 bytes, but not quoted. */
 extern const char *short_name(const char *name);
 
+/*
+ * A dataset is often named after the object that it is made from, and must not take its place. So
+ * the definition's own never match, and another's only if no other table does.
+ */
 extern Table table_find(const Catalog *catalog, const char *object);
 
 /* The table that a source step reads. */

@@ -18,6 +18,7 @@ read_field(const Doc *item)
 	WriteField *field = palloc0(sizeof(WriteField));
 
 	field->source = doc_required_text(item, "sourceFieldName");
+	field->is_variable = doc_bool(item, "runtimeParameter", false);
 	field->target = doc_text_or(item, "targetFieldName", field->source);
 	field->relationship = doc_text_or(item, "relationshipName", NULL);
 	field->parent_object = doc_text_or(item, "parentName", NULL);
