@@ -191,13 +191,11 @@ check_form(const Scope *scope, const char *text, ArgumentForm form)
 	return items;
 }
 
-/* Makes the error being handled speak of the argument, not of the query that we made of it. */
-static NORETURN void
-rethrow_for_argument(const Scope *scope, const char *argument, const char *text)
+ErrorData *
+argument_error(const char *argument)
 {
 	ErrorData *error = CopyErrorData();
 	int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
-	const char *nearest;
 
 	if (category != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION &&
 		category != ERRCODE_DATA_EXCEPTION && category != ERRCODE_FEATURE_NOT_SUPPORTED &&
@@ -205,12 +203,23 @@ rethrow_for_argument(const Scope *scope, const char *argument, const char *text)
 		PG_RE_THROW();
 	FlushErrorState();
 
+	/* A position would point into a query that the user never saw. */
 	error->message = psprintf("invalid argument \"%s\": %s", argument, error->message);
-	error->detail = psprintf("The argument is \"%s\", read against \"%s\" under the alias %s.",
-							 text, scope->name, scope->alias);
 	error->cursorpos = error->internalpos = 0;
 	error->internalquery = NULL;
-	nearest = nearest_column(scope, text);
+	return error;
+}
+
+static NORETURN void
+rethrow_for_argument(const Scope *scope, const char *argument, const char *text)
+{
+	ErrorData *error = argument_error(argument);
+	const char *nearest = error->hint == NULL || error->sqlerrcode == ERRCODE_UNDEFINED_COLUMN
+							  ? nearest_column(scope, text)
+							  : NULL;
+
+	error->detail = psprintf("The argument is \"%s\", read against \"%s\" under the alias %s.",
+							 text, scope->name, scope->alias);
 	if (nearest != NULL)
 		error->hint = psprintf("Perhaps you meant the column \"%s\".", nearest);
 	else if (error->hint == NULL)
@@ -296,4 +305,10 @@ char *
 where_clause(const SqlExpr *condition)
 {
 	return condition ? psprintf(" WHERE %s", condition->sql) : "";
+}
+
+const char *
+example_name(const SqlExpr *expr)
+{
+	return IsA(expression_tree(expr), Var) ? quote_identifier(expr->name) : "(...)";
 }

@@ -50,6 +50,15 @@ extern List *argument_key_list(const Scope *scope, const char *argument, const c
 /* As the user wrote it, before any cast of ours. */
 extern Node *expression_tree(const SqlExpr *expr);
 
+/* What stands for the expression in a hint. */
+extern const char *example_name(const SqlExpr *expr);
+
+/*
+ * For PG_CATCH: takes the error being handled, and makes it name the argument. An error that the
+ * argument's text cannot have caused, such as a cancel, is thrown on instead.
+ */
+extern ErrorData *argument_error(const char *argument);
+
 /* "a, b, c" */
 extern char *expression_list_sql(const List *exprs);
 

@@ -36,23 +36,27 @@ read_parts(const Shape *shape, const char *text, TypedId *id)
 	id->shown = CStringGetTextDatum(OidOutputFunctionCall(F_RECORD_OUT, row));
 }
 
-static void
-name_argument(void *argument)
-{
-	errcontext("argument \"%s\"", (const char *) argument);
-}
-
 TypedId
 read_typed_id(const Shape *shape, const char *argument, const char *text)
 {
+	MemoryContext context = CurrentMemoryContext;
 	TypedId id = {0, new_array(Datum, list_length(shape->id)),
 				  new_zeroed_array(bool, list_length(shape->id))};
-	ErrorContextCallback context = {error_context_stack, name_argument,
-									unconstify(char *, argument)};
 
-	error_context_stack = &context;
-	read_parts(shape, text, &id);
-	error_context_stack = context.previous;
+	PG_TRY();
+	{
+		read_parts(shape, text, &id);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(context);
+		error = argument_error(argument);
+		error->hint = "Give a node's id as the functions show it, such as 42 or (1,4000).";
+		ReThrowError(error);
+	}
+	PG_END_TRY();
 	return id;
 }
 

@@ -8,6 +8,7 @@
 #include "nodes/makefuncs.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_oper.h"
+#include "parser/parse_type.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -181,6 +182,27 @@ cast_expression(const SqlExpr *expr, Oid type)
 	return cast;
 }
 
+bool
+is_ltree(Oid type)
+{
+	Type definition = typeidType(getBaseType(type));
+	bool matches = strcmp(typeTypeName(definition), "ltree") == 0;
+
+	ReleaseSysCache(definition);
+	return matches;
+}
+
+void
+prepare_key(List *parts)
+{
+	ListCell *cell;
+
+	/* An ltree has a hash function only from PostgreSQL 17, and is equal just where its text is. */
+	foreach (cell, parts)
+		if (is_ltree(((SqlExpr *) lfirst(cell))->type))
+			lfirst(cell) = cast_expression(lfirst(cell), TEXTOID);
+}
+
 /* The type in which "a = b" compares, or InvalidOid if it does not. */
 static Oid
 comparison_type(Oid a, Oid b)
@@ -233,6 +255,8 @@ match_keys(List *a, const char *a_argument, List *b, const char *b_argument)
 				errdetail("One has %d and the other %d.", list_length(a), list_length(b)),
 				errhint("A composite key goes in parentheses, as in '(company, code)'."));
 
+	prepare_key(a);
+	prepare_key(b);
 	forboth (a_cell, a, b_cell, b)
 	{
 		Oid a_type = getBaseType(((SqlExpr *) lfirst(a_cell))->type);
@@ -248,7 +272,8 @@ match_keys(List *a, const char *a_argument, List *b, const char *b_argument)
 				errmsg("arguments \"%s\" and \"%s\" cannot be compared", a_argument, b_argument),
 				errdetail("Their types are %s and %s.", format_type_be(a_type),
 						  format_type_be(b_type)),
-				errhint("Cast one of them, as in %s => 'code::%s'.", b_argument,
+				errhint("Cast one of them, as in %s => '%s::%s'.", b_argument,
+						example_name(lfirst(b_cell)),
 						a_type == RECORDOID ? "text" : format_type_be(a_type)));
 
 		lfirst(a_cell) = cast_expression(lfirst(a_cell), type);

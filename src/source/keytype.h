@@ -19,6 +19,10 @@ extern bool layouts_are_alike(const KeyLayout *a, const KeyLayout *b);
 extern void layout_send(const KeyLayout *layout, Spool *spool);
 extern KeyLayout *layout_receive(Spool *spool);
 
+extern bool is_ltree(Oid type);
+
+/* Replaces parts that cannot be hashed as they are, but whose text can stand for them. */
+extern void prepare_key(List *parts);
 extern void check_hashable(const List *parts, const char *argument);
 
 /* Replaces parts by casts of themselves, as "=" would, until both keys have alike layouts. */

@@ -3,10 +3,8 @@
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "parser/parse_coerce.h"
-#include "parser/parse_type.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/syscache.h"
 
 #include "pg/call.h"
 #include "source/infer.h"
@@ -55,11 +53,8 @@ check_path(Shape *shape)
 {
 	SqlExpr *path = argument_expression(shape->nodes, "path_to_root", shape->spec.path_to_root);
 	Oid type = getBaseType(path->type);
-	Type definition = typeidType(type);
-	bool is_ltree = strcmp(typeTypeName(definition), "ltree") == 0;
 
-	ReleaseSysCache(definition);
-	if (!is_ltree && TypeCategory(type) != TYPCATEGORY_STRING)
+	if (!is_ltree(type) && TypeCategory(type) != TYPCATEGORY_STRING)
 		ereport(
 			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 			errmsg(
@@ -69,7 +64,7 @@ check_path(Shape *shape)
 
 	/* A type such as citext is text that compares in its own way. */
 	shape->path = cast_expression(path, IsBinaryCoercible(type, TEXTOID) ? type : TEXTOID);
-	shape->path_separator = is_ltree ? "." : shape->spec.separator;
+	shape->path_separator = is_ltree(type) ? "." : shape->spec.separator;
 	check_hashable(list_make1(shape->path), "path_to_root");
 }
 
@@ -122,6 +117,7 @@ shape_check(const ShapeSpec *given)
 		spec->id = infer_id(shape->nodes);
 	shape->given_id = argument_key(shape->nodes, "id", spec->id);
 	shape->id = list_copy(shape->given_id);
+	prepare_key(shape->id);
 	check_hashable(shape->id, "id");
 
 	if (spec->path_to_root != NULL)

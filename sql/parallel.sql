@@ -1,0 +1,81 @@
+-- Workers give the same results, with the same rights and snapshot.
+CREATE SCHEMA parallel;
+SET search_path = parallel;
+SET client_min_messages = error;
+SET jit = off;
+\set ECHO none
+\i test/reference.sql
+\set ECHO all
+
+-- One fact a page or so, and no leader, so that both workers get some and their books are merged.
+CREATE TABLE spread (LIKE fact, padding char(700) DEFAULT '') WITH (fillfactor = 10, parallel_workers = 2);
+CREATE FUNCTION slowly(id int) RETURNS boolean LANGUAGE plpgsql PARALLEL SAFE COST 10000 AS $$
+BEGIN
+    PERFORM pg_sleep(0.001) WHERE id % 8 = 0;
+    RETURN true;
+END
+$$;
+CREATE VIEW shared_out AS SELECT * FROM spread WHERE slowly(id) IS NOT NULL;
+CREATE PROCEDURE in_parallel(seed int, facts text, leader boolean) LANGUAGE plpgsql AS $$
+BEGIN
+    CALL generate(seed, 25, 80, seed % 2 = 1);
+    TRUNCATE spread;
+    INSERT INTO spread TABLE fact;
+    ANALYZE spread;
+    PERFORM set_config('parallel_leader_participation', leader::text, true);
+    CALL compare_some_rollups(seed, facts, seed % 2 = 1);
+END
+$$;
+SET parallel_setup_cost = 0;
+CALL in_parallel(1, 'shared_out', false);
+CALL in_parallel(2, 'shared_out', true);
+CALL in_parallel(3, 'shared_out', false);
+CALL in_parallel(4, 'shared_out', true);
+CALL in_parallel(18, 'shared_out', false);
+CALL in_parallel(19, 'shared_out', false);
+SET max_parallel_workers = 0;
+CALL in_parallel(14, 'spread', true);
+RESET max_parallel_workers;
+SELECT count(*) AS comparisons, min(rows) > 0 AS on_real_rows FROM compared;
+
+-- The facts really are folded in workers: this value is 1 in a worker and 0 in the leader.
+CREATE FUNCTION in_worker(leader int) RETURNS int LANGUAGE plpgsql PARALLEL SAFE COST 10000
+AS 'BEGIN RETURN (pg_backend_pid() <> leader AND current_setting(''hierroll.fold_segment'') <> '''')::int; END';
+CREATE VIEW one_node AS SELECT 1 AS id;
+CREATE FUNCTION total(value text) RETURNS numeric LANGUAGE sql AS $$
+    SELECT total_value FROM hierroll.rollup('one_node', 'spread', value, '1', 'id', 'id')
+$$;
+SELECT format('in_worker(%s + 0 * id)', pg_backend_pid()) AS in_worker \gset
+SET parallel_leader_participation = off;
+SELECT total(:'in_worker');
+SET max_parallel_workers_per_gather = 0;
+SELECT total(:'in_worker');
+RESET max_parallel_workers_per_gather;
+CREATE FUNCTION unsafe() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN 0; END';
+SELECT total(:'in_worker' || ' + unsafe()');
+
+-- They see the transaction's own changes, and the caller's policies.
+BEGIN;
+DELETE FROM spread WHERE id > 50;
+SELECT total(:'in_worker');
+ROLLBACK;
+CREATE ROLE regress_parallel_reader;
+GRANT USAGE ON SCHEMA parallel TO regress_parallel_reader;
+GRANT SELECT ON one_node, spread TO regress_parallel_reader;
+ALTER TABLE spread ENABLE ROW LEVEL SECURITY;
+CREATE POLICY few ON spread USING (id <= 30);
+SET ROLE regress_parallel_reader;
+SELECT total(:'in_worker');
+SET hierroll.fold_segment = '1';
+RESET ROLE;
+
+-- A worker's error is the call's, and the aggregate is of no use outside a rollup.
+\set VERBOSITY terse
+SELECT total(:'in_worker' || ' / (id - 7)');
+SELECT hierroll.fold_facts(id) FROM spread;
+SELECT hierroll.fold_facts(id) FROM one_node;
+SELECT total(:'in_worker' || ' + (SELECT length(hierroll.fold_facts(''x''::text, ''y''::text)))');
+SELECT total(:'in_worker'), current_setting('hierroll.fold_segment') AS left_behind;
+
+DROP SCHEMA parallel CASCADE;
+DROP ROLE regress_parallel_reader;
