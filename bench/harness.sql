@@ -62,6 +62,28 @@ BEGIN
 END
 $$;
 
+-- Times a peer's one-value query once, since peers are slow, and checks our answer against it.
+-- With bench.peers off it only times ours.
+CREATE PROCEDURE bench.beside_peer(work text, ours text, peer text) LANGUAGE plpgsql AS $$
+DECLARE
+    started timestamptz;
+    answer text;
+BEGIN
+    CALL bench.time(work, ours);
+    IF current_setting('bench.peers')::boolean THEN
+        started := clock_timestamp();
+        EXECUTE peer INTO STRICT answer;
+        CALL bench.record(work || ': SQL', extract(epoch FROM clock_timestamp() - started));
+        CALL bench.agree(work, ours, format('SELECT %L', answer));
+    END IF;
+END
+$$;
+
+-- How far this connection's address space has grown at its peak, in bytes. Shared buffers are
+-- mapped from the start, so they do not count. Linux only.
+CREATE FUNCTION bench.peak_bytes() RETURNS bigint
+RETURN substring(pg_read_file('/proc/self/status', 0, 8192) FROM 'VmPeak:\s*(\d+)')::bigint * 1024;
+
 CREATE VIEW bench.times AS SELECT work, round(seconds, 3) AS seconds FROM bench.timing ORDER BY position;
 
 CREATE VIEW bench.results AS

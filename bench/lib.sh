@@ -11,7 +11,7 @@ start_bench_server() {
 	prepare
 	start_server bench shared_buffers=4GB max_wal_size=16GB checkpoint_timeout=1d autovacuum=off \
 		jit=off max_parallel_workers_per_gather=0 client_min_messages=warning \
-		hierroll.progress_interval=0 "$@"
+		hierroll.progress_interval=0 bench.peers="${PEERS:-on}" "$@"
 	sql -c 'CREATE EXTENSION hierroll' -f "$root/bench/harness.sql"
 }
 
