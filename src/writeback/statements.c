@@ -23,11 +23,24 @@ incoming_value(const WrittenColumn *column)
 }
 
 static char *
-target_value(const WrittenColumn *column)
+stored_value(const char *alias, const WrittenColumn *column)
 {
 	if (column->declared_type != column->type)
-		return cast_column("target", column, column->type, -1);
-	return psprintf("target.%s", column->quoted);
+		return cast_column(alias, column, column->type, -1);
+	return psprintf("%s.%s", alias, column->quoted);
+}
+
+char *
+as_column_value(const WrittenColumn *column, const char *value)
+{
+	return psprintf("(CAST(%s AS %s)%s)", value, quote_type(column->type, column->typmod),
+					quote_collate_clause(column->collation));
+}
+
+char *
+column_equals(const char *alias, const WrittenColumn *column, const char *value)
+{
+	return quote_equality(stored_value(alias, column), value, column->type);
 }
 
 static char *
@@ -37,12 +50,7 @@ keys_match(const WriteTarget *target)
 	ListCell *cell;
 
 	foreach (cell, target->key)
-	{
-		const WrittenColumn *column = lfirst(cell);
-
-		tests = lappend(tests,
-						quote_equality(target_value(column), incoming_value(column), column->type));
-	}
+		tests = lappend(tests, column_equals("target", lfirst(cell), incoming_value(lfirst(cell))));
 	return join_strings(tests, " AND ");
 }
 
@@ -59,7 +67,7 @@ values_differ(const WriteTarget *target)
 		const WrittenColumn *column = lfirst(cell);
 		Oid unpadded = column->type == BPCHAROID ? TEXTOID : TEXTARRAYOID;
 
-		if (column->is_key)
+		if (!column->is_updated)
 			continue;
 		if (column->type == BPCHAROID || column->type == BPCHARARRAYOID)
 		{
@@ -68,7 +76,7 @@ values_differ(const WriteTarget *target)
 		}
 		else
 		{
-			before = lappend(before, target_value(column));
+			before = lappend(before, stored_value("target", column));
 			after = lappend(after, incoming_value(column));
 		}
 	}
@@ -88,13 +96,6 @@ key_has_nulls_in(const WriteTarget *target, const Bitmapset *null_parts)
 			tests, psprintf("%s IS %sDISTINCT FROM NULL", incoming_value(lfirst(cell)),
 							bms_is_member(foreach_current_index(cell), null_parts) ? "NOT " : ""));
 	return join_strings(tests, " AND ");
-}
-
-bool
-updates_rows(const WriteTarget *target)
-{
-	return target->action != WRITE_INSERT && target->action != WRITE_DELETE && target->key != NIL &&
-		   list_length(target->columns) > list_length(target->key);
 }
 
 char *
@@ -150,7 +151,7 @@ match_statement(const WriteTarget *target)
 
 	return psprintf("SELECT " INCOMING_ROWS "." ROW_NUMBER_COLUMN ", %s\n"
 					"FROM " INCOMING_ROWS " JOIN %s AS target ON %s",
-					updates_rows(target) ? values_differ(target) : needs_writing, target->quoted,
+					target->updates_rows ? values_differ(target) : needs_writing, target->quoted,
 					keys_match(target));
 }
 
@@ -186,7 +187,7 @@ update_statement(const WriteTarget *target)
 	{
 		const WrittenColumn *column = lfirst(cell);
 
-		if (!column->is_key)
+		if (column->is_updated)
 			assignments =
 				lappend(assignments, psprintf("%s = %s", column->quoted, incoming_value(column)));
 	}
@@ -238,7 +239,7 @@ writeback_sql(const Writeback *writeback)
 					 source_statement(target, writeback->source, 0));
 	if (target->action == WRITE_DELETE || target->action == WRITE_OVERWRITE)
 		appendStringInfo(&sql, "%s;\n", delete_statement(target));
-	if (updates_rows(target))
+	if (target->updates_rows)
 		appendStringInfo(&sql, "%s;\n", update_statement(target));
 	if (target->action != WRITE_DELETE && target->action != WRITE_UPDATE)
 	{

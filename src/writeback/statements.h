@@ -20,22 +20,25 @@ typedef struct WrittenColumn
 	Oid collation;
 	Oid sequence; /* behind its default, if any */
 	bool is_key;
+	bool is_updated;
 } WrittenColumn;
 
 typedef struct WriteTarget
 {
 	const char *quoted;
 	WriteAction action;
-	List *columns; /* of WrittenColumn */
-	List *key;	   /* some of those */
+	List *columns;	   /* of WrittenColumn */
+	List *key;		   /* some of those */
+	bool updates_rows; /* whether a matched row can need an UPDATE */
 	bool has_identity;
 	bool refers_to_itself;
 } WriteTarget;
 
 extern WriteTarget *describe_write_target(const Writeback *writeback);
 
-/* Whether a matched row can need an UPDATE. */
-extern bool updates_rows(const WriteTarget *target);
+/* An expression as the column would hold it, and whether a row of the target holds it. */
+extern char *as_column_value(const WrittenColumn *column, const char *value);
+extern char *column_equals(const char *alias, const WrittenColumn *column, const char *value);
 
 /* Casts the source's leading columns, and passes on some more. */
 extern char *source_statement(const WriteTarget *target, const char *source, int further_columns);

@@ -99,6 +99,10 @@ describe_write_target(const Writeback *writeback)
 		column->is_key = find_string(writeback->key, column->name) >= 0;
 		if (column->is_key)
 			target->key = lappend(target->key, column);
+		column->is_updated = !column->is_key && writeback->key != NIL &&
+							 target->action != WRITE_INSERT && target->action != WRITE_DELETE &&
+							 find_string(writeback->insert_only, column->name) < 0;
+		target->updates_rows |= column->is_updated;
 	}
 	foreach (cell, RelationGetFKeyList(table))
 		if (lfirst_node(ForeignKeyCacheInfo, cell)->confrelid == writeback->target)

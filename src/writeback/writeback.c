@@ -6,13 +6,11 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 
 #include "pg/memory.h"
 #include "pg/progress.h"
@@ -228,7 +226,7 @@ update_rows(IncomingRows *incoming, Tuplestorestate *rows)
 	{
 		const WrittenColumn *column = lfirst(cell);
 
-		if (OidIsValid(column->sequence) && !column->is_key)
+		if (OidIsValid(column->sequence) && column->is_updated)
 			run_over(incoming, rows, advance_sequence_statement(column), NULL);
 	}
 	return run_over(incoming, rows, update_statement(incoming->target), NULL);
@@ -251,7 +249,7 @@ write_rows(IncomingRows *incoming)
 	WriteAction action = target->action;
 	bool backwards = target->refers_to_itself && target->key != NIL;
 	bool wanted[] = {[ROW_ABSENT] = action != WRITE_UPDATE && action != WRITE_DELETE,
-					 [ROW_DIFFERENT] = updates_rows(target)};
+					 [ROW_DIFFERENT] = target->updates_rows};
 	Tuplestorestate *copies[lengthof(wanted)] = {NULL};
 	Tuplestorestate *rows[lengthof(wanted)] = {NULL};
 	WriteCounts counts = {0};
@@ -302,17 +300,4 @@ writeback_write(IncomingRows *incoming)
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(incoming->context);
 	return counts;
-}
-
-WriteCounts
-writeback_run(const Writeback *writeback)
-{
-	IncomingRows *incoming;
-
-	CommandCounterIncrement();
-	PushCopiedSnapshot(GetActiveSnapshot());
-	UpdateActiveSnapshotCommandId();
-	incoming = writeback_read(writeback);
-	PopActiveSnapshot();
-	return writeback_write(incoming);
 }

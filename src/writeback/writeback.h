@@ -44,6 +44,7 @@ typedef struct Writeback
 	WriteAction action;
 	List *columns;			   /* of char *: exact names in the target */
 	List *key;				   /* of char *: some of those */
+	List *insert_only;		   /* of char *: some that an update leaves as they are */
 	const char *source;		   /* a SELECT */
 	const QueryInputs *inputs; /* for the source; may be NULL */
 	const char *phase;		   /* for progress notices; may be NULL */
@@ -67,9 +68,6 @@ extern IncomingRows *writeback_read(const Writeback *writeback);
 
 /* Matches the rows with the target as it now stands, writes them, and frees them. */
 extern WriteCounts writeback_write(IncomingRows *incoming);
-
-/* Both steps, with a source that also sees what this transaction has written since the snapshot. */
-extern WriteCounts writeback_run(const Writeback *writeback);
 
 /* The statements, for display. It checks the columns and the key, but not the source. */
 extern char *writeback_sql(const Writeback *writeback);
