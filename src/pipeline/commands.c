@@ -1,0 +1,322 @@
+/* The procedures that define a pipeline. */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "pg/attempt.h"
+#include "pg/call.h"
+#include "pg/quote.h"
+#include "pipeline/pipeline.h"
+#include "registry/catalog.h"
+#include "registry/owner.h"
+#include "registry/relation.h"
+
+#define MAX_SEQUENCE 1000000
+
+static Pipeline *
+open_pipeline(FunctionCallInfo fcinfo, const char *argument)
+{
+	return pipeline_load(object_open(required_text(fcinfo, 0, argument), KIND_PIPELINE, true));
+}
+
+/* Even parsing an expression can run code, such as a domain's check, so it is done as the owner. */
+static SavedRole
+become_owner(const Pipeline *pipeline)
+{
+	SavedRole saved = role_switch(pipeline->object->owner);
+
+	(void) owner_enter(pipeline->object); /* undone along with the role */
+	return saved;
+}
+
+static void
+forget_build(const StoredObject *object)
+{
+	catalog_rows("WITH counts AS (DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int) "
+				 "DELETE FROM hierroll.pipeline_executable WHERE object_id = $1::int",
+				 object->id_text);
+}
+
+static void
+build(void *argument)
+{
+	Pipeline *pipeline = argument;
+
+	plan_pipeline(pipeline);
+	forget_build(pipeline->object);
+	store_build(pipeline);
+}
+
+/* The exact name of a schema, or else a name by SQL's rules. */
+static char *
+schema_argument(FunctionCallInfo fcinfo, int position, const char *argument)
+{
+	const char *name = required_text(fcinfo, position, argument);
+	Oid schema = get_namespace_oid(name, true);
+
+	if (!OidIsValid(schema))
+		schema = get_namespace_oid(NameListToString(parse_qualified_name(name)), true);
+	if (!OidIsValid(schema) || isAnyTempNamespace(schema))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
+				errmsg("schema \"%s\" does not exist", name),
+				errhint("Give a permanent schema of this database as %s.", argument));
+	return get_namespace_name(schema);
+}
+
+/* Likewise a table, which is in `schema` unless the name says otherwise. */
+static Oid
+find_table(const char *schema, const char *name, bool missing_ok)
+{
+	RangeVar *table = makeRangeVar(pstrdup(schema), pstrdup(name), -1);
+	Oid relid = RangeVarGetRelid(table, AccessShareLock, true);
+
+	if (!OidIsValid(relid) && (strchr(name, ' ') == NULL || strchr(name, '"') != NULL))
+	{
+		table = makeRangeVarFromNameList(parse_qualified_name(name));
+		if (table->schemaname == NULL)
+			table->schemaname = pstrdup(schema);
+		relid = RangeVarGetRelid(table, AccessShareLock, true);
+	}
+	if (!OidIsValid(relid) && !missing_ok)
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+			errmsg("table %s does not exist",
+				   quote_qualified_identifier(table->schemaname, table->relname)),
+			errhint("An object is a table of the target schema. Its source has the same name in "
+					"the source schema, unless source_object gives another."));
+	(void) source_table_name(relid); /* refuses a temporary table */
+	return relid;
+}
+
+static const char *
+schema_unless(Oid table, const char *usual)
+{
+	const char *schema = get_namespace_name(get_rel_namespace(table));
+
+	return strcmp(schema, usual) == 0 ? NULL : schema;
+}
+
+SQL_FUNCTION(hierroll_create_pipeline);
+Datum
+hierroll_create_pipeline(PG_FUNCTION_ARGS)
+{
+	const char *source_schema = schema_argument(fcinfo, 1, "source_schema");
+	const char *target_schema = schema_argument(fcinfo, 2, "target_schema");
+	StoredObject *object = object_create(required_text(fcinfo, 0, "name"), KIND_PIPELINE,
+										 optional_bool(fcinfo, 3), NULL);
+
+	catalog_rows("INSERT INTO hierroll.pipeline VALUES ($1::int, $2, $3) "
+				 "ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3",
+				 object->id_text, source_schema, target_schema);
+	forget_build(object);
+	PG_RETURN_VOID();
+}
+
+static void
+check_new_executable(const Executable *executable, const char *sequence)
+{
+	ListCell *cell;
+
+	if (sequence && (executable->asked_sequence < 1 || executable->asked_sequence > MAX_SEQUENCE))
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("sequence %s is out of range", sequence),
+				errhint("Use a number from 1 to %d.", MAX_SEQUENCE));
+	if (executable->with_parents && is_delete(executable))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("with_parents does not go with the action delete"),
+				errhint("Add each table that rows are to be deleted from."));
+	foreach (cell,
+			 catalog_rows("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
+						  "AND (name = $2 OR sequence = $3::int) ORDER BY name <> $2",
+						  executable->pipeline->object->id_text, executable->name, sequence))
+	{
+		const char *other = ((char **) lfirst(cell))[0];
+
+		if (strcmp(other, executable->name) == 0)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+					errmsg("pipeline \"%s\" already has an object \"%s\"",
+						   executable->pipeline->object->name, other),
+					errhint("Remove it first, or give this one another name."));
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+				errmsg("object \"%s\" already has sequence %s", other, sequence),
+				errhint("Give this one another sequence."));
+	}
+}
+
+SQL_FUNCTION(hierroll_add_object);
+Datum
+hierroll_add_object(PG_FUNCTION_ARGS)
+{
+	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
+	Oid target = find_table(pipeline->target_schema, required_text(fcinfo, 1, "object"), false);
+	const char *source = PG_ARGISNULL(3) ? get_rel_name(target) : optional_text(fcinfo, 3);
+	Executable executable = {.pipeline = pipeline,
+							 .target = target,
+							 .matching_field = required_text(fcinfo, 2, "matching_field"),
+							 .source = find_table(pipeline->source_schema, source, false),
+							 .source_key = optional_text(fcinfo, 4),
+							 .action = parse_action(required_text(fcinfo, 7, "action")),
+							 .with_parents = optional_bool(fcinfo, 9),
+							 .name = PG_ARGISNULL(10) ? get_rel_name(target)
+													  : optional_text(fcinfo, 10),
+							 .asked_sequence = PG_ARGISNULL(11) ? 0 : PG_GETARG_INT32(11)};
+	const char *sequence = PG_ARGISNULL(11) ? NULL : psprintf("%d", executable.asked_sequence);
+	SavedRole saved = become_owner(pipeline);
+
+	check_new_executable(&executable, sequence);
+	describe_fields(&executable);
+	role_restore(saved);
+	catalog_rows(
+		"INSERT INTO hierroll.pipeline_object SELECT $1::int, $2, coalesce(max(position), 0) + 1, "
+		"$3, $4, $5, $6, $7, $8, $9, $10::bool, $11, $12::bool, $13::bool, $14::int "
+		"FROM hierroll.pipeline_object WHERE object_id = $1::int",
+		pipeline->object->id_text, executable.name, schema_unless(target, pipeline->target_schema),
+		get_rel_name(target), schema_unless(executable.source, pipeline->source_schema),
+		get_rel_name(executable.source), executable.matching_field, executable.source_key,
+		optional_text(fcinfo, 5), bool_text(optional_bool(fcinfo, 6)),
+		action_name(executable.action), bool_text(optional_bool(fcinfo, 8)),
+		bool_text(executable.with_parents), sequence);
+	forget_build(pipeline->object);
+	PG_RETURN_VOID();
+}
+
+/* An executable's own name, or else that of the one executable on the table so named, or NULL. */
+static const char *
+find_added(const Pipeline *pipeline, const char *name)
+{
+	const char *id = pipeline->object->id_text;
+	Oid table;
+	List *rows;
+
+	if (catalog_rows(
+			"SELECT 1 FROM hierroll.pipeline_object WHERE object_id = $1::int AND name = $2", id,
+			name) != NIL)
+		return name;
+	table = find_table(pipeline->target_schema, name, true);
+	if (!OidIsValid(table))
+		return NULL;
+	rows = catalog_rows("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
+						"AND format('%I.%I', coalesce(target_schema, $2), target_table) = $3",
+						id, pipeline->target_schema, quote_relation(table));
+	if (list_length(rows) > 1)
+		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_ALIAS),
+				errmsg("pipeline \"%s\" has several executables on %s", pipeline->object->name,
+					   quote_relation(table)),
+				errhint("Give the name of one."));
+	return rows ? ((char **) linitial(rows))[0] : NULL;
+}
+
+static void
+report_no_object(int level, const Pipeline *pipeline, const char *name)
+{
+	ereport(level, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("no object \"%s\" was added to pipeline \"%s\"", name, pipeline->object->name),
+			errhint("A table that with_parents brings in goes with the object that asked for it."));
+}
+
+SQL_FUNCTION(hierroll_remove_object);
+Datum
+hierroll_remove_object(PG_FUNCTION_ARGS)
+{
+	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
+	const char *object = required_text(fcinfo, 1, "object");
+	const char *name = find_added(pipeline, object);
+
+	if (name == NULL)
+	{
+		report_no_object(optional_bool(fcinfo, 2) ? NOTICE : ERROR, pipeline, object);
+		PG_RETURN_VOID();
+	}
+	catalog_rows("WITH mappings AS (DELETE FROM hierroll.pipeline_mapping "
+				 "WHERE object_id = $1::int AND name = $2) "
+				 "DELETE FROM hierroll.pipeline_object WHERE object_id = $1::int AND name = $2",
+				 pipeline->object->id_text, name);
+	forget_build(pipeline->object);
+	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_build_pipeline);
+Datum
+hierroll_build_pipeline(PG_FUNCTION_ARGS)
+{
+	Pipeline *pipeline = open_pipeline(fcinfo, "name");
+	SavedRole saved = become_owner(pipeline);
+
+	build(pipeline);
+	role_restore(saved);
+	PG_RETURN_VOID();
+}
+
+static Executable *
+find_executable(Pipeline *pipeline, const char *object)
+{
+	const char *name = find_added(pipeline, object);
+	Oid table = name ? InvalidOid : find_table(pipeline->target_schema, object, true);
+	ListCell *cell;
+
+	load_executables(pipeline);
+	foreach (cell, pipeline->executables)
+	{
+		Executable *executable = lfirst(cell);
+
+		if (name ? strcmp(executable->name, name) == 0 : executable->target == table)
+			return executable;
+	}
+	report_no_object(ERROR, pipeline, object);
+	pg_unreachable();
+}
+
+SQL_FUNCTION(hierroll_set_mapping);
+Datum
+hierroll_set_mapping(PG_FUNCTION_ARGS)
+{
+	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
+	SavedRole saved = become_owner(pipeline);
+	Executable *executable = find_executable(pipeline, required_text(fcinfo, 1, "object"));
+	const char *expression = optional_text(fcinfo, 3);
+	const ErrorData *problem;
+	List *fields;
+	Field *field;
+
+	describe_fields(executable);
+	fields = target_columns(executable, "target_field", required_text(fcinfo, 2, "target_field"));
+	field = linitial(fields);
+	if (list_length(fields) > 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("target_field must be one column"), errhint("Map each column by itself."));
+	if (field->is_key && expression == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot unmap column \"%s\" of the matching field", field->name),
+				errhint("Remove the object, and add it with another matching_field."));
+	map_field(executable, field, expression);
+	catalog_rows("INSERT INTO hierroll.pipeline_mapping VALUES ($1::int, $2, $3, $4) "
+				 "ON CONFLICT (object_id, name, target_field) DO UPDATE SET source_expression = $4",
+				 pipeline->object->id_text, executable->name, field->name, expression);
+
+	/* Something else may be broken too, and they can only be mended one at a time. */
+	pipeline->keeps_build = true;
+	problem = is_built(pipeline) ? attempt(build, pipeline) : NULL;
+	if (problem != NULL)
+	{
+		forget_build(pipeline->object);
+		ereport(WARNING, errmsg("pipeline \"%s\" must be built again", pipeline->object->name),
+				errdetail("The cause is: %s.", problem->message));
+	}
+	role_restore(saved);
+	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_drop_pipeline);
+Datum
+hierroll_drop_pipeline(PG_FUNCTION_ARGS)
+{
+	StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"), KIND_PIPELINE,
+											   optional_bool(fcinfo, 1));
+
+	if (object != NULL)
+		object_drop(object);
+	PG_RETURN_VOID();
+}

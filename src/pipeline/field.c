@@ -1,0 +1,380 @@
+/* The columns of an executable's target, and what each is mapped to. */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_type.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_coerce.h"
+#include "parser/parse_oper.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+
+#include "pg/cast.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "pipeline/pipeline.h"
+#include "registry/catalog.h"
+
+bool
+same_value(const SqlExpr *one, const SqlExpr *other)
+{
+	return equal(expression_tree(one), expression_tree(other));
+}
+
+/* NULL unless the value is just a column. */
+const char *
+value_column_name(Oid table, const SqlExpr *value)
+{
+	const Var *column = (Var *) expression_tree(value);
+
+	return IsA(column, Var) && column->varattno > 0 ? get_attname(table, column->varattno, false)
+													: NULL;
+}
+
+List *
+field_names(const List *fields)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, fields)
+		names = lappend(names, unconstify(char *, ((Field *) lfirst(cell))->name));
+	return names;
+}
+
+Field *
+field_named(const Executable *executable, const char *name)
+{
+	ListCell *cell;
+
+	foreach (cell, executable->fields)
+		if (strcmp(((Field *) lfirst(cell))->name, name) == 0)
+			return lfirst(cell);
+	return NULL;
+}
+
+SqlExpr *
+source_column(const Executable *executable, const char *name)
+{
+	if (find_string(executable->scope->column_names, name) < 0)
+		return NULL;
+	return argument_expression(executable->scope, "source_object", name);
+}
+
+static Scope *
+table_scope(Oid table)
+{
+	return scope_create((RowSource){.relid = table}, get_rel_name(table), NULL);
+}
+
+/* A key's parts may be written with or without parentheses. */
+static List *
+key_parts(const Scope *scope, const char *argument, const char *text)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach (cell, argument_key_list(scope, argument, text))
+		parts = list_concat(parts, lfirst(cell));
+	return parts;
+}
+
+List *
+target_columns(const Executable *executable, const char *argument, const char *text)
+{
+	List *fields = NIL;
+	ListCell *cell;
+
+	foreach (cell, key_parts(table_scope(executable->target), argument, text))
+	{
+		const char *name = value_column_name(executable->target, lfirst(cell));
+		Field *field = name ? field_named(executable, name) : NULL;
+
+		if (field == NULL || field->is_generated)
+			ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
+					errmsg("%s \"%s\" must name writable columns of %s", argument, text,
+						   quote_relation(executable->target)),
+					errhint("An expression belongs on the source's side, and a generated column is "
+							"left to the target."));
+		fields = list_append_unique_ptr(fields, field);
+	}
+	return fields;
+}
+
+static bool
+is_namesake(Oid one, Oid other)
+{
+	Form_pg_type forms[2];
+	HeapTuple tuples[] = {SearchSysCache1(TYPEOID, ObjectIdGetDatum(one)),
+						  SearchSysCache1(TYPEOID, ObjectIdGetDatum(other))};
+	bool same;
+
+	for (int i = 0; i < 2; i++)
+	{
+		if (!HeapTupleIsValid(tuples[i]))
+			elog(ERROR, "cache lookup failed for type %u", i == 0 ? one : other);
+		forms[i] = (Form_pg_type) GETSTRUCT(tuples[i]);
+	}
+	same = forms[0]->typtype == forms[1]->typtype &&
+		   strcmp(NameStr(forms[0]->typname), NameStr(forms[1]->typname)) == 0;
+	ReleaseSysCache(tuples[0]);
+	ReleaseSysCache(tuples[1]);
+	return same;
+}
+
+/* Each schema may have its own copy of an enum or a domain. */
+static bool
+types_agree(Oid source, Oid target)
+{
+	source = getBaseType(source);
+	target = getBaseType(target);
+	if (type_is_array(source) && type_is_array(target))
+		return types_agree(get_element_type(source), get_element_type(target));
+	return is_namesake(source, target) || (is_integer_type(source) && is_integer_type(target)) ||
+		   (TypeCategory(source) == TYPCATEGORY_STRING &&
+			TypeCategory(target) == TYPCATEGORY_STRING);
+}
+
+static bool
+has_cast(Oid source, Oid target)
+{
+	return !type_is_rowtype(target) || source == RECORDOID
+			   ? can_coerce_type(1, &source, &target, COERCION_EXPLICIT)
+			   : getBaseType(source) == getBaseType(target) || source == TEXTOID;
+}
+
+/* The SQL for a field's value, in a form that can be cast to the field's type. */
+char *
+castable_value(const Field *field, Oid type, char *sql)
+{
+	return has_cast(type, field->type) ? sql : psprintf("CAST(%s AS pg_catalog.text)", sql);
+}
+
+static bool
+is_in_foreign_key(const Executable *executable, const Field *field)
+{
+	ListCell *cell;
+
+	foreach (cell, executable->references)
+		if (list_member_ptr(((Reference *) lfirst(cell))->fields, field))
+			return true;
+	return false;
+}
+
+/* An expression is a source's id unless it ignores the source row or reads the target's parent. */
+static bool
+names_source_parent(const Executable *executable, const Field *field, const SqlExpr *value)
+{
+	List *relations;
+	List *other_dependencies;
+	bool has_policies;
+	ListCell *cell;
+
+	if (!contain_vars_of_level(expression_tree(value), 0))
+		return false;
+	extract_query_dependencies(expression_tree(value), &relations, &other_dependencies,
+							   &has_policies);
+	foreach (cell, executable->references)
+	{
+		const Reference *reference = lfirst(cell);
+
+		if (list_member_ptr(reference->fields, field) &&
+			list_member_oid(relations, reference->key->parent))
+			return false;
+	}
+	return true;
+}
+
+static void
+set_value(const Executable *executable, Field *field, SqlExpr *value, const char *expression)
+{
+	field->value = value;
+	field->expression = expression;
+	if (is_in_foreign_key(executable, field) && names_source_parent(executable, field, value))
+		field->origin = value;
+	else if (!has_cast(value->type, field->type) && !types_agree(value->type, field->type))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("column \"%s\" of %s is of type %s, but its source is of type %s",
+					   field->name, quote_relation(executable->target), format_type_be(field->type),
+					   format_type_be(value->type)),
+				errhint("Write an expression that converts it."));
+}
+
+void
+map_field(const Executable *executable, Field *field, const char *expression)
+{
+	field->set_by_user = true;
+	field->value = NULL;
+	if (expression != NULL)
+		set_value(executable, field,
+				  argument_expression(executable->scope,
+									  psprintf("%s.%s", executable->name, field->name), expression),
+				  expression);
+}
+
+static void
+map_source_key(const Executable *executable)
+{
+	List *parts = executable->source_key
+					  ? key_parts(executable->scope, "source_key", executable->source_key)
+					  : NIL;
+	ListCell *cell;
+
+	if (parts != NIL && list_length(parts) != list_length(executable->key))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("source_key has %d parts, but matching_field has %d", list_length(parts),
+					   list_length(executable->key)),
+				errhint("Give one source expression for each matching column."));
+	foreach (cell, executable->key)
+	{
+		Field *field = lfirst(cell);
+		SqlExpr *value = parts ? list_nth(parts, foreach_current_index(cell))
+							   : source_column(executable, field->name);
+		const char *column;
+
+		if (value == NULL)
+			ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+					errmsg("source %s has no column \"%s\" to match on",
+						   quote_relation(executable->source), field->name),
+					errhint("Say in source_key what the source calls it."));
+		column = value_column_name(executable->source, value);
+		set_value(executable, field, value,
+				  column					? column
+				  : list_length(parts) == 1 ? executable->source_key
+											: value->sql);
+	}
+}
+
+static Field *
+describe_field(Relation table, Form_pg_attribute attribute, List *primary_key, List *unique_keys)
+{
+	Field *field = palloc0(sizeof(Field));
+	Node *default_value = build_column_default(table, attribute->attnum);
+	ListCell *cell;
+
+	field->name = pstrdup(NameStr(attribute->attname));
+	field->type = attribute->atttypid;
+	field->not_null = attribute->attnotnull;
+	field->has_default = default_value != NULL;
+	field->is_generated = attribute->attgenerated != '\0';
+	field->is_primary = find_string(primary_key, field->name) >= 0;
+	field->is_surrogate = attribute->attidentity != '\0' ||
+						  (field->is_primary && contain_volatile_functions(default_value));
+	foreach (cell, unique_keys)
+		if (list_length(lfirst(cell)) == 1 && find_string(lfirst(cell), field->name) == 0 &&
+			OidIsValid(column_sequence(table, attribute->attnum)))
+			field->is_surrogate = true;
+	return field;
+}
+
+static Reference *
+describe_reference(const Executable *executable, const ForeignKey *key)
+{
+	Reference *reference = palloc0(sizeof(Reference));
+	ListCell *cell;
+
+	reference->key = key;
+	foreach (cell, key->columns)
+	{
+		Field *field = field_named(executable, lfirst(cell));
+
+		field->origin = source_column(executable, field->name);
+		field->is_surrogate = false;
+		reference->fields = lappend(reference->fields, field);
+	}
+	return reference;
+}
+
+/* Finds the fields and the foreign keys, and maps the matching field. */
+void
+describe_fields(Executable *executable)
+{
+	Relation table = table_open(executable->target, AccessShareLock);
+	List *primary_key;
+	List *unique_keys;
+	ListCell *cell;
+
+	executable->scope = table_scope(executable->source);
+	(void) table_scope(executable->target); /* refuses an index and the like */
+	unique_keys = table_unique_keys(executable->target, &primary_key);
+	for (int i = 0; i < RelationGetNumberOfAttributes(table); i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(table), i);
+
+		if (!attribute->attisdropped)
+			executable->fields = lappend(
+				executable->fields, describe_field(table, attribute, primary_key, unique_keys));
+	}
+	table_close(table, NoLock);
+	foreach (cell, table_foreign_keys(executable->target))
+		executable->references =
+			lappend(executable->references, describe_reference(executable, lfirst(cell)));
+
+	executable->key = target_columns(executable, "matching_field", executable->matching_field);
+	foreach (cell, executable->key)
+	{
+		Field *field = lfirst(cell);
+
+		field->is_key = true;
+		get_sort_group_operators(field->type, false, true, false, NULL, NULL, NULL, NULL);
+	}
+	map_source_key(executable);
+	executable->is_unique =
+		primary_key && columns_include(field_names(executable->key), primary_key);
+	foreach (cell, unique_keys)
+		executable->is_unique |= columns_include(field_names(executable->key), lfirst(cell));
+}
+
+static List *
+columns_mapped_at_build(const Executable *executable)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, catalog_rows("SELECT jsonb_object_keys(jsonb_strip_nulls(field_mappings)) "
+								"FROM hierroll.pipeline_executable "
+								"WHERE object_id = $1::int AND name = $2",
+								executable->pipeline->object->id_text, executable->name))
+		names = lappend(names, ((char **) lfirst(cell))[0]);
+	return names;
+}
+
+/* Maps the other fields by name, and then as the user has set them. */
+void
+map_fields(Executable *executable)
+{
+	List *built = columns_mapped_at_build(executable);
+	bool keeps_build = executable->pipeline->keeps_build && !is_delete(executable);
+	ListCell *cell;
+
+	foreach (cell, executable->fields)
+	{
+		Field *field = lfirst(cell);
+		SqlExpr *value = field->origin ? field->origin : source_column(executable, field->name);
+
+		if (value == NULL || field->is_key || field->is_generated || field->is_surrogate)
+			continue;
+		if (keeps_build && field->origin == NULL && find_string(built, field->name) < 0)
+			continue;
+		if (field->origin != NULL || types_agree(value->type, field->type))
+		{
+			field->value = value;
+			field->expression = field->name;
+		}
+	}
+	foreach (cell,
+			 catalog_rows("SELECT target_field, source_expression FROM hierroll.pipeline_mapping "
+						  "WHERE object_id = $1::int AND name = $2",
+						  executable->pipeline->object->id_text, executable->name))
+	{
+		char **row = lfirst(cell);
+		Field *field = field_named(executable, row[0]);
+
+		if (field != NULL)
+			map_field(executable, field, row[1]);
+	}
+}

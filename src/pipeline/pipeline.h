@@ -1,0 +1,184 @@
+/*
+ * A pipeline in memory.
+ *
+ * Building, validating and running all work it out afresh, from what the user asked for and from
+ * the tables as they are: load.c reads the objects, field.c and reference.c map them,
+ * order.c puts them in order and cascade.c finds where criteria pass down. What a build stores is
+ * for display, and for a run to check that it is about to do what the view shows.
+ *
+ * A run first reads all source rows under one snapshot (select.c). Then it writes one executable
+ * after another (run.c), looking up each reference in the target as it then stands (lookup.c).
+ */
+#ifndef HIERROLL_PIPELINE_H
+#define HIERROLL_PIPELINE_H
+
+#include "utils/resowner.h"
+
+#include "pg/role.h"
+#include "pipeline/keys.h"
+#include "registry/object.h"
+#include "source/argument.h"
+#include "writeback/statements.h"
+
+typedef struct Pipeline Pipeline;
+typedef struct Executable Executable;
+typedef struct Reference Reference;
+typedef struct Outcome Outcome;
+
+/* A column of a target table. */
+typedef struct Field
+{
+	const char *name;
+	Oid type;
+	bool not_null;
+	bool has_default;
+	bool is_generated;
+	bool is_surrogate; /* a key that the target makes up */
+	bool is_primary;
+	bool is_key; /* part of the matching field */
+
+	const char *expression; /* what it is mapped to, as the view shows it */
+	bool set_by_user;
+	SqlExpr *value;		  /* NULL if unmapped */
+	SqlExpr *origin;	  /* of a reference: how the source row names its parent, mapped or not */
+	bool is_copied;		  /* the target gets the very value of the source */
+	bool is_resolved;	  /* of a reference: it is known what the target should hold */
+	Reference *reference; /* whose lookup gives the value instead */
+} Field;
+
+/* A foreign key of a target table. Its lists have one item for each column. */
+struct Reference
+{
+	const ForeignKey *key;
+	List *fields;
+	Executable *parent;	 /* whose matching field it goes through; NULL if there is none */
+	List *parent_values; /* of SqlExpr: what the origins name in the parent's source, or NIL */
+	bool is_shared;		 /* the source refers to the very same table */
+	bool is_mapped;
+	bool may_be_null;
+	bool is_postponed;	   /* it closes a loop, so is filled in later, or emptied before a delete */
+	List *cascade_parents; /* the executables whose criteria pass down along it */
+};
+
+/* Source rows, as the columns v1, v2, ..., "allowed" and "number". */
+typedef struct SourceRows
+{
+	const char *name;
+	TupleDesc columns;
+	Tuplestorestate *store;
+	uint64 numbered; /* how many were read, which is more than any row's number */
+} SourceRows;
+
+struct Executable
+{
+	Pipeline *pipeline;
+	int position; /* in the order of adding, from 0 */
+	const char *name;
+	Oid target;
+	Oid source;
+	const char *matching_field;
+	const char *source_key;
+	const char *criteria;
+	WriteAction action;
+	bool cascade_criteria;
+	bool referenced_only;
+	bool with_parents;
+	bool is_implied;	/* added by with_parents */
+	int asked_sequence; /* 0 for none */
+
+	Scope *scope;
+	List *fields;
+	List *key;		/* of Field */
+	bool is_unique; /* an index keeps the key so */
+	List *references;
+	int sequence;
+	const Reference *lost_cascade; /* criteria should reach it by this one, but cannot */
+
+	List *values;			  /* of SqlExpr: v1, v2, ... */
+	Bitmapset *lookup_values; /* the numbers of those that its children need of every row */
+	SourceRows *rows;		  /* those taken; NULL if they could not be read */
+	SourceRows *all_rows;	  /* with those values at least */
+	Outcome *outcome;
+	List *problems; /* of char * */
+};
+
+struct Pipeline
+{
+	const StoredObject *object;
+	const char *source_schema;
+	const char *target_schema;
+	List *executables;			  /* by position and, once ordered, by sequence */
+	List *reading_order;		  /* those whose criteria pass down before those that they reach */
+	bool keeps_build;			  /* a plain column that the last build did not map stays so */
+	bool collects_problems;		  /* rather than raising the first */
+	List *stores;				  /* of Tuplestorestate, to be ended */
+	ResourceOwner resource_owner; /* of their files */
+	int aliases;				  /* how many have been given out */
+};
+
+#define is_delete(executable) ((executable)->action == WRITE_DELETE)
+#define inserts_rows(executable)                                                                   \
+	((executable)->action == WRITE_INSERT || (executable)->action == WRITE_UPSERT)
+
+/* load.c */
+extern const char *action_name(WriteAction action);
+extern WriteAction parse_action(const char *name);
+extern Pipeline *pipeline_load(const StoredObject *object);
+extern void load_executables(Pipeline *pipeline);
+extern void plan_pipeline(Pipeline *pipeline);
+extern bool is_built(const Pipeline *pipeline);
+extern void store_build(const Pipeline *pipeline);
+extern void check_build(const Pipeline *pipeline);
+
+/* field.c */
+extern void describe_fields(Executable *executable);
+extern Field *field_named(const Executable *executable, const char *name);
+extern SqlExpr *source_column(const Executable *executable, const char *name);
+extern void map_field(const Executable *executable, Field *field, const char *expression);
+extern void map_fields(Executable *executable);
+extern List *field_names(const List *fields);
+extern bool same_value(const SqlExpr *one, const SqlExpr *other);
+extern const char *value_column_name(Oid table, const SqlExpr *value);
+extern char *castable_value(const Field *field, Oid type, char *sql);
+extern List *target_columns(const Executable *executable, const char *argument, const char *text);
+
+/* reference.c */
+extern void map_references(Pipeline *pipeline);
+extern List *nullable_fields(const Reference *reference);
+extern bool remaps_key(const Reference *reference);
+
+/* Whether its source rows are those that the reference names. */
+extern bool supplies_parents(const Executable *executable, const Reference *reference);
+
+/* order.c */
+typedef struct Precedence Precedence;
+
+extern Precedence *precedence_create(const Pipeline *pipeline);
+
+/* Records that one comes before the other, unless that would make a loop. */
+extern bool precede(Precedence *precedence, const Executable *first, const Executable *then);
+extern int count_preceding(const Precedence *precedence, const Executable *executable);
+extern void order_executables(Pipeline *pipeline);
+
+/* cascade.c */
+extern void trace_cascades(Pipeline *pipeline);
+extern bool takes_all_rows(const Executable *executable);
+
+/* select.c */
+extern int value_number(Executable *executable, SqlExpr *value);
+extern bool select_rows(Pipeline *pipeline);
+extern void keep_rows(Executable *executable, const bool *wanted);
+extern void release_rows(Pipeline *pipeline);
+extern SavedRole plan_linear_joins(void);
+extern QueryInputs *source_inputs(const Pipeline *pipeline);
+extern void read_joined(const Executable *executable, const char *sql, RowHandler handler,
+						void *argument);
+
+/* referenced.c */
+extern void keep_referenced_rows(Pipeline *pipeline);
+
+/* check.c */
+extern bool run_step(Executable *executable, void (*step)(void *));
+extern void select_and_check(Pipeline *pipeline);
+
+#endif
