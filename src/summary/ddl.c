@@ -214,7 +214,10 @@ view_column(const TableColumn *like, const char *name, const char *comment)
 	return column;
 }
 
-/* The join says one thing twice, so that either end can be reached from the other by an index. */
+/*
+ * The join says one thing twice, so that either end can be reached from the other by an index. A
+ * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined.
+ */
 static void
 define_ancestry_view(const StoredHierarchy *stored, const Table *nodes)
 {
@@ -228,13 +231,13 @@ define_ancestry_view(const StoredHierarchy *stored, const Table *nodes)
 					   view_column(id, "descendant_id", "the node below, or the node itself"),
 					   view_column(list_nth(nodes->columns, NODE_COLUMN_DEPTH), "distance",
 								   "the fewest steps between them")),
-		.rows = psprintf("SELECT node_id AS ancestor_id, node_id AS descendant_id, 0 AS distance "
-						 "FROM %1$s WHERE ancestors IS NOT NULL "
-						 "UNION ALL SELECT a.node_id, d.node_id, "
+		.rows = psprintf("SELECT a.node_id AS ancestor_id, d.node_id AS descendant_id, "
 						 "COALESCE(d.distances[array_position(d.ancestors, a.node_id)], "
-						 "array_position(d.ancestors, a.node_id)) "
+						 "array_position(d.ancestors, a.node_id), 0) AS distance "
 						 "FROM %1$s a JOIN %1$s d "
-						 "ON d.ancestors @> ARRAY[a.node_id] AND a.node_id %2$s ANY (d.ancestors)",
+						 "ON (d.ancestors @> ARRAY[a.node_id] OR d.node_id %2$s a.node_id) "
+						 "AND a.node_id %2$s ANY (array_append(d.ancestors, d.node_id)) "
+						 "WHERE d.ancestors IS NOT NULL",
 						 table_name(nodes), equality_operator(id->type))};
 
 	view_define(stored->object, &view);
