@@ -7,6 +7,7 @@
 #include "utils/jsonfuncs.h"
 
 #include "definition/document.h"
+#include "expression/value.h"
 #include "pg/compat.h"
 #include "pg/query.h"
 
@@ -337,6 +338,7 @@ doc_choice(const Doc *object, const char *key, const char *const *choices)
 {
 	const char *text = doc_required_text(object, key);
 
+	text = value_trim(text, strlen(text));
 	for (int i = 0; choices[i] != NULL; i++)
 		if (pg_strcasecmp(text, choices[i]) == 0)
 			return i;
