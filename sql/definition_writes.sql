@@ -134,6 +134,17 @@ CALL hierroll.run_definition('d', '{"Batch": 8}');
 SELECT * FROM "Staged" ORDER BY 1;
 CALL hierroll.drop_definition('d', drop_datasets => true);
 
+-- A date keeps its fiscal calendar through a dataset: with years from February, January is month 12.
+CREATE TABLE sale AS SELECT '2024-01-15'::date AS day;
+CALL hierroll.import_definition('d', '{
+    "S": {"action": "sfdcDigest", "parameters": {"object": "Sale", "fields": [{"name": "Day", "fiscalMonthOffset": 1}]}},
+    "R": {"action": "sfdcRegister", "parameters": {"source": "S", "alias": "Sales", "name": "Sales"}},
+    "Again": {"action": "edgemart", "parameters": {"alias": "Sales"}},
+    "Month": {"action": "sliceDataset", "parameters": {"source": "Again", "mode": "select", "fields": [{"name": "Day_Month_Fiscal"}]}}}');
+CALL hierroll.run_definition('d');
+SELECT hierroll.preview('d', 'Month');
+CALL hierroll.drop_definition('d', drop_datasets => true);
+
 -- Only the owner runs and previews, with its own privileges and policies. All may read what is defined.
 CREATE ROLE regress_definer;
 GRANT USAGE, CREATE ON SCHEMA definition_writes TO regress_definer;

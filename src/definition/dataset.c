@@ -201,7 +201,7 @@ secure(Oid relid, const char *security)
 }
 
 uint64
-dataset_fill(const StoredObject *definition, const RangeVar *name, const Select *rows)
+dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows)
 {
 	Oid relid = created_relation_find(definition, name->schemaname, name->relname);
 	QueryInputs inputs = {0};
@@ -232,6 +232,6 @@ dataset_fill(const StoredObject *definition, const RangeVar *name, const Select 
 
 	query_add_rows(&inputs, rows->name, rows->row_type, rows->rows);
 	count = query_write(insert_statement(name, rows), &inputs, NULL, NULL);
-	tuplestore_end(rows->rows);
+	select_free_rows(rows);
 	return count;
 }

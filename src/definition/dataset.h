@@ -22,8 +22,8 @@ extern RangeVar *dataset_table_name(const Catalog *targets, const Step *step);
 /* The statements that refill it from the select, for display. */
 extern char *dataset_sql(const RangeVar *name, const Select *rows);
 
-/* Creates or adapts the table, and replaces its rows by those stored in the select. */
-extern uint64 dataset_fill(const StoredObject *definition, const RangeVar *name,
-						   const Select *rows);
+/* Creates or adapts the table, and replaces its rows by those stored in the select, which it frees.
+ */
+extern uint64 dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows);
 
 #endif

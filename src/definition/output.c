@@ -222,7 +222,7 @@ read_with_parents(Output *output)
 	output->writeback.inputs = inputs;
 	output->incoming = writeback_read(&output->writeback);
 	PopActiveSnapshot();
-	tuplestore_end(rows->rows);
+	select_free_rows(output->rows);
 }
 
 char *
@@ -248,7 +248,7 @@ output_read(Output *output, Stages *stages)
 	output->writeback.source = statement->sql;
 	output->writeback.inputs = &statement->inputs;
 	output->incoming = writeback_read(&output->writeback);
-	statement_end(stages, statement);
+	statement_end(statement);
 }
 
 uint64

@@ -178,7 +178,7 @@ hierroll_preview(PG_FUNCTION_ARGS)
 	query_read(preview_sql(result, statement->sql,
 						   PG_ARGISNULL(3) ? "ALL" : psprintf(INT64_FORMAT, PG_GETARG_INT64(3))),
 			   &statement->inputs, step_place(step, NULL), return_row, fcinfo->resultinfo);
-	statement_end(stages, statement);
+	statement_end(statement);
 	owner_leave(saved);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(job);

@@ -4,6 +4,7 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 
 #include "definition/select.h"
 #include "definition/tables.h"
@@ -255,6 +256,14 @@ select_read(Select *select, Select *input, const char *alias)
 {
 	select->inputs = lappend(select->inputs, input);
 	return psprintf("%s %s", quote_identifier(input->name), alias);
+}
+
+void
+select_free_rows(Select *select)
+{
+	tuplestore_end(select->rows);
+	MemoryContextDelete(select->memory);
+	select->rows = NULL;
 }
 
 static void

@@ -59,6 +59,7 @@ typedef struct Select
 	int waiting; /* the statements that have yet to read its rows */
 	TupleDesc row_type;
 	Tuplestorestate *rows;
+	MemoryContext memory; /* of the rows */
 } Select;
 
 extern SqlValue sql_of_column(Column *column, const char *alias);
@@ -107,6 +108,8 @@ extern void select_pass_all(Select *select, const Select *input, const char *ali
 /* Records that the clauses read a value or an input, and returns its SQL. */
 extern char *select_use(Select *select, SqlValue value);
 extern char *select_read(Select *select, Select *input, const char *alias);
+
+extern void select_free_rows(Select *select);
 
 /* With only the needed columns. */
 extern void select_print(StringInfo sql, const Select *select);

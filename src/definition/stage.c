@@ -150,6 +150,8 @@ stages_plan(const Binding *binding, List *results)
 	foreach (cell, reads)
 		((Select *) lfirst(cell))->waiting++;
 	stages->binding = binding;
+	stages->memory =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll stages", ALLOCSET_SMALL_SIZES);
 	return stages;
 }
 
@@ -253,7 +255,7 @@ begin_alone(const Stages *stages, Select *select)
 }
 
 void
-statement_end(Stages *stages, Statement *statement)
+statement_end(Statement *statement)
 {
 	ListCell *cell;
 
@@ -264,10 +266,7 @@ statement_end(Stages *stages, Statement *statement)
 		Select *stage = lfirst(cell);
 
 		if (--stage->waiting == 0)
-		{
-			tuplestore_end(stage->rows);
-			stages->kept--;
-		}
+			select_free_rows(stage);
 	}
 	pfree(unconstify(char *, statement->sql));
 }
@@ -303,13 +302,27 @@ keep_row(TupleTableSlot *row, void *argument)
 	tuplestore_puttupleslot(select->rows, row);
 }
 
+/* All the sets of rows that are held share one work_mem. */
+static void
+begin_rows(const Stages *stages, Select *select)
+{
+	int64 kilobytes =
+		job_work_mem() - (int64) (MemoryContextMemAllocated(stages->memory, true) / 1024);
+	MemoryContext caller;
+
+	select->memory =
+		AllocSetContextCreate(stages->memory, "hierroll stage", ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(select->memory);
+	select->rows = tuplestore_begin_heap(false, false, Max(kilobytes, 64));
+	MemoryContextSwitchTo(caller);
+}
+
 static void
 store_rows(Stages *stages, Statement *statement)
 {
 	Select *select = statement->select;
 
-	/* However many sets of rows are held, they take a few times work_mem in all. */
-	select->rows = tuplestore_begin_heap(false, false, Max(job_work_mem() / ++stages->kept, 64));
+	begin_rows(stages, select);
 	query_read(statement->sql, &statement->inputs, step_place(select->step, NULL), keep_row,
 			   select);
 	if (select->row_type == NULL)
@@ -323,7 +336,7 @@ store_rows(Stages *stages, Statement *statement)
 		select->row_type = describe_rows(select, ExecCleanTypeFromTL(query->targetList));
 		MemoryContextDelete(analysis);
 	}
-	statement_end(stages, statement);
+	statement_end(statement);
 }
 
 Statement *

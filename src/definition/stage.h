@@ -13,7 +13,7 @@ typedef struct Stages
 	const Binding *binding;
 	List *selects; /* the stages, in order */
 	int done;
-	int kept; /* how many sets of rows are held now */
+	MemoryContext memory; /* of all the rows that are held */
 } Stages;
 
 typedef struct Statement
@@ -37,7 +37,7 @@ extern char *statement_sql(Select *select, bool whole);
 
 /* Runs the stages before a result. Run its SQL, under the active snapshot, and then end it. */
 extern Statement *statement_begin(Stages *stages, Select *result);
-extern void statement_end(Stages *stages, Statement *statement);
+extern void statement_end(Statement *statement);
 
 /* Does all that, and leaves the rows in the result. */
 extern void stages_store(Stages *stages, Select *result);
