@@ -229,7 +229,8 @@ check_source_values(void *argument)
 	{
 		Field *field = lfirst(cell);
 
-		if (field->not_null && field->value != NULL && !field->is_key)
+		if (field->not_null && field->value != NULL && !field->is_key &&
+			!list_member_ptr(executable->late_values, field->value))
 			check_null_values(executable, list_make1(field),
 							  psprintf("the value for required column \"%s\"", field->name));
 	}

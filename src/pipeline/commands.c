@@ -16,6 +16,9 @@
 
 #define MAX_SEQUENCE 1000000
 
+static const char table_kinds[] = {RELKIND_RELATION, RELKIND_PARTITIONED_TABLE, RELKIND_VIEW,
+								   RELKIND_MATVIEW,	 RELKIND_FOREIGN_TABLE,		'\0'};
+
 static Pipeline *
 open_pipeline(FunctionCallInfo fcinfo, const char *argument)
 {
@@ -87,6 +90,10 @@ find_table(const char *schema, const char *name, bool missing_ok)
 				   quote_qualified_identifier(table->schemaname, table->relname)),
 			errhint("An object is a table of the target schema. Its source has the same name in "
 					"the source schema, unless source_object gives another."));
+	if (OidIsValid(relid) && strchr(table_kinds, get_rel_relkind(relid)) == NULL)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("%s is not a table or view", quote_relation(relid)),
+				errhint("Name a table, a view or a foreign table."));
 	(void) source_table_name(relid); /* refuses a temporary table */
 	return relid;
 }

@@ -6,12 +6,12 @@
 #include "catalog/pg_type.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_coerce.h"
-#include "parser/parse_oper.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "pg/cast.h"
 #include "pg/quote.h"
@@ -165,25 +165,32 @@ is_in_foreign_key(const Executable *executable, const Field *field)
 	return false;
 }
 
-/* An expression is a source's id unless it ignores the source row or reads the target's parent. */
-static bool
-names_source_parent(const Executable *executable, const Field *field, const SqlExpr *value)
+static List *
+tables_read(const SqlExpr *value)
 {
 	List *relations;
 	List *other_dependencies;
 	bool has_policies;
+
+	extract_query_dependencies(expression_tree(value), &relations, &other_dependencies,
+							   &has_policies);
+	return relations;
+}
+
+/* An expression is a source's id unless it ignores the source row or reads the target's parent. */
+static bool
+names_source_parent(const Executable *executable, const Field *field, const SqlExpr *value)
+{
 	ListCell *cell;
 
 	if (!contain_vars_of_level(expression_tree(value), 0))
 		return false;
-	extract_query_dependencies(expression_tree(value), &relations, &other_dependencies,
-							   &has_policies);
 	foreach (cell, executable->references)
 	{
 		const Reference *reference = lfirst(cell);
 
 		if (list_member_ptr(reference->fields, field) &&
-			list_member_oid(relations, reference->key->parent))
+			list_member_oid(tables_read(value), reference->key->parent))
 			return false;
 	}
 	return true;
@@ -205,15 +212,26 @@ set_value(const Executable *executable, Field *field, SqlExpr *value, const char
 }
 
 void
-map_field(const Executable *executable, Field *field, const char *expression)
+map_field(Executable *executable, Field *field, const char *expression)
 {
+	SqlExpr *value;
+	ListCell *cell;
+
 	field->set_by_user = true;
 	field->value = NULL;
-	if (expression != NULL)
-		set_value(executable, field,
-				  argument_expression(executable->scope,
-									  psprintf("%s.%s", executable->name, field->name), expression),
-				  expression);
+	if (expression == NULL)
+		return;
+	value = argument_expression(executable->scope, psprintf("%s.%s", executable->name, field->name),
+								expression);
+	set_value(executable, field, value, expression);
+
+	foreach (cell, executable->pipeline->executables)
+		if (list_member_oid(tables_read(value), ((Executable *) lfirst(cell))->target))
+			executable->late_values = list_append_unique_ptr(executable->late_values, value);
+	if (executable->late_values != NIL)
+		executable->whole_row = argument_expression(
+			executable->scope, "source_object",
+			psprintf("COALESCE(%s.*)", quote_identifier(executable->scope->alias)));
 }
 
 static void
@@ -299,7 +317,7 @@ describe_fields(Executable *executable)
 	ListCell *cell;
 
 	executable->scope = table_scope(executable->source);
-	(void) table_scope(executable->target); /* refuses an index and the like */
+
 	unique_keys = table_unique_keys(executable->target, &primary_key);
 	for (int i = 0; i < RelationGetNumberOfAttributes(table); i++)
 	{
@@ -320,7 +338,11 @@ describe_fields(Executable *executable)
 		Field *field = lfirst(cell);
 
 		field->is_key = true;
-		get_sort_group_operators(field->type, false, true, false, NULL, NULL, NULL, NULL);
+		if (!OidIsValid(lookup_type_cache(field->type, TYPECACHE_EQ_OPR)->eq_opr))
+			ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+					errmsg("cannot match on column \"%s\", since type %s has no equality",
+						   field->name, format_type_be(field->type)),
+					errhint("Choose another matching_field."));
 	}
 	map_source_key(executable);
 	executable->is_unique =

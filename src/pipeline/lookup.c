@@ -32,7 +32,12 @@ row_query(Executable *executable, const char *rows)
 char *
 source_value(const RowQuery *query, SqlExpr *value)
 {
-	return psprintf("%s.v%d", query->alias, value_number(query->executable, value));
+	char *stored = psprintf("%s.v%d", query->alias, value_number(query->executable, value));
+
+	if (!list_member_ptr(query->executable->late_values, value))
+		return stored;
+	return psprintf("(SELECT %s FROM (SELECT (%s).*) AS %s)", value->sql, stored,
+					quote_identifier(query->executable->scope->alias));
 }
 
 static SqlExpr *

@@ -91,6 +91,8 @@ struct Executable
 	List *key;		/* of Field */
 	bool is_unique; /* an index keeps the key so */
 	List *references;
+	List *late_values;	/* of SqlExpr: those that read a target table, and so wait for their turn */
+	SqlExpr *whole_row; /* what is stored in their place */
 	int sequence;
 	const Reference *lost_cascade; /* criteria should reach it by this one, but cannot */
 
@@ -134,7 +136,7 @@ extern void check_build(const Pipeline *pipeline);
 extern void describe_fields(Executable *executable);
 extern Field *field_named(const Executable *executable, const char *name);
 extern SqlExpr *source_column(const Executable *executable, const char *name);
-extern void map_field(const Executable *executable, Field *field, const char *expression);
+extern void map_field(Executable *executable, Field *field, const char *expression);
 extern void map_fields(Executable *executable);
 extern List *field_names(const List *fields);
 extern bool same_value(const SqlExpr *one, const SqlExpr *other);

@@ -17,6 +17,8 @@ value_number(Executable *executable, SqlExpr *value)
 {
 	ListCell *cell;
 
+	if (list_member_ptr(executable->late_values, value))
+		value = executable->whole_row;
 	foreach (cell, executable->values)
 		if (same_value(lfirst(cell), value))
 			return foreach_current_index(cell) + 1;
