@@ -1,0 +1,76 @@
+-- A pipeline of five tables against the INSERT ... ON CONFLICT that one would write instead.
+CREATE SCHEMA origin;
+SELECT :nodes / 100 AS owners, :nodes / 100 * 9 AS accounts, :nodes / 5 AS contacts,
+       :nodes / 10 * 3 AS deals, :nodes / 10 * 4 AS lines \gset
+CREATE FUNCTION origin.pick(i int, among int) RETURNS int RETURN 1 + abs(hashint4(i) % among);
+CREATE TABLE origin.owner AS SELECT i AS id, 'U' || i AS ext, md5(i::text) AS name FROM generate_series(1, :owners) i;
+CREATE TABLE origin.account AS
+SELECT i AS id, 'A' || i AS ext, md5(i::text) AS name, origin.pick(i, :owners) AS owner_id FROM generate_series(1, :accounts) i;
+CREATE TABLE origin.contact AS
+SELECT i AS id, 'C' || i AS ext, md5(i::text) AS name, origin.pick(i, :accounts) AS account_id FROM generate_series(1, :contacts) i;
+CREATE TABLE origin.deal AS
+SELECT i AS id, 'D' || i AS ext, md5(i::text) AS name, origin.pick(i, :accounts) AS account_id, origin.pick(-i, :contacts) AS contact_id
+FROM generate_series(1, :deals) i;
+CREATE TABLE origin.line AS
+SELECT i AS id, 'L' || i AS ext, md5(i::text) AS name, origin.pick(i, :deals) AS deal_id FROM generate_series(1, :lines) i;
+SELECT format('ALTER TABLE origin.%s ADD PRIMARY KEY (id)', t), format('VACUUM (FREEZE, ANALYZE) origin.%s', t)
+FROM unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
+
+SELECT format($$
+    CREATE SCHEMA %1$s;
+    CREATE TABLE %1$s.owner (id serial PRIMARY KEY, ext text UNIQUE, name text);
+    CREATE TABLE %1$s.account (id serial PRIMARY KEY, ext text UNIQUE, name text, owner_id int REFERENCES %1$s.owner);
+    CREATE TABLE %1$s.contact (id serial PRIMARY KEY, ext text UNIQUE, name text, account_id int REFERENCES %1$s.account);
+    CREATE TABLE %1$s.deal (id serial PRIMARY KEY, ext text UNIQUE, name text, account_id int REFERENCES %1$s.account,
+                            contact_id int REFERENCES %1$s.contact);
+    CREATE TABLE %1$s.line (id serial PRIMARY KEY, ext text UNIQUE, name text, deal_id int REFERENCES %1$s.deal)$$, s)
+FROM unnest('{by_hand,piped}'::text[]) s \gexec
+
+CALL hierroll.create_pipeline('origin.bench', 'origin', 'piped');
+CALL hierroll.add_object('origin.bench', 'line', 'ext', with_parents => true);
+CALL hierroll.build_pipeline('origin.bench');
+
+SELECT $$
+    INSERT INTO by_hand.owner AS t (ext, name) SELECT ext, name FROM origin.owner
+    ON CONFLICT (ext) DO UPDATE SET name = excluded.name WHERE t.name IS DISTINCT FROM excluded.name;
+    INSERT INTO by_hand.account AS t (ext, name, owner_id) SELECT s.ext, s.name, tp.id FROM origin.account s
+    LEFT JOIN origin.owner p ON p.id = s.owner_id LEFT JOIN by_hand.owner tp ON tp.ext = p.ext
+    ON CONFLICT (ext) DO UPDATE SET name = excluded.name, owner_id = excluded.owner_id
+    WHERE (t.name, t.owner_id) IS DISTINCT FROM (excluded.name, excluded.owner_id);
+    INSERT INTO by_hand.contact AS t (ext, name, account_id) SELECT s.ext, s.name, tp.id FROM origin.contact s
+    LEFT JOIN origin.account p ON p.id = s.account_id LEFT JOIN by_hand.account tp ON tp.ext = p.ext
+    ON CONFLICT (ext) DO UPDATE SET name = excluded.name, account_id = excluded.account_id
+    WHERE (t.name, t.account_id) IS DISTINCT FROM (excluded.name, excluded.account_id);
+    INSERT INTO by_hand.deal AS t (ext, name, account_id, contact_id) SELECT s.ext, s.name, tp.id, tq.id FROM origin.deal s
+    LEFT JOIN origin.account p ON p.id = s.account_id LEFT JOIN by_hand.account tp ON tp.ext = p.ext
+    LEFT JOIN origin.contact q ON q.id = s.contact_id LEFT JOIN by_hand.contact tq ON tq.ext = q.ext
+    ON CONFLICT (ext) DO UPDATE SET name = excluded.name, account_id = excluded.account_id, contact_id = excluded.contact_id
+    WHERE (t.name, t.account_id, t.contact_id) IS DISTINCT FROM (excluded.name, excluded.account_id, excluded.contact_id);
+    INSERT INTO by_hand.line AS t (ext, name, deal_id) SELECT s.ext, s.name, tp.id FROM origin.line s
+    LEFT JOIN origin.deal p ON p.id = s.deal_id LEFT JOIN by_hand.deal tp ON tp.ext = p.ext
+    ON CONFLICT (ext) DO UPDATE SET name = excluded.name, deal_id = excluded.deal_id
+    WHERE (t.name, t.deal_id) IS DISTINCT FROM (excluded.name, excluded.deal_id)$$ AS by_hand,
+    $$CALL hierroll.run_pipeline('origin.bench')$$ AS ours,
+    $$SELECT sum(hashtext(concat_ws(' ', l.ext, l.name, d.ext, d.name, c.ext, c.name, a.ext, a.name, c_a.ext, o.ext, o.name)))
+      FROM %1$s.line l JOIN %1$s.deal d ON d.id = l.deal_id JOIN %1$s.contact c ON c.id = d.contact_id
+      JOIN %1$s.account a ON a.id = d.account_id JOIN %1$s.account c_a ON c_a.id = c.account_id
+      JOIN %1$s.owner o ON o.id = a.owner_id$$ AS checksum \gset
+
+CALL bench.time('copy by hand, new rows', :'by_hand', runs => 1);
+CALL bench.time('copy by pipeline, new rows', :'ours', runs => 1);
+SELECT format('VACUUM ANALYZE %s.%s', s, t)
+FROM unnest('{by_hand,piped}'::text[]) s, unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
+CALL bench.time('copy by hand, same rows', :'by_hand', runs => 2);
+CALL bench.time('copy by pipeline, same rows', :'ours', runs => 2);
+SELECT format('UPDATE origin.%s SET name = reverse(name)', t), format('VACUUM (FULL, ANALYZE) origin.%s', t)
+FROM unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
+CALL bench.time('copy by hand, changed rows', :'by_hand', runs => 1);
+CALL bench.time('copy by pipeline, changed rows', :'ours', runs => 1);
+CALL bench.agree('pipeline', format(:'checksum', 'piped'), format(:'checksum', 'origin'));
+CALL bench.agree('copy by hand', format(:'checksum', 'by_hand'), format(:'checksum', 'origin'));
+SELECT format($$CALL bench.report('pipeline / hand-written SQL, %1$s rows',
+                    bench.ratio('copy by pipeline, %1$s rows', 'copy by hand, %1$s rows'), at_most => 1.3)$$, kind)
+FROM unnest('{new,same,changed}'::text[]) kind \gexec
+
+CALL hierroll.drop_pipeline('origin.bench');
+DROP SCHEMA origin, by_hand, piped CASCADE;

@@ -1,0 +1,96 @@
+# A pipeline through postgres_fdw, dump and restore, a cancelled run, and pg_cron.
+use strict;
+use warnings;
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = PostgreSQL::Test::Cluster->new('pipeline');
+$node->init;
+$node->start;
+
+sub sql
+{
+	my ($database, $sql) = @_;
+	return $node->safe_psql($database, "SET ROLE copier; $sql");
+}
+
+sub create_crm
+{
+	my ($database, $schema, $first_id, $with_rows) = @_;
+	return sql($database,
+		"\\set schema $schema \\set first_id $first_id \\set with_rows $with_rows\n\\i test/lib/crm.sql");
+}
+
+sub business
+{
+	my ($database, $schema) = @_;
+	return sql($database, "SELECT * FROM $schema.business ORDER BY 1, 2");
+}
+
+$node->safe_psql('postgres',
+	'CREATE ROLE copier LOGIN; CREATE DATABASE production OWNER copier; CREATE DATABASE sandbox OWNER copier');
+create_crm('production', 'live', 1, 'true');
+create_crm('sandbox', 'box', 2, 'false');
+$node->safe_psql('sandbox', qq{
+	CREATE EXTENSION hierroll;
+	CREATE EXTENSION postgres_fdw;
+	CREATE SERVER production FOREIGN DATA WRAPPER postgres_fdw
+		OPTIONS (host '@{[ $node->host ]}', port '@{[ $node->port ]}', dbname 'production');
+	CREATE USER MAPPING FOR copier SERVER production OPTIONS (password_required 'false');
+	GRANT USAGE ON FOREIGN SERVER production TO copier});
+sql('sandbox', q{
+	CREATE SCHEMA live;
+	CREATE TYPE live.tier AS ENUM ('gold', 'silver');
+	IMPORT FOREIGN SCHEMA live FROM SERVER production INTO live;
+	CALL hierroll.create_pipeline('box.seed', 'live', 'box');
+	CALL hierroll.add_object('box.seed', 'delivery', 'number', with_parents => true);
+	CALL hierroll.add_object('box.seed', 'account_tag', 'account_id, tag_id', with_parents => true);
+	CALL hierroll.add_object('box.seed', 'product', 'maker, sku');
+	CALL hierroll.build_pipeline('box.seed');
+	CALL hierroll.set_mapping('box.seed', 'product', 'price', 'NULLIF(price, 0)');
+	CALL hierroll.run_pipeline('box.seed')});
+is(business('sandbox', 'box'), business('production', 'live'), 'copies every row and reference from foreign tables');
+
+my $plan = 'SELECT pipeline, sequence, name, field_mappings FROM hierroll.executables';
+my $written = 'SELECT sum(inserted + updated) FROM hierroll.executables';
+my $dump = PostgreSQL::Test::Utils::tempdir() . '/dump';
+$node->command_ok([ qw(pg_dump -Fc -f), $dump, 'sandbox' ], 'dumps');
+$node->command_ok([ qw(pg_restore --exit-on-error -d postgres), $dump ], 'restores');
+is(sql('postgres', $plan), sql('sandbox', $plan), 'keeps its executables');
+sql('production', q{INSERT INTO live.contact (email, account_id) VALUES ('late', 3)});
+is(sql('postgres', "CALL hierroll.run_pipeline('box.seed'); $written"), '1', 'runs after a restore, with no build');
+is(business('postgres', 'box'), business('production', 'live'), 'and gets the new row right');
+
+sql('sandbox', q{
+	CREATE TABLE live.many AS SELECT generate_series(1, 10000) AS n;
+	CREATE TABLE box.many (n int PRIMARY KEY);
+	CALL hierroll.create_pipeline('box.slow', 'live', 'box');
+	CALL hierroll.add_object('box.slow', 'many', 'n', criteria => $$n > 1 OR pg_sleep(0.01)::text = ''$$);
+	CALL hierroll.build_pipeline('box.slow')});
+my (undef, undef, $notices) = $node->psql('sandbox',
+	q{SET ROLE copier; SET hierroll.progress_interval = 1; CALL hierroll.run_pipeline('box.slow')});
+like($notices, qr/reading many, 4096 rows so far/, 'reports progress');
+my (undef, undef, $error) = $node->psql('sandbox', q{
+	SET ROLE copier;
+	CALL hierroll.add_object('box.slow', 'many', 'n', name => 'slower', criteria => $$pg_sleep(1)::text = ''$$);
+	SET statement_timeout = 200;
+	SELECT * FROM hierroll.validate_pipeline('box.slow')});
+like($error, qr/canceling statement/, 'a validation does not take a cancellation for a problem');
+
+SKIP:
+{
+	skip 'pg_cron is not installed', 1
+	  unless sql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
+	$node->append_conf('postgresql.conf',
+		"shared_preload_libraries = 'pg_cron'\ncron.host = '" . $node->host . "'");
+	$node->restart;
+	$node->safe_psql('postgres', 'CREATE EXTENSION pg_cron; GRANT USAGE ON SCHEMA cron TO copier');
+	sql('production', q{INSERT INTO live.tag (name) VALUES ('nightly')});
+	sql('postgres', q{CALL hierroll.schedule('box.seed', '@reboot')});
+	$node->restart;
+	ok($node->poll_query_until('postgres', q{SELECT count(*) = 1 FROM box.tag WHERE name = 'nightly'}),
+		'runs on schedule');
+}
+
+done_testing();
