@@ -116,6 +116,13 @@ WHERE measure_type = 'money' ORDER BY 3, 2;
 CALL hierroll.refresh('org');
 SELECT node_id, currency, node_value, child_value, total_value FROM by_currency ORDER BY 2, 1;
 
+-- The three measures share one scan of the facts.
+BEGIN;
+SELECT pg_stat_get_xact_numscans('fact'::regclass) AS scans \gset
+CALL hierroll.refresh('org');
+SELECT pg_stat_get_xact_numscans('fact'::regclass) - :scans AS scans;
+COMMIT;
+
 -- Bad calls
 CALL hierroll.refresh(NULL);
 CALL hierroll.refresh('nothing');

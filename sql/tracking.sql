@@ -173,6 +173,37 @@ DROP VIEW totals;
 CALL hierroll.drop_hierarchy('org');
 SELECT (SELECT count(*) FROM triggers), (SELECT count(*) FROM hierroll.change_log), to_regclass('money_tally');
 
+-- Awkward names, keys that are equal without being alike, and a link that only its filter makes safe.
+CREATE DOMAIN code AS numeric CHECK (VALUE > 0);
+CREATE TABLE "Odd %s" ("the id" code, "the parent" numeric, stored char(4), raw text);
+CREATE TABLE "it's" ("a'b" numeric, "ü\" varchar, big bigint, fresh int[], amount money);
+INSERT INTO "Odd %s" VALUES (1.0, NULL, 'a', '1'), (2, 1.00, 'b', '2'), (3, 2, 'c', 'none');
+CALL hierroll.create_hierarchy('odd', '"Odd %s"', 'the id', 'the parent', attributes => 'stored',
+                               node_filter => $$raw ~ '^\d+$'$$);
+CALL hierroll.track_changes('odd');
+CALL hierroll.add_measure('odd', 'it''s', '"it''s"', 'amount', 'a''b', group_by => 'fresh', target => 'odd_groups');
+CALL hierroll.add_measure('odd', '%s', '"it''s"', NULL, '"ü\", big', 'stored, raw::int', 'count');
+SELECT refreshed('odd');
+INSERT INTO "it's" VALUES (2.000, NULL, 1e12, '{}', 5), (1, 'b ', 1, NULL, 7), (-1, NULL, 2, '{NULL}', 1);
+SET search_path = '';
+CALL hierroll.refresh('tracking.odd');
+SET search_path = tracking;
+SELECT mode, (SELECT count(*) FROM hierroll.verify('odd')) FROM hierroll.runs WHERE name = 'odd' ORDER BY run DESC LIMIT 1;
+SELECT node_id, total_value FROM odd_summary ORDER BY 1;
+SELECT node_id, fresh, total_value FROM odd_groups ORDER BY 1, 2;
+
+-- Tracking outlasts a change of the key's type.
+CALL hierroll.create_hierarchy('odd', '"Odd %s"', '"the id"::int', '"the parent"::int', node_filter => $$raw <> 'none'$$,
+                               replace => true);
+SELECT refreshed('odd');
+CALL hierroll.add_measure('odd', 'clash', '"it''s"', 'amount', 'big', '"the id"', group_by => 'big', target => 'odd_summary_tally');
+CALL hierroll.add_measure('odd', 'mean', '"it''s"', 'amount', 'big', '"the id"', 'avg');
+CALL hierroll.drop_measure('odd', 'clash');
+SELECT refreshed('odd');
+DELETE FROM "it's" WHERE big = 1;
+SELECT refreshed('odd');
+CALL hierroll.drop_hierarchy('odd');
+
 CALL hierroll.track_changes('org');
 CREATE TRIGGER misuse BEFORE INSERT ON node FOR EACH ROW EXECUTE FUNCTION hierroll.log_change();
 INSERT INTO node VALUES (5);

@@ -189,6 +189,12 @@ ALTER TABLE sale DETACH PARTITION sale_2;
 UPDATE sale_2 SET amount = 30;
 ALTER TABLE sale ATTACH PARTITION sale_2 FOR VALUES IN (2);
 SELECT refreshed();
+ALTER TABLE sale_2 DISABLE TRIGGER USER;
+DELETE FROM sale_2;
+CALL hierroll.track_changes('org');
+SELECT refreshed();
+INSERT INTO sale VALUES (2, 2, 4);
+SELECT refreshed();
 DROP TABLE sale_2;
 SELECT refreshed();
 

@@ -13,6 +13,14 @@
 #include "source/path.h"
 #include "summary/node_rows.h"
 
+/* A node on the way down from the top of a spanning tree. */
+typedef struct Level
+{
+	int32 node;
+	int path_length; /* up to its own label */
+	Datum id;
+} Level;
+
 typedef struct NodeRows
 {
 	const StoredHierarchy *stored;
@@ -21,10 +29,11 @@ typedef struct NodeRows
 	bool *is_stored;
 	Datum *labels;
 	Datum statuses[NODE_CYCLE + 1];
-	Walk *walk;
+	Walk *walk;		 /* only if a node has several parents */
 	Datum *elements; /* room for any node's ancestors */
-	int32 *route;
-	StringInfoData path;
+	Level *route;	 /* to the last node filled in */
+	int32 depth;
+	StringInfoData path; /* a text of the route's labels */
 	Datum *details;
 	bool *detail_nulls;
 	MemoryContext row_context;
@@ -124,47 +133,60 @@ order_ties(const NodeRows *rows, int32 count)
 		}
 }
 
+/* Rows mostly come in preorder, so most of the last route still holds. */
+static void
+follow_route(NodeRows *rows, int32 node)
+{
+	const Forest *forest = rows->hierarchy->forest;
+	int32 depth = forest->depth[node];
+	int32 level = depth;
+
+	for (; level >= 0 && (level > rows->depth || rows->route[level].node != node); level--)
+	{
+		rows->route[level].node = node;
+		node = forest->parent[node];
+	}
+	rows->depth = depth;
+	rows->path.len = level >= 0 ? rows->route[level].path_length : VARHDRSZ;
+	while (++level <= depth)
+	{
+		Level *next = &rows->route[level];
+		const text *label = (text *) DatumGetPointer(rows->labels[next->node]);
+
+		path_append(&rows->path, "/", VARDATA_ANY(label), VARSIZE_ANY_EXHDR(label));
+		next->path_length = rows->path.len;
+		next->id = hierarchy_id(rows->hierarchy, next->node);
+	}
+	SET_VARSIZE(rows->path.data, rows->path.len);
+}
+
 static void
 set_ancestors(const NodeRows *rows, int32 node)
 {
-	int32 count = walk_from(rows->walk, node) - 1;
+	const Walk *walk = rows->walk;
+	int32 count = walk ? walk_from(rows->walk, node) - 1 : rows->depth;
 
 	for (int32 i = 0; i < count; i++)
-		rows->elements[i] = hierarchy_id(rows->hierarchy, rows->walk->nodes[i + 1]);
-	if (rows->hierarchy->forest->parents != NULL)
+		rows->elements[i] = walk ? hierarchy_id(rows->hierarchy, walk->nodes[i + 1])
+								 : rows->route[count - 1 - i].id;
+	if (walk != NULL)
 		order_ties(rows, count);
 	set_array(rows, NODE_COLUMN_ANCESTORS, NODE_COLUMN_ID, count);
 	if (!rows->stored->spec.several_parents)
 		return;
 	for (int32 i = 0; i < count; i++)
-		rows->elements[i] = Int32GetDatum(rows->walk->distances[i + 1]);
+		rows->elements[i] = Int32GetDatum(walk ? walk->distances[i + 1] : i + 1);
 	set_array(rows, NODE_COLUMN_DISTANCES, NODE_COLUMN_DEPTH, count);
 }
 
-/* The columns that follow the route from the root. */
 static void
-set_route(NodeRows *rows, int32 node)
+set_route(const NodeRows *rows)
 {
-	const Forest *forest = rows->hierarchy->forest;
-	int32 depth = forest->depth[node];
-
-	for (int32 level = depth; level >= 0; level--, node = forest->parent[node])
-		rows->route[level] = node;
-
-	resetStringInfo(&rows->path);
-	appendStringInfoSpaces(&rows->path, VARHDRSZ);
-	for (int32 level = 0; level <= depth; level++)
-	{
-		const text *label = (text *) DatumGetPointer(rows->labels[rows->route[level]]);
-
-		path_append(&rows->path, "/", VARDATA_ANY(label), VARSIZE_ANY_EXHDR(label));
-		if (level < rows->stored->levels)
-			set_column(rows, NODE_COLUMN_FIRST_LEVEL + level, PointerGetDatum(label));
-	}
-	SET_VARSIZE(rows->path.data, rows->path.len);
+	for (int32 level = 0; level <= rows->depth && level < rows->stored->levels; level++)
+		set_column(rows, NODE_COLUMN_FIRST_LEVEL + level, rows->labels[rows->route[level].node]);
 	set_column(rows, NODE_COLUMN_LABEL_PATH, PointerGetDatum(rows->path.data));
-	set_column(rows, NODE_COLUMN_DEPTH, Int32GetDatum(depth));
-	set_column(rows, NODE_COLUMN_ROOT_ID, hierarchy_id(rows->hierarchy, rows->route[0]));
+	set_column(rows, NODE_COLUMN_DEPTH, Int32GetDatum(rows->depth));
+	set_column(rows, NODE_COLUMN_ROOT_ID, rows->route[0].id);
 }
 
 static void
@@ -176,7 +198,8 @@ fill_row(NodeRows *rows, int32 node)
 	int details = list_length(rows->stored->details);
 
 	memset(fresh.nulls, true, first_detail * sizeof(bool));
-	set_column(rows, NODE_COLUMN_ID, hierarchy_id(rows->hierarchy, node));
+	follow_route(rows, node);
+	set_column(rows, NODE_COLUMN_ID, rows->route[rows->depth].id);
 	fresh.nulls[NODE_COLUMN_PARENT_ID] =
 		!hierarchy_parent_id(rows->hierarchy, node, &fresh.values[NODE_COLUMN_PARENT_ID]);
 	set_column(rows, NODE_COLUMN_LABEL, rows->labels[node]);
@@ -185,7 +208,7 @@ fill_row(NodeRows *rows, int32 node)
 	if (!flags.on_loop)
 		set_ancestors(rows, node);
 	if (flags.status == NODE_OK)
-		set_route(rows, node);
+		set_route(rows);
 	if (details == 0)
 		return;
 	hierarchy_details(rows->hierarchy, node, rows->details, rows->detail_nulls);
@@ -242,9 +265,10 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 		.hierarchy = hierarchy,
 		.table = table,
 		.is_stored = new_zeroed_array(bool, forest->count),
-		.walk = walk_create_upward(forest),
+		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
-		.route = new_array(int32, forest->max_depth + 1),
+		.route = new_array(Level, forest->max_depth + 1),
+		.depth = -1,
 		.details = new_array(Datum, list_length(stored->details) + 1),
 		.detail_nulls = new_array(bool, list_length(stored->details) + 1),
 		.row_context = AllocSetContextCreate(context, "hierroll row", ALLOCSET_DEFAULT_SIZES)};

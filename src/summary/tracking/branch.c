@@ -98,17 +98,13 @@ changed_nodes_query(const Shape *shape, const Changes *changes, const List *meas
 	ListCell *cell;
 
 	foreach (cell, measures)
-		for (Side side = 0; side < SIDES; side++)
-		{
-			const char *name = changes_of(changes, lfirst(cell))->names[side];
-			char *query;
+	{
+		const char *facts = psprintf("%s fact", changes_of(changes, lfirst(cell))->name);
+		char *query = linked_nodes_query(shape, lfirst(cell), facts, "OFFSET 0");
 
-			if (name == NULL)
-				continue;
-			query = linked_nodes_query(shape, lfirst(cell), psprintf("%s fact", name), "OFFSET 0");
-			if (find_string(queries, query) < 0)
-				queries = lappend(queries, query);
-		}
+		if (find_string(queries, query) < 0)
+			queries = lappend(queries, query);
+	}
 	return join_strings(queries, " UNION ALL ");
 }
 

@@ -38,6 +38,14 @@ typedef struct LogScan
 	SnapshotData dirty;
 } LogScan;
 
+/*
+ * Logs that were running when this backend last looked. Logging into a paused one does no harm, so
+ * it looks again only once in ENTRIES_PER_CHECK entries, not for each statement.
+ */
+static int32 running_logs[16];
+
+#define running_log(object_id) running_logs[(uint32) (object_id) % lengthof(running_logs)]
+
 static Oid
 find_relation(const char *name)
 {
@@ -58,6 +66,8 @@ change_log_append(int32 object_id, LogEntry entry)
 	heap_insert(table, tuple, GetCurrentCommandId(true), HEAP_INSERT_NO_LOGICAL, NULL);
 	index_insert(index, values, nulls, &tuple->t_self, table, UNIQUE_CHECK_NO, false, NULL);
 	heap_freetuple(tuple);
+	if (entry.kind == ENTRY_PAUSE)
+		running_log(object_id) = 0;
 	index_close(index, NoLock);
 	table_close(table, NoLock);
 }
@@ -111,10 +121,19 @@ count_entries(int32 object_id, EntryKind kind, bool only_lasting)
 	return count;
 }
 
+static bool
+look_for_pause(int32 object_id)
+{
+	bool paused = count_entries(object_id, ENTRY_PAUSE, true) > 0;
+
+	running_log(object_id) = paused ? 0 : object_id;
+	return paused;
+}
+
 bool
 change_log_is_paused(int32 object_id)
 {
-	return count_entries(object_id, ENTRY_PAUSE, true) > 0;
+	return running_log(object_id) != object_id && look_for_pause(object_id);
 }
 
 /* An update takes two entries. */
@@ -146,7 +165,11 @@ bool
 change_log_record(int32 object_id, LogEntry entry)
 {
 	change_log_append(object_id, entry);
-	if (!one_in(ENTRIES_PER_CHECK) || !one_in((double) log_capacity(object_id) / SMALLEST_LOG))
+	if (!one_in(ENTRIES_PER_CHECK))
+		return true;
+	if (look_for_pause(object_id))
+		return false;
+	if (!one_in((double) log_capacity(object_id) / SMALLEST_LOG))
 		return true;
 
 	change_log_append(object_id, (LogEntry){ENTRY_MILESTONE});

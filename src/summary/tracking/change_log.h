@@ -40,7 +40,7 @@ extern void change_log_append(int32 object_id, LogEntry entry);
 /* Appends a writer's entry, keeping the log within its bound. Returns false once it is paused. */
 extern bool change_log_record(int32 object_id, LogEntry entry);
 
-/* True from when a pause is committed until a refresh begins to delete it. */
+/* True only between the commit of a pause and the start of its deletion, though not always then. */
 extern bool change_log_is_paused(int32 object_id);
 
 /* Returns whether to delete the entry, whose data it gets in the current context, to keep or free.

@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
@@ -55,9 +56,9 @@ compare_data(const void *a, const void *b, void *argument)
 static TupleDesc
 logged_columns(const Watch *watch)
 {
-	TupleDesc columns = CreateTemplateTupleDesc(list_length(watch->columns));
+	TupleDesc columns = CreateTemplateTupleDesc(list_length(watch->columns) + 1);
 
-	for (AttrNumber i = 1; i <= columns->natts; i++)
+	for (AttrNumber i = 1; i < columns->natts; i++)
 	{
 		const char *name = list_nth(watch->columns, i - 1);
 		Oid type;
@@ -69,21 +70,24 @@ logged_columns(const Watch *watch)
 		TupleDescInitEntry(columns, i, name, type, typmod, 0);
 		TupleDescInitEntryCollation(columns, i, collation);
 	}
+	TupleDescInitEntry(columns, columns->natts, CHANGE_COUNT, INT8OID, -1, 0);
 	return columns;
 }
 
 static void
-put_copies(Tuplestorestate *rows, TupleDesc columns, bytea *data, int64 copies)
+put_row(Tuplestorestate *rows, TupleDesc columns, bytea *data, int64 count)
 {
-	Datum values[MaxHeapAttributeNumber];
-	bool nulls[MaxHeapAttributeNumber];
+	Datum values[MaxHeapAttributeNumber + 1];
+	bool nulls[MaxHeapAttributeNumber + 1];
+	int logged = columns->natts - 1;
 	char *position = VARDATA(data);
 
-	for (int i = 0; i < columns->natts; i++)
+	for (int i = 0; i < logged; i++)
 		values[i] = datumRestore(&position, &nulls[i]);
-	for (int64 copy = 0; copy < copies; copy++)
-		tuplestore_putvalues(rows, columns, values, nulls);
-	for (int i = 0; i < columns->natts; i++)
+	values[logged] = Int64GetDatum(count);
+	nulls[logged] = false;
+	tuplestore_putvalues(rows, columns, values, nulls);
+	for (int i = 0; i < logged; i++)
 		if (!nulls[i] && !TupleDescAttr(columns, i)->attbyval)
 			pfree(DatumGetPointer(values[i]));
 }
@@ -96,26 +100,25 @@ settle_table(TableChanges *table, QueryInputs *inputs)
 	int64 net = 0;
 	int64 left = 0;
 
-	for (Side side = 0; side < SIDES; side++)
-		table->rows[side] = tuplestore_begin_heap(false, false, row_buffer_size());
+	table->rows = tuplestore_begin_heap(false, false, row_buffer_size());
 	qsort_interruptible(table->entries, table->count, sizeof(LogEntry), compare_data, NULL);
 	for (Size i = 0; i < table->count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		net += entries[i].kind == ENTRY_ADDED ? 1 : -1;
-		if (i + 1 < table->count && compare_data(&entries[i], &entries[i + 1], NULL) == 0)
+		if (net == 0 ||
+			(i + 1 < table->count && compare_data(&entries[i], &entries[i + 1], NULL) == 0))
 			continue;
-		put_copies(table->rows[net > 0 ? SIDE_ADDED : SIDE_REMOVED], columns, entries[i].data,
-				   net > 0 ? net : -net);
+		put_row(table->rows, columns, entries[i].data, net);
+		table->has_removals |= net < 0;
+		left += net < 0 ? -net : net;
 		net = 0;
 	}
-	for (Side side = 0; side < SIDES; side++)
-		if (tuplestore_tuple_count(table->rows[side]) > 0)
-		{
-			table->names[side] = psprintf("hierroll_changes_%d", list_length(inputs->relations));
-			query_add_rows(inputs, table->names[side], columns, table->rows[side]);
-			left += tuplestore_tuple_count(table->rows[side]);
-		}
+	if (left > 0)
+	{
+		table->name = psprintf("hierroll_changes_%d", list_length(inputs->relations));
+		query_add_rows(inputs, table->name, columns, table->rows);
+	}
 	return left;
 }
 
@@ -135,7 +138,7 @@ changes_of(const Changes *changes, const Measure *measure)
 {
 	const TableChanges *table = find_table(changes, measure->facts->relid);
 
-	return table && (table->names[SIDE_ADDED] || table->names[SIDE_REMOVED]) ? table : NULL;
+	return table != NULL && table->name != NULL ? table : NULL;
 }
 
 void
@@ -144,11 +147,5 @@ changes_end(const Changes *changes)
 	ListCell *cell;
 
 	foreach (cell, changes->tables)
-	{
-		const TableChanges *table = lfirst(cell);
-
-		for (Side side = 0; side < SIDES; side++)
-			if (table->rows[side] != NULL)
-				tuplestore_end(table->rows[side]);
-	}
+		tuplestore_end(((TableChanges *) lfirst(cell))->rows);
 }

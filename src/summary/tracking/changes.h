@@ -5,13 +5,8 @@
 #include "summary/tracking/change_log.h"
 #include "summary/tracking/watch.h"
 
-typedef enum Side
-{
-	SIDE_ADDED,
-	SIDE_REMOVED
-} Side;
-
-#define SIDES 2
+/* Beside the logged columns, a changed row says how often it was added; or removed, if negative. */
+#define CHANGE_COUNT "hierroll_change_count"
 
 typedef struct TableChanges
 {
@@ -21,8 +16,9 @@ typedef struct TableChanges
 	Size count;
 
 	/* Set by changes_settle. */
-	Tuplestorestate *rows[SIDES];
-	const char *names[SIDES]; /* of the rows, among the query inputs; NULL if there are none */
+	Tuplestorestate *rows;
+	const char *name; /* of the rows, among the query inputs; NULL if there are none */
+	bool has_removals;
 } TableChanges;
 
 typedef struct Changes
@@ -44,6 +40,7 @@ extern int64 changes_settle(Changes *changes);
 /* NULL if the table has no net change. */
 extern const TableChanges *changes_of(const Changes *changes, const Measure *measure);
 
+/* Only after changes_settle. */
 extern void changes_end(const Changes *changes);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * The added and the removed facts are each rolled up their branch by the usual engine. What is left
- * to do here is: new = stored + added - removed.
+ * The changed facts are rolled up their branch by the usual engine, the removed ones negated. That
+ * gives each node, or pair of node and group, a step, which is added to its stored row.
  */
 #include "postgres.h"
 
@@ -16,7 +16,7 @@
 #include "summary/tracking/increment.h"
 #include "summary/tracking/ledger.h"
 
-/* A row of steps has the node, the groups, and then these values, of which one account's are set.
+/* A row of steps has the node, the groups, and then the values of each account.
  */
 #define STEP_VALUES (ADDITIVE_ACCOUNTS * FACT_SETS)
 
@@ -26,8 +26,8 @@ typedef struct Posting
 	const Ledger *ledger;
 	const Measure *measure;
 	int groups;
-	Measure *sides[ADDITIVE_ACCOUNTS][SIDES]; /* over the changed facts; NULL if there are none */
-	int scales[SIDES];						  /* the largest in each side of the sum */
+	const TableChanges *changes;
+	Rollup *rollups[ADDITIVE_ACCOUNTS]; /* of the changes; NULL for an account that is not kept */
 	TupleDesc step_type;
 	Tuplestorestate *steps;
 	MemoryContext row_context;
@@ -80,63 +80,106 @@ step_type(const Posting *posting)
 	return columns;
 }
 
+/* The sum, over the changed rows, of what each adds to the account. */
+static Measure *
+step_measure(const Measure *account, const Shape *branch, const TableChanges *changes)
+{
+	MeasureSpec spec = account->spec;
+	const char *value = "1";
+
+	if (account->aggregate == AGGREGATE_SUM)
+		value = account->value->sql;
+	else if (account->value != NULL)
+		value = psprintf("pg_catalog.num_nonnulls(%s)", account->value->sql);
+	spec.facts = (RowSource){.query = psprintf("SELECT * FROM %s", changes->name)};
+	spec.value = psprintf("pg_catalog.numeric_mul(%s, " CHANGE_COUNT ")", value);
+	spec.aggregate = "sum";
+	return measure_check(branch, &spec);
+}
+
 /* Adds the measures that it needs rolled up to the list. */
 static Posting *
 begin_posting(const Ledger *ledger, const Shape *branch, const Changes *changes, List **measures)
 {
 	Posting *posting = palloc0(sizeof(Posting));
-	const TableChanges *table = changes_of(changes, ledger->shown->measure);
 
 	posting->ledger = ledger;
 	posting->measure = ledger->shown->measure;
 	posting->groups = list_length(posting->measure->groups);
+	posting->changes = changes_of(changes, posting->measure);
 	posting->step_type = step_type(posting);
 	posting->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
 	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
-		for (Side side = 0; side < SIDES; side++)
-			if (ledger->accounts[account] != NULL && table->names[side] != NULL)
-			{
-				MeasureSpec spec = ledger->accounts[account]->measure->spec;
-
-				spec.facts = (RowSource){.query = psprintf("SELECT * FROM %s", table->names[side])};
-				posting->sides[account][side] = measure_check(branch, &spec);
-				*measures = lappend(*measures, posting->sides[account][side]);
-			}
+		if (ledger->accounts[account] != NULL)
+			*measures = lappend(*measures, step_measure(ledger->accounts[account]->measure, branch,
+														posting->changes));
 	return posting;
 }
 
-static void
-add_steps(Posting *posting, const Hierarchy *branch, Rollup *rollup, Account account, Side side)
+/* Returns whether any of the values is other than zero. */
+static bool
+set_step_values(Posting *posting, TableRow step, Account account, const RollupRow *row)
 {
-	Datum *values = palloc0(posting->step_type->natts * sizeof(Datum));
-	bool *nulls = palloc(posting->step_type->natts * sizeof(bool));
 	int first = 1 + posting->groups + account * FACT_SETS;
-	MemoryContext caller = MemoryContextSwitchTo(posting->row_context);
-	RollupRow row;
+	bool moves = false;
 
-	if (account == ACCOUNT_SUM)
-		posting->scales[side] = rollup_scale(rollup);
-	memset(nulls, true, posting->step_type->natts * sizeof(bool));
-	nulls[0] = false;
-	while (rollup_next(rollup, &row))
+	for (int set = 0; set < FACT_SETS; set++)
+	{
+		step.values[first + set] = row->values[set];
+		step.nulls[first + set] = row->nulls[set];
+		if (row->nulls[set])
+			continue;
+		if (!is_finite(row->values[set]))
+			doubt(posting, "a changed value of measure \"%s\" is NaN or infinite");
+		moves = moves || !is_zero(row->values[set]);
+	}
+	return moves;
+}
+
+/* The accounts' rollups have the same facts, so they give the same rows in the same order. */
+static bool
+add_next_step(Posting *posting, const Hierarchy *branch, TableRow step)
+{
+	const Rollup *leader = NULL;
+	RollupRow key = {0};
+	bool moves = false;
+
+	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
+	{
+		RollupRow row;
+
+		if (posting->rollups[account] == NULL)
+			continue;
+		if (!rollup_next(posting->rollups[account], &row))
+			return false;
+		if (leader != NULL && (row.node != key.node || row.group != key.group))
+			elog(ERROR, "rollups of the same facts are out of step");
+		leader = posting->rollups[account];
+		key = row;
+		moves |= set_step_values(posting, step, account, &row);
+	}
+	if (moves)
+	{
+		step.values[0] = hierarchy_id(branch, key.node);
+		step.nulls[0] = false;
+		if (posting->groups > 0)
+			rollup_group_values(leader, key.group, step.values + 1, step.nulls + 1);
+		tuplestore_putvalues(posting->steps, posting->step_type, step.values, step.nulls);
+	}
+	return true;
+}
+
+static void
+add_steps(Posting *posting, const Hierarchy *branch)
+{
+	int width = posting->step_type->natts;
+	TableRow step = {palloc0(width * sizeof(Datum)), memset(palloc(width), true, width)};
+	MemoryContext caller = MemoryContextSwitchTo(posting->row_context);
+
+	while (add_next_step(posting, branch, step))
 	{
 		CHECK_FOR_INTERRUPTS();
-		values[0] = hierarchy_id(branch, row.node);
-		if (posting->groups > 0)
-			rollup_group_values(rollup, row.group, values + 1, nulls + 1);
-		for (int set = 0; set < FACT_SETS; set++)
-		{
-			nulls[first + set] = row.nulls[set];
-			if (row.nulls[set])
-				continue;
-			if (!is_finite(row.values[set]))
-				doubt(posting, "a changed value of measure \"%s\" is NaN or infinite");
-			values[first + set] = side == SIDE_ADDED
-									  ? row.values[set]
-									  : DirectFunctionCall1(numeric_uminus, row.values[set]);
-		}
-		tuplestore_putvalues(posting->steps, posting->step_type, values, nulls);
 		MemoryContextReset(posting->row_context);
 	}
 	MemoryContextSwitchTo(caller);
@@ -147,10 +190,10 @@ static void
 check_scale(Posting *posting, const Shape *whole)
 {
 	int scale = posting->ledger->scale;
-	int added = posting->scales[SIDE_ADDED];
+	int changed = rollup_scale(posting->rollups[ACCOUNT_SUM]);
 
-	if (added > scale || (added < scale && posting->scales[SIDE_REMOVED] == scale &&
-						  !scale_is_in_use(whole, posting->measure, scale)))
+	if (changed > scale || (changed == scale && scale > 0 && posting->changes->has_removals &&
+							!scale_is_in_use(whole, posting->measure, scale)))
 		doubt(posting, "the number of decimals in measure \"%s\" changed");
 }
 
@@ -190,20 +233,14 @@ lookup_query(const Posting *posting, const Series *series)
 					join_strings(groups, ", "));
 }
 
-/* Gives each node and group its net step, and then its stored row in each of the accounts. */
+/* Gives each step, and then its stored row in each of the accounts. */
 static char *
 posting_query(const Posting *posting)
 {
-	List *keys = NIL;
 	StringInfoData sql;
 
-	for (int i = 0; i <= posting->groups; i++)
-		keys = lappend(keys, psprintf("c%d", i));
 	initStringInfo(&sql);
-	appendStringInfo(&sql, "SELECT * FROM (SELECT %s", join_strings(keys, ", "));
-	for (int i = 0; i < STEP_VALUES; i++)
-		appendStringInfo(&sql, ", pg_catalog.sum(c%d)", 1 + posting->groups + i);
-	appendStringInfo(&sql, " FROM steps GROUP BY %s) step", join_strings(keys, ", "));
+	appendStringInfoString(&sql, "SELECT * FROM steps step");
 	for (Account account = 0; account < ACCOUNTS; account++)
 		if (posting->ledger->accounts[account] != NULL)
 			appendStringInfo(&sql, " LEFT JOIN LATERAL (%s) account_%d ON true",
@@ -338,12 +375,12 @@ post(Posting *posting, const Shape *whole, const Hierarchy *branch, List **rollu
 
 	posting->steps = tuplestore_begin_heap(false, false, row_buffer_size());
 	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
-		for (Side side = 0; side < SIDES; side++)
-			if (posting->sides[account][side] != NULL)
-			{
-				add_steps(posting, branch, linitial(*rollups), account, side);
-				*rollups = list_delete_first(*rollups);
-			}
+		if (posting->ledger->accounts[account] != NULL)
+		{
+			posting->rollups[account] = linitial(*rollups);
+			*rollups = list_delete_first(*rollups);
+		}
+	add_steps(posting, branch);
 	if (posting->measure->aggregate == AGGREGATE_SUM && posting->measure->scale == ANY_SCALE)
 		check_scale(posting, whole);
 	query_add_rows(&inputs, "steps", posting->step_type, posting->steps);

@@ -11,6 +11,7 @@
 #include "pg/strings.h"
 #include "registry/relation.h"
 #include "summary/tracking/ledger.h"
+#include "summary/view.h"
 
 #define COUNT_DIGITS 12
 
@@ -86,14 +87,11 @@ tally_create(const StoredObject *object, const Difference *table)
 		if (position <= SUMMARY_COLUMN_TYPE || position >= SUMMARY_COLUMN_FIRST_GROUP)
 			key = lappend(key, llast(columns));
 	}
-	query_write(
-		psprintf("CREATE TABLE %1$s AS SELECT %2$s FROM ONLY %3$s WITH NO DATA; "
-				 "CREATE INDEX ON %1$s (%4$s); "
-				 "ALTER TABLE %1$s REPLICA IDENTITY FULL; "
-				 "COMMENT ON TABLE %1$s IS 'running sums and counts for incremental refresh'",
-				 name, join_strings(columns, ", "), quote_relation(table->relid),
-				 join_strings(key, ", ")),
-		NULL, NULL, NULL);
+	run_ddl("CREATE TABLE %s AS SELECT %s FROM ONLY %s WITH NO DATA", name,
+			join_strings(columns, ", "), quote_relation(table->relid));
+	run_ddl("CREATE INDEX ON %s (%s)", name, join_strings(key, ", "));
+	run_ddl("ALTER TABLE %s REPLICA IDENTITY FULL", name);
+	run_ddl("COMMENT ON TABLE %s IS 'running sums and counts for incremental refresh'", name);
 	created_relation_add(object, schema, tally_name(table));
 	return tally_find(table);
 }

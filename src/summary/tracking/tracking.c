@@ -1,7 +1,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "utils/memutils.h"
+#include "utils/lsyscache.h"
 #include "utils/resowner.h"
 #include "utils/snapmgr.h"
 
@@ -21,6 +21,21 @@ drop_tallies(const StoredObject *object, const List *relids)
 		tally_drop(object, lfirst_oid(cell));
 }
 
+/* A relation of that name which the hierarchy made is otherwise taken for an old tally. */
+static void
+check_name_is_free(const Contents *contents, const Difference *table)
+{
+	Oid relid = get_relname_relid(tally_name(table), get_rel_namespace(table->relid));
+	ListCell *cell;
+
+	foreach (cell, contents->tables)
+		if (((Difference *) lfirst(cell))->relid == relid)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
+					errmsg("change tracking needs the name \"%s\" for a table of its own",
+						   tally_name(table)),
+					errhint("Give that measure another \"target\"."));
+}
+
 /* Returns their OIDs. */
 static List *
 make_tallies(const Contents *contents)
@@ -35,6 +50,7 @@ make_tallies(const Contents *contents)
 	{
 		Oid tally = tally_find(lfirst(cell));
 
+		check_name_is_free(contents, lfirst(cell));
 		tallies = lappend_oid(
 			tallies, list_member_oid(existing, tally) ? tally : tally_create(object, lfirst(cell)));
 	}

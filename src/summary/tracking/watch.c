@@ -22,6 +22,7 @@
 #include "registry/catalog.h"
 #include "summary/sources.h"
 #include "summary/tracking/watch.h"
+#include "summary/view.h"
 
 #define WRITE_EVENTS (TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE)
 
@@ -222,14 +223,11 @@ create_trigger(const Watch *watch, Oid relid)
 	if (type & TRIGGER_TYPE_TRUNCATE)
 		events = lappend(events, "TRUNCATE");
 
-	query_write(psprintf("CREATE OR REPLACE TRIGGER %s AFTER %s ON %s FOR EACH %s "
-						 "EXECUTE FUNCTION hierroll.log_change(%s)",
-						 name, join_strings(events, " OR "), quote_relation(relid),
-						 TRIGGER_FOR_ROW(type) ? "ROW" : "STATEMENT",
-						 join_strings(arguments, ", ")),
-				NULL, NULL, NULL);
-	query_write(psprintf("ALTER TABLE %s ENABLE ALWAYS TRIGGER %s", quote_relation(relid), name),
-				NULL, NULL, NULL);
+	run_ddl("CREATE OR REPLACE TRIGGER %s AFTER %s ON %s FOR EACH %s "
+			"EXECUTE FUNCTION hierroll.log_change(%s)",
+			name, join_strings(events, " OR "), quote_relation(relid),
+			TRIGGER_FOR_ROW(type) ? "ROW" : "STATEMENT", join_strings(arguments, ", "));
+	run_ddl("ALTER TABLE %s ENABLE ALWAYS TRIGGER %s", quote_relation(relid), name);
 }
 
 static bool
