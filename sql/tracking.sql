@@ -176,7 +176,7 @@ SELECT (SELECT count(*) FROM triggers), (SELECT count(*) FROM hierroll.change_lo
 -- Awkward names, keys that are equal without being alike, and a link that only its filter makes safe.
 CREATE DOMAIN code AS numeric CHECK (VALUE > 0);
 CREATE TABLE "Odd %s" ("the id" code, "the parent" numeric, stored char(4), raw text);
-CREATE TABLE "it's" ("a'b" numeric, "ü\" varchar, big bigint, fresh int[], amount money);
+CREATE TABLE "it's" ("a'b" numeric, "ü\" varchar, big bigint, fresh int[], amount smallint);
 INSERT INTO "Odd %s" VALUES (1.0, NULL, 'a', '1'), (2, 1.00, 'b', '2'), (3, 2, 'c', 'none');
 CALL hierroll.create_hierarchy('odd', '"Odd %s"', 'the id', 'the parent', attributes => 'stored',
                                node_filter => $$raw ~ '^\d+$'$$);

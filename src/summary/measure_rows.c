@@ -280,14 +280,18 @@ begin_matching(const TableReader *reader, const Series *series)
 {
 	Matching *matching = palloc0(sizeof(Matching));
 	TupleDesc columns = reader->numbered->tts_tupleDescriptor;
+	AttrNumber group = columns->natts - 1;
+	Oid order = Int4LessOperator;
+	Oid collation = InvalidOid;
+	bool nulls_first = false;
 
 	matching->series = series;
 	if (series->measure->groups == NIL)
 		matching->is_stored = new_zeroed_array(bool, reader->hierarchy->forest->count);
 	else
-		matching->sorted = tuplesort_begin_heap(
-			columns, 1, &(AttrNumber){columns->natts - 1}, &(Oid){Int4LessOperator},
-			&(Oid){InvalidOid}, &(bool){false}, job_work_mem() / 4, NULL, TUPLESORT_NONE);
+		matching->sorted =
+			tuplesort_begin_heap(columns, 1, &group, &order, &collation, &nulls_first,
+								 job_work_mem() / 4, NULL, TUPLESORT_NONE);
 	return matching;
 }
 

@@ -37,7 +37,12 @@ step two_ser { BEGIN ISOLATION LEVEL SERIALIZABLE; }
 step two_add { INSERT INTO fact VALUES (3, 100); }
 step two_move { UPDATE node SET parent = 2 WHERE id = 3; }
 step two_read { SELECT node_id, total_value, depth FROM org_summary JOIN org_node USING (node_id) ORDER BY 1; }
-step two_refresh { CALL hierroll.refresh('org'); }
+
+# Versions of PostgreSQL differ in which of two conflicts they find first.
+step two_refresh
+{
+    DO $$ BEGIN CALL hierroll.refresh('org'); EXCEPTION WHEN serialization_failure THEN RAISE 'could not serialize'; END $$;
+}
 step two_skip { CALL hierroll.refresh('org', wait => false); }
 step two_reload { TRUNCATE fact; INSERT INTO fact VALUES (2, 7); }
 step two_commit { COMMIT; }
