@@ -12,6 +12,7 @@
 
 #include "access/xact.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -199,6 +200,8 @@ fuzz(PG_FUNCTION_ARGS)
 
 	for (int i = 0; i < argc; i++)
 		argv[i] = list_nth(words, i);
+
+	ExitOnAnyError = false;
 
 	/* libFuzzer times an input only if nothing else handles the alarm. */
 	signal(SIGALRM, SIG_DFL);
