@@ -92,7 +92,8 @@ translate_field(Layers *layers, const FormulaScope *scope)
 
 	layers->reader.uses = NIL;
 	operand = formula_value_sql(field->formula, scope, &field->declared);
-	operand.calendar = field->calendar;
+	if (field->declared.type != VALUE_UNKNOWN)
+		operand.calendar = field->calendar;
 	value = sql_of_operand(operand, layers->reader.uses);
 	return sql_with_default(value, field->default_text, &field->declared,
 							step_place(layers->reader.binding->step, field->name));

@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 
 #include "definition/dataset.h"
+#include "definition/guess.h"
 #include "definition/stored.h"
 #include "pg/call.h"
 #include "pg/quote.h"
@@ -99,6 +100,7 @@ typedef struct Needs
 {
 	FunctionCallInfo fcinfo;
 	AttInMetadata *columns;
+	const Guesses *guesses;
 } Needs;
 
 static void
@@ -126,7 +128,7 @@ need_reference(const Needs *needs, const char *role, Table table, const char *re
 }
 
 static void
-need_path(const Needs *needs, Table table, const char *path, ValueType type)
+need_path(const Needs *needs, Table table, const char *path, ValueType type, ValueType guess)
 {
 	const TableColumn *column;
 	const char *dot;
@@ -136,7 +138,8 @@ need_path(const Needs *needs, Table table, const char *path, ValueType type)
 		table = need_reference(needs, "read", table, pnstrdup(path, dot - path), NULL);
 		path = dot + 1;
 	}
-	need_field(needs, "read", table, path, column, type);
+	need_field(needs, "read", table, path, column,
+			   type == VALUE_UNKNOWN && column == NULL ? guess : type);
 }
 
 static void
@@ -152,11 +155,13 @@ need_source(const Needs *needs, const Definition *definition, const Step *step)
 	{
 		const SourceField *field = lfirst(cell);
 
-		need_path(needs, table, field->name, field->declared.type);
+		need_path(needs, table, field->name, field->declared.type,
+				  guessed_type(needs->guesses, step, field->alias));
 	}
 	step_collect_uses(step, &uses);
 	foreach (cell, uses.fields)
-		need_path(needs, table, lfirst(cell), VALUE_UNKNOWN);
+		need_path(needs, table, lfirst(cell), VALUE_UNKNOWN,
+				  guessed_type(needs->guesses, step, lfirst(cell)));
 }
 
 /* `rows` is NULL if the types cannot be known without tables. */
@@ -188,7 +193,7 @@ hierroll_definition_field_uses(PG_FUNCTION_ARGS)
 	const Definition *definition = named_definition(fcinfo);
 	const Binding *binding =
 		definition_bind(definition, BIND_TO_CHECK, NULL, definition->graph->writes);
-	Needs needs = {fcinfo, begin_rows(fcinfo)};
+	Needs needs = {fcinfo, begin_rows(fcinfo), guess_types(definition->graph)};
 	ListCell *cell;
 
 	foreach (cell, definition->graph->steps)

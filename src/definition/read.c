@@ -19,5 +19,7 @@ read_graph(const char *text)
 			errhint("Pass a Data Processing Engine definition, as JSON or XML, or a dataflow."));
 	graph = metadata != NULL ? dpe_read(metadata) : dataflow_read(nodes);
 	graph_finish(graph);
+	if (nodes != NULL)
+		dataflow_add_record_ids(graph);
 	return graph;
 }

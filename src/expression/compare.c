@@ -146,6 +146,17 @@ means_null(const Formula *call, const Term *term, const Term *other)
 	return call->at.origin->dialect == DIALECT_SOQL || other->value.type != VALUE_TEXT;
 }
 
+/* A variable's members are converted once, not for each row. */
+static Term *
+equals_any_converted(Term *value, Term *multi)
+{
+	List *sides = list_make2(value, each_member(multi, 1));
+
+	unify_compared(sides);
+	return term_apply(VALUE_BOOLEAN, "(@1 = ANY (ARRAY(SELECT @2 FROM unnest(@3) AS @4)))",
+					  list_make4(linitial(sides), lsecond(sides), multi, each_member(multi, 1)));
+}
+
 static Term *
 compare(const Formula *call, const char *name, Term *left, Term *right)
 {
@@ -169,6 +180,8 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 			return term_apply(VALUE_BOOLEAN, "(@2 = ANY (@1::text[]))", sides);
 		if (left->value.type == VALUE_MULTI)
 			return any_member(left, 0, compare(call, name, each_member(left, 0), right));
+		if (is_equality && !right->has_window)
+			return equals_any_converted(left, right);
 		return any_member(right, 1, compare(call, name, left, each_member(right, 1)));
 	}
 

@@ -6,6 +6,7 @@
 
 #include "expression/function.h"
 #include "expression/tree.h"
+#include "pg/strings.h"
 
 #define EXCERPT_CHARACTERS 40
 
@@ -66,6 +67,16 @@ check_formula_size(Position at, int64 bytes)
 		formula_error(at, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
 					  psprintf("formula is longer than %d bytes", FORMULA_MAX_BYTES),
 					  "Put a long list of values in a table, and join to it.");
+}
+
+void
+check_formula_names(Position at, int count)
+{
+	if (count > FORMULA_MAX_NAMES)
+		formula_error(
+			at, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+			psprintf("more than %d fields, variables or criteria are used", FORMULA_MAX_NAMES),
+			"Split the node into several.");
 }
 
 Formula *
@@ -156,14 +167,11 @@ formula_call(Dialect dialect, const char *name, List *arguments, const char *pla
 }
 
 static void
-add_name(List **names, const char *name)
+add_name(List **names, const Formula *name)
 {
-	ListCell *cell;
-
-	foreach (cell, *names)
-		if (strcmp(lfirst(cell), name) == 0)
-			return;
-	*names = lappend(*names, unconstify(char *, name));
+	if (find_string(*names, name->text) < 0)
+		*names = lappend(*names, unconstify(char *, name->text));
+	check_formula_names(name->at, list_length(*names));
 }
 
 static void
@@ -175,14 +183,14 @@ collect_uses(const Formula *formula, bool in_previous_row, FormulaUses *uses)
 	CHECK_FOR_INTERRUPTS();
 	if (formula->kind == FORMULA_FIELD)
 	{
-		add_name(&uses->fields, formula->text);
+		add_name(&uses->fields, formula);
 		if (in_previous_row)
-			add_name(&uses->previous_fields, formula->text);
+			add_name(&uses->previous_fields, formula);
 	}
 	else if (formula->kind == FORMULA_VARIABLE)
-		add_name(&uses->variables, formula->text);
+		add_name(&uses->variables, formula);
 	else if (formula->kind == FORMULA_UNSUPPORTED)
-		add_name(&uses->unsupported, formula->text);
+		add_name(&uses->unsupported, formula);
 	else if (formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_WINDOW))
 		uses->has_window = true;
 	else if (formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_OUTERMOST))

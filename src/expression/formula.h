@@ -14,6 +14,7 @@
 
 #define FORMULA_MAX_BYTES (1024 * 1024)
 #define FORMULA_MAX_DEPTH 500
+#define FORMULA_MAX_NAMES 10000 /* different fields, variables or criteria */
 
 typedef enum Dialect
 {

@@ -242,6 +242,32 @@ function_letter(const Function *function, int position)
 	return function->signature[Min(position, strcspn(function->signature, "*") - 1)];
 }
 
+ValueType
+function_letter_type(char letter)
+{
+	switch (pg_ascii_tolower(letter))
+	{
+		case 't':
+		case 'p':
+		case 'u':
+			return VALUE_TEXT;
+		case 'n':
+		case 'v':
+		case 'i':
+			return VALUE_NUMBER;
+		case 'b':
+			return VALUE_BOOLEAN;
+		case 'd':
+			return VALUE_DATE;
+		case 's':
+			return VALUE_DATETIME;
+		case 'm':
+			return VALUE_MULTI;
+		default:
+			return VALUE_UNKNOWN;
+	}
+}
+
 static bool
 fits(const Function *function, List *terms)
 {

@@ -52,6 +52,7 @@ extern const Function *function_find(Dialect dialect, const char *name);
 extern List *function_overloads(const Function *first, Dialect dialect, int count);
 extern const Function *function_choose(List *overloads, List *terms);
 extern char function_letter(const Function *function, int position);
+extern ValueType function_letter_type(char letter);
 
 /* Whether it is previous(field). */
 extern bool reads_previous_field(const Formula *formula);

@@ -1,6 +1,8 @@
 /* One precedence-climbing parser for DPE formulas, SAQL, SOQL and numbered conditions. */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "expression/function.h"
 #include "expression/lexer.h"
 
@@ -70,6 +72,7 @@ advance(Parser *parser)
 {
 	Token token = parser->token;
 
+	CHECK_FOR_INTERRUPTS();
 	parser->token = lexer_next(&parser->lexer);
 	return token;
 }
@@ -426,6 +429,7 @@ formula_parse_numbered(const char *condition, List *criteria, List *numbers, con
 {
 	Position at = position_at_place(DIALECT_NUMBERED, place);
 
+	check_formula_names(at, list_length(criteria));
 	if (condition != NULL && *value_trim(condition, strlen(condition)) != '\0')
 		return parse(&(Parser){DIALECT_NUMBERED, .criteria = criteria, .numbers = numbers},
 					 condition, place);

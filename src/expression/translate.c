@@ -6,32 +6,6 @@
 #include "expression/calendar.h"
 #include "expression/function.h"
 
-static ValueType
-letter_type(char letter)
-{
-	switch (pg_ascii_tolower(letter))
-	{
-		case 't':
-		case 'p':
-		case 'u':
-			return VALUE_TEXT;
-		case 'n':
-		case 'v':
-		case 'i':
-			return VALUE_NUMBER;
-		case 'b':
-			return VALUE_BOOLEAN;
-		case 'd':
-			return VALUE_DATE;
-		case 's':
-			return VALUE_DATETIME;
-		case 'm':
-			return VALUE_MULTI;
-		default:
-			return VALUE_UNKNOWN;
-	}
-}
-
 static Term *
 find_field(const FormulaScope *scope, Resolver resolve, const char *name, Position at)
 {
@@ -80,7 +54,7 @@ convert_argument(Term *term, char letter)
 		return term_declare(term, &(Declaration){VALUE_UNKNOWN});
 	if (letter == 'i')
 		return term_to_integer(term);
-	return term_convert(term, letter == 'e' ? VALUE_TEXT : letter_type(letter),
+	return term_convert(term, letter == 'e' ? VALUE_TEXT : function_letter_type(letter),
 						letter == 'v' ? CONVERT_LOOSELY : CONVERT_ARGUMENT);
 }
 
@@ -94,8 +68,9 @@ static Term *
 apply_overloads(Position at, List *overloads, List *terms)
 {
 	const Function *function = function_choose(overloads, terms);
-	Term *result = term_from_operand(
-		at, (Operand){function->sql, letter_type(function->result), function->result == 'i'});
+	Term *result =
+		term_from_operand(at, (Operand){function->sql, function_letter_type(function->result),
+										function->result == 'i'});
 
 	for (int i = 0; i < list_length(terms); i++)
 	{
@@ -143,8 +118,9 @@ translate_call(Translator *translator, const Formula *call)
 		char letter = function_letter(linitial(overloads), foreach_current_index(cell));
 		bool is_settled = list_length(overloads) == 1 && letter != 'm';
 
-		terms = lappend(terms, translate_formula(translator, lfirst(cell),
-												 is_settled ? letter_type(letter) : VALUE_UNKNOWN));
+		terms = lappend(
+			terms, translate_formula(translator, lfirst(cell),
+									 is_settled ? function_letter_type(letter) : VALUE_UNKNOWN));
 	}
 	return apply_overloads(call->at, overloads, terms);
 }

@@ -50,6 +50,7 @@ extern NORETURN void formula_error(Position at, int sqlstate, const char *proble
 								   const char *hint);
 extern void check_formula_depth(Position at, int depth);
 extern void check_formula_size(Position at, int64 bytes);
+extern void check_formula_names(Position at, int count);
 
 extern Formula *make_formula(FormulaKind kind, Position at, const char *text, List *arguments);
 extern Formula *make_constant(Position at, ValueType type, const char *text);

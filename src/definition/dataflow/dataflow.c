@@ -5,6 +5,7 @@
 
 #include "definition/dataflow/action.h"
 #include "definition/dataflow/dataflow.h"
+#include "definition/select.h"
 #include "pg/strings.h"
 
 #define ANY_INPUTS (-1)
@@ -82,7 +83,8 @@ read_augment(Step *step, const Doc *parameters)
 	{
 		const char *name = lfirst(cell);
 
-		CHECK_FOR_INTERRUPTS();
+		if (foreach_current_index(cell) == MAX_NODE_FIELDS)
+			refuse_too_many_fields(step);
 		if (find_string(names, name) == foreach_current_index(cell))
 			add_right_field(step, name, psprintf("%s.%s", relationship, name));
 	}

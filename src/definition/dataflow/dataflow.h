@@ -13,4 +13,7 @@ extern const Doc *dataflow_find_nodes(const Doc *document);
 
 extern Graph *dataflow_read(const Doc *nodes);
 
+/* For the finished graph: gives a digest the Id that a later node reads and it does not list. */
+extern void dataflow_add_record_ids(Graph *graph);
+
 #endif

@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 
 #include "definition/dataflow/action.h"
+#include "definition/select.h"
 #include "pg/strings.h"
 
 static int
@@ -135,7 +136,8 @@ dataflow_read_digest(Step *step, const Doc *parameters)
 	{
 		SourceField *field = palloc0(sizeof(SourceField));
 
-		CHECK_FOR_INTERRUPTS();
+		if (foreach_current_index(cell) == MAX_NODE_FIELDS)
+			refuse_too_many_fields(step);
 		field->name = field->alias = doc_required_text(lfirst(cell), "name");
 		if (find_string(names, field->name) >= 0)
 			continue;
