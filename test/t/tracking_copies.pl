@@ -77,7 +77,7 @@ is( $publisher->safe_psql(
 my $dump = PostgreSQL::Test::Utils::tempdir . '/dump';
 $publisher->safe_psql('postgres', 'INSERT INTO fact VALUES (5, 2, 1); CREATE DATABASE restored');
 $publisher->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'postgres' ], 'dump');
-$publisher->command_ok([ 'pg_restore', '-e', '-d', 'restored', $dump ], 'restore');
+$publisher->command_ok([ 'pg_restore', '-j2', '-e', '-d', 'restored', $dump ], 'restore');
 is(refreshed($publisher, 'restored'), 'full|8.00|0', 'the first refresh after a restore');
 $publisher->safe_psql('restored', 'INSERT INTO fact VALUES (6, 2, 5)');
 is(refreshed($publisher, 'restored'), 'incremental|13.00|0', 'tracking goes on with no manual step');

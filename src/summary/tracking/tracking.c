@@ -2,9 +2,9 @@
 
 #include "access/xact.h"
 #include "utils/lsyscache.h"
-#include "utils/resowner.h"
 #include "utils/snapmgr.h"
 
+#include "pg/attempt.h"
 #include "pg/call.h"
 #include "registry/catalog.h"
 #include "summary/tracking/change_log.h"
@@ -60,8 +60,9 @@ make_tallies(const Contents *contents)
 
 /* The definition is examined as its owner, but triggers need the rights of the caller. */
 static void
-install(StoredHierarchy *stored)
+install(void *argument)
 {
+	StoredHierarchy *stored = argument;
 	SavedRole saved = stored_hierarchy_enter(stored);
 	const Contents *contents = contents_open(stored, NULL);
 	List *watches = watches_list(contents, make_tallies(contents));
@@ -75,53 +76,26 @@ install(StoredHierarchy *stored)
 	watches_remove(stored->object, triggers);
 }
 
-/*
- * Mending one part of a definition must not fail because another is broken, or because the caller
- * does not own a new source.
- */
-static void
-try_to_install(StoredHierarchy *stored)
-{
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
-	PG_TRY();
-	{
-		install(stored);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		ErrorData *error;
-
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-		if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION)
-			ReThrowError(error);
-		ereport(
-			WARNING, errcode(error->sqlerrcode),
-			errmsg("could not adapt the change tracking of hierarchy \"%s\"", stored->object->name),
-			errdetail("The cause is: %s.", error->message),
-			errhint("Refreshes may be full until you call hierroll.track_changes again."));
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
-}
-
 void
 tracking_follow_definition(const StoredObject *object)
 {
 	StoredHierarchy *stored = stored_hierarchy_load(object);
+	const ErrorData *error;
 
 	if (!stored->tracked)
 		return;
 	change_log_append(object->id, (LogEntry){ENTRY_REDEFINED});
-	try_to_install(stored);
+
+	/*
+	 * Mending one part of a definition must not fail because another is broken, or because the
+	 * caller does not own a new source.
+	 */
+	error = attempt(install, stored);
+	if (error != NULL)
+		ereport(WARNING, errcode(error->sqlerrcode),
+				errmsg("could not adapt the change tracking of hierarchy \"%s\"", object->name),
+				errdetail("The cause is: %s.", error->message),
+				errhint("Refreshes may be full until you call hierroll.track_changes again."));
 }
 
 void
