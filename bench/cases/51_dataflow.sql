@@ -67,6 +67,15 @@ CALL bench.agree('funnel', 'SELECT sum(hashtext(f::text)) FROM lead_funnel f', '
 CALL bench.report('examples/lead_funnel.json / hand-written SQL',
                   bench.ratio('outer join by dataflow', 'outer join by hand'), at_most => 2);
 
+-- A later run deletes the rows first, so as not to block readers.
+CALL bench.time('refill by hand', $$
+    DELETE FROM funnel_by_hand;
+    INSERT INTO funnel_by_hand SELECT o.id, o.name, o.amount, l.id, l.company
+    FROM lead l FULL JOIN opportunity o ON o.id = l.converted_opportunity_id$$, runs => 1);
+CALL bench.time('refill by dataflow', $$CALL hierroll.run_definition('funnel')$$, runs => 1);
+CALL bench.report('examples/lead_funnel.json / hand-written SQL, refilling',
+                  bench.ratio('refill by dataflow', 'refill by hand'), at_most => 2);
+
 CALL hierroll.drop_definition('d');
 CALL hierroll.drop_definition('funnel');
 DROP SCHEMA dataflow CASCADE;
