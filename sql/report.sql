@@ -51,9 +51,15 @@ SELECT * FROM hierroll.tree('h', 'sum', 42);
 SELECT * FROM hierroll.tree('h', 'sum', max_depth => -1);
 SELECT * FROM hierroll.tree('h', 'grouped');
 SELECT * FROM hierroll.tree('h', 'sum', group_values => '{east}');
+BEGIN;
+ALTER TABLE h_grouped RENAME region TO area;
+SELECT * FROM hierroll.tree('h', 'grouped');
+ROLLBACK;
 
 -- The buckets add up to the table: 9 facts, and 1141.
+BEGIN READ ONLY;
 SELECT * FROM hierroll.reconcile('h', 'sum');
+COMMIT;
 SELECT m, string_agg(facts || ': ' || COALESCE(value::text, 'none'), ', ') AS buckets
 FROM unnest('{count,max,regions,signed,grouped}'::text[]) m, hierroll.reconcile('h', m) GROUP BY m ORDER BY m;
 SELECT * FROM hierroll.reconcile('h', 'grouped', '{west}');
@@ -73,7 +79,8 @@ WHERE s.measure_type <> 'max' AND s.total_value IS NOT NULL;
 -- A table has 4 legs of 4 screws, and 2 more screws; a stool has 3 legs.
 CREATE TABLE part AS SELECT * FROM (VALUES ('table', NULL, 1), ('stool', NULL, 1), ('leg', 'table', 4), ('leg', 'stool', 3),
     ('screw', 'leg', 4), ('screw', 'table', 2)) v (id, parent, quantity);
-CREATE TABLE cost AS SELECT * FROM (VALUES (1, 'screw', 1), (2, 'leg', 10), (2, 'table', 10), (2, 'nothing', 10)) v (id, part, amount);
+CREATE TABLE cost AS SELECT * FROM (VALUES (1, 'screw', 1), (2, 'leg', 10), (2, 'table', 10), (2, 'nothing', 10),
+    (NULL, NULL, 20), (NULL, NULL, 30)) v (id, part, amount);
 CALL hierroll.create_hierarchy('bom', 'part', 'id', 'parent', several_parents => true);
 CALL hierroll.add_measure('bom', 'screws', 'cost', 'amount', 'part', weight => 'quantity', fact_filter => 'id = 1');
 CALL hierroll.add_measure('bom', 'once', 'cost', 'amount', 'part', fact_id => 'id');

@@ -2,7 +2,7 @@
 -- Stored objects: hierarchies, definitions and pipelines.
 --
 -- No role is granted more than SELECT on a catalog table; src/registry/catalog.h writes them.
--- Every dumped table and sequence is readable by all, or a plain role's pg_dump would fail.
+-- Every dumped table is readable by all, or a plain role's pg_dump would fail.
 
 CREATE TYPE hierroll.role_id;
 CREATE FUNCTION hierroll.role_id_in(cstring) RETURNS hierroll.role_id
@@ -29,7 +29,7 @@ COMMENT ON FUNCTION hierroll.relation_id_in IS 'I/O';
 COMMENT ON FUNCTION hierroll.relation_id_out IS 'I/O';
 
 CREATE TABLE hierroll.stored_object (
-    id serial PRIMARY KEY,
+    id integer PRIMARY KEY, -- random, so that a dump can be restored beside other objects
     schema_name text COLLATE "C" NOT NULL,
     object_name text COLLATE "C" NOT NULL,
     name text NOT NULL, -- as it was given, with or without the schema: what views and messages show
@@ -49,9 +49,8 @@ CREATE TABLE hierroll.created_relation (
 );
 COMMENT ON TABLE hierroll.created_relation IS 'the tables and views that a stored object made, and so may overwrite';
 
-GRANT SELECT ON hierroll.stored_object, hierroll.stored_object_id_seq, hierroll.created_relation TO PUBLIC;
+GRANT SELECT ON hierroll.stored_object, hierroll.created_relation TO PUBLIC;
 SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_object', '');
-SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_object_id_seq', '');
 SELECT pg_catalog.pg_extension_config_dump('hierroll.created_relation', '');
 
 -- These two are private, and so are not dumped.

@@ -2,6 +2,7 @@
 
 #include "catalog/namespace.h"
 #include "catalog/pg_authid_d.h"
+#include "common/pg_prng.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/lock.h"
@@ -278,12 +279,15 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 	parsed.schema = creation_schema(parsed, kind);
 	do
 	{
-		added = catalog_rows("INSERT INTO hierroll.stored_object "
-							 "(schema_name, object_name, name, kind, owner, settings) "
-							 "VALUES ($1, $2, $3, $4, $5::oid::hierroll.role_id, $6::text[]) "
-							 "ON CONFLICT (object_name, schema_name) DO NOTHING RETURNING id",
-							 parsed.schema, parsed.object, shown, kind_name(kind),
-							 psprintf("%u", GetUserId()), settings) != NIL;
+		int32 id = pg_prng_uint64_range(&pg_global_prng_state, 1, PG_INT32_MAX);
+
+		added =
+			catalog_rows("INSERT INTO hierroll.stored_object "
+						 "(schema_name, object_name, name, kind, owner, settings, id) "
+						 "VALUES ($1, $2, $3, $4, $5::oid::hierroll.role_id, $6::text[], $7::int) "
+						 "ON CONFLICT DO NOTHING RETURNING id",
+						 parsed.schema, parsed.object, shown, kind_name(kind),
+						 psprintf("%u", GetUserId()), settings, psprintf("%d", id)) != NIL;
 		if (added || replace)
 			object = find_and_lock(parsed, kind, SEARCH_PATH, false, NULL);
 		else if ((object = look_up(parsed, SEARCH_PATH)) != NULL)

@@ -25,7 +25,7 @@ typedef enum ObjectKind
 
 typedef struct StoredObject
 {
-	int32 id;			 /* never reused; kept by replace, and by dump and restore */
+	int32 id;			 /* positive; kept by replace, and by dump and restore */
 	const char *id_text; /* the same, for catalog_rows */
 	ObjectKind kind;
 	const char *name; /* as its creator gave it, for messages */

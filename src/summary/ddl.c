@@ -360,7 +360,7 @@ adapt_target(const StoredHierarchy *stored, const StoredMeasure *measure)
 	if (OidIsValid(relid))
 		define_target(
 			stored, measure,
-			list_concat(measure_table_columns(stored, NULL), group_columns(stored, relid)));
+			list_concat(measure_table_columns(stored, NULL), group_columns(stored, relid, true)));
 	else /* Detached, it would show a row of NULLs. */
 		created_relation_drop(stored->object, measure->target_schema, target_view_name(measure));
 }

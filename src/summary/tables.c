@@ -7,6 +7,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "pg/compat.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"
 #include "registry/relation.h"
@@ -133,8 +134,26 @@ columns_alike(const TableColumn *a, const TableColumn *b)
 	return a != NULL && b != NULL && a->type == b->type && a->collation == b->collation;
 }
 
+static NORETURN void
+raise_lost_column(Oid relid, const char *name)
+{
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+			errmsg("table %s has lost its column \"%s\"", quote_relation(relid), name),
+			errhint("Rename it back, or drop the table and replace its hierarchy or measure."));
+}
+
+Oid
+stored_id_type(Oid relid)
+{
+	const TableColumn *id = column_named(relation_columns(relid), "node_id");
+
+	if (id == NULL)
+		raise_lost_column(relid, "node_id");
+	return id->type;
+}
+
 static List *
-created_columns_from(const StoredHierarchy *stored, Oid relid, int first)
+created_columns_from(const StoredHierarchy *stored, Oid relid, int first, bool missing_ok)
 {
 	List *present = relation_columns(relid);
 	List *rows =
@@ -148,10 +167,13 @@ created_columns_from(const StoredHierarchy *stored, Oid relid, int first)
 
 	foreach (cell, rows)
 	{
-		TableColumn *column = column_named(present, ((char **) lfirst(cell))[0]);
+		const char *name = ((char **) lfirst(cell))[0];
+		TableColumn *column = column_named(present, name);
 
 		if (column != NULL)
 			columns = lappend(columns, column);
+		else if (!missing_ok)
+			raise_lost_column(relid, name);
 	}
 	return columns;
 }
@@ -159,13 +181,13 @@ created_columns_from(const StoredHierarchy *stored, Oid relid, int first)
 List *
 created_columns(const StoredHierarchy *stored, Oid relid)
 {
-	return created_columns_from(stored, relid, 0);
+	return created_columns_from(stored, relid, 0, true);
 }
 
 List *
-group_columns(const StoredHierarchy *stored, Oid relid)
+group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok)
 {
-	return created_columns_from(stored, relid, SUMMARY_COLUMN_FIRST_GROUP);
+	return created_columns_from(stored, relid, SUMMARY_COLUMN_FIRST_GROUP, missing_ok);
 }
 
 static Oid

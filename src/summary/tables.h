@@ -51,7 +51,10 @@ extern char *stored_relation_name(const StoredHierarchy *stored, const char *suf
 
 /* The columns that the hierarchy last gave one of its tables, as far as they are still there. */
 extern List *created_columns(const StoredHierarchy *stored, Oid relid);
-extern List *group_columns(const StoredHierarchy *stored, Oid relid);
+extern List *group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok);
+
+/* The type of a stored table's node_id. */
+extern Oid stored_id_type(Oid relid);
 
 /* All the columns of a table or view. */
 extern List *relation_columns(Oid relid);

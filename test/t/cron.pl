@@ -70,15 +70,25 @@ sql(q{
 	CALL hierroll.add_measure('tenant', 'm', 'x.guarded', 'amount', 'node');
 	CALL hierroll.schedule('tenant', '@reboot')});
 
+$node->safe_psql('postgres', 'CREATE SCHEMA y AUTHORIZATION analyst');
+sql(q{
+	CREATE TABLE x.item AS SELECT 7 AS id;
+	CREATE TABLE y.item (id int PRIMARY KEY);
+	CALL hierroll.create_pipeline('x.copy', 'x', 'y');
+	CALL hierroll.add_object('copy', 'item', 'id');
+	CALL hierroll.build_pipeline('copy');
+	CALL hierroll.schedule('copy', '@reboot')});
+
 # Any other schedule would have the test wait for the next minute.
 $node->restart;
 ok( $node->poll_query_until(
-		'postgres', q{SELECT count(DISTINCT jobid) = 4 FROM cron.job_run_details WHERE end_time IS NOT NULL}),
+		'postgres', q{SELECT count(DISTINCT jobid) = 5 FROM cron.job_run_details WHERE end_time IS NOT NULL}),
 	'pg_cron runs the jobs');
 my $total = 'SELECT total_value FROM x.h_summary WHERE node_id = 1';
 is(sql($total), '5', 'the job refreshed the summary');
 is(sql($total, 'other'), '5', 'so did the call printed for another database');
 is(sql('SELECT count(*) FROM x.by_hand_node'), '2', 'so did a job that sets search_path');
+is(sql(q{TABLE y.item; CALL hierroll.drop_pipeline('copy')}), '7', 'a job ran the pipeline');
 like(sql(q{SELECT return_message FROM cron.job_run_details WHERE command LIKE '%tenant%'}),
 	qr/row-level security/, 'a policy fails the job');
 is(sql('SELECT count(*) FROM x.tenant_summary'), '0', 'and no zeros are written');

@@ -81,6 +81,16 @@ for my $copy (sort keys %restore)
 		"$copy: a hierarchy still knows which tables it made");
 }
 
+$node->safe_psql('postgres', 'CREATE DATABASE occupied');
+$node->safe_psql(
+	'occupied', q{
+	CREATE EXTENSION hierroll;
+	CREATE TABLE n (id int PRIMARY KEY, parent int REFERENCES n);
+	CALL hierroll.create_hierarchy('resident', 'n')});
+$node->command_ok([ 'psql', '-Xq', '-f', $plain, 'occupied' ], 'restore beside another hierarchy');
+is($node->safe_psql('occupied', 'SELECT DISTINCT hierarchy FROM hierroll.measures'),
+	'h', 'the measures stay with their own');
+
 is( $node->safe_psql(
 		'original', 'DROP EXTENSION hierroll; SELECT total_value FROM "Fin ance".h_report WHERE node_id = 1'),
 	'3',

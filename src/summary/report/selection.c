@@ -29,18 +29,6 @@ convert_id(Datum value, Oid type, Oid id_type, Datum *id)
 	return true;
 }
 
-Oid
-stored_id_type(Oid relid)
-{
-	const TableColumn *id = column_named(relation_columns(relid), "node_id");
-
-	if (id == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-				errmsg("table %s has lost its column \"node_id\"", quote_relation(relid)),
-				errhint("Rename it back, or drop the table and replace the hierarchy."));
-	return id->type;
-}
-
 void
 selection_no_such_node(const Selection *selection)
 {
@@ -104,7 +92,7 @@ selection_read(FunctionCallInfo fcinfo, int node_position, int groups_position)
 	selection->measure =
 		stored_measure_find(stored, required_text(fcinfo, 1, "measure_type"), false);
 	selection->table = measure_table_find(stored, selection->measure);
-	selection->groups = group_columns(stored, selection->table);
+	selection->groups = group_columns(stored, selection->table, false);
 	selection->id_type = stored_id_type(selection->table);
 	if (node_position >= 0 && !PG_ARGISNULL(node_position))
 	{

@@ -38,7 +38,4 @@ NORETURN extern void selection_wrong_groups(const Selection *selection);
 /* Converts an id of any type. Returns false for an integer too large to be one. */
 extern bool convert_id(Datum value, Oid type, Oid id_type, Datum *id);
 
-/* The type of a stored table's node_id. */
-extern Oid stored_id_type(Oid relid);
-
 #endif
