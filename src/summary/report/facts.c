@@ -244,7 +244,7 @@ has_link(const Measure *measure, const bool *nulls)
 	{
 		int parts = list_length(lfirst(cell));
 
-		if (memchr(nulls, true, parts) == NULL)
+		if (memchr(nulls, 1, parts) == NULL)
 			return true;
 		nulls += parts;
 	}
