@@ -101,6 +101,13 @@ SELECT * FROM boxes(hierroll.chart('h', 'sum', 1));
 SELECT * FROM boxes(hierroll.chart('h', 'signed', 3));
 SELECT substring(hierroll.chart('h', 'grouped', group_values => '{north}') FROM '<text.*') AS empty;
 
+-- A top without a finite total still leaves room for its children. Long fractions are rounded.
+CREATE TABLE odd AS SELECT * FROM (VALUES (1, NULL, 'NaN'), (2, 1, 3000.126789), (3, 1, 1000.042263)) v (id, parent, amount);
+CALL hierroll.create_hierarchy('odd', 'odd', 'id', 'parent');
+CALL hierroll.add_measure('odd', 'm', 'odd', 'amount', 'id');
+CALL hierroll.refresh('odd');
+SELECT height, title FROM boxes(hierroll.chart('odd', 'm'));
+
 -- Small nodes fold into one box, and deep levels are left out.
 CREATE TABLE wide AS SELECT i AS id, CASE WHEN i <= 20 THEN i - 1 ELSE 1 END AS parent,
     CASE WHEN i = 20 THEN 4980 WHEN i > 20 THEN 1 END AS amount FROM generate_series(1, 5000) i;
@@ -128,5 +135,5 @@ CALL hierroll.refresh('sales');
 SELECT hierroll.chart('sales', 'revenue') = :'picture' AS is_current;
 
 SET client_min_messages = warning;
-DO $$ DECLARE n text; BEGIN FOREACH n IN ARRAY '{h,bom,w,sales}'::text[] LOOP CALL hierroll.drop_hierarchy(n); END LOOP; END $$;
+DO $$ DECLARE n text; BEGIN FOREACH n IN ARRAY '{h,bom,odd,w,sales}'::text[] LOOP CALL hierroll.drop_hierarchy(n); END LOOP; END $$;
 DROP SCHEMA report CASCADE;

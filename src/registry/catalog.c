@@ -25,16 +25,6 @@ enter_catalog(void)
 }
 
 uint64
-catalog_read(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
-{
-	SavedRole saved = enter_catalog();
-	uint64 rows = query_read(sql, inputs, NULL, handler, argument);
-
-	role_restore(saved);
-	return rows;
-}
-
-uint64
 catalog_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
 {
 	SavedRole saved = enter_catalog();
@@ -69,15 +59,18 @@ catalog_rows_with(const char *sql, const char *const *params, int count)
 {
 	QueryInputs inputs = {0};
 	List *rows = NIL;
+	SavedRole saved;
 
 	for (int i = 0; i < count; i++)
 		query_add_param(&inputs, TEXTOID, params[i] ? CStringGetTextDatum(params[i]) : 0,
 						params[i] == NULL);
 
 	/* A parallel query cannot take a new snapshot. */
+	saved = enter_catalog();
 	if (IsInParallelMode())
-		catalog_read(sql, &inputs, keep_row_as_text, &rows);
+		query_read(sql, &inputs, NULL, keep_row_as_text, &rows);
 	else
-		catalog_write(sql, &inputs, keep_row_as_text, &rows);
+		query_write(sql, &inputs, keep_row_as_text, &rows);
+	role_restore(saved);
 	return rows;
 }

@@ -32,9 +32,7 @@ extern List *catalog_rows_with(const char *sql, const char *const *params, int c
 #define bool_text(value) ((value) ? "t" : "f")
 #define text_bool(text) ((text)[0] == 't')
 
-/* query_read and query_write, for typed values or many rows. */
-extern uint64 catalog_read(const char *sql, const QueryInputs *inputs, RowHandler handler,
-						   void *argument);
+/* query_write, for typed values or many rows. */
 extern uint64 catalog_write(const char *sql, const QueryInputs *inputs, RowHandler handler,
 							void *argument);
 

@@ -110,7 +110,11 @@ total_text(const OutlineNode *node)
 	digits = DatumGetCString(DirectFunctionCall1(numeric_out, node->values[ALL_FACTS]));
 	point = strchr(digits, '.');
 	if (point != NULL && strlen(point) > 5)
-		digits = psprintf(fabs(node->amount) >= 1 ? "%.2f" : "%.4g", node->amount);
+		digits = strspn(digits, "-0") < point - digits
+					 ? DatumGetCString(DirectFunctionCall1(
+						   numeric_out, DirectFunctionCall2(numeric_round, node->values[ALL_FACTS],
+															Int32GetDatum(2))))
+					 : psprintf("%.4g", node->amount);
 
 	initStringInfo(&text);
 	if (*digits == '-')
@@ -131,7 +135,9 @@ size_of_children(const OutlineNode *node)
 	return sum;
 }
 
-/* Where values cancel out, a node needs the room of its parts. If all are zero, each leaf counts.
+/*
+ * Where values cancel out, or a node has none, it needs the room of its parts. If all are zero,
+ * each leaf counts alike.
  */
 static void
 set_sizes(Chart *chart, const Outline *outline)
@@ -148,7 +154,7 @@ set_sizes(Chart *chart, const Outline *outline)
 		OutlineNode *node = outline->preorder[i];
 
 		node->size = largest > 0 ? fabs(node->amount) / largest : 1;
-		if (chart->has_negatives || largest == 0)
+		if (chart->has_negatives || largest == 0 || node->size == 0)
 			node->size = fmax(node->size, size_of_children(node));
 	}
 }
