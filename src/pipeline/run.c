@@ -99,7 +99,10 @@ pass_source(const Pass *pass)
 										  parent_is_in_target(query, lfirst(cell)),
 										  reference_is_set(query, lfirst(cell)),
 										  reference_text(query, lfirst(cell))));
-	return psprintf("SELECT %s\nFROM %s", join_strings(values, ", "), query->from.data);
+
+	/* New rows get their ids in the order in which the source was read. */
+	return psprintf("SELECT %s\nFROM %s%s", join_strings(values, ", "), query->from.data,
+					query->joined ? psprintf("\nORDER BY %s.number", query->alias) : "");
 }
 
 static WriteCounts
