@@ -167,6 +167,26 @@ CALL hierroll.add_object('p', 'hen', 'name', action => 'delete');
 CALL hierroll.add_object('p', 'egg', 'name', action => 'delete');
 SELECT * FROM build_and_run();
 
+-- Rows that outgrow memory: a long chain above one referenced row, half of it in the target already.
+CREATE TABLE old.link AS SELECT i AS id, 'L' || i AS code, nullif(i - 1, 0) AS up FROM generate_series(1, 10000) i;
+CREATE TABLE old.hook AS SELECT 'h' AS code, 9000 AS link_id;
+CREATE TABLE "New".link (id serial PRIMARY KEY, code text UNIQUE, up int REFERENCES "New".link);
+CREATE TABLE "New".hook (code text PRIMARY KEY, link_id int REFERENCES "New".link);
+INSERT INTO "New".link (code) SELECT code FROM old.link WHERE id % 2 = 0;
+CALL start_again();
+CALL hierroll.add_object('p', 'hook', 'code', criteria => 'true', with_parents => true);
+SET work_mem = '64kB';
+SET hierroll.progress_interval = 0;
+SELECT * FROM hierroll.validate_pipeline('p');
+SELECT * FROM build_and_run();
+RESET work_mem;
+SELECT count(*) FROM "New".link c JOIN "New".link p ON p.id = c.up WHERE substr(c.code, 2)::int = substr(p.code, 2)::int + 1;
+
+-- A key cannot wait for a reference to its own table.
+CALL start_again();
+CALL hierroll.add_object('p', 'link', 'up, code');
+CALL hierroll.build_pipeline('p');
+
 -- A sequence overrides the order where that is valid.
 CALL start_again();
 CALL hierroll.add_object('p', 'company', 'name', sequence => 10);

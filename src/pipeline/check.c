@@ -218,14 +218,14 @@ check_source_values(void *argument)
 											: as_column_value(lfirst(column),
 															  target_value(query, field, false)));
 	}
-	repeats = is_delete(executable) ? (Tally){0} : tally_repeats(executable, query->from.data, key);
+	repeats = tally_repeats(executable, query->from.data, key);
 	if (repeats.count > 0)
 		executable->problems =
 			lappend(executable->problems,
 					psprintf("the source key for (%s) is repeated: several rows have (%s)",
 							 key_text(executable), repeats.example));
 
-	foreach (cell, is_delete(executable) ? NIL : executable->fields)
+	foreach (cell, executable->fields)
 	{
 		Field *field = lfirst(cell);
 
@@ -267,7 +267,7 @@ check_parents(void *argument)
 	Executable *executable = argument;
 	ListCell *cell;
 
-	foreach (cell, is_delete(executable) ? NIL : executable->references)
+	foreach (cell, executable->references)
 		if (((Reference *) lfirst(cell))->is_mapped)
 			check_parents_of(executable, lfirst(cell));
 }
@@ -293,9 +293,10 @@ select_and_check(Pipeline *pipeline)
 		if (executable->rows == NULL || !key_is_mapped(executable))
 			continue;
 		run_step(executable, check_null_keys);
-		if (pipeline->collects_problems)
-			run_step(executable, check_source_values);
-		if (pipeline->collects_problems && complete)
+		if (!pipeline->collects_problems || is_delete(executable))
+			continue;
+		run_step(executable, check_source_values);
+		if (complete)
 			run_step(executable, check_parents);
 	}
 }

@@ -70,33 +70,23 @@ count_preceding(const Precedence *precedence, const Executable *executable)
 	return bms_num_members(precedence->before[executable->position]);
 }
 
-static bool
-fills_any_field(const Reference *reference)
-{
-	ListCell *cell;
-
-	foreach (cell, reference->fields)
-		if (((Field *) lfirst(cell))->reference == reference)
-			return true;
-	return false;
-}
-
 static Strength
 edge_strength(const Edge *edge)
 {
 	const Reference *reference = edge->reference;
+	const List *filled = filled_fields(reference);
 
 	if (!is_delete(edge->child))
 	{
 		if (!reference->is_mapped)
 			return EDGE_NEEDLESS;
-		if (remaps_key(reference))
+		if (list_length(list_difference_ptr(filled, edge->child->key)) < list_length(filled))
 			return EDGE_FIXED;
 		if (!inserts_rows(edge->first))
 			return EDGE_NEEDLESS;
 
 		/* With their ids kept, one statement can write both a row and its parent. */
-		if (edge->first->target == edge->then->target && !fills_any_field(reference))
+		if (edge->first->target == edge->then->target && filled == NIL)
 			return EDGE_NULLABLE;
 	}
 	else if (edge->first->target == edge->then->target && !reference->may_be_null)

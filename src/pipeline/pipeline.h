@@ -125,29 +125,38 @@ struct Pipeline
 /* load.c */
 extern const char *action_name(WriteAction action);
 extern WriteAction parse_action(const char *name);
+
+/* Each goes further: the two schemas; the executables, unmapped; the whole plan. */
 extern Pipeline *pipeline_load(const StoredObject *object);
 extern void load_executables(Pipeline *pipeline);
 extern void plan_pipeline(Pipeline *pipeline);
+
 extern bool is_built(const Pipeline *pipeline);
 extern void store_build(const Pipeline *pipeline);
+
+/* Raises an error if the plan is not the stored one. */
 extern void check_build(const Pipeline *pipeline);
 
 /* field.c */
 extern void describe_fields(Executable *executable);
-extern Field *field_named(const Executable *executable, const char *name);
-extern SqlExpr *source_column(const Executable *executable, const char *name);
-extern void map_field(Executable *executable, Field *field, const char *expression);
 extern void map_fields(Executable *executable);
+extern void map_field(Executable *executable, Field *field, const char *expression);
+extern char *castable_value(const Field *field, Oid type, char *sql);
 extern List *field_names(const List *fields);
 extern bool same_value(const SqlExpr *one, const SqlExpr *other);
-extern const char *value_column_name(Oid table, const SqlExpr *value);
-extern char *castable_value(const Field *field, Oid type, char *sql);
+
+/* The fields that an argument lists. */
 extern List *target_columns(const Executable *executable, const char *argument, const char *text);
+
+/* These give NULL if there is no such column. */
+extern Field *field_named(const Executable *executable, const char *name);
+extern SqlExpr *source_column(const Executable *executable, const char *name);
+extern const char *value_column_name(Oid table, const SqlExpr *value);
 
 /* reference.c */
 extern void map_references(Pipeline *pipeline);
 extern List *nullable_fields(const Reference *reference);
-extern bool remaps_key(const Reference *reference);
+extern List *filled_fields(const Reference *reference);
 
 /* Whether its source rows are those that the reference names. */
 extern bool supplies_parents(const Executable *executable, const Reference *reference);
@@ -167,14 +176,22 @@ extern void trace_cascades(Pipeline *pipeline);
 extern bool takes_all_rows(const Executable *executable);
 
 /* select.c */
-extern int value_number(Executable *executable, SqlExpr *value);
+
+/* Fills `rows` and `all_rows`. Returns false if some could not be read. */
 extern bool select_rows(Pipeline *pipeline);
-extern void keep_rows(Executable *executable, const bool *wanted);
 extern void release_rows(Pipeline *pipeline);
-extern SavedRole plan_linear_joins(void);
-extern QueryInputs *source_inputs(const Pipeline *pipeline);
+
+/* The N of the stored column vN. It adds one if need be, which must come before select_rows. */
+extern int value_number(Executable *executable, SqlExpr *value);
+
+/* Narrows `rows` down, by row number. */
+extern void keep_rows(Executable *executable, const bool *wanted);
+
+/* A query over stored rows, and the two things that such a query needs. */
 extern void read_joined(const Executable *executable, const char *sql, RowHandler handler,
 						void *argument);
+extern QueryInputs *source_inputs(const Pipeline *pipeline, const char *sql);
+extern SavedRole plan_linear_joins(void);
 
 /* referenced.c */
 extern void keep_referenced_rows(Pipeline *pipeline);

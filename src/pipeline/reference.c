@@ -17,15 +17,16 @@ supplies_parents(const Executable *executable, const Reference *reference)
 		   executable->source == reference->parent->source;
 }
 
-bool
-remaps_key(const Reference *reference)
+List *
+filled_fields(const Reference *reference)
 {
+	List *fields = NIL;
 	ListCell *cell;
 
 	foreach (cell, reference->fields)
-		if (((Field *) lfirst(cell))->is_key && ((Field *) lfirst(cell))->reference == reference)
-			return true;
-	return false;
+		if (((Field *) lfirst(cell))->reference == reference)
+			fields = lappend(fields, lfirst(cell));
+	return fields;
 }
 
 /* The source need have no foreign keys, but one that it has says what its values name. */

@@ -109,12 +109,13 @@ static WriteCounts
 write_pass(Pass *pass)
 {
 	const Executable *executable = pass->executable;
+	const char *source = pass_source(pass);
 	Writeback writeback = {.target = executable->target,
 						   .action = pass->action,
 						   .columns = field_names(list_concat_copy(pass->fields, pass->emptied)),
 						   .key = field_names(executable->key),
-						   .source = pass_source(pass),
-						   .inputs = source_inputs(executable->pipeline),
+						   .source = source,
+						   .inputs = source_inputs(executable->pipeline, source),
 						   .phase = psprintf("writing %s", executable->name),
 						   .observer = pass->references ? observe_row : NULL,
 						   .observer_argument = pass};
@@ -172,9 +173,8 @@ fill_postponed(void *argument)
 	foreach (cell, executable->references)
 		if (((Reference *) lfirst(cell))->is_postponed)
 			pass.references = lappend(pass.references, lfirst(cell));
-	foreach (cell, executable->fields)
-		if (list_member_ptr(pass.references, ((Field *) lfirst(cell))->reference))
-			pass.fields = lappend(pass.fields, lfirst(cell));
+	foreach (cell, pass.references)
+		pass.fields = list_concat(pass.fields, filled_fields(lfirst(cell)));
 	keep_rows(executable, executable->outcome->is_pending);
 	write_pass(&pass);
 	executable->outcome->has_pending = false;

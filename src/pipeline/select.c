@@ -40,8 +40,9 @@ plan_linear_joins(void)
 	return saved;
 }
 
+/* The stored rows that a query mentions. To pass all would be quadratic in the number of tables. */
 QueryInputs *
-source_inputs(const Pipeline *pipeline)
+source_inputs(const Pipeline *pipeline, const char *sql)
 {
 	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
 	ListCell *cell;
@@ -51,9 +52,9 @@ source_inputs(const Pipeline *pipeline)
 		const SourceRows *rows = ((Executable *) lfirst(cell))->rows;
 		const SourceRows *all_rows = ((Executable *) lfirst(cell))->all_rows;
 
-		if (rows != NULL)
+		if (rows != NULL && strstr(sql, rows->name) != NULL)
 			query_add_rows(inputs, rows->name, rows->columns, rows->store);
-		if (all_rows != NULL)
+		if (all_rows != NULL && strstr(sql, all_rows->name) != NULL)
 			query_add_rows(inputs, all_rows->name, all_rows->columns, all_rows->store);
 	}
 	return inputs;
@@ -64,8 +65,8 @@ read_joined(const Executable *executable, const char *sql, RowHandler handler, v
 {
 	SavedRole saved = plan_linear_joins();
 
-	query_read(sql, source_inputs(executable->pipeline), psprintf("reading %s", executable->name),
-			   handler, argument);
+	query_read(sql, source_inputs(executable->pipeline, sql),
+			   psprintf("reading %s", executable->name), handler, argument);
 	role_restore(saved);
 }
 
@@ -310,7 +311,5 @@ keep_rows(Executable *executable, const bool *wanted)
 	}
 	ExecDropSingleTupleTableSlot(row);
 
-	/* A new scan starts where this pointer is. */
-	tuplestore_rescan(rows->store);
 	rows->store = kept;
 }

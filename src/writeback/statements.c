@@ -206,7 +206,7 @@ delete_statement(const WriteTarget *target)
 		target->quoted, target->action == WRITE_OVERWRITE ? "NOT " : "", keys_match(target));
 }
 
-/* Asking nextval costs one number, but is right after a RESTART and needs no SELECT privilege. */
+/* A sequence that is new or restarted has no last value, but nextval tells where it stands. */
 char *
 advance_sequence_statement(const WrittenColumn *column)
 {
@@ -218,14 +218,15 @@ advance_sequence_statement(const WrittenColumn *column)
 		elog(ERROR, "cache lookup failed for sequence %u", column->sequence);
 	form = *(Form_pg_sequence) GETSTRUCT(tuple);
 	ReleaseSysCache(tuple);
-	return psprintf("SELECT pg_catalog.setval(%1$s, pg_catalog.%2$s(%3$s)) FROM " INCOMING_ROWS
-					" WHERE %3$s OPERATOR(pg_catalog.>=) %4$lld"
-					" AND %3$s OPERATOR(pg_catalog.<=) %5$lld"
-					" HAVING CASE WHEN pg_catalog.count(*) OPERATOR(pg_catalog.>) 0 THEN"
-					" pg_catalog.%2$s(%3$s) OPERATOR(pg_catalog.%6$s) pg_catalog.nextval(%1$s) END",
-					sequence, form.seqincrement > 0 ? "max" : "min", column->quoted,
-					(long long) form.seqmin, (long long) form.seqmax,
-					form.seqincrement > 0 ? ">" : "<");
+	return psprintf(
+		"SELECT pg_catalog.setval(%1$s, pg_catalog.%2$s(%3$s)) FROM " INCOMING_ROWS
+		" WHERE %3$s OPERATOR(pg_catalog.>=) %4$lld"
+		" AND %3$s OPERATOR(pg_catalog.<=) %5$lld"
+		" HAVING CASE WHEN pg_catalog.count(*) OPERATOR(pg_catalog.>) 0 THEN"
+		" pg_catalog.%2$s(%3$s) OPERATOR(pg_catalog.%6$s)"
+		" COALESCE(pg_catalog.pg_sequence_last_value(%1$s), pg_catalog.nextval(%1$s)) END",
+		sequence, form.seqincrement > 0 ? "max" : "min", column->quoted, (long long) form.seqmin,
+		(long long) form.seqmax, form.seqincrement > 0 ? ">" : "<");
 }
 
 char *
