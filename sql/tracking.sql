@@ -173,6 +173,33 @@ DROP VIEW totals;
 CALL hierroll.drop_hierarchy('org');
 SELECT (SELECT count(*) FROM triggers), (SELECT count(*) FROM hierroll.change_log), to_regclass('money_tally');
 
+-- Indexed nodes and edges are looked up. Others are scanned once for each use, even if the planner
+-- expects the filter to leave one row.
+CREATE TABLE many AS SELECT i AS id, nullif(i / 2, 0) AS parent, i::text AS code FROM generate_series(1, 10000) i;
+CREATE TABLE few (code text, amount numeric);
+INSERT INTO few VALUES ('1', 0.5);
+ANALYZE many;
+CALL hierroll.create_hierarchy('big', 'many', 'id', node_filter => 'id * 0 = 0 AND id - id = 0',
+                               edges => 'many', edge_child => 'id', edge_parent => 'parent');
+CALL hierroll.add_measure('big', 'amount', 'few', 'amount', 'code', 'code');
+CALL hierroll.track_changes('big');
+CALL hierroll.refresh('big');
+CREATE FUNCTION rows_scanned() RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    before bigint := pg_stat_get_xact_tuples_returned('many'::regclass);
+BEGIN
+    INSERT INTO few SELECT (i * 999)::text, 1 FROM generate_series(1, 5) i;
+    CALL hierroll.refresh('big');
+    RETURN pg_stat_get_xact_tuples_returned('many'::regclass) - before;
+END
+$$;
+SELECT rows_scanned();
+CREATE UNIQUE INDEX ON many (id);
+CREATE UNIQUE INDEX ON many (code);
+SELECT rows_scanned();
+SELECT refreshed('big');
+CALL hierroll.drop_hierarchy('big');
+
 -- Awkward names, keys that are equal without being alike, and a link that only its filter makes safe.
 CREATE DOMAIN code AS numeric CHECK (VALUE > 0);
 CREATE TABLE "Odd %s" ("the id" code, "the parent" numeric, stored char(4), raw text);

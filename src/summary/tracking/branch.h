@@ -16,6 +16,9 @@ typedef struct Branch
 	Tuplestorestate *keys;
 } Branch;
 
+/* The functions below, and reading the branch, need these settings. role_restore ends them. */
+extern SavedRole branch_set_planner(void);
+
 /* The measures are those whose facts changed. */
 extern Branch branch_find(const Contents *contents, const Changes *changes, const List *measures);
 extern void branch_end(Branch branch);

@@ -16,8 +16,7 @@
 #include "summary/tracking/increment.h"
 #include "summary/tracking/ledger.h"
 
-/* A row of steps has the node, the groups, and then the values of each account.
- */
+/* A row of steps has the node, the groups, and then the values of each account. */
 #define STEP_VALUES (ADDITIVE_ACCOUNTS * FACT_SETS)
 
 /* The work on one ledger. */
@@ -439,7 +438,7 @@ increment_compare(const Contents *contents, const List *ledgers, const Changes *
 	if (changed == NIL)
 		return NULL;
 
-	saved = prefer_lookups();
+	saved = branch_set_planner();
 	branch = branch_find(contents, changes, measures);
 	if (branch.shape != NULL)
 		reason = post_all(changed, contents->stored->shape, branch.shape, changes, nodes);
