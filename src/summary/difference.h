@@ -33,8 +33,7 @@ typedef struct Difference
 
 extern Difference *difference_create(Oid relid, List *columns, int compared);
 
-/* A SELECT of the stored rows as TableRows, with the alias "stored", to which a WHERE can be added.
- */
+/* A SELECT of the stored rows as TableRows, with the alias "stored", ready for a WHERE. */
 extern char *difference_select(const Difference *difference);
 
 /* The stored row that starts at that column of a query's row. */

@@ -103,8 +103,7 @@ rows_with_keys(const Scope *scope, const List *key, const SqlExpr *filter, Keys 
 					matches);
 }
 
-/* A link is compared in the collation of its pair, which may tell more values apart than its own.
- */
+/* A link is compared in the collation of its pair, which may be stricter than its own. */
 static char *
 collated_parts(const List *key)
 {

@@ -78,8 +78,7 @@ columns_differ(const Capture *capture, TupleTableSlot *old_row, TupleTableSlot *
 	return false;
 }
 
-/* Returns NULL for a row that is too large. Equal rows give equal bytes, however they are stored.
- */
+/* Returns NULL for a row that is too large. Equal rows give equal bytes, toasted or not. */
 static bytea *
 serialize_row(const Capture *capture, TupleTableSlot *row)
 {

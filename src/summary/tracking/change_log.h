@@ -43,8 +43,7 @@ extern bool change_log_record(int32 object_id, LogEntry entry);
 /* True only between the commit of a pause and the start of its deletion, though not always then. */
 extern bool change_log_is_paused(int32 object_id);
 
-/* Returns whether to delete the entry, whose data it gets in the current context, to keep or free.
- */
+/* Returns whether to delete the entry. Its data is a copy, in the current context. */
 typedef bool (*EntryHandler)(LogEntry entry, void *argument);
 
 /* The hierarchy must be locked. Without a handler, it deletes all. */
