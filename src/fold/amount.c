@@ -23,7 +23,8 @@
 #define SHORT_WEIGHT_NEGATIVE 0x40
 #define SHORT_WEIGHT_MASK 0x3F
 
-/* 10000^7 is below MAX_MAGNITUDE, and 10000^10 is above any int128. */
+/* 10000^4 fits an int64, 10000^7 is below MAX_MAGNITUDE, and 10000^10 is above any int128. */
+#define MAX_INT64_DIGITS 4
 #define MAX_DECODED_DIGITS 7
 #define MAX_ENCODED_DIGITS 10
 
@@ -53,44 +54,62 @@ header_scale(uint16 header)
 	return (header & FORM_MASK) == FORM_SPECIAL ? 0 : header & LONG_SCALE_MASK;
 }
 
+/* Compiled twice: most numerics are short enough for 64 bits, which take half the work. */
+static pg_attribute_always_inline bool
+decode(const char *data, Size size, int max_digits, Amount *amount)
+{
+	uint16 header = read_field(data, 0);
+	int count = size / sizeof(uint16) - 1;
+	int whole_digits = 1 + (header & SHORT_WEIGHT_MASK) - (header & SHORT_WEIGHT_NEGATIVE);
+	int places = count - whole_digits;
+
+	/* The long form is for scales and weights that are far too large here. */
+	if ((header & FORM_MASK) != FORM_SHORT || places > MAX_PLACES || count > max_digits ||
+		whole_digits > max_digits)
+		return false;
+
+	if (max_digits == MAX_INT64_DIGITS)
+	{
+		int64 digits = 0;
+
+		for (int position = 1; position <= count; position++)
+			digits = digits * PLACE_BASE + read_field(data, position);
+		for (; unlikely(places < 0); places++)
+			digits *= PLACE_BASE;
+		amount->digits = header & SHORT_NEGATIVE ? -digits : digits;
+	}
+	else
+	{
+		int128 digits = 0;
+
+		for (int position = 1; position <= Max(count, whole_digits); position++)
+			digits = digits * PLACE_BASE + (position <= count ? read_field(data, position) : 0);
+		amount->digits = header & SHORT_NEGATIVE ? -digits : digits;
+		places = Max(places, 0);
+	}
+	amount->wide = NULL;
+	amount->places = places;
+	amount->scale = header >> SHORT_SCALE_SHIFT & SHORT_SCALE_MAX;
+	return true;
+}
+
+static pg_noinline bool
+decode_any(const struct varlena *stored, Amount *amount)
+{
+	return !VARATT_IS_EXTERNAL(stored) && !VARATT_IS_COMPRESSED(stored) &&
+		   decode(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), MAX_DECODED_DIGITS, amount);
+}
+
 bool
 amount_decode(Datum numeric, Amount *amount)
 {
 	const struct varlena *stored = (struct varlena *) DatumGetPointer(numeric);
-	const char *data;
-	uint16 header;
-	int count;
-	int whole_digits;
-	int position = 0;
-	uint64 leading = 0;
-	int128 digits;
 
-	if (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored))
-		return false;
-	data = VARDATA_ANY(stored);
-	header = read_field(data, 0);
-
-	/* The long form is for scales and weights that are far too large here. */
-	if ((header & FORM_MASK) != FORM_SHORT)
-		return false;
-	count = VARSIZE_ANY_EXHDR(stored) / sizeof(uint16) - 1;
-	whole_digits = 1 + (header & SHORT_WEIGHT_MASK) - (header & SHORT_WEIGHT_NEGATIVE);
-	if (count - whole_digits > MAX_PLACES || Max(count, whole_digits) > MAX_DECODED_DIGITS)
-		return false;
-
-	while (position < Min(count, 4))
-		leading = leading * PLACE_BASE + read_field(data, ++position);
-	digits = leading;
-	while (position < count)
-		digits = digits * PLACE_BASE + read_field(data, ++position);
-	if (whole_digits > count)
-		digits *= place_values[whole_digits - count];
-
-	amount->digits = header & SHORT_NEGATIVE ? -digits : digits;
-	amount->wide = NULL;
-	amount->places = Max(count - whole_digits, 0);
-	amount->scale = header_scale(header);
-	return true;
+	if (likely(VARATT_IS_SHORT(stored) && !VARATT_IS_EXTERNAL(stored)) &&
+		decode(VARDATA_SHORT(stored), VARSIZE_SHORT(stored) - VARHDRSZ_SHORT, MAX_INT64_DIGITS,
+			   amount))
+		return true;
+	return decode_any(stored, amount);
 }
 
 Amount

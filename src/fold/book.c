@@ -5,7 +5,7 @@
 #include "fold/book.h"
 #include "pg/compat.h"
 
-#define LOOKAHEAD 16
+#define LOOKAHEAD 32
 #define POSTINGS_PER_PARCEL 16384
 
 /* A pair's key is one word. */
@@ -75,31 +75,33 @@ find_queued_pairs(Book *book, int32 *numbers)
 	keymap_intern(book->pairs, &book->wanted_pairs, numbers);
 	reserve_array(book->by_pair, book->pair_capacity, book->pairs->keys.count);
 	memset(book->by_pair + known, 0, (book->pairs->keys.count - known) * sizeof(Cell));
-	for (int i = 0; i < book->queued; i++)
-		__builtin_prefetch(&book->by_pair[numbers[i]], 1);
 }
 
 void
 book_flush(Book *book)
 {
-	if (book->queued == 0)
+	CellKind kind = book->kind;
+	int count = book->queued;
+	int32 numbers[BOOK_QUEUE];
+	Cell *cells;
+
+	if (count == 0)
 		return;
 
 	CHECK_FOR_INTERRUPTS();
 	if (book->grouped)
-	{
-		int32 numbers[BOOK_QUEUE];
-
 		find_queued_pairs(book, numbers);
-		for (int i = 0; i < book->queued; i++)
-			cell_add(book->kind, &book->by_pair[numbers[i]], &book->queue[i].value);
-	}
 	else
-	{
-		Cell *cells = book_cells(book);
+		for (int i = 0; i < count; i++)
+			numbers[i] = book->queue[i].node;
 
-		for (int i = 0; i < book->queued; i++)
-			cell_add(book->kind, &cells[book->queue[i].node], &book->queue[i].value);
+	cells = book->grouped ? book->by_pair : book_cells(book);
+	for (int i = -LOOKAHEAD; i < count; i++)
+	{
+		if (i + LOOKAHEAD < count)
+			prefetch(&cells[numbers[i + LOOKAHEAD]]);
+		if (i >= 0)
+			cell_add(kind, &cells[numbers[i]], &book->queue[i].value);
 	}
 	book->queued = 0;
 }
@@ -145,9 +147,9 @@ book_open_group(Book *book, int32 group, Slice *slice)
 		CHECK_FOR_INTERRUPTS();
 		if (i + 2 * LOOKAHEAD < end)
 		{
-			__builtin_prefetch(&all_pairs(book)[numbers[i + 2 * LOOKAHEAD]]);
-			__builtin_prefetch(&book->by_pair[numbers[i + LOOKAHEAD]]);
-			__builtin_prefetch(&cells[all_pairs(book)[numbers[i + LOOKAHEAD]].of.node], 1);
+			prefetch(&all_pairs(book)[numbers[i + 2 * LOOKAHEAD]]);
+			prefetch(&book->by_pair[numbers[i + LOOKAHEAD]]);
+			prefetch(&cells[all_pairs(book)[numbers[i + LOOKAHEAD]].of.node]);
 		}
 		cells[node] = book->by_pair[numbers[i]];
 		slice_add(slice, node);

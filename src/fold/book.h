@@ -13,7 +13,7 @@
 #include "fold/slice.h"
 #include "forest/keymap.h"
 
-#define BOOK_QUEUE 128
+#define BOOK_QUEUE 512
 
 typedef struct Posting
 {
@@ -64,11 +64,22 @@ static inline void
 book_post(Book *book, int32 group, int32 node, const Cell *value)
 {
 	book->queue[book->queued++] = (Posting){*value, node, group};
-	if (book->by_node != NULL)
-		__builtin_prefetch(&book->by_node[node], 1);
 
 	/* A wide value is only borrowed. */
 	if (book->queued == BOOK_QUEUE || cell_is_wide(book->kind, value))
+		book_flush(book);
+}
+
+/* The same for an integer, which then stays in registers. */
+static inline void
+book_post_integer(Book *book, int32 group, int32 node, int128 value)
+{
+	Posting *posting = &book->queue[book->queued];
+
+	posting->value.integer = value;
+	posting->node = node;
+	posting->group = group;
+	if (++book->queued == BOOK_QUEUE)
 		book_flush(book);
 }
 

@@ -121,7 +121,7 @@ take_row(const KeyedRow *row, void *argument)
 		mark_fact(counter, row->nodes, row->node_count);
 	else
 	{
-		__builtin_prefetch(&counter->marks[row->nodes[0]], 1);
+		prefetch(&counter->marks[row->nodes[0]]);
 		nodeset_add(&counter->lone, row->nodes[0]);
 		if (counter->lone.count == BOOK_QUEUE)
 			mark_lone_facts(counter);

@@ -68,40 +68,87 @@ need_lineage(Fold *fold)
 }
 
 /* A fact without a value is still placed, since it gives its group a row. */
-static inline void
-place_fact(const Fact *fact, void *argument)
+static void
+place_facts(Fold *fold, const Fact *facts, int count)
 {
-	Fold *fold = argument;
+	const Fact *end = facts + count;
+	Lineage *lineage = fold->lineage;
+	int scale = fold->scale;
 
-	fold->scale = Max(fold->scale, fact->amount.scale);
+	for (const Fact *fact = facts; fact < end; fact++)
+		scale = Max(scale, fact->amount.scale);
+	fold->scale = scale;
+
 	if (fold->sums != NULL)
-		sums_add(fold->sums, fold->lineage, fact, &fact->amount);
-	if (fold->counts != NULL)
-		sums_add(fold->counts, fold->lineage, fact, &(Amount){fact->count});
-	if (fold->extremes != NULL)
-		extremes_add(fold->extremes, fold->lineage, fact, fact->count > 0 ? &fact->amount : NULL);
-	if (fold->scales != NULL && fact->amount.scale > 0)
-		extremes_add(fold->scales, fold->lineage, fact, &(Amount){fact->amount.scale});
+		sums_add_amounts(fold->sums, lineage, facts, count);
+	for (const Fact *fact = facts; fold->counts != NULL && fact < end; fact++)
+		sums_add(fold->counts, lineage, fact, &(Amount){fact->count});
+	for (const Fact *fact = facts; fold->extremes != NULL && fact < end; fact++)
+		extremes_add(fold->extremes, lineage, fact, fact->count > 0 ? &fact->amount : NULL);
+	for (const Fact *fact = facts; fold->scales != NULL && fact < end; fact++)
+		if (fact->amount.scale > 0)
+			extremes_add(fold->scales, lineage, fact, &(Amount){fact->amount.scale});
+}
+
+static void
+place_recent_fact(const Fact *fact, void *fold)
+{
+	place_facts(fold, fact, 1);
+}
+
+/* Returns true if the cache has taken the fact over. */
+static bool
+hold_back(Fold *fold, const Fact *fact)
+{
+	if (fact->node_count == 1 || lineage_is_plain(fold->lineage, fact->nodes, fact->node_count))
+		return false;
+	if (fold->recent == NULL)
+		fold->recent = recent_create(fold->aggregate, place_recent_fact, fold);
+	recent_add(fold->recent, fact);
+	return true;
+}
+
+/* Without a branch on the number of nodes, which cannot be foreseen. */
+static void
+prefetch_meetings(const Lineage *lineage, const Fact *facts, int count)
+{
+	static const int32 none[2] = {0};
+
+	for (const Fact *fact = facts; fact < facts + count; fact++)
+	{
+		const int32 *nodes = fact->node_count > 1 ? fact->nodes : none;
+
+		lineage_prefetch(lineage, nodes[0]);
+		lineage_prefetch(lineage, nodes[1]);
+	}
 }
 
 void
 fold_add(Fold *fold, const Fact *facts, int count)
 {
-	for (const Fact *fact = facts; fact < facts + count; fact++)
-		for (int32 i = 0; fact->node_count > 1 && i < fact->node_count; i++)
-			lineage_prefetch(need_lineage(fold), fact->nodes[i]);
+	const Fact *end = facts + count;
+	const Fact *first = facts;
+	int32 fewest_nodes = 1;
+	int32 most_nodes = 1;
 
-	for (const Fact *fact = facts; fact < facts + count; fact++)
+	for (const Fact *fact = facts; fact < end; fact++)
 	{
-		if (fact->node_count > 1 && !lineage_is_plain(fold->lineage, fact->nodes, fact->node_count))
-		{
-			if (fold->recent == NULL)
-				fold->recent = recent_create(fold->aggregate, place_fact, fold);
-			recent_add(fold->recent, fact);
-		}
-		else if (fact->node_count > 0)
-			place_fact(fact, fold);
+		fewest_nodes = Min(fewest_nodes, fact->node_count);
+		most_nodes = Max(most_nodes, fact->node_count);
 	}
+	if (most_nodes > 1)
+		prefetch_meetings(need_lineage(fold), facts, count);
+
+	/* Facts are placed in runs, between those that are not placed now. */
+	for (const Fact *fact = facts;
+		 (fewest_nodes == 0 || fold->forest->parents != NULL) && fact < end; fact++)
+	{
+		if (fact->node_count > 0 && !hold_back(fold, fact))
+			continue;
+		place_facts(fold, first, fact - first);
+		first = fact + 1;
+	}
+	place_facts(fold, first, end - first);
 }
 
 void

@@ -5,6 +5,8 @@
 
 #include "fold/sums.h"
 
+#define LOOKAHEAD 32
+
 /* Where a received posting goes. */
 typedef struct Destination
 {
@@ -89,6 +91,25 @@ sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *am
 	totals_add(&sums->lanes[lane], lineage, fact, &cell);
 	if (lane == LANE_WIDE)
 		cell_clear(CELL_NUMERIC_SUM, &cell);
+}
+
+/* Without groups or a lineage, each fact has one cell, and the facts behind it serve as the queue.
+ */
+void
+sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count)
+{
+	Book *linked = sums->lanes[LANE_DIGITS].books[BOOK_LINKED];
+	Cell *cells = linked->grouped || lineage != NULL ? NULL : book_cells(linked);
+
+	for (const Fact *fact = facts, *end = facts + count; fact < end; fact++)
+	{
+		if (cells != NULL && fact + LOOKAHEAD < end)
+			prefetch(&cells[fact[LOOKAHEAD].nodes[0]]);
+		if (cells != NULL && sums_take_as_is(sums, &fact->amount))
+			cells[fact->nodes[0]].integer += fact->amount.digits;
+		else
+			sums_add(sums, lineage, fact, &fact->amount);
+	}
 }
 
 void

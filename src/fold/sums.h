@@ -31,6 +31,7 @@ typedef struct Sums
 
 extern Sums *sums_create(const Forest *forest, bool grouped, List **books);
 extern void sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount);
+extern void sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
 extern void sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice);
 
 /* A node's own, child and total sums. Before the sweep, only the first is right. */
@@ -42,16 +43,24 @@ extern void sums_integers(const Sums *sums, int32 node, int128 *values);
 extern void sums_send(Sums *sums, Spool *spool);
 extern void sums_receive(Sums *sums, Spool *spool, const int32 *groups);
 
-static inline void
-sums_add(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount)
+/* Counts the amount in, if its digits can be added as they are. */
+static inline bool
+sums_take_as_is(Sums *sums, const Amount *amount)
 {
 	int128 magnitude = sums->magnitude + magnitude_of(amount->digits);
 
-	if (likely(amount->places == sums->places && amount->wide == NULL && magnitude < MAX_MAGNITUDE))
-	{
-		sums->magnitude = magnitude;
-		totals_add(&sums->lanes[LANE_DIGITS], lineage, fact, &(Cell){.integer = amount->digits});
-	}
+	if (unlikely(amount->places != sums->places || amount->wide != NULL ||
+				 magnitude >= MAX_MAGNITUDE))
+		return false;
+	sums->magnitude = magnitude;
+	return true;
+}
+
+static inline void
+sums_add(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount)
+{
+	if (sums_take_as_is(sums, amount))
+		totals_add_integer(&sums->lanes[LANE_DIGITS], lineage, fact, amount->digits);
 	else
 		sums_add_slowly(sums, lineage, fact, amount);
 }

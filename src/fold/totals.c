@@ -12,8 +12,8 @@ totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped, L
 	totals->at_junction = NULL;
 }
 
-void
-totals_add_shared(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
+static void
+add_shared(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
 {
 	Book *total = totals->books[BOOK_TOTAL];
 	const int32 *cover;
@@ -34,6 +34,15 @@ totals_add_shared(Totals *totals, Lineage *lineage, const Fact *fact, const Cell
 			book_post(total, fact->group, meeting, &negated);
 	}
 	cell_clear(total->kind, &negated);
+}
+
+void
+totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
+{
+	if (fact->node_count == 1)
+		book_post(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+	else
+		add_shared(totals, lineage, fact, value);
 }
 
 /* Sends a value that is on the junction's spanning route up all its other routes too. */

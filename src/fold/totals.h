@@ -29,20 +29,30 @@ typedef struct Totals
 
 extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped,
 						List **books);
-extern void totals_add_shared(Totals *totals, Lineage *lineage, const Fact *fact,
-							  const Cell *value);
+
+/* A fact with one node needs no lineage. */
+extern void totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value);
 
 /* Totals the open group. A tree needs no lineage. */
 extern void totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice);
 
-/* A fact with one node needs no lineage. */
+/* The same for an integer, with the two commonest cases inline. */
 static inline void
-totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
+totals_add_integer(Totals *totals, Lineage *lineage, const Fact *fact, int128 value)
 {
 	if (fact->node_count == 1)
-		book_post(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+	else if (fact->node_count == 2 && lineage->junction == NULL)
+	{
+		int32 meeting = lineage_meet(lineage, fact->nodes[0], fact->nodes[1]);
+
+		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[1], value);
+		if (meeting != NO_NODE)
+			book_post_integer(totals->books[BOOK_TOTAL], fact->group, meeting, -value);
+	}
 	else
-		totals_add_shared(totals, lineage, fact, value);
+		totals_add(totals, lineage, fact, &(Cell){.integer = value});
 }
 
 static inline bool

@@ -2,26 +2,20 @@
 
 #include "miscadmin.h"
 
-#include "forest/buckets.h"
 #include "forest/forest.h"
 #include "forest/loops.h"
+#include "forest/spanning.h"
 #include "pg/memory.h"
 
 /* How far ahead of a loop its scattered reads are started. */
-#define LOOKAHEAD 16
+#define LOOKAHEAD 24
 
-/* A node while the forest is built. One cache line holds all that a step needs of it. */
+/* A node while the forest is numbered. Each pass needs one such node and its parent, no more. */
 typedef struct Draft
 {
 	int32 parent;
-	int32 depth;
-	int32 edge;
-	union
-	{
-		int32 waiting;	   /* while sorting: parents that are not placed yet */
-		int32 size;		   /* then its subtree's nodes */
-		int32 next_number; /* then the first number that its children have not taken */
-	} count;
+	int32 span; /* its subtree's size; then how far it comes after its parent; then its number */
+	int32 children; /* those not measured yet; then the numbers that they have taken */
 } Draft;
 
 /* Here nodes are still numbered as read. */
@@ -30,14 +24,10 @@ typedef struct Builder
 	int32 count;
 	const Edge *edges;
 	int32 edge_count;
-	CompareIds compare;
-	void *argument;
-	Buckets below;
 	NodeFlags *flags;
+	int32 *chosen; /* each node's edge upward, or -1 */
 	Draft *drafts;
-	int32 *order; /* parents before their children */
-	int32 passable_edges;
-	bool has_loops;
+	int32 *order; /* children before their parents */
 } Builder;
 
 const char *
@@ -48,240 +38,256 @@ node_status_name(NodeStatus status)
 	return names[status];
 }
 
-static inline bool
-is_passable(const Builder *builder, Edge edge)
+/* Returns false if some node has more than one edge. */
+static bool
+choose_only_edges(Builder *builder)
 {
-	return edge.parent >= 0 && !(builder->has_loops && (builder->flags[edge.parent].on_loop ||
-														builder->flags[edge.child].on_loop));
-}
-
-/* Makes an edge the node's way up if it gives a better status, a shorter route, or a lower id. */
-static inline void
-offer_edge(Builder *builder, int32 node, int32 edge, int32 parent, int32 depth, NodeStatus status)
-{
-	static const int preference[] = {[NODE_OK] = 0, [NODE_CYCLE] = 1, [NODE_ORPHAN] = 2};
-	Draft *draft = &builder->drafts[node];
-
-	if (draft->depth >= 0)
-	{
-		int order = preference[status] - preference[builder->flags[node].status];
-
-		if (order == 0)
-			order = depth - draft->depth;
-		if (order == 0 && parent != NO_NODE)
-			order = builder->compare(parent, draft->parent, builder->argument);
-		if (order >= 0)
-			return;
-	}
-	draft->parent = parent;
-	draft->depth = depth;
-	draft->edge = edge;
-	builder->flags[node].status = status;
-}
-
-/* Deals with the edges that end a chain, and counts the others. */
-static void
-start_drafts(Builder *builder)
-{
-	for (int32 node = 0; node < builder->count; node++)
-		builder->drafts[node] = (Draft){NO_NODE, -1, -1, {0}};
-
-	builder->passable_edges = 0;
+	memset(builder->chosen, -1, builder->count * sizeof(int32));
 	for (int32 i = 0; i < builder->edge_count; i++)
 	{
-		Edge edge = builder->edges[i];
-
 		CHECK_FOR_INTERRUPTS();
-		if (is_passable(builder, edge))
-		{
-			builder->drafts[edge.child].count.waiting++;
-			builder->passable_edges++;
-		}
-		else if (edge.parent >= 0 && builder->flags[edge.parent].on_loop)
-			offer_edge(builder, edge.child, i, NO_NODE, 0, NODE_CYCLE);
-		else if (builder->flags[edge.child].on_loop)
-			continue;
-		else if (edge.parent == NO_NODE)
-			offer_edge(builder, edge.child, -1, NO_NODE, 0, NODE_OK);
-		else
-			offer_edge(builder, edge.child, i, NO_NODE, 0, NODE_ORPHAN);
+		if (builder->chosen[builder->edges[i].child] >= 0)
+			return false;
+		builder->chosen[builder->edges[i].child] = i;
 	}
+	return true;
 }
 
-static inline void
-prefetch_children(const Builder *builder, int32 position, int32 placed)
+static void
+start_drafts(Builder *builder, bool may_have_loops)
 {
-	const int32 *order = builder->order;
-	const int32 *start = builder->below.start;
+	Draft *drafts = builder->drafts;
 
-	if (position + 4 * LOOKAHEAD >= placed)
-		return;
-	__builtin_prefetch(&start[order[position + 4 * LOOKAHEAD]]);
-	__builtin_prefetch(&builder->drafts[order[position + 4 * LOOKAHEAD]]);
-	__builtin_prefetch(&builder->below.items[start[order[position + 3 * LOOKAHEAD]]]);
-	for (int32 i = start[order[position + 2 * LOOKAHEAD]];
-		 i < start[order[position + 2 * LOOKAHEAD] + 1]; i++)
-		__builtin_prefetch(&builder->edges[builder->below.items[i]]);
-	for (int32 i = start[order[position + LOOKAHEAD]]; i < start[order[position + LOOKAHEAD] + 1];
-		 i++)
-		__builtin_prefetch(&builder->drafts[builder->edges[builder->below.items[i]].child]);
-}
-
-/* Places each node after its parents, and picks its way up. A loop leaves nodes unplaced. */
-static bool
-place_nodes(Builder *builder)
-{
-	int32 placed = 0;
-
-	start_drafts(builder);
 	for (int32 node = 0; node < builder->count; node++)
 	{
-		if (builder->drafts[node].count.waiting > 0)
-			continue;
-		if (builder->drafts[node].depth < 0)
-			offer_edge(builder, node, -1, NO_NODE, 0, NODE_OK);
-		builder->order[placed++] = node;
-	}
-
-	for (int32 position = 0; position < placed; position++)
-	{
-		int32 node = builder->order[position];
+		int32 chosen = builder->chosen[node];
+		Edge edge = chosen >= 0 ? builder->edges[chosen] : (Edge){node, NO_NODE};
+		bool passable = may_have_loops ? edge_is_passable(edge, builder->flags) : edge.parent >= 0;
 
 		CHECK_FOR_INTERRUPTS();
-		prefetch_children(builder, position, placed);
-		builder->flags[node].is_leaf = builder->below.start[node] == builder->below.start[node + 1];
-		for (int32 i = builder->below.start[node]; i < builder->below.start[node + 1]; i++)
-		{
-			int32 edge = builder->below.items[i];
-			int32 child = builder->edges[edge].child;
-
-			if (!is_passable(builder, builder->edges[edge]))
-				continue;
-			offer_edge(builder, child, edge, node, builder->drafts[node].depth + 1,
-					   builder->flags[node].status);
-			if (--builder->drafts[child].count.waiting == 0)
-				builder->order[placed++] = child;
-		}
+		drafts[node] = (Draft){passable ? edge.parent : NO_NODE, 1, 0};
 	}
-	return placed == builder->count;
+	for (int32 node = 0; node < builder->count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (node + LOOKAHEAD < builder->count)
+			prefetch(&drafts[Max(drafts[node + LOOKAHEAD].parent, 0)]);
+		if (drafts[node].parent != NO_NODE)
+			drafts[drafts[node].parent].children++;
+	}
 }
 
-/* Returns the number of nodes that have a parent. */
-static int32
+/* Starts the reads for the nodes that come up in `order` soon, in either direction. */
+static inline void
+prefetch_drafts(const Builder *builder, int32 position, int step, int32 end)
+{
+	int32 far = position + 2 * step;
+
+	if (far < 0 || far >= end)
+		return;
+	prefetch(&builder->drafts[builder->order[far]]);
+	prefetch(&builder->drafts[Max(builder->drafts[builder->order[position + step]].parent, 0)]);
+}
+
+/* Works from the leaves up. A loop that is not marked leaves nodes unmeasured. */
+static bool
 measure_subtrees(Builder *builder)
 {
-	int32 children = 0;
+	Draft *drafts = builder->drafts;
+	int32 measured = 0;
 
-	for (int32 position = builder->count; position-- > 0;)
+	/* These append without a branch, into one spare place at worst. */
+	for (int32 node = 0; node < builder->count; node++)
 	{
-		Draft *draft = &builder->drafts[builder->order[position]];
+		builder->order[measured] = node;
+		measured += drafts[node].children == 0;
+	}
+	for (int32 position = 0; position < measured; position++)
+	{
+		const Draft *draft = &drafts[builder->order[position]];
 
 		CHECK_FOR_INTERRUPTS();
-		if (position >= LOOKAHEAD)
-			__builtin_prefetch(&builder->drafts[builder->order[position - LOOKAHEAD]]);
-		draft->count.size++;
-		if (draft->parent != NO_NODE)
-		{
-			builder->drafts[draft->parent].count.size += draft->count.size;
-			children++;
-		}
+		prefetch_drafts(builder, position, LOOKAHEAD, measured);
+		if (draft->parent == NO_NODE)
+			continue;
+		drafts[draft->parent].span += draft->span;
+		builder->order[measured] = draft->parent;
+		measured += --drafts[draft->parent].children == 0;
 	}
-	return children;
+	return measured == builder->count;
+}
+
+/* Siblings keep the order in which they were read. */
+static void
+find_offsets(Builder *builder)
+{
+	Draft *drafts = builder->drafts;
+	int32 taken_by_trees = 0;
+
+	for (int32 node = 0; node < builder->count; node++)
+	{
+		int32 parent = drafts[node].parent;
+		int32 *taken = parent == NO_NODE ? &taken_by_trees : &drafts[parent].children;
+		int32 size = drafts[node].span;
+
+		CHECK_FOR_INTERRUPTS();
+		if (node + LOOKAHEAD < builder->count)
+			prefetch(&drafts[Max(drafts[node + LOOKAHEAD].parent, 0)]);
+		drafts[node].span = *taken;
+		*taken += size;
+	}
 }
 
 static void
 number_in_preorder(Builder *builder, Forest *forest, int32 *renumbered)
 {
-	int32 next_tree = 0;
+	Draft *drafts = builder->drafts;
 
-	for (int32 position = 0; position < builder->count; position++)
+	for (int32 position = builder->count; position-- > 0;)
 	{
 		int32 node = builder->order[position];
-		Draft *draft = &builder->drafts[node];
-		int32 *next = draft->parent == NO_NODE ? &next_tree
-											   : &builder->drafts[draft->parent].count.next_number;
-		int32 number = *next;
+		int32 parent = drafts[node].parent == NO_NODE ? NO_NODE : drafts[drafts[node].parent].span;
 
 		CHECK_FOR_INTERRUPTS();
-		if (position + LOOKAHEAD < builder->count)
-			__builtin_prefetch(&builder->drafts[builder->order[position + LOOKAHEAD]]);
-		*next += draft->count.size;
-		draft->count.next_number = number + 1;
-		renumbered[node] = number;
-
-		forest->read_as[number] = node;
-		forest->parent[number] = draft->parent == NO_NODE ? NO_NODE : renumbered[draft->parent];
-		forest->depth[number] = draft->depth;
-		forest->edge[number] = draft->edge;
-		forest->flags[number] = builder->flags[node];
-		forest->max_depth = Max(forest->max_depth, draft->depth);
+		prefetch_drafts(builder, position, -LOOKAHEAD, builder->count);
+		drafts[node].span += parent + 1;
+		drafts[node].parent = parent;
+	}
+	for (int32 node = 0; node < builder->count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		renumbered[node] = drafts[node].span;
+		forest->read_as[drafts[node].span] = node;
+		forest->parent[drafts[node].span] = drafts[node].parent;
 	}
 }
 
+static NodeStatus
+status_of_top(const Builder *builder, int32 edge)
+{
+	if (edge < 0 || builder->edges[edge].parent == NO_NODE)
+		return NODE_OK;
+	return builder->edges[edge].parent >= 0 ? NODE_CYCLE : NODE_ORPHAN;
+}
+
+/* Returns the number of nodes that have a parent. */
+static int32
+describe_nodes(const Builder *builder, Forest *forest)
+{
+	NodeStatus status = NODE_OK;
+	int32 children = 0;
+
+	for (int32 i = 0; i < builder->edge_count; i++)
+		if (builder->edges[i].parent >= 0)
+			builder->flags[builder->edges[i].parent].is_leaf = false;
+
+	for (int32 node = 0; node < forest->count; node++)
+	{
+		int32 parent = forest->parent[node];
+		NodeFlags flags = builder->flags[forest->read_as[node]];
+
+		CHECK_FOR_INTERRUPTS();
+		forest->edge[node] = builder->chosen[forest->read_as[node]];
+		if (parent == NO_NODE)
+		{
+			status = status_of_top(builder, forest->edge[node]);
+			if (status == NODE_OK)
+				forest->edge[node] = -1;
+		}
+		flags.status = status;
+		forest->flags[node] = flags;
+		forest->depth[node] = parent == NO_NODE ? 0 : forest->depth[parent] + 1;
+		forest->max_depth = Max(forest->max_depth, forest->depth[node]);
+		children += parent != NO_NODE;
+	}
+	return children;
+}
+
+/* Leaves the forest a plain one if no other edges are passable than its spanning ones. */
 static void
-list_all_parents(const Builder *builder, Forest *forest, const int32 *renumbered)
+list_all_parents(const Builder *builder, Forest *forest, const int32 *renumbered,
+				 const int32 *by_rank, int32 spanning_edges)
 {
 	int32 *child_of = new_array(int32, builder->edge_count);
 	Buckets above;
 
 	for (int32 i = 0; i < builder->edge_count; i++)
-		child_of[i] =
-			is_passable(builder, builder->edges[i]) ? renumbered[builder->edges[i].child] : NO_NODE;
+	{
+		CHECK_FOR_INTERRUPTS();
+		child_of[i] = edge_is_passable(builder->edges[i], builder->flags)
+						  ? renumbered[builder->edges[i].child]
+						  : NO_NODE;
+	}
 	above = buckets_fill(builder->count, child_of, 1, builder->edge_count);
 	pfree(child_of);
+	if (above.start[builder->count] == spanning_edges)
+	{
+		buckets_free(above);
+		return;
+	}
 
 	forest->parents_start = above.start;
 	forest->parent_edges = above.items;
-	forest->parents = new_array(int32, builder->passable_edges);
-	for (int32 i = 0; i < builder->passable_edges; i++)
+	forest->parents = new_array(int32, above.start[builder->count]);
+	for (int32 i = 0; i < above.start[builder->count]; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		forest->parents[i] = renumbered[builder->edges[above.items[i]].parent];
 	}
 
 	forest->rank = new_array(int32, builder->count);
-	for (int32 position = 0; position < builder->count; position++)
-		forest->rank[renumbered[builder->order[position]]] = position;
+	for (int32 rank = 0; rank < builder->count; rank++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		forest->rank[renumbered[by_rank[rank]]] = rank;
+	}
 }
 
 Forest *
 forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare, void *argument,
 			 int32 *renumbered)
 {
-	const int stride = sizeof(Edge) / sizeof(int32);
 	Forest *forest = palloc0(sizeof(Forest));
-	Builder builder = {count, edges, edge_count, compare, argument};
-	int32 tree_edges;
+	Builder builder = {count, edges, edge_count, new_array(NodeFlags, count),
+					   new_array(int32, count)};
+	int32 *by_rank = NULL;
+	int32 spanning_edges;
 
-	builder.below = buckets_fill(count, &edges->parent, stride, edge_count);
-	builder.flags = new_zeroed_array(NodeFlags, count);
+	for (int32 node = 0; node < count; node++)
+		builder.flags[node] = (NodeFlags){.is_leaf = true};
+	if (!choose_only_edges(&builder))
+		by_rank = choose_edges(count, edges, edge_count, compare, argument, builder.flags,
+							   builder.chosen);
+
 	builder.drafts = new_array(Draft, count);
-	builder.order = new_array(int32, count);
-	if (!place_nodes(&builder))
+	builder.order = new_array(int32, count + 1);
+	start_drafts(&builder, by_rank != NULL);
+	if (!measure_subtrees(&builder))
 	{
-		Buckets above = buckets_fill(count, &edges->child, stride, edge_count);
-
-		mark_loops(count, edges, above, builder.flags);
-		buckets_free(above);
-		builder.has_loops = true;
-		place_nodes(&builder);
+		mark_loops(count, edges, edge_count, builder.flags);
+		start_drafts(&builder, true);
+		measure_subtrees(&builder);
 	}
-	buckets_free(builder.below);
-	tree_edges = measure_subtrees(&builder);
+	find_offsets(&builder);
 
 	forest->count = count;
 	forest->parent = new_array(int32, count);
-	forest->depth = new_array(int32, count);
-	forest->flags = new_array(NodeFlags, count);
 	forest->read_as = new_array(int32, count);
-	forest->edge = new_array(int32, count);
 	number_in_preorder(&builder, forest, renumbered);
-	if (builder.passable_edges > tree_edges)
-		list_all_parents(&builder, forest, renumbered);
-
-	pfree(builder.flags);
 	pfree(builder.drafts);
 	pfree(builder.order);
+
+	forest->depth = new_array(int32, count);
+	forest->edge = new_array(int32, count);
+	forest->flags = new_array(NodeFlags, count);
+	spanning_edges = describe_nodes(&builder, forest);
+	if (by_rank != NULL)
+	{
+		list_all_parents(&builder, forest, renumbered, by_rank, spanning_edges);
+		pfree(by_rank);
+	}
+	pfree(builder.flags);
+	pfree(builder.chosen);
 	return forest;
 }
 

@@ -28,6 +28,9 @@ typedef struct Edge
 	int32 parent; /* NO_NODE makes the child a root; MISSING_NODE or less is no node */
 } Edge;
 
+/* For buckets_fill over one field of an array of edges. */
+#define EDGE_STRIDE (sizeof(Edge) / sizeof(int32))
+
 typedef struct NodeFlags
 {
 	uint8 status : 2; /* NodeStatus */

@@ -5,21 +5,36 @@
 
 #include "forest/keymap.h"
 
-#define BATCH 256
+#define SLOTS_PER_LINE 4
+#define LINE_SIZE (SLOTS_PER_LINE * sizeof(KeySlot))
+#define BATCH 512
+#define STRIDE 24
 #define MIN_SLOTS 64
 #define MAX_KEYS (PG_INT32_MAX / 2)
 
-/* Slots lie in the order of their hashes, so growing the table writes it from front to back. */
+/*
+ * A probe starts at a cache line, and seldom leaves it. Lines lie in the order of their hashes, so
+ * growing the table writes it from front to back.
+ */
 static inline KeySlot *
-home_slot(const KeyMap *map, uint32 hash)
+home_line(const KeyMap *map, uint32 hash)
 {
-	return &map->slots[(uint64) hash * map->size >> 32];
+	return &map->slots[TYPEALIGN_DOWN(SLOTS_PER_LINE, (uint64) hash * map->size >> 32)];
 }
 
 static inline KeySlot *
 next_slot(const KeyMap *map, KeySlot *slot)
 {
 	return slot + 1 == map->slots + map->size ? map->slots : slot + 1;
+}
+
+/* Replaces the table by an empty one with at least that many slots. */
+static void
+allocate_slots(KeyMap *map, Size size)
+{
+	map->size = TYPEALIGN(SLOTS_PER_LINE, size);
+	map->allocation = new_zeroed_array(KeySlot, map->size + SLOTS_PER_LINE);
+	map->slots = (KeySlot *) TYPEALIGN(LINE_SIZE, map->allocation);
 }
 
 KeyMap *
@@ -29,8 +44,7 @@ keymap_create(const KeyLayout *layout, Size expected)
 
 	key_list_init(&map->keys, layout);
 	reserve_array(map->keys.entries, map->keys.capacity, expected);
-	map->size = 2 * Min(expected, MAX_KEYS) + MIN_SLOTS;
-	map->slots = new_zeroed_array(KeySlot, map->size);
+	allocate_slots(map, 2 * Min(expected, MAX_KEYS) + MIN_SLOTS);
 	return map;
 }
 
@@ -38,21 +52,22 @@ void
 keymap_free(KeyMap *map)
 {
 	key_list_free(&map->keys);
-	pfree(map->slots);
+	pfree(map->allocation);
 	pfree(map);
 }
 
 void
 keymap_drop_table(KeyMap *map)
 {
-	pfree(map->slots);
+	pfree(map->allocation);
 	map->slots = NULL;
 }
 
 static void
 make_room(KeyMap *map, Size count)
 {
-	KeySlot *old_slots = map->slots;
+	void *old_allocation = map->allocation;
+	const KeySlot *old_slots = map->slots;
 	Size old_size = map->size;
 	MemoryContext caller;
 
@@ -65,8 +80,7 @@ make_room(KeyMap *map, Size count)
 				errhint("Split the work with a filter."));
 
 	caller = MemoryContextSwitchTo(GetMemoryChunkContext(map));
-	map->size = Min(Max(2 * old_size, 2 * count), (Size) 2 * MAX_KEYS);
-	map->slots = new_zeroed_array(KeySlot, map->size);
+	allocate_slots(map, Min(Max(2 * old_size, 2 * count), (Size) 2 * MAX_KEYS));
 	MemoryContextSwitchTo(caller);
 
 	for (Size i = 0; i < old_size; i++)
@@ -76,60 +90,102 @@ make_room(KeyMap *map, Size count)
 		CHECK_FOR_INTERRUPTS();
 		if (old_slots[i].number == 0)
 			continue;
-		for (slot = home_slot(map, old_slots[i].hash); slot->number != 0;)
+		for (slot = home_line(map, old_slots[i].hash); slot->number != 0;)
 			slot = next_slot(map, slot);
 		*slot = old_slots[i];
 	}
-	pfree(old_slots);
+	pfree(old_allocation);
 }
 
-static pg_attribute_always_inline void
-prefetch_batch(const KeyMap *map, const KeyList *keys, Size first, int count, uint32 *hashes,
-			   bool is_word)
+/*
+ * The slot in the key's home line that most likely holds it, found without a branch: a
+ * mispredicted one would cost as much as the rest of the lookup.
+ */
+static pg_attribute_always_inline KeySlot *
+likely_slot(const KeyMap *map, uint32 hash)
 {
-	for (int i = 0; i < count; i++)
-	{
-		hashes[i] = is_word ? hash_finish(hash_step(0, keys->entries[first + i]))
-							: key_hash(keys->layout, key_at(keys, first + i));
+	KeySlot *line = home_line(map, hash);
+	int place = 0;
 
-		/* A probe that starts late in a cache line often ends in the next. */
-		__builtin_prefetch(home_slot(map, hashes[i]));
-		__builtin_prefetch(home_slot(map, hashes[i]) + 1);
-	}
+	for (int i = SLOTS_PER_LINE - 1; i > 0; i--)
+		place = line[i].hash == hash ? i : place;
+	return line + place;
+}
+
+static inline void
+prefetch_image(const KeyMap *map, uint32 hash, Size length)
+{
+	const uint64 *image = map->keys.images + likely_slot(map, hash)->entry;
+
+	prefetch(image);
+	prefetch(image + length - 1);
+}
+
+static pg_attribute_always_inline bool
+slot_holds(const KeyMap *map, const KeySlot *slot, const KeyList *keys, Size i, uint32 hash,
+		   bool is_word)
+{
 	if (is_word)
-		return;
-
-	for (int i = 0; i < count; i++)
-	{
-		KeySlot *slot = home_slot(map, hashes[i]);
-
-		while (slot->number != 0 && slot->hash != hashes[i])
-			slot = next_slot(map, slot);
-		__builtin_prefetch(map->keys.images + slot->entry);
-		__builtin_prefetch(map->keys.images + slot->entry + 2);
-	}
+		return slot->entry == keys->entries[i];
+	return slot->hash == hash &&
+		   key_equal(keys->layout, key_at(keys, i), map->keys.images + slot->entry);
 }
 
 /* The key's slot, or the empty one where it belongs. */
 static pg_attribute_always_inline KeySlot *
 find_slot(const KeyMap *map, const KeyList *keys, Size i, uint32 hash, bool is_word)
 {
-	KeySlot *slot = home_slot(map, hash);
+	KeySlot *slot = likely_slot(map, hash);
 
-	while (slot->number != 0 &&
-		   !(is_word ? slot->entry == keys->entries[i]
-					 : slot->hash == hash && key_equal(keys->layout, key_at(keys, i),
-													   map->keys.images + slot->entry)))
+	if (likely(slot->number != 0 && slot_holds(map, slot, keys, i, hash, is_word)))
+		return slot;
+
+	slot = home_line(map, hash);
+	while (slot->number != 0 && !slot_holds(map, slot, keys, i, hash, is_word))
 		slot = next_slot(map, slot);
 	return slot;
 }
 
-/* Compiled once for each pair of constants. `growing` is the map itself, or NULL to add nothing. */
+/*
+ * Each key passes three stages, a stride apart: its line is fetched, then its image, and then it is
+ * looked up. Compiled once for each pair of constants; `growing` is the map, or NULL to add
+ * nothing.
+ */
 static pg_attribute_always_inline void
-find_all(const KeyMap *map, KeyMap *growing, const KeyList *keys, int32 *numbers, bool is_word)
+find_batch(const KeyMap *map, KeyMap *growing, const KeyList *keys, Size first, int count,
+		   int32 *numbers, bool is_word)
 {
+	int lead = is_word ? STRIDE : 2 * STRIDE;
 	uint32 hashes[BATCH];
 
+	for (int i = -lead; i < count; i++)
+	{
+		KeySlot *slot;
+
+		if (i + lead < count)
+		{
+			hashes[i + lead] = is_word ? word_hash(keys->entries[first + i + lead])
+									   : key_hash(keys->layout, key_at(keys, first + i + lead));
+			prefetch(home_line(map, hashes[i + lead]));
+		}
+		if (!is_word && i + STRIDE >= 0 && i + STRIDE < count)
+			prefetch_image(map, hashes[i + STRIDE], key_at(keys, first + i + STRIDE).length);
+		if (i < 0)
+			continue;
+
+		slot = find_slot(map, keys, first + i, hashes[i], is_word);
+		if (growing != NULL && slot->number == 0)
+		{
+			key_list_add(&growing->keys, key_at(keys, first + i));
+			*slot = (KeySlot){map->keys.entries[map->keys.count - 1], hashes[i], map->keys.count};
+		}
+		numbers[first + i] = slot->number - 1;
+	}
+}
+
+static pg_attribute_always_inline void
+find_all(const KeyMap *map, KeyMap *growing, const KeyList *keys, int32 *numbers)
+{
 	for (Size first = 0; first < keys->count; first += BATCH)
 	{
 		int count = Min(BATCH, keys->count - first);
@@ -137,38 +193,23 @@ find_all(const KeyMap *map, KeyMap *growing, const KeyList *keys, int32 *numbers
 		CHECK_FOR_INTERRUPTS();
 		if (growing != NULL)
 			make_room(growing, map->keys.count + count);
-		prefetch_batch(map, keys, first, count, hashes, is_word);
-		for (int i = 0; i < count; i++)
-		{
-			KeySlot *slot = find_slot(map, keys, first + i, hashes[i], is_word);
-
-			if (growing != NULL && slot->number == 0)
-			{
-				key_list_add(&growing->keys, key_at(keys, first + i));
-				*slot =
-					(KeySlot){map->keys.entries[map->keys.count - 1], hashes[i], map->keys.count};
-			}
-			numbers[first + i] = slot->number - 1;
-		}
+		if (keys->layout->is_word)
+			find_batch(map, growing, keys, first, count, numbers, true);
+		else
+			find_batch(map, growing, keys, first, count, numbers, false);
 	}
 }
 
 void
 keymap_intern(KeyMap *map, const KeyList *keys, int32 *numbers)
 {
-	if (keys->layout->is_word)
-		find_all(map, map, keys, numbers, true);
-	else
-		find_all(map, map, keys, numbers, false);
+	find_all(map, map, keys, numbers);
 }
 
 void
 keymap_lookup(const KeyMap *map, const KeyList *keys, int32 *numbers)
 {
-	if (keys->layout->is_word)
-		find_all(map, NULL, keys, numbers, true);
-	else
-		find_all(map, NULL, keys, numbers, false);
+	find_all(map, NULL, keys, numbers);
 }
 
 void
@@ -190,7 +231,8 @@ keymap_renumber(KeyMap *map, const int32 *renumbered)
 void
 keymap_send(const KeyMap *map, Spool *spool)
 {
-	spool_write_array(spool, map->slots, map->size, sizeof(KeySlot));
+	spool_write(spool, &map->size, sizeof(map->size));
+	spool_write(spool, map->slots, map->size * sizeof(KeySlot));
 	spool_write_array(spool, map->keys.images, map->keys.image_words, sizeof(uint64));
 }
 
@@ -200,7 +242,9 @@ keymap_receive(const KeyLayout *layout, Spool *spool)
 	KeyMap *map = palloc0(sizeof(KeyMap));
 
 	map->keys.layout = layout;
-	map->slots = spool_read_array(spool, &map->size, sizeof(KeySlot));
+	spool_read(spool, &map->size, sizeof(map->size));
+	allocate_slots(map, map->size);
+	spool_read(spool, map->slots, map->size * sizeof(KeySlot));
 	map->keys.images = spool_read_array(spool, NULL, sizeof(uint64));
 	return map;
 }

@@ -1,8 +1,8 @@
 /*
  * Keys to dense numbers.
  *
- * The table is far larger than the processor's cache, so it is asked in batches, and all of a
- * batch's slots are fetched at once. That is why this is not simplehash, and it holds no pointers
+ * The table is far larger than the processor's cache, so it is asked in batches, and slots are
+ * fetched well before they are read. That is why this is not simplehash, and it holds no pointers
  * so that a parallel worker can take a copy.
  */
 #ifndef HIERROLL_KEYMAP_H
@@ -24,7 +24,8 @@ typedef struct KeyMap
 {
 	KeyList keys; /* in the order of their first arrival */
 	Size size;
-	KeySlot *slots;
+	KeySlot *slots; /* aligned to a cache line */
+	void *allocation;
 } KeyMap;
 
 extern KeyMap *keymap_create(const KeyLayout *layout, Size expected);

@@ -103,7 +103,7 @@ key_list_add_image(KeyList *list, const Datum *values, const bool *nulls)
 		if (nulls[i])
 			list->images[start + i / 64] |= UINT64CONST(1) << (i % 64);
 		else if (part->by_value)
-			*extend_image(list, 1) = key_part_word(part, values[i]);
+			*extend_image(list, 1) = integer_word(values[i], part->length);
 		else if (part->length > 0)
 			memcpy(extend_image(list, WORDS(part->length)), DatumGetPointer(values[i]),
 				   part->length);

@@ -67,9 +67,9 @@ extern bool key_equal_by_parts(const KeyLayout *layout, const uint64 *a, const u
 
 /* Integers of all widths become the same word. */
 static inline uint64
-key_part_word(const KeyPart *part, Datum value)
+integer_word(Datum value, int length)
 {
-	int unused_bits = 64 - 8 * part->length;
+	int unused_bits = 64 - 8 * length;
 
 	return (uint64) ((int64) ((uint64) value << unused_bits) >> unused_bits);
 }
@@ -89,7 +89,7 @@ key_list_add_values(KeyList *list, const Datum *values, const bool *nulls)
 		return key_list_add_image(list, values, nulls);
 	if (nulls[0])
 		return false;
-	key_list_add_word(list, key_part_word(list->layout->parts, values[0]));
+	key_list_add_word(list, integer_word(values[0], list->layout->parts[0].length));
 	return true;
 }
 
@@ -120,6 +120,12 @@ key_value(const KeyLayout *layout, Key key)
 	return layout->parts[0].by_value ? (Datum) *words : PointerGetDatum(words);
 }
 
+static inline Datum
+key_list_value(const KeyList *list, Size i)
+{
+	return key_value(list->layout, key_at(list, i));
+}
+
 /* Inline because a call to hash_bytes would cost more than the probe that follows it. */
 static inline uint64
 hash_step(uint64 state, uint64 word)
@@ -133,6 +139,12 @@ static inline uint32
 hash_finish(uint64 state)
 {
 	return (state * UINT64CONST(0xD6E8FEB86659FD93)) >> 32;
+}
+
+static inline uint32
+word_hash(uint64 word)
+{
+	return hash_finish(hash_step(0, word));
 }
 
 static inline uint32

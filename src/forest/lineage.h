@@ -42,9 +42,9 @@ extern int32 lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, co
 static inline void
 lineage_prefetch(const Lineage *lineage, int32 node)
 {
-	__builtin_prefetch(&lineage->minima[node]);
+	prefetch(&lineage->minima[node]);
 	if (lineage->junction != NULL)
-		__builtin_prefetch(&lineage->junction[node]);
+		prefetch(&lineage->junction[node]);
 }
 
 /* Whether the set is its own cover. */

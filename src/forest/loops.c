@@ -17,8 +17,9 @@ typedef struct Visit
 } Visit;
 
 void
-mark_loops(int32 count, const Edge *edges, Buckets above, NodeFlags *flags)
+mark_loops(int32 count, const Edge *edges, int32 edge_count, NodeFlags *flags)
 {
+	Buckets above = buckets_fill(count, &edges->child, EDGE_STRIDE, edge_count);
 	int32 *earliest = new_zeroed_array(int32, count); /* the earliest open node that each reaches */
 	int32 *open = new_array(int32, count);
 	Visit *route = new_array(Visit, count);
@@ -73,6 +74,7 @@ mark_loops(int32 count, const Edge *edges, Buckets above, NodeFlags *flags)
 			length--;
 		}
 	}
+	buckets_free(above);
 	pfree(earliest);
 	pfree(open);
 	pfree(route);

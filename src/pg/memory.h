@@ -41,4 +41,12 @@ extern void *array_resize(void *array, Size old_count, Size new_count, Size elem
 
 extern void *array_grow(void *array, Size *capacity, Size needed, Size element_size);
 
+/* The empty statement stops GCC from dropping calls of a function that does nothing else. */
+static inline void
+prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 #endif

@@ -17,6 +17,7 @@ typedef struct HandlerReceiver
 	void *argument;
 	MemoryContext context;
 	const char *phase;
+	int columns; /* to fill in each row; 0 for all */
 	uint64 rows;
 } HandlerReceiver;
 
@@ -56,7 +57,7 @@ receive_row(TupleTableSlot *row, DestReceiver *self)
 	HandlerReceiver *receiver = (HandlerReceiver *) self;
 	MemoryContext executor_context = MemoryContextSwitchTo(receiver->context);
 
-	slot_getallattrs(row);
+	slot_getsomeattrs(row, receiver->columns ? receiver->columns : row->tts_tupleDescriptor->natts);
 	receiver->handler(row, receiver->argument);
 	if (++receiver->rows % ROWS_PER_PROGRESS_CHECK == 0 && receiver->phase != NULL)
 		progress_report(receiver->phase, receiver->rows);
@@ -75,7 +76,7 @@ stop_receiver(DestReceiver *self)
 }
 
 static uint64
-execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *phase,
+execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *phase, int columns,
 		RowHandler handler, void *argument)
 {
 	/* SPI treats DestSPI and DestNone specially; any other label will do. */
@@ -84,7 +85,8 @@ execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *
 		.handler = handler,
 		.argument = argument,
 		.context = CurrentMemoryContext,
-		.phase = phase};
+		.phase = phase,
+		.columns = columns};
 	SPIExecuteOptions options = {.params = inputs->params,
 								 .read_only = read_only,
 								 .dest = handler ? &receiver.base : None_Receiver};
@@ -107,13 +109,20 @@ uint64
 query_read(const char *sql, const QueryInputs *inputs, const char *phase, RowHandler handler,
 		   void *argument)
 {
-	return execute(sql, inputs ? inputs : &no_inputs, true, phase, handler, argument);
+	return query_read_prefix(sql, inputs, phase, 0, handler, argument);
+}
+
+uint64
+query_read_prefix(const char *sql, const QueryInputs *inputs, const char *phase, int columns,
+				  RowHandler handler, void *argument)
+{
+	return execute(sql, inputs ? inputs : &no_inputs, true, phase, columns, handler, argument);
 }
 
 uint64
 query_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
 {
-	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, handler, argument);
+	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, 0, handler, argument);
 }
 
 Query *

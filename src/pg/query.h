@@ -34,6 +34,10 @@ typedef void (*RowHandler)(TupleTableSlot *row, void *argument);
 extern uint64 query_read(const char *sql, const QueryInputs *inputs, const char *phase,
 						 RowHandler handler, void *argument);
 
+/* The same, filling only each row's first columns. */
+extern uint64 query_read_prefix(const char *sql, const QueryInputs *inputs, const char *phase,
+								int columns, RowHandler handler, void *argument);
+
 /*
  * Runs one statement of any kind, with its triggers, and returns the number of rows processed.
  * It sees this transaction's earlier writes and, under READ COMMITTED, takes a new snapshot.

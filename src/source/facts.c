@@ -19,8 +19,12 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	FactReader *reader = palloc0(sizeof(FactReader));
 
 	reader->plan = *plan;
-	reader->forest = forest;
+
 	reader->linker = linker;
+	linker_place(linker, plan->columns.links);
+	reader->is_plain = plan->has_amount && plan->columns.filter == NO_COLUMN &&
+					   plan->columns.counts == NO_COLUMN && plan->columns.fact_id == NO_COLUMN &&
+					   groups == NULL;
 	reader->fold = fold_create(forest, plan->aggregate, groups != NULL, plan->scale, values);
 	reader->batch_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
@@ -50,10 +54,10 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 	if (plan.has_amount && columns.counts == NO_COLUMN &&
 		is_integer_type(getBaseType(measure->value->type)))
 		plan.integer_length = get_typlen(measure->value->type);
-	reader =
-		create_reader(&plan, hierarchy->forest, hierarchy_attachment(hierarchy, measure)->linker,
-					  measure->groups ? layout_for_keys(measure->groups, true) : NULL,
-					  keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL);
+	reader = create_reader(
+		&plan, hierarchy->forest, linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
+		measure->groups ? layout_for_keys(measure->groups, true) : NULL,
+		keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL);
 
 	if (measure->fact_id != NIL)
 	{
@@ -76,8 +80,7 @@ static inline void
 read_amount(const FactReader *reader, Datum value, Amount *amount)
 {
 	if (reader->plan.integer_length > 0)
-		*amount = (Amount){
-			(int64) key_part_word(&(KeyPart){.length = reader->plan.integer_length}, value)};
+		*amount = (Amount){(int64) integer_word(value, reader->plan.integer_length)};
 	else if (unlikely(!amount_decode(value, amount)))
 		read_wide_amount(reader, value, amount);
 }
@@ -143,12 +146,13 @@ sort_batch(FactReader *reader)
 	key_list_clear(&reader->batch_ids);
 }
 
-static void
+static pg_noinline void
 flush_batch(FactReader *reader)
 {
 	if (reader->count == 0)
 		return;
 
+	reader->rows += reader->count;
 	linker_resolve(reader->linker, reader->batch, reader->count);
 	for (int row = 0; reader->plan.weighted && row < reader->count; row++)
 		if (reader->batch[row].node_count > 1)
@@ -175,34 +179,107 @@ flush_batch(FactReader *reader)
 		job_check_memory(CurrentMemoryContext, 0);
 }
 
-void
-fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls)
+/* Compiled twice, since this runs for every fact and a plain reader needs little of it. */
+static pg_attribute_always_inline void
+take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 {
 	const FactColumns *at = &reader->plan.columns;
-	Fact *fact = &reader->batch[reader->count];
-	bool has_value = at->value == NO_COLUMN || !nulls[at->value];
+	int row = reader->count;
+	Fact *fact = &reader->batch[row];
+	bool has_value = (!plain && at->value == NO_COLUMN) || !nulls[at->value];
+	bool is_group = !plain && at->counts != NO_COLUMN;
 
-	if (at->filter != NO_COLUMN && (nulls[at->filter] || !DatumGetBool(values[at->filter])))
+	if (!plain && at->filter != NO_COLUMN &&
+		(nulls[at->filter] || !DatumGetBool(values[at->filter])))
 		return;
 
-	linker_add_row(reader->linker, reader->count, values + at->links, nulls + at->links);
-	fact->count = at->counts == NO_COLUMN ? has_value : DatumGetInt64(values[at->counts]);
-	reader->rows += at->counts == NO_COLUMN ? 1 : DatumGetInt64(values[at->counts + 1]);
-	if (reader->plan.has_amount && has_value)
+	linker_add_row(reader->linker, row, values, nulls);
+	fact->count = is_group ? DatumGetInt64(values[at->counts]) : has_value;
+	if (is_group)
+		reader->rows += DatumGetInt64(values[at->counts + 1]) - 1;
+	if ((plain || reader->plan.has_amount) && has_value)
 		read_amount(reader, values[at->value], &fact->amount);
 	else
 		fact->amount = (Amount){0};
 
-	if (at->groups != NO_COLUMN)
+	if (!plain && at->groups != NO_COLUMN)
 		key_list_add_values(&reader->batch_groups, values + at->groups, nulls + at->groups);
-	if (reader->batch_values.layout != NULL)
+	if (!plain && reader->batch_values.layout != NULL)
 		key_list_add_values(&reader->batch_values, values + at->value, nulls + at->value);
-	if (at->fact_id != NO_COLUMN)
-		reader->has_id[reader->count] =
+	if (!plain && at->fact_id != NO_COLUMN)
+		reader->has_id[row] =
 			key_list_add_values(&reader->batch_ids, values + at->fact_id, nulls + at->fact_id);
 
-	if (++reader->count == FACT_BATCH)
+	reader->count = row + 1;
+	if (row + 1 == FACT_BATCH)
 		flush_batch(reader);
+}
+
+static pg_noinline void
+take_any(FactReader *reader, const Datum *values, const bool *nulls)
+{
+	take(reader, values, nulls, false);
+}
+
+void
+fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls)
+{
+	if (reader->is_plain)
+		take(reader, values, nulls, true);
+	else
+		take_any(reader, values, nulls);
+}
+
+static void
+give_to_one(TupleTableSlot *row, void *reader)
+{
+	fact_reader_take(reader, row->tts_values, row->tts_isnull);
+}
+
+static void
+give_to_all(TupleTableSlot *row, void *readers)
+{
+	ListCell *cell;
+
+	foreach (cell, (List *) readers)
+		give_to_one(row, lfirst(cell));
+}
+
+void
+read_facts(const char *sql, const QueryInputs *inputs, int columns, List *readers)
+{
+	if (list_length(readers) == 1)
+		query_read_prefix(sql, inputs, "reading facts", columns, give_to_one, linitial(readers));
+	else
+		query_read_prefix(sql, inputs, "reading facts", columns, give_to_all, readers);
+}
+
+static bool
+move_column(int *column, int parts, const int *new_places, bool apply)
+{
+	for (int i = 1; *column != NO_COLUMN && i < parts; i++)
+		if (new_places[*column + i] != new_places[*column] + i)
+			return false;
+	if (apply && *column != NO_COLUMN)
+		*column = new_places[*column];
+	return true;
+}
+
+bool
+fact_reader_move_columns(FactReader *reader, const int *new_places, bool apply)
+{
+	FactColumns *at = &reader->plan.columns;
+	Linker *linker = reader->linker;
+
+	for (Link *link = linker->links; link < linker->links + linker->link_count; link++)
+		if (!move_column(&link->column, link->keys.layout->count, new_places, apply))
+			return false;
+	return move_column(&at->filter, 1, new_places, apply) &&
+		   move_column(&at->value, 1, new_places, apply) &&
+		   move_column(&at->groups, reader->groups ? reader->batch_groups.layout->count : 0,
+					   new_places, apply) &&
+		   move_column(&at->fact_id, reader->by_fact_id ? reader->batch_ids.layout->count : 0,
+					   new_places, apply);
 }
 
 void

@@ -33,7 +33,7 @@ typedef struct FactPlan
 typedef struct FactReader
 {
 	FactPlan plan;
-	const Forest *forest;
+	bool is_plain; /* a row has links and an amount, and nothing else */
 	Linker *linker;
 	Fold *fold;
 	KeyMap *groups; /* NULL without group_by */
@@ -53,9 +53,16 @@ typedef struct FactReader
 extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,
 									  FactColumns columns);
 
-/* These run in the context that made the reader. */
+/* These run in the context that made the reader. read_facts is query_read_prefix for readers. */
 extern void fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls);
+extern void read_facts(const char *sql, const QueryInputs *inputs, int columns, List *readers);
 extern void fact_reader_finish(FactReader *reader, const Datum *weights);
+
+/*
+ * Whether the reader could take rows that have column n at new_places[n]: a key's parts must stay
+ * side by side. With `apply`, it does so from now on.
+ */
+extern bool fact_reader_move_columns(FactReader *reader, const int *new_places, bool apply);
 
 /* Whether several processes can each read a part of the facts. */
 extern bool fact_reader_is_divisible(const FactReader *reader);

@@ -9,9 +9,6 @@
 #include "source/hierarchy.h"
 #include "source/keytype.h"
 
-/* Callers mostly go through the nodes in order, while ids lie in the order of reading. */
-#define LOOKAHEAD 8
-
 static char *
 describe_break(const Hierarchy *hierarchy, int32 node)
 {
@@ -69,16 +66,7 @@ hierarchy_check_depth(const Hierarchy *hierarchy)
 Datum
 hierarchy_id(const Hierarchy *hierarchy, int32 node)
 {
-	const int32 *read_as = hierarchy->forest->read_as;
-	const KeyList *keys = &hierarchy->ids->by_key->keys;
-
-	if (node + 2 * LOOKAHEAD < hierarchy->forest->count)
-	{
-		__builtin_prefetch(&keys->entries[read_as[node + 2 * LOOKAHEAD]]);
-		if (!keys->layout->is_word)
-			__builtin_prefetch(keys->images + keys->entries[read_as[node + LOOKAHEAD]]);
-	}
-	return ids_value(hierarchy->ids, read_as[node]);
+	return key_list_value(&hierarchy->ids->in_preorder, node);
 }
 
 int32
@@ -114,7 +102,7 @@ missing_parent_fits(const Hierarchy *hierarchy, int32 node)
 	word =
 		missing
 			->entries[MISSING_NODE - hierarchy->edges->edges[hierarchy->forest->edge[node]].parent];
-	return key_part_word(id, word) == word;
+	return integer_word(word, id->length) == word;
 }
 
 bool
@@ -143,7 +131,7 @@ hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id)
 int32
 hierarchy_find(const Hierarchy *hierarchy, Datum id)
 {
-	return ids_find(hierarchy->ids, hierarchy->renumbered, id);
+	return ids_find(hierarchy->ids, id);
 }
 
 void

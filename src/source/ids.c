@@ -1,11 +1,14 @@
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "source/ids.h"
 #include "source/keytype.h"
+
+#define LOOKAHEAD 16
 
 static List *
 shown_parts(const Shape *shape)
@@ -54,8 +57,44 @@ ids_assign(NodeIds *ids)
 	return node_of_row;
 }
 
+static inline const KeyList *
+shown_keys(const NodeIds *ids)
+{
+	return ids->shown ? &ids->shown->keys : &ids->by_key->keys;
+}
+
+static inline Size
+shown_place(const NodeIds *ids, int32 node)
+{
+	return ids->shown ? ids_first_row(ids, node) : node;
+}
+
+void
+ids_renumber(NodeIds *ids, const int32 *renumbered, const int32 *read_as)
+{
+	const KeyList *shown = shown_keys(ids);
+	KeyList *ordered = &ids->in_preorder;
+	int32 count = ids_count(ids);
+
+	keymap_renumber(ids->by_key, renumbered);
+	key_list_init(ordered, shown->layout);
+	reserve_array(ordered->entries, ordered->capacity, count);
+	reserve_array(ordered->images, ordered->image_capacity, shown->image_words);
+	for (int32 node = 0; node < count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (node + 2 * LOOKAHEAD < count)
+		{
+			prefetch(&shown->entries[shown_place(ids, read_as[node + 2 * LOOKAHEAD])]);
+			if (!shown->layout->is_word)
+				prefetch(key_at(shown, shown_place(ids, read_as[node + LOOKAHEAD])).words);
+		}
+		key_list_add(ordered, key_at(shown, shown_place(ids, read_as[node])));
+	}
+}
+
 static void
-index_shown_ids(NodeIds *ids, const int32 *renumbered)
+index_shown_ids(NodeIds *ids)
 {
 	MemoryContext caller = MemoryContextSwitchTo(ids->context);
 	int32 *numbers = new_array(int32, ids_count(ids));
@@ -64,11 +103,12 @@ index_shown_ids(NodeIds *ids, const int32 *renumbered)
 
 	key_list_init(&shown, ids->probe.layout);
 	for (int32 node = 0; node < ids_count(ids); node++)
-		key_list_add_values(&shown, &(Datum){ids_value(ids, node)}, &(bool){false});
+		key_list_add_values(&shown, &(Datum){key_list_value(&ids->in_preorder, node)},
+							&(bool){false});
 	ids->by_shown = keymap_create(shown.layout, shown.count);
 	keymap_intern(ids->by_shown, &shown, numbers);
 	for (int32 node = 0; node < ids_count(ids); node++)
-		nodes[numbers[node]] = renumbered[node];
+		nodes[numbers[node]] = node;
 	keymap_renumber(ids->by_shown, nodes);
 
 	key_list_free(&shown);
@@ -78,12 +118,12 @@ index_shown_ids(NodeIds *ids, const int32 *renumbered)
 }
 
 int32
-ids_find(NodeIds *ids, const int32 *renumbered, Datum id)
+ids_find(NodeIds *ids, Datum id)
 {
 	int32 node;
 
 	if (ids->shown != NULL && ids->by_shown == NULL)
-		index_shown_ids(ids, renumbered);
+		index_shown_ids(ids);
 	key_list_clear(&ids->probe);
 	key_list_add_values(&ids->probe, &id, &(bool){false});
 	keymap_lookup(ids->shown ? ids->by_shown : ids->by_key, &ids->probe, &node);
@@ -93,5 +133,6 @@ ids_find(NodeIds *ids, const int32 *renumbered, Datum id)
 char *
 ids_text(const NodeIds *ids, int32 node)
 {
-	return text_to_cstring(cast_to_text(ids->cast, ids_value(ids, node)));
+	return text_to_cstring(
+		cast_to_text(ids->cast, key_list_value(shown_keys(ids), shown_place(ids, node))));
 }

@@ -20,6 +20,9 @@ typedef struct NodeIds
 	KeyColumn *shown;
 	KeyMap *by_shown; /* made when first needed */
 	KeyList probe;
+
+	KeyList
+		in_preorder; /* shown ids by the forest's numbers, which is how callers go through them */
 } NodeIds;
 
 extern NodeIds *ids_select(const Shape *shape, KeyTable *nodes);
@@ -27,8 +30,11 @@ extern NodeIds *ids_select(const Shape *shape, KeyTable *nodes);
 /* Once the table is read: returns each row's node, or NO_KEY for a NULL id. */
 extern int32 *ids_assign(NodeIds *ids);
 
-/* After by_key is renumbered: the forest's number for a shown id, or NO_KEY. */
-extern int32 ids_find(NodeIds *ids, const int32 *renumbered, Datum id);
+/* Fills in_preorder, and makes by_key give the forest's numbers. */
+extern void ids_renumber(NodeIds *ids, const int32 *renumbered, const int32 *read_as);
+
+/* After that: the forest's number for a shown id, or NO_KEY. */
+extern int32 ids_find(NodeIds *ids, Datum id);
 
 /* For messages. */
 extern char *ids_text(const NodeIds *ids, int32 node);
@@ -43,15 +49,6 @@ static inline int32
 ids_first_row(const NodeIds *ids, int32 node)
 {
 	return ids->first_row ? ids->first_row[node] : node;
-}
-
-/* In the type of the shape's shown_id. */
-static inline Datum
-ids_value(const NodeIds *ids, int32 node)
-{
-	const KeyList *keys = ids->shown ? &ids->shown->keys : &ids->by_key->keys;
-
-	return key_value(keys->layout, key_at(keys, ids->shown ? ids_first_row(ids, node) : node));
 }
 
 #endif

@@ -64,13 +64,45 @@ linker_create(const List *indexes, const List *layouts)
 	nodeset_init(&linker->nodes);
 	for (int i = 0; i < linker->link_count; i++)
 	{
-		linker->links[i].index = list_nth(indexes, i);
-		key_list_init(&linker->links[i].keys, list_nth(layouts, i));
+		Link *link = &linker->links[i];
+		const KeyLayout *layout = list_nth(layouts, i);
+
+		link->index = list_nth(indexes, i);
+
+		link->integer_length = layout->is_word ? layout->parts[0].length : 0;
+		key_list_init(&link->keys, layout);
+		reserve_array(link->keys.entries, link->keys.capacity, FACT_BATCH);
 	}
+	linker_place(linker, 0);
 	return linker;
 }
 
-/* Leaves what each row's key gives, or NO_KEY, in link->found. */
+void
+linker_place(Linker *linker, int column)
+{
+	for (Link *link = linker->links; link < linker->links + linker->link_count; link++)
+	{
+		link->column = column;
+		column += link->keys.layout->count;
+	}
+}
+
+Linker *
+linker_copy(const Linker *linker)
+{
+	List *indexes = NIL;
+	List *layouts = NIL;
+
+	for (const Link *link = linker->links; link < linker->links + linker->link_count; link++)
+	{
+		indexes = lappend(indexes, unconstify(LinkIndex *, link->index));
+		layouts = lappend(layouts, unconstify(KeyLayout *, link->keys.layout));
+	}
+	return linker_create(indexes, layouts);
+}
+
+/* Leaves what each row's key gives in link->found, or for a row without one all bits set: NO_KEY.
+ */
 static void
 look_up(Link *link, int count)
 {
@@ -80,7 +112,7 @@ look_up(Link *link, int count)
 	for (int row = count - 1; keys <= row; row--)
 	{
 		keys -= link->present[row];
-		link->found[row] = link->present[row] ? link->found[keys] : NO_KEY;
+		link->found[row] = link->found[keys] | (link->present[row] - 1);
 	}
 }
 

@@ -6,7 +6,7 @@
 #include "forest/keymap.h"
 #include "source/table.h"
 
-#define FACT_BATCH 256
+#define FACT_BATCH 512
 
 /* The nodes by one link_to. */
 typedef struct LinkIndex
@@ -19,7 +19,9 @@ typedef struct LinkIndex
 typedef struct Link
 {
 	const LinkIndex *index;
-	KeyList keys; /* of the batch */
+	int column;			/* where its parts start in a row */
+	int integer_length; /* of a key that is one word, else 0 */
+	KeyList keys;		/* of the batch */
 	bool present[FACT_BATCH];
 	int32 found[FACT_BATCH];
 } Link;
@@ -37,6 +39,11 @@ extern LinkIndex *link_index_create(KeyColumn *link_to, const int32 *node_of_row
 /* Two equally long lists: of LinkIndex, and of the layouts that the links' values have. */
 extern Linker *linker_create(const List *indexes, const List *layouts);
 
+extern Linker *linker_copy(const Linker *linker);
+
+/* Has the links' parts lie side by side in a row, from that column on. At first it is 0. */
+extern void linker_place(Linker *linker, int column);
+
 /* Sets the nodes of each row in the batch, which last until the next batch is begun. */
 extern void linker_resolve(Linker *linker, Fact *facts, int count);
 
@@ -47,7 +54,7 @@ extern char *linker_row_text(const Linker *linker, int row);
 extern void linker_send(const Linker *linker, Spool *spool, List **known);
 extern Linker *linker_receive(Spool *spool, List **known);
 
-/* Takes every part of every link. Row 0 begins a batch. */
+/* Row 0 begins a batch. */
 static inline void
 linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
 {
@@ -55,9 +62,16 @@ linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
 	{
 		if (row == 0)
 			key_list_clear(&link->keys);
-		link->present[row] = key_list_add_values(&link->keys, values, nulls);
-		values += link->keys.layout->count;
-		nulls += link->keys.layout->count;
+		if (link->integer_length > 0)
+		{
+			/* Without a branch, since a second link is NULL at random. */
+			link->keys.entries[link->keys.count] =
+				integer_word(values[link->column], link->integer_length);
+			link->keys.count += link->present[row] = !nulls[link->column];
+		}
+		else
+			link->present[row] =
+				key_list_add_image(&link->keys, values + link->column, nulls + link->column);
 	}
 }
 

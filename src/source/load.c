@@ -151,7 +151,7 @@ index_targets(Loader *loader, int32 *node_of_row)
 	const Hierarchy *hierarchy = loader->hierarchy;
 	ListCell *cell;
 
-	keymap_renumber(hierarchy->ids->by_key, hierarchy->renumbered);
+	ids_renumber(hierarchy->ids, hierarchy->renumbered, hierarchy->forest->read_as);
 	for (int32 row = 0; list_length(loader->targets) > 1 && row < loader->nodes.rows; row++)
 		node_of_row[row] = hierarchy->renumbered[node_of_row[row]];
 

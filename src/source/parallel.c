@@ -21,7 +21,7 @@
 #include "pg/compat.h"
 #include "pg/progress.h"
 #include "pg/settings.h"
-#include "source/parallel.h"
+#include "source/scan.h"
 
 #define ROWS_PER_PROGRESS_CHECK 16384
 #define SETUP_FILE "setup"
@@ -236,8 +236,8 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 
 	if (!could_divide(scan, forest))
 		return false;
-	sql = psprintf("SELECT hierroll.fold_facts(%s) FROM %s%s", expression_list_sql(scan->select),
-				   scan->facts->from, scan->where);
+	sql =
+		fact_scan_sql(scan, psprintf("hierroll.fold_facts(%s)", expression_list_sql(scan->select)));
 
 	/* Each process must aggregate once, not once for each partition. */
 	level = NewGUCNestLevel();

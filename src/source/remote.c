@@ -151,12 +151,12 @@ remote_grouping_query(const Measure *measure, FactColumns *columns)
 }
 
 void
-remote_read(const char *sql, const Measure *measure, RowHandler handler, void *argument)
+remote_read(const char *sql, const QueryInputs *inputs, FactReader *reader)
 {
 	int level = NewGUCNestLevel();
 
 	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
 	set_local_option("constraint_exclusion", "on");
-	query_read(sql, measure->facts->inputs, "reading groups of facts", handler, argument);
+	read_facts(sql, inputs, 0, list_make1(reader));
 	AtEOXact_GUC(true, level);
 }

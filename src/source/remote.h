@@ -7,7 +7,6 @@
 /* The query that gives partial aggregates, or NULL if the facts are better read one by one. */
 extern char *remote_grouping_query(const Measure *measure, FactColumns *columns);
 
-extern void remote_read(const char *sql, const Measure *measure, RowHandler handler,
-						void *argument);
+extern void remote_read(const char *sql, const QueryInputs *inputs, FactReader *reader);
 
 #endif

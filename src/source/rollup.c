@@ -2,9 +2,9 @@
 
 #include "utils/builtins.h"
 
-#include "source/parallel.h"
 #include "source/remote.h"
 #include "source/rollup.h"
+#include "source/scan.h"
 
 /* A select list holds 1664 columns, so further measures get a scan of their own. */
 #define MAX_SHARED_COLUMNS 1000
@@ -75,16 +75,6 @@ distinct_filters(const List *rollups)
 }
 
 static void
-take_row(TupleTableSlot *row, void *argument)
-{
-	const List *readers = argument;
-	ListCell *cell;
-
-	foreach (cell, readers)
-		fact_reader_take(lfirst(cell), row->tts_values, row->tts_isnull);
-}
-
-static void
 scan_facts(const Hierarchy *hierarchy, const List *rollups)
 {
 	FactScan scan = {((Rollup *) linitial(rollups))->measure->facts};
@@ -107,10 +97,9 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 		scan.readers = lappend(scan.readers, rollup->reader);
 	}
 
-	if (!scan_in_parallel(&scan, hierarchy->forest))
-		query_read(psprintf("SELECT %s FROM %s%s", expression_list_sql(scan.select),
-							scan.facts->from, scan.where),
-				   scan.facts->inputs, "reading facts", take_row, scan.readers);
+	if (!scan_in_parallel(&scan, hierarchy->forest) && !scan_directly(&scan))
+		read_facts(fact_scan_sql(&scan, expression_list_sql(scan.select)), scan.facts->inputs, 0,
+				   scan.readers);
 }
 
 static bool
@@ -122,7 +111,7 @@ scan_remote_groups(const Hierarchy *hierarchy, Rollup *rollup)
 	if (sql == NULL)
 		return false;
 	rollup->reader = fact_reader_create(hierarchy, rollup->measure, columns);
-	remote_read(sql, rollup->measure, take_row, list_make1(rollup->reader));
+	remote_read(sql, rollup->measure->facts->inputs, rollup->reader);
 	return true;
 }
 
