@@ -24,6 +24,8 @@ PG_CONFIG ?= pg_config
 STANDALONE = demo test lint fuzz bench bench-scale dist deb
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
+# Bitcode would inline calls of hidden symbols into queries, and needs clang to build.
+override with_llvm = no
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 -include $(OBJS:.o=.d)

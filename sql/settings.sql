@@ -1,5 +1,5 @@
 LOAD 'hierroll';
-SELECT name, setting, unit FROM pg_settings WHERE name LIKE 'hierroll.%' ORDER BY name;
+SELECT name, boot_val, unit FROM pg_settings WHERE name LIKE 'hierroll.%' ORDER BY name;
 
 -- Anyone lowers the memory limit, and only a superuser raises it.
 CREATE ROLE regress_settings_user;

@@ -136,7 +136,7 @@ numeric_from_digits(int128 digits, int places, int scale)
 	int last = 0;
 	int weight;
 
-	for (; rest > PG_UINT64_MAX; rest /= PLACE_BASE)
+	for (; unlikely(rest > PG_UINT64_MAX); rest /= PLACE_BASE)
 		reversed[count++] = rest % PLACE_BASE;
 	for (uint64 small = rest; small > 0; small /= PLACE_BASE)
 		reversed[count++] = small % PLACE_BASE;

@@ -225,6 +225,8 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 	if (fold->distinct_values != NULL)
 		count_distinct_values(fold->distinct_values, need_lineage(fold), fold->counts,
 							  fold->own_and_child);
+	if (fold->sums != NULL)
+		sums_flush(fold->sums);
 	if (fold->extremes != NULL)
 		extremes_flush(fold->extremes);
 	if (fold->scales != NULL)

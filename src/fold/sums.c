@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/float.h"
 
@@ -28,6 +29,26 @@ sums_create(const Forest *forest, bool grouped, List **books)
 	return sums;
 }
 
+static inline Book *
+linked_digits(const Sums *sums)
+{
+	return sums->lanes[LANE_DIGITS].books[BOOK_LINKED];
+}
+
+void
+sums_flush(Sums *sums)
+{
+	Cell *cells;
+
+	if (sums->narrow == NULL)
+		return;
+	cells = book_cells(linked_digits(sums));
+	for (int32 node = 0; node < linked_digits(sums)->node_count; node++)
+		cells[node].integer += sums->narrow[node];
+	pfree(sums->narrow);
+	sums->narrow = NULL;
+}
+
 static inline bool
 fits_with_more_places(int128 magnitude, int more_places)
 {
@@ -48,6 +69,14 @@ make_room(Sums *sums, const Amount *amount, int128 *digits)
 			return false;
 		for (int i = 0; i < TOTALS_BOOKS; i++)
 			book_multiply(sums->lanes[LANE_DIGITS].books[i], place_values[more]);
+		for (int32 node = 0;
+			 sums->narrow != NULL && sums->magnitude > 0 && node < linked_digits(sums)->node_count;
+			 node++)
+		{
+			book_post_integer(linked_digits(sums), 0, node,
+							  sums->narrow[node] * place_values[more]);
+			sums->narrow[node] = 0;
+		}
 		sums->magnitude *= place_values[more];
 		sums->places = amount->places;
 	}
@@ -93,22 +122,43 @@ sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *am
 		cell_clear(CELL_NUMERIC_SUM, &cell);
 }
 
-/* Without groups or a lineage, each fact has one cell, and the facts behind it serve as the queue.
- */
+/* For a fact with one node and no group. */
+static inline void
+add_narrowly(Sums *sums, const Fact *fact)
+{
+	if (likely(sums->magnitude + magnitude_of(fact->amount.digits) <= PG_INT64_MAX &&
+			   sums_take_as_is(sums, &fact->amount)))
+		sums->narrow[fact->nodes[0]] += (int64) fact->amount.digits;
+	else
+		sums_add(sums, NULL, fact, &fact->amount);
+}
+
+static void
+need_narrow(Sums *sums)
+{
+	if (sums->narrow == NULL)
+		sums->narrow = new_zeroed_array(int64, linked_digits(sums)->node_count);
+}
+
 void
 sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count)
 {
-	Book *linked = sums->lanes[LANE_DIGITS].books[BOOK_LINKED];
-	Cell *cells = linked->grouped || lineage != NULL ? NULL : book_cells(linked);
+	const Fact *end = facts + count;
 
-	for (const Fact *fact = facts, *end = facts + count; fact < end; fact++)
+	/* Until a lineage is needed, every fact has one node. */
+	if (lineage != NULL || linked_digits(sums)->grouped)
 	{
-		if (cells != NULL && fact + LOOKAHEAD < end)
-			prefetch(&cells[fact[LOOKAHEAD].nodes[0]]);
-		if (cells != NULL && sums_take_as_is(sums, &fact->amount))
-			cells[fact->nodes[0]].integer += fact->amount.digits;
-		else
+		for (const Fact *fact = facts; fact < end; fact++)
 			sums_add(sums, lineage, fact, &fact->amount);
+		return;
+	}
+
+	need_narrow(sums);
+	for (const Fact *fact = facts; fact < end; fact++)
+	{
+		if (fact + LOOKAHEAD < end)
+			prefetch(&sums->narrow[fact[LOOKAHEAD].nodes[0]]);
+		add_narrowly(sums, fact);
 	}
 }
 
@@ -196,6 +246,8 @@ void
 sums_send(Sums *sums, Spool *spool)
 {
 	spool_write(spool, &sums->places, sizeof(sums->places));
+	spool_write_array(spool, sums->narrow, sums->narrow ? linked_digits(sums)->node_count : 0,
+					  sizeof(int64));
 	for (Lane lane = 0; lane < LANES; lane++)
 		for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
 			book_send(sums->lanes[lane].books[book], spool);
@@ -220,12 +272,32 @@ receive_posting(const Posting *posting, void *argument)
 		cell_clear(CELL_NUMERIC_SUM, &cell);
 }
 
+static void
+receive_narrow(Sums *sums, Spool *spool, int places)
+{
+	Size count;
+	int64 *digits = spool_read_array(spool, &count, sizeof(int64));
+
+	if (digits == NULL)
+		return;
+	need_narrow(sums);
+	for (int32 node = 0; node < count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		add_narrowly(
+			sums,
+			&(Fact){{digits[node], NULL, places, places * 4}, .nodes = &node, .node_count = 1});
+	}
+	pfree(digits);
+}
+
 void
 sums_receive(Sums *sums, Spool *spool, const int32 *groups)
 {
 	Destination to = {sums};
 
 	spool_read(spool, &to.places, sizeof(to.places));
+	receive_narrow(sums, spool, to.places);
 	for (to.lane = 0; to.lane < LANES; to.lane++)
 		for (to.book = 0; to.book < TOTALS_BOOKS; to.book++)
 			book_receive(sums->lanes[to.lane].books[to.book]->kind, spool, groups, receive_posting,

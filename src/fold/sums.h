@@ -27,11 +27,17 @@ typedef struct Sums
 	int places;
 	int128 magnitude; /* of all the digits added, so a bound on any total */
 	bool digits_only;
+
+	/* By node, digits on their way to BOOK_LINKED. Half the size means far fewer cache misses. */
+	int64 *narrow;
 } Sums;
 
 extern Sums *sums_create(const Forest *forest, bool grouped, List **books);
 extern void sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount);
 extern void sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
+
+/* Call before the books are closed to postings. */
+extern void sums_flush(Sums *sums);
 extern void sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice);
 
 /* A node's own, child and total sums. Before the sweep, only the first is right. */

@@ -40,7 +40,7 @@ allocate_slots(KeyMap *map, Size size)
 KeyMap *
 keymap_create(const KeyLayout *layout, Size expected)
 {
-	KeyMap *map = palloc(sizeof(KeyMap));
+	KeyMap *map = palloc0(sizeof(KeyMap));
 
 	key_list_init(&map->keys, layout);
 	reserve_array(map->keys.entries, map->keys.capacity, expected);
@@ -112,36 +112,26 @@ likely_slot(const KeyMap *map, uint32 hash)
 	return line + place;
 }
 
-static inline void
-prefetch_image(const KeyMap *map, uint32 hash, Size length)
-{
-	const uint64 *image = map->keys.images + likely_slot(map, hash)->entry;
-
-	prefetch(image);
-	prefetch(image + length - 1);
-}
-
 static pg_attribute_always_inline bool
-slot_holds(const KeyMap *map, const KeySlot *slot, const KeyList *keys, Size i, uint32 hash,
+slot_holds(const KeyMap *map, const KeySlot *slot, const KeyLayout *layout, Key key, uint32 hash,
 		   bool is_word)
 {
 	if (is_word)
-		return slot->entry == keys->entries[i];
-	return slot->hash == hash &&
-		   key_equal(keys->layout, key_at(keys, i), map->keys.images + slot->entry);
+		return slot->entry == key.words[0];
+	return slot->hash == hash && key_equal(layout, key, map->keys.images + slot->entry);
 }
 
-/* The key's slot, or the empty one where it belongs. */
+/* The key's slot, or the empty one where it belongs. `guess` is tried first. */
 static pg_attribute_always_inline KeySlot *
-find_slot(const KeyMap *map, const KeyList *keys, Size i, uint32 hash, bool is_word)
+find_slot(const KeyMap *map, KeySlot *guess, const KeyLayout *layout, Key key, uint32 hash,
+		  bool is_word)
 {
-	KeySlot *slot = likely_slot(map, hash);
+	KeySlot *slot;
 
-	if (likely(slot->number != 0 && slot_holds(map, slot, keys, i, hash, is_word)))
-		return slot;
-
+	if (likely(guess->number != 0 && slot_holds(map, guess, layout, key, hash, is_word)))
+		return guess;
 	slot = home_line(map, hash);
-	while (slot->number != 0 && !slot_holds(map, slot, keys, i, hash, is_word))
+	while (slot->number != 0 && !slot_holds(map, slot, layout, key, hash, is_word))
 		slot = next_slot(map, slot);
 	return slot;
 }
@@ -155,28 +145,38 @@ static pg_attribute_always_inline void
 find_batch(const KeyMap *map, KeyMap *growing, const KeyList *keys, Size first, int count,
 		   int32 *numbers, bool is_word)
 {
+	const KeyLayout *layout = keys->layout;
 	int lead = is_word ? STRIDE : 2 * STRIDE;
 	uint32 hashes[BATCH];
+	Key wanted[BATCH];
+	KeySlot *guesses[BATCH];
+
+	for (int i = 0; i < count; i++)
+	{
+		wanted[i] = is_word ? (Key){&keys->entries[first + i], 1} : key_at(keys, first + i);
+		hashes[i] = is_word ? word_hash(*wanted[i].words) : key_hash(layout, wanted[i]);
+	}
 
 	for (int i = -lead; i < count; i++)
 	{
 		KeySlot *slot;
 
 		if (i + lead < count)
-		{
-			hashes[i + lead] = is_word ? word_hash(keys->entries[first + i + lead])
-									   : key_hash(keys->layout, key_at(keys, first + i + lead));
 			prefetch(home_line(map, hashes[i + lead]));
-		}
 		if (!is_word && i + STRIDE >= 0 && i + STRIDE < count)
-			prefetch_image(map, hashes[i + STRIDE], key_at(keys, first + i + STRIDE).length);
+		{
+			slot = guesses[i + STRIDE] = likely_slot(map, hashes[i + STRIDE]);
+			prefetch(map->keys.images + slot->entry);
+			prefetch(map->keys.images + slot->entry + wanted[i + STRIDE].length - 1);
+		}
 		if (i < 0)
 			continue;
 
-		slot = find_slot(map, keys, first + i, hashes[i], is_word);
+		slot = find_slot(map, is_word ? likely_slot(map, hashes[i]) : guesses[i], layout, wanted[i],
+						 hashes[i], is_word);
 		if (growing != NULL && slot->number == 0)
 		{
-			key_list_add(&growing->keys, key_at(keys, first + i));
+			key_list_add(&growing->keys, wanted[i]);
 			*slot = (KeySlot){map->keys.entries[map->keys.count - 1], hashes[i], map->keys.count};
 		}
 		numbers[first + i] = slot->number - 1;
@@ -209,13 +209,19 @@ keymap_intern(KeyMap *map, const KeyList *keys, int32 *numbers)
 void
 keymap_lookup(const KeyMap *map, const KeyList *keys, int32 *numbers)
 {
-	find_all(map, NULL, keys, numbers);
+	if (map->packed != NULL)
+		packedmap_lookup(map->packed, keys->entries, keys->count, numbers);
+	else
+		find_all(map, NULL, keys, numbers);
 }
 
 void
 keymap_renumber(KeyMap *map, const int32 *renumbered)
 {
-	if (map->keys.count == 0)
+	map->packed = packedmap_create(&map->keys, renumbered);
+	if (map->packed != NULL)
+		keymap_drop_table(map);
+	if (map->packed != NULL || map->keys.count == 0)
 		return;
 
 	/* Without a branch, since half the slots are empty at random. */
@@ -231,6 +237,9 @@ keymap_renumber(KeyMap *map, const int32 *renumbered)
 void
 keymap_send(const KeyMap *map, Spool *spool)
 {
+	packedmap_send(map->packed, spool);
+	if (map->packed != NULL)
+		return;
 	spool_write(spool, &map->size, sizeof(map->size));
 	spool_write(spool, map->slots, map->size * sizeof(KeySlot));
 	spool_write_array(spool, map->keys.images, map->keys.image_words, sizeof(uint64));
@@ -242,6 +251,9 @@ keymap_receive(const KeyLayout *layout, Spool *spool)
 	KeyMap *map = palloc0(sizeof(KeyMap));
 
 	map->keys.layout = layout;
+	map->packed = packedmap_receive(spool);
+	if (map->packed != NULL)
+		return map;
 	spool_read(spool, &map->size, sizeof(map->size));
 	allocate_slots(map, map->size);
 	spool_read(spool, map->slots, map->size * sizeof(KeySlot));

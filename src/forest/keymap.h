@@ -9,7 +9,7 @@
 #define HIERROLL_KEYMAP_H
 
 #include "forest/keys.h"
-#include "pg/spool.h"
+#include "forest/packedmap.h"
 
 #define NO_KEY (-1)
 
@@ -26,6 +26,7 @@ typedef struct KeyMap
 	Size size;
 	KeySlot *slots; /* aligned to a cache line */
 	void *allocation;
+	PackedMap *packed; /* may replace the slots once no more keys can be added */
 } KeyMap;
 
 extern KeyMap *keymap_create(const KeyLayout *layout, Size expected);

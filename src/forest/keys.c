@@ -83,8 +83,8 @@ add_varlena(KeyList *list, Datum value)
 		pfree(plain);
 }
 
-bool
-key_list_add_image(KeyList *list, const Datum *values, const bool *nulls)
+static pg_noinline bool
+add_parts(KeyList *list, const Datum *values, const bool *nulls)
 {
 	const KeyLayout *layout = list->layout;
 	Size start = list->image_words;
@@ -111,6 +111,21 @@ key_list_add_image(KeyList *list, const Datum *values, const bool *nulls)
 			add_varlena(list, values[i]);
 	}
 	key_list_add_word(list, start);
+	return true;
+}
+
+bool
+key_list_add_image(KeyList *list, const Datum *values, const bool *nulls)
+{
+	const KeyLayout *layout = list->layout;
+
+	/* One string is the commonest image. */
+	if (layout->count > 1 || layout->null_words > 0 || layout->parts[0].length > 0)
+		return add_parts(list, values, nulls);
+	if (nulls[0])
+		return false;
+	key_list_add_word(list, list->image_words);
+	add_varlena(list, values[0]);
 	return true;
 }
 

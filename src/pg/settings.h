@@ -10,7 +10,4 @@ extern char *hierroll_fold_segment;	   /* how a leader tells its workers where t
 
 extern void settings_define(void);
 
-/* Sets any setting until the nesting level that NewGUCNestLevel opened is closed. */
-extern void set_local_option(const char *name, const char *value);
-
 #endif

@@ -15,11 +15,12 @@
 #include "optimizer/cost.h"
 #include "storage/sharedfileset.h"
 #include "utils/builtins.h"
-#include "utils/guc.h"
+
 #include "utils/memutils.h"
 
 #include "pg/compat.h"
 #include "pg/progress.h"
+#include "pg/role.h"
 #include "pg/settings.h"
 #include "source/scan.h"
 
@@ -204,7 +205,7 @@ run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
 {
 	Share *outer = current_share;
 
-	set_local_option("hierroll.fold_segment", psprintf("%u", dsm_segment_handle(share->segment)));
+	set_until_restore("hierroll.fold_segment", psprintf("%u", dsm_segment_handle(share->segment)));
 	PG_TRY();
 	{
 		current_share = share;
@@ -232,7 +233,7 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 {
 	Share share = {.context = CurrentMemoryContext, .readers = scan->readers};
 	const char *sql;
-	int level;
+	SavedRole saved;
 
 	if (!could_divide(scan, forest))
 		return false;
@@ -240,8 +241,8 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 		fact_scan_sql(scan, psprintf("hierroll.fold_facts(%s)", expression_list_sql(scan->select)));
 
 	/* Each process must aggregate once, not once for each partition. */
-	level = NewGUCNestLevel();
-	set_local_option("enable_partitionwise_aggregate", "off");
+	saved = role_save();
+	set_until_restore("enable_partitionwise_aggregate", "off");
 	if (query_plan(sql, scan->facts->inputs)->parallelModeNeeded)
 		share.segment = dsm_create(sizeof(SharedScan), DSM_CREATE_NULL_IF_MAXSEGMENTS);
 
@@ -253,6 +254,6 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 		run_as_leader(&share, sql, scan->facts->inputs);
 		dsm_detach(share.segment);
 	}
-	AtEOXact_GUC(true, level);
+	role_restore(saved);
 	return share.segment != NULL;
 }

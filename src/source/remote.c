@@ -11,13 +11,12 @@
 #include "foreign/fdwapi.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
 #include "pg/compat.h"
 #include "pg/quote.h"
-#include "pg/settings.h"
+#include "pg/role.h"
 #include "source/keytype.h"
 #include "source/remote.h"
 
@@ -153,10 +152,10 @@ remote_grouping_query(const Measure *measure, FactColumns *columns)
 void
 remote_read(const char *sql, const QueryInputs *inputs, FactReader *reader)
 {
-	int level = NewGUCNestLevel();
+	SavedRole saved = role_save();
 
 	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
-	set_local_option("constraint_exclusion", "on");
+	set_until_restore("constraint_exclusion", "on");
 	read_facts(sql, inputs, 0, list_make1(reader));
-	AtEOXact_GUC(true, level);
+	role_restore(saved);
 }

@@ -86,7 +86,7 @@ move_compiled_paths() {
 
 # Each server version and set of flags has its own build directory, of links to the sources.
 build_extension() {
-	local flags=(PG_CONFIG="$PG_CONFIG" CC="${CC:-gcc}" COPT="${COPT:-}" with_llvm=no)
+	local flags=(PG_CONFIG="$PG_CONFIG" CC="${CC:-gcc}" COPT="${COPT:-}")
 	build=$root/build/pg$major-$({ "$PG_CONFIG" --bindir --version && echo "${flags[*]:1}"; } | cksum | cut -d' ' -f1)
 	mkdir -p "$build/sql"
 	find "$build" -type l -delete
@@ -99,7 +99,7 @@ build_extension() {
 
 install_extension() {
 	build_extension
-	make -s -C "$build" PG_CONFIG="$PG_CONFIG" with_llvm=no DESTDIR="$scratch/install" install
+	make -s -C "$build" PG_CONFIG="$PG_CONFIG" DESTDIR="$scratch/install" install
 }
 
 # start_server NAME [SETTING=VALUE...]: starts it on a socket in its own directory, and points
