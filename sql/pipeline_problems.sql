@@ -60,6 +60,20 @@ SELECT * FROM hierroll.validate_pipeline('league');
 CALL hierroll.run_pipeline('league');
 SELECT name, inserted, unresolved FROM hierroll.executables WHERE pipeline = 'league';
 
+-- Keys repeat by the target's equality, whether or not their type can be hashed.
+CREATE TABLE price (exact numeric, bits varbit);
+INSERT INTO price VALUES (1.0, '1'), (1.00, '1');
+CREATE TABLE target.price (LIKE price);
+CALL hierroll.create_pipeline('prices', 'source', 'target');
+CALL hierroll.add_object('prices', 'price', 'exact');
+CALL hierroll.build_pipeline('prices');
+CALL hierroll.run_pipeline('prices');
+CALL hierroll.remove_object('prices', 'price');
+CALL hierroll.add_object('prices', 'price', 'bits');
+CALL hierroll.build_pipeline('prices');
+CALL hierroll.run_pipeline('prices');
+CALL hierroll.drop_pipeline('prices');
+
 -- Bad criteria, whether they fail to parse or to run.
 CREATE FUNCTION with_criteria(criteria text) RETURNS TABLE (object text, source_rows bigint, problem text) LANGUAGE plpgsql AS $$
 BEGIN

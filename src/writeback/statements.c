@@ -178,7 +178,7 @@ insert_statement(const WriteTarget *target, const Bitmapset *null_parts)
 }
 
 char *
-update_statement(const WriteTarget *target)
+update_statement(const WriteTarget *target, bool compare)
 {
 	List *assignments = NIL;
 	ListCell *cell;
@@ -191,9 +191,9 @@ update_statement(const WriteTarget *target)
 			assignments =
 				lappend(assignments, psprintf("%s = %s", column->quoted, incoming_value(column)));
 	}
-	return psprintf("UPDATE %s AS target SET %s\nFROM " INCOMING_ROWS " WHERE %s\nAND %s",
-					target->quoted, join_strings(assignments, ", "), keys_match(target),
-					values_differ(target));
+	return psprintf("UPDATE %s AS target SET %s\nFROM " INCOMING_ROWS " WHERE %s%s", target->quoted,
+					join_strings(assignments, ", "), keys_match(target),
+					compare ? psprintf("\nAND %s", values_differ(target)) : "");
 }
 
 char *
@@ -241,7 +241,7 @@ writeback_sql(const Writeback *writeback)
 	if (target->action == WRITE_DELETE || target->action == WRITE_OVERWRITE)
 		appendStringInfo(&sql, "%s;\n", delete_statement(target));
 	if (target->updates_rows)
-		appendStringInfo(&sql, "%s;\n", update_statement(target));
+		appendStringInfo(&sql, "%s;\n", update_statement(target, true));
 	if (target->action != WRITE_DELETE && target->action != WRITE_UPDATE)
 	{
 		appendStringInfoString(&sql, insert_statement(target, NULL));

@@ -51,7 +51,9 @@ extern char *match_statement(const WriteTarget *target);
 
 /* Inserts the rows whose key has NULL in just these parts. */
 extern char *insert_statement(const WriteTarget *target, const Bitmapset *null_parts);
-extern char *update_statement(const WriteTarget *target);
+
+/* Without `compare`, it takes for granted that every match differs. */
+extern char *update_statement(const WriteTarget *target, bool compare);
 extern char *delete_statement(const WriteTarget *target);
 extern char *advance_sequence_statement(const WrittenColumn *column);
 

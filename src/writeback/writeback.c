@@ -15,7 +15,7 @@
 #include "pg/memory.h"
 #include "pg/progress.h"
 #include "pg/strings.h"
-#include "writeback/statements.h"
+#include "writeback/key_hashes.h"
 
 struct IncomingRows
 {
@@ -27,7 +27,10 @@ struct IncomingRows
 	bool *nulls;
 	Tuplestorestate *rows;
 	List *null_patterns; /* of Bitmapset: the sets of key parts that are NULL together */
-	uint8 *matches;		 /* a RowMatch for each row */
+	KeyHashes *key_hashes;
+	bool may_repeat_keys;
+	bool matches_several; /* some source row matches several target rows */
+	uint8 *matches;		  /* a RowMatch for each row */
 	uint64 count[ROW_DIFFERENT + 1];
 };
 
@@ -94,6 +97,8 @@ keep_row(TupleTableSlot *row, void *argument)
 	incoming->values[last] = Int64GetDatum(incoming->count[ROW_ABSENT]++);
 	tuplestore_putvalues(incoming->rows, incoming->columns, incoming->values, incoming->nulls);
 	note_null_pattern(incoming, row->tts_isnull);
+	if (incoming->key_hashes != NULL)
+		key_hashes_add(incoming->key_hashes, row);
 }
 
 IncomingRows *
@@ -113,9 +118,14 @@ writeback_read(const Writeback *writeback)
 	incoming->values = palloc(width * sizeof(Datum));
 	incoming->nulls = palloc0(width * sizeof(bool));
 	incoming->rows = tuplestore_begin_heap(false, false, job_work_mem());
+	incoming->may_repeat_keys = writeback->key != NIL && writeback->action != WRITE_DELETE;
+	if (incoming->may_repeat_keys)
+		incoming->key_hashes = key_hashes_begin(incoming->target);
 	query_read(source_statement(incoming->target, writeback->source,
 								width - 1 - list_length(writeback->columns)),
 			   writeback->inputs, writeback->phase, keep_row, incoming);
+	if (incoming->key_hashes != NULL)
+		incoming->may_repeat_keys = key_hashes_end(incoming->key_hashes);
 	MemoryContextSwitchTo(caller);
 	return incoming;
 }
@@ -155,6 +165,7 @@ note_match(TupleTableSlot *row, void *argument)
 	RowMatch match = DatumGetBool(row->tts_values[1]) ? ROW_DIFFERENT : ROW_SAME;
 
 	/* Of several target rows with one key, any that differs decides. */
+	incoming->matches_several |= *known != ROW_ABSENT;
 	if (match > *known)
 	{
 		incoming->count[*known]--;
@@ -172,7 +183,7 @@ match_rows(IncomingRows *incoming)
 	incoming->matches = new_zeroed_array(uint8, count);
 	if (target->key == NIL || count == 0)
 		return;
-	if (target->action != WRITE_DELETE)
+	if (incoming->may_repeat_keys)
 		run_over(incoming, incoming->rows, repeated_key_statement(target), refuse_repeated_key);
 	run_over(incoming, incoming->rows, match_statement(target), note_match);
 }
@@ -229,7 +240,8 @@ update_rows(IncomingRows *incoming, Tuplestorestate *rows)
 		if (OidIsValid(column->sequence) && column->is_updated)
 			run_over(incoming, rows, advance_sequence_statement(column), NULL);
 	}
-	return run_over(incoming, rows, update_statement(incoming->target), NULL);
+	return run_over(incoming, rows, update_statement(incoming->target, incoming->matches_several),
+					NULL);
 }
 
 static uint64

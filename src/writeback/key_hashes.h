@@ -1,0 +1,16 @@
+/* Tells cheaply that no key is repeated, which is the usual case, by sorting the keys' hashes. */
+#ifndef HIERROLL_KEY_HASHES_H
+#define HIERROLL_KEY_HASHES_H
+
+#include "writeback/statements.h"
+
+typedef struct KeyHashes KeyHashes;
+
+/* NULL if some part of the key cannot be hashed. */
+extern KeyHashes *key_hashes_begin(const WriteTarget *target);
+extern void key_hashes_add(KeyHashes *hashes, const TupleTableSlot *row);
+
+/* Whether two hashes are the same. */
+extern bool key_hashes_end(KeyHashes *hashes);
+
+#endif
