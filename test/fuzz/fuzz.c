@@ -18,6 +18,7 @@
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
+#include "expression/infer.h"
 #include "expression/translate.h"
 #include "pg/query.h"
 
@@ -65,6 +66,12 @@ static const char *
 window(void *context, const char *call)
 {
 	return psprintf("%s OVER ()", call);
+}
+
+static ValueType
+use_field(void *context, const char *name, ValueType used_as)
+{
+	return used_as;
 }
 
 static void
@@ -130,6 +137,7 @@ try_formula(const char *input)
 	phase = TRANSLATING;
 	formula = parse(input[0], pstrdup(input + 2));
 	formula_collect_uses(formula, &uses);
+	formula_infer(formula, declared.type, use_field, NULL);
 	result = formula_value_sql(formula, &scope, &declared);
 	if (strlen(result.sql) > MAX_SQL_PER_BYTE * strlen(input))
 		fault("long SQL", result.sql);
