@@ -105,6 +105,28 @@ INSERT INTO fact VALUES (2, 1);
 DROP TRIGGER a_refresh ON fact;
 SELECT refreshed();
 
+-- So would one called for a statement that reaches the facts only by cascading.
+CREATE TABLE batch AS SELECT 'first' AS note;
+ALTER TABLE batch ADD PRIMARY KEY (note);
+ALTER TABLE fact ADD CONSTRAINT in_batch FOREIGN KEY (note) REFERENCES batch ON DELETE CASCADE;
+CREATE TRIGGER refresh AFTER DELETE ON batch EXECUTE FUNCTION refresh_now();
+INSERT INTO fact VALUES (2, 10, 0, 'first');
+SELECT refreshed();
+UPDATE node SET kind = 'branch' WHERE id = 3;
+DELETE FROM batch;
+SELECT refreshed();
+ALTER TABLE fact DROP CONSTRAINT in_batch;
+
+-- A type changes inside a label.
+CREATE TYPE tags AS (kinds kind[]);
+ALTER TABLE node ADD tags tags DEFAULT ROW('{store}');
+CALL hierroll.create_hierarchy('org', 'node', label => 'tags', replace => true);
+SELECT refreshed();
+ALTER TYPE kind RENAME VALUE 'store' TO 'outlet';
+SELECT refreshed();
+ALTER TYPE tags ADD ATTRIBUTE size int;
+SELECT refreshed();
+
 ALTER TABLE fact ENABLE ROW LEVEL SECURITY;
 SELECT refreshed();
 INSERT INTO fact VALUES (2, 1);

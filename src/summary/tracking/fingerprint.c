@@ -18,6 +18,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "pg/quote.h"
 #include "summary/tracking/fingerprint.h"
@@ -71,7 +72,6 @@ mix_row_version(Survey *survey, Aspect aspect, HeapTuple row)
 	mix(survey, aspect, &row->t_self, sizeof(row->t_self));
 }
 
-/* A renamed label shows differently in a label, a path or a composite id. */
 static void
 survey_enum(Survey *survey, Oid type)
 {
@@ -82,6 +82,29 @@ survey_enum(Survey *survey, Oid type)
 	ReleaseSysCacheList(labels);
 }
 
+/* What can be altered in a type, and shows when one of its values is turned into text. */
+static void
+survey_type(Survey *survey, Oid type)
+{
+	check_stack_depth();
+	type = getBaseType(type);
+	if (type_is_enum(type))
+		survey_enum(survey, type);
+	else if (type_is_array(type))
+		survey_type(survey, get_element_type(type));
+	else if (type_is_rowtype(type))
+	{
+		TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
+
+		for (int i = 0; i < fields->natts; i++)
+			if (!TupleDescAttr(fields, i)->attisdropped)
+			{
+				mix(survey, ASPECT_COLUMNS, &i, sizeof(i));
+				survey_type(survey, TupleDescAttr(fields, i)->atttypid);
+			}
+	}
+}
+
 static void
 survey_column(Survey *survey, Oid relid, const char *name)
 {
@@ -89,8 +112,7 @@ survey_column(Survey *survey, Oid relid, const char *name)
 	Form_pg_attribute column = (Form_pg_attribute) GETSTRUCT(row);
 
 	mix_row_version(survey, ASPECT_COLUMNS, row);
-	if (type_is_enum(getBaseType(column->atttypid)))
-		survey_enum(survey, getBaseType(column->atttypid));
+	survey_type(survey, column->atttypid);
 	if (column->attgenerated != '\0' && column->attgenerated != ATTRIBUTE_GENERATED_STORED)
 		doubt(survey, "an expression on %s uses a virtual column", relid);
 	ReleaseSysCache(row);
@@ -145,6 +167,18 @@ survey_trigger(Survey *survey, Relation relation)
 	relation_close(catalog, AccessShareLock);
 }
 
+/*
+ * Rows whose triggers are still queued would be read now and logged later. That takes a statement
+ * in progress: one that has the table open, or one whose foreign keys cascaded to it and whose
+ * triggers are now firing. Otherwise only deferred triggers, which are not ours, can be queued.
+ */
+static bool
+has_unlogged_writes(Relation relation)
+{
+	return (relation->rd_refcnt > 1 || DatumGetInt32(OidFunctionCall0(F_PG_TRIGGER_DEPTH)) > 0) &&
+		   AfterTriggerPendingOnRel(RelationGetRelid(relation));
+}
+
 static void
 survey_relation(Survey *survey, Oid relid)
 {
@@ -161,8 +195,7 @@ survey_relation(Survey *survey, Oid relid)
 			 watch_is_on_source(survey->watch))
 		doubt(survey, "%s has row-level security", relid);
 
-	/* Its rows would be read now and logged later. */
-	if (relation->rd_refcnt > 1 && AfterTriggerPendingOnRel(relid))
+	if (has_unlogged_writes(relation))
 		doubt(survey, "the refresh was called by a statement that is writing to %s", relid);
 
 	if (survey->fingerprint->doubt == NULL)
