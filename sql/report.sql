@@ -88,6 +88,14 @@ CALL hierroll.refresh('bom');
 SELECT * FROM hierroll.drill('bom', 'screws', 'table');
 SELECT * FROM hierroll.drill('bom', 'once', 'table');
 SELECT * FROM hierroll.reconcile('bom', 'once') WHERE facts > 0;
+-- Each group is rolled up apart, so fact 2 is in both: 1 + 10 + 10. Rows that disagree are an error.
+CALL hierroll.add_measure('bom', 'split', 'cost', 'amount', 'part', fact_id => 'id', group_by => 'nullif(part = ''table'', false) AS top');
+SELECT sum(value) FROM hierroll.drill('bom', 'split', 'table');
+SELECT value FROM hierroll.reconcile('bom', 'split') WHERE bucket = 'placed';
+BEGIN;
+UPDATE cost SET amount = 11 WHERE part = 'leg';
+SELECT * FROM hierroll.reconcile('bom', 'once');
+ROLLBACK;
 SELECT node, total_value FROM hierroll.tree('bom', 'screws');
 SELECT node, total_value FROM hierroll.tree('bom', 'screws', 'stool');
 SELECT node, total_value FROM hierroll.tree('bom', 'screws', 'table');

@@ -87,6 +87,13 @@ SELECT hierroll.is_ancestor('rights.h', 2, 1);
 CALL hierroll.drop_hierarchy('h');
 SET search_path = '';
 
+-- drill shows the columns that the owner may select.
+RESET ROLE;
+CREATE TABLE rights.payroll AS SELECT 2 AS node, 5 AS amount, 'part' AS part, 'secret' AS account;
+GRANT SELECT (node, amount, part) ON rights.payroll TO regress_owner;
+CALL hierroll.add_measure('rights.h', 'm', 'rights.payroll', 'amount', 'node', replace => true);
+SELECT * FROM hierroll.drill('rights.h', 'm', 1);
+
 -- A policy on a source is an error, not a smaller total, unless it is asked for.
 RESET ROLE;
 CREATE TABLE rights.guarded AS TABLE rights.f;

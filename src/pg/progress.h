@@ -2,10 +2,21 @@
 #ifndef HIERROLL_PROGRESS_H
 #define HIERROLL_PROGRESS_H
 
+#include "miscadmin.h"
+
 /*
  * Sends a notice if the statement has run for hierroll.progress_interval since it began or last
  * sent one. It reads the clock, so call it once in some thousands of rows.
  */
 extern void progress_report(const char *phase, uint64 rows);
+
+/* For each round of a long loop. It lets the loop be cancelled, and now and then reports. */
+static inline void
+progress_step(const char *phase, uint64 rows)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (rows % 4096 == 4095)
+		progress_report(phase, rows + 1);
+}
 
 #endif

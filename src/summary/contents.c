@@ -49,7 +49,7 @@ contents_open(StoredHierarchy *stored, StoredMeasure *only)
 			contents->series, series_create(measure->measure, open_measure_table(contents, measure),
 											measure->type, measure->unit));
 	}
-	sources_lock(stored);
+	contents->sources = sources_lock(stored);
 	return contents;
 }
 

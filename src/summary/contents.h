@@ -9,6 +9,7 @@ typedef struct Contents
 	StoredHierarchy *stored;
 	List *measures; /* of StoredMeasure: those wanted */
 	List *series;	/* one for each of them, in order; tracking adds its own */
+	List *sources;	/* the OIDs of all that is read */
 	Difference *node_table;
 	List *tables; /* of Difference: the node table, and then those of the series */
 } Contents;

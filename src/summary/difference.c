@@ -140,21 +140,26 @@ mending_statement(const Difference *difference, Flaw flaw)
 }
 
 uint64
-difference_write(const Difference *difference)
+difference_write(const Difference *difference, Flaw flaw)
 {
-	SavedRole saved = prefer_lookups();
-	uint64 written = 0;
+	uint64 rows = tuplestore_tuple_count(difference->rows[flaw]);
+	QueryInputs inputs = difference_rows(difference, flaw);
+	SavedRole saved;
 
-	for (Flaw flaw = 0; flaw < FLAWS; flaw++)
-		if (tuplestore_tuple_count(difference->rows[flaw]) > 0)
-		{
-			QueryInputs inputs = difference_rows(difference, flaw);
+	if (rows == 0)
+		return 0;
+	saved = prefer_lookups();
 
-			written += query_write(mending_statement(difference, flaw), &inputs, NULL, NULL);
-			progress_report(psprintf("writing %s", quote_relation(difference->relid)), written);
-		}
+	/* A row that somebody else has updated since it was read has another ctid. */
+	if (query_write(mending_statement(difference, flaw), &inputs, NULL, NULL) < rows)
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("could not write all rows of table %s", quote_relation(difference->relid)),
+				errdetail(
+					"Another transaction changed one during the refresh, or a trigger skipped it."),
+				errhint("Refresh again."));
 	role_restore(saved);
-	return written;
+	progress_report(psprintf("writing %s", quote_relation(difference->relid)), rows);
+	return rows;
 }
 
 void

@@ -53,8 +53,8 @@ extern void difference_clear(Difference *difference);
 /* Offers the rows with one flaw as the relation "fresh", whose ctids are in "hierroll_ctid". */
 extern QueryInputs difference_rows(const Difference *difference, Flaw flaw);
 
-/* Returns the number of rows written. */
-extern uint64 difference_write(const Difference *difference);
+/* Mends the rows with one flaw, and returns their number. */
+extern uint64 difference_write(const Difference *difference, Flaw flaw);
 
 /* Releases the temporary files. */
 extern void difference_end(Difference *difference);

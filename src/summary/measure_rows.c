@@ -8,7 +8,7 @@
 #include "utils/tuplesort.h"
 
 #include "pg/memory.h"
-#include "pg/step.h"
+#include "pg/progress.h"
 #include "summary/measure_rows.h"
 #include "summary/node_rows.h"
 

@@ -9,7 +9,7 @@
 #include "forest/walk.h"
 #include "pg/compat.h"
 #include "pg/memory.h"
-#include "pg/step.h"
+#include "pg/progress.h"
 #include "source/path.h"
 #include "summary/node_rows.h"
 

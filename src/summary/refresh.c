@@ -7,6 +7,7 @@
 
 #include "pg/call.h"
 #include "pg/memory.h"
+#include "pg/snapshot.h"
 #include "registry/run_log.h"
 #include "summary/contents.h"
 #include "summary/tracking/tracker.h"
@@ -37,18 +38,21 @@ compare_in_full(const Contents *contents, Run *run)
 	}
 }
 
+/* The node table loses its rows last and gains them first, so users may refer to it by keys. */
 static void
 write_tables(const Contents *contents, int public_tables, Run *run)
 {
-	ListCell *cell;
+	int count = list_length(contents->tables);
 
-	foreach (cell, contents->tables)
-	{
-		uint64 written = difference_write(lfirst(cell));
+	for (Flaw flaw = 0; flaw < FLAWS; flaw++)
+		for (int i = 0; i < count; i++)
+		{
+			int table = flaw == ROW_EXTRA ? count - 1 - i : i;
+			uint64 written = difference_write(list_nth(contents->tables, table), flaw);
 
-		if (foreach_current_index(cell) < public_tables)
-			run->rows_written += written;
-	}
+			if (table < public_tables)
+				run->rows_written += written;
+		}
 	if (!run->incremental)
 		node_table_index(contents->stored);
 }
@@ -62,6 +66,7 @@ refresh_contents(Contents *contents, bool full_refresh, Run *run)
 	/* All locks are held by now, so this sees all that their earlier holders wrote. */
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
+	check_snapshot_covers(contents->sources);
 
 	run->reason =
 		tracker ? tracker_follow_changes(tracker, full_refresh, run) : "changes are not tracked";

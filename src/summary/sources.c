@@ -98,11 +98,17 @@ refuse_policy(const StoredHierarchy *stored, Oid relid)
 				"call hierroll.create_hierarchy with apply_policies => true and replace => true."));
 }
 
+typedef struct Locking
+{
+	const StoredHierarchy *stored;
+	List *relids;
+} Locking;
+
 /* Walks a rewritten query, in which views are expanded and policies attached. */
 static bool
 lock_relations(Node *node, void *argument)
 {
-	const StoredHierarchy *stored = argument;
+	Locking *locking = argument;
 
 	if (node == NULL)
 		return false;
@@ -112,35 +118,40 @@ lock_relations(Node *node, void *argument)
 	{
 		const RangeTblEntry *entry = (RangeTblEntry *) node;
 
-		if (entry->securityQuals != NIL && !stored->apply_policies)
-			refuse_policy(stored, entry->relid);
-		if (entry->rtekind == RTE_RELATION && entry->inh)
-			list_free(find_all_inheritors(entry->relid, AccessShareLock, NULL));
+		if (entry->securityQuals != NIL && !locking->stored->apply_policies)
+			refuse_policy(locking->stored, entry->relid);
+		if (entry->rtekind == RTE_RELATION)
+			locking->relids =
+				list_concat(locking->relids,
+							entry->inh ? find_all_inheritors(entry->relid, AccessShareLock, NULL)
+									   : list_make1_oid(entry->relid));
 		return false;
 	}
 	return expression_tree_walker(node, lock_relations, argument);
 }
 
 static void
-lock_scope(const StoredHierarchy *stored, const Scope *scope, const List *expressions)
+lock_scope(Locking *locking, const Scope *scope, const List *expressions)
 {
 	const char *sql = psprintf("SELECT %s FROM %s", expression_list_sql(expressions), scope->from);
 
-	lock_relations((Node *) QueryRewrite(query_analyze(sql, NULL)), (void *) stored);
+	lock_relations((Node *) QueryRewrite(query_analyze(sql, NULL)), locking);
 }
 
-void
+List *
 sources_lock(const StoredHierarchy *stored)
 {
 	SavedRole saved = role_save();
+	Locking locking = {stored};
 	ListCell *cell;
 
 	/* Left off, it has the rewriter raise an error of its own, whose advice does not fit. */
 	set_until_restore("row_security", "on");
-	lock_scope(stored, stored->shape->nodes, node_expressions(stored));
+	lock_scope(&locking, stored->shape->nodes, node_expressions(stored));
 	if (stored->shape->edges != NULL)
-		lock_scope(stored, stored->shape->edges, edge_expressions(stored));
+		lock_scope(&locking, stored->shape->edges, edge_expressions(stored));
 	foreach (cell, checked_measures(stored))
-		lock_scope(stored, ((Measure *) lfirst(cell))->facts, fact_expressions(lfirst(cell)));
+		lock_scope(&locking, ((Measure *) lfirst(cell))->facts, fact_expressions(lfirst(cell)));
 	role_restore(saved);
+	return locking.relids;
 }

@@ -10,10 +10,10 @@ extern List *edge_expressions(const StoredHierarchy *stored);
 extern List *fact_expressions(const Measure *measure);
 
 /*
- * Locks every table that will be read, behind views and partitioned tables too. A snapshot taken
- * after that cannot be overtaken by a TRUNCATE or a rewrite. Without apply_policies, it is an error
- * if a row-level policy applies to one of them.
+ * Locks every table that will be read, behind views and partitioned tables too, and returns their
+ * OIDs for check_snapshot_covers. Without apply_policies, it is an error if a row-level policy
+ * applies to one of them.
  */
-extern void sources_lock(const StoredHierarchy *stored);
+extern List *sources_lock(const StoredHierarchy *stored);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "pg/call.h"
 #include "pg/memory.h"
+#include "pg/snapshot.h"
 #include "summary/contents.h"
 
 static const char *const flaw_names[FLAWS] = {"extra", "stale", "missing"};
@@ -43,6 +44,7 @@ verify(const char *name, ReturnSetInfo *result)
 	const Contents *contents = contents_open(stored, NULL);
 	ListCell *cell;
 
+	check_snapshot_covers(contents->sources);
 	contents_compare(contents);
 	foreach (cell, contents->tables)
 	{

@@ -28,6 +28,8 @@ step one_rr { BEGIN ISOLATION LEVEL REPEATABLE READ; }
 step one_ser { BEGIN ISOLATION LEVEL SERIALIZABLE; }
 step one_add { INSERT INTO fact VALUES (2, 10); }
 step one_refresh { CALL hierroll.refresh('org'); }
+step one_verify { SELECT problem, node_id FROM hierroll.verify('org'); }
+step one_drill { SELECT value FROM hierroll.drill('org', 'amount', 1); }
 step one_commit { COMMIT; }
 
 session two
@@ -45,6 +47,8 @@ step two_refresh
 }
 step two_skip { CALL hierroll.refresh('org', wait => false); }
 step two_reload { TRUNCATE fact; INSERT INTO fact VALUES (2, 7); }
+step two_rebuild { ALTER TABLE fact RENAME TO old; CREATE TABLE fact AS SELECT 2 AS node, 7 AS amount; DROP TABLE old; }
+step two_annotate { UPDATE org_summary SET measure_unit = 'EUR' WHERE node_id = 1; }
 step two_commit { COMMIT; }
 
 session other
@@ -75,3 +79,12 @@ permutation close_gate one_ser one_refresh two_add open_gate one_commit total re
 
 # A refresh that waits for a table to be reloaded sees the new rows, not an empty table.
 permutation two_rc two_reload one_refresh two_commit total
+
+# Where the snapshot is older than the new rows, that is an error, and the total stays 3.
+permutation two_rc two_reload one_rr one_refresh two_commit one_commit total
+permutation two_rc two_rebuild one_ser one_refresh two_commit one_commit total
+permutation two_rc two_reload one_verify two_commit
+permutation two_rc two_reload one_drill two_commit
+
+# A stored row that somebody updates meanwhile is not passed over in silence.
+permutation one_add two_rc two_annotate one_refresh two_commit refresh total

@@ -10,8 +10,6 @@
 #include "pg/quote.h"
 #include "summary/report/outline.h"
 
-#define ROWS_PER_MEMORY_CHECK 4096
-
 /* The columns of the query. Nodes are numbered from 1, in the order that siblings take. */
 enum
 {
@@ -60,8 +58,7 @@ receive_node(TupleTableSlot *row, void *argument)
 		reader->count = DatumGetInt32(row->tts_values[ROW_COUNT]);
 		reader->nodes = new_zeroed_array(OutlineNode, (Size) reader->count + 1);
 	}
-	if (++reader->received % ROWS_PER_MEMORY_CHECK == 0)
-		job_check_memory(CurrentMemoryContext, 0);
+	job_check_memory_often(++reader->received);
 
 	node = &reader->nodes[DatumGetInt32(row->tts_values[ROW_NUMBER])];
 	node->parent = reader->nodes;
@@ -182,6 +179,7 @@ outline_read(FunctionCallInfo fcinfo)
 	Outline *outline = palloc0(sizeof(Outline));
 	Reader reader = {.nodes = palloc0(sizeof(OutlineNode))};
 	QueryInputs inputs = {0};
+	SavedRole saved;
 
 	if (max_depth < 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -190,8 +188,13 @@ outline_read(FunctionCallInfo fcinfo)
 	if (selection->groups != NIL && selection->group_values == NULL)
 		selection_wrong_groups(selection);
 
+	/* A group or branch that is newer than the statistics would be taken for a single row. */
+	saved = role_save();
+	set_until_restore("enable_nestloop", "off");
+	set_until_restore("jit", "off");
 	query_read(outline_query(selection, max_depth, &inputs), &inputs, "reading the summary",
 			   receive_node, &reader);
+	role_restore(saved);
 	if (reader.count == 0 && selection->node_text != NULL)
 		selection_no_such_node(selection);
 	if (!selection->measure->refreshed)

@@ -11,7 +11,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "pg/step.h"
+#include "pg/progress.h"
 #include "summary/tracking/change_log.h"
 
 /*
