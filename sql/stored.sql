@@ -48,6 +48,7 @@ CALL hierroll.add_measure('bad', 'pay', 'pay', 'amount');
 CALL hierroll.add_measure('org', 'pay', 'pay', 'amount');
 CALL hierroll.add_measure('org', 'bad', 'pay', 'amount', target => 'elsewhere');
 CALL hierroll.add_measure('org', 'bad', 'pay', 'amount', group_by => 'paid AS node_id');
+CALL hierroll.add_measure('org', 'bad', 'pay', 'amount', group_by => 'paid AS share_of_root');
 CALL hierroll.add_measure('org', 'bad', 'pay', 'amount', group_by => 'paid', target => 'org_node');
 CALL hierroll.add_measure('org', 'bad', 'pay', 'amount', group_by => 'paid', target => 'org');
 \set VERBOSITY sqlstate
@@ -69,6 +70,13 @@ SELECT * FROM columns WHERE relname LIKE 'org_pay%';
 SELECT pg_get_constraintdef(c.oid), relreplident FROM pg_constraint c JOIN pg_class r ON r.oid = conrelid
 WHERE relname = 'org_pay_by_status' AND contype = 'u';
 SELECT node_id, status, total_value, share_of_root::float8 FROM org_pay_by_status_report WHERE depth = 2 ORDER BY 1;
+
+-- In a report, node columns make way for values and groups of the same name.
+BEGIN;
+CALL hierroll.create_hierarchy('clash', 'role', levels => 0, attributes => 'id, name AS total_value');
+CALL hierroll.add_measure('clash', 'm', 'pay', 'amount', group_by => 'role_id AS id');
+SELECT substring(columns FROM 'label_path.*') FROM columns WHERE relname = 'clash_m_report';
+ROLLBACK;
 
 -- Replacing keeps the measures, rows, grants, options, added columns and views on top.
 CREATE ROLE regress_reader;

@@ -55,6 +55,22 @@ UPDATE facts SET amount = 7;
 CALL hierroll.refresh('h');
 SELECT r.total_value, q.total_value AS last_quarter FROM h_report r JOIN last_quarter q USING (node_id) WHERE node_id = 1;
 
+-- A drop says what it leaves, and leaves no catalog rows where triggers are off.
+CALL hierroll.create_hierarchy('brief', 'nodes', 'id', 'parent');
+ALTER TABLE brief_node RENAME TO kept_nodes;
+RESET ROLE;
+SET session_replication_role = replica;
+CALL hierroll.drop_hierarchy('brief');
+RESET session_replication_role;
+SELECT count(*) FROM hierroll.stored_hierarchy;
+DROP TABLE kept_nodes;
+
+-- Foreign keys that a BI tool wants do not get in the way of a refresh.
+ALTER TABLE h_summary ADD CONSTRAINT for_bi FOREIGN KEY (node_id) REFERENCES h_node;
+UPDATE nodes SET id = 3 WHERE id = 2;
+CALL hierroll.refresh('h');
+SELECT node_id, total_value FROM h_summary ORDER BY 1;
+
 -- A renamed owner is still the owner.
 RESET ROLE;
 ALTER ROLE regress_maker RENAME TO regress_renamed;

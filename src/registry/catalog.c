@@ -18,6 +18,9 @@ enter_catalog(void)
 	set_until_restore("standard_conforming_strings", "on");
 	set_until_restore("array_nulls", "on");
 
+	/* Otherwise foreign keys might not cascade. */
+	set_until_restore("session_replication_role", "origin");
+
 	/* Under SERIALIZABLE, scanning a whole table would set unrelated objects in conflict. */
 	set_until_restore("enable_seqscan", "off");
 	set_until_restore("jit", "off");

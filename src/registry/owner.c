@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/call.h"
+#include "pg/strings.h"
 #include "registry/catalog.h"
 #include "registry/owner.h"
 #include "registry/relation.h"
@@ -63,21 +64,52 @@ settings_capture(void)
 													 false, TYPALIGN_INT)));
 }
 
+static List *
+settings_list(const char *settings)
+{
+	Datum array = OidInputFunctionCall(F_ARRAY_IN, pstrdup(settings), TEXTOID, -1);
+	List *items = NIL;
+	Datum *texts;
+	int count;
+
+	deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &texts, NULL,
+					  &count);
+	for (int i = 0; i < count; i++)
+		items = lappend(items, TextDatumGetCString(texts[i]));
+	return items;
+}
+
+void
+notice_other_settings(const StoredObject *object)
+{
+	List *stored = settings_list(object->settings);
+	List *current = settings_list(settings_capture());
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach (cell, stored)
+		if (find_string(current, lfirst(cell)) < 0)
+			others = lappend(others, lfirst(cell));
+	if (others != NIL)
+		ereport(NOTICE,
+				errmsg("%s \"%s\" works under other settings than this session",
+					   kind_name(object->kind), object->name),
+				errdetail("It has %s.", join_strings(others, "; ")),
+				errhint("Replacing it gives it this session's settings."));
+}
+
 static void
 apply_settings(const StoredObject *object)
 {
-	Datum array = OidInputFunctionCall(F_ARRAY_IN, pstrdup(object->settings), TEXTOID, -1);
-	Datum *settings;
-	int count;
+	List *settings = settings_list(object->settings);
+	ListCell *cell;
 
-	deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &settings, NULL,
-					  &count);
-	for (int i = 0; i < count; i++)
+	foreach (cell, settings)
 	{
 		char *name;
 		char *value;
 
-		ParseLongOption(TextDatumGetCString(settings[i]), &name, &value);
+		ParseLongOption(lfirst(cell), &name, &value);
 		if (strcmp(value, GetConfigOption(name, false, false)) == 0)
 			continue;
 

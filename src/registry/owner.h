@@ -25,4 +25,7 @@ extern void owner_check_may_run(const StoredObject *object);
 /* The session's settings that give an expression its meaning, as StoredObject keeps them. */
 extern char *settings_capture(void);
 
+/* For an expression that is added later, and so may not mean what its author expects. */
+extern void notice_other_settings(const StoredObject *object);
+
 #endif

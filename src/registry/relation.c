@@ -98,6 +98,26 @@ created_relation_find(const StoredObject *object, const char *schema, const char
 	return relid;
 }
 
+/* Renaming a table is how a user keeps its rows. */
+static void
+notice_renamed_relations(const StoredObject *object, const char *schema, const char *name)
+{
+	List *rows = catalog_rows(
+		"SELECT relation::oid FROM hierroll.created_relation WHERE object_id = $1::int "
+		"AND ($3 IS NULL OR (schema_name, relation_name) = ($2, $3)) ORDER BY relation_name",
+		object->id_text, schema, name);
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		Oid relid = atooid(((char **) lfirst(cell))[0]);
+
+		if (get_rel_name(relid) != NULL)
+			ereport(NOTICE,
+					errmsg("leaving %s, which has been renamed or moved", quote_relation(relid)));
+	}
+}
+
 void
 created_relation_drop(const StoredObject *object, const char *schema, const char *name)
 {
@@ -112,6 +132,7 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 							 quote_relation(lfirst_oid(cell))),
 					NULL, NULL, NULL);
 	advice_end(&advice);
+	notice_renamed_relations(object, schema, name);
 	catalog_rows("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
 				 "AND ($3 IS NULL OR (schema_name, relation_name) = ($2, $3))",
 				 object->id_text, schema, name);

@@ -2,6 +2,7 @@
 
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type_d.h"
+#include "commands/defrem.h"
 #include "lib/stringinfo.h"
 #include "parser/parse_oper.h"
 #include "utils/builtins.h"
@@ -271,17 +272,24 @@ join_values_of(const Table *values, const char *alias, const char *link)
 	return sql.data;
 }
 
+/* For a node column that has the name of a group, such as "status". */
+static char *
+prefixed_name(const TableColumn *column, const List *taken)
+{
+	char *name = makeObjectName("node", column->name, NULL);
+
+	for (int number = 2; column_named(taken, name) != NULL; number++)
+		name = makeObjectName("node", column->name, psprintf("%d", number));
+	return name;
+}
+
 static void
 define_report_view(const StoredHierarchy *stored, const Table *nodes, const Table *values,
 				   const char *name)
 {
 	const TableColumn *id = linitial(nodes->columns);
-	const TableColumn *number = list_nth(values->columns, SUMMARY_COLUMN_FIRST_VALUE);
 	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
-	List *shares =
-		list_make2(view_column(number, "share_of_parent", "total_value over the parent's"),
-				   view_column(number, "share_of_root", "total_value over the root's"));
-	List *later = list_concat_copy(measures, shares);
+	List *later = list_concat_copy(measures, share_columns());
 	View view = {.schema = values->schema,
 				 .name = name,
 				 .comment = "each node with its values; never add total_value up over nodes"};
@@ -291,10 +299,9 @@ define_report_view(const StoredHierarchy *stored, const Table *nodes, const Tabl
 	foreach (cell, nodes->columns)
 	{
 		const TableColumn *column = lfirst(cell);
-
-		/* A group may well be called "status". */
-		const char *shown =
-			column_named(later, column->name) ? psprintf("node_%s", column->name) : column->name;
+		const char *shown = column_named(later, column->name)
+								? prefixed_name(column, list_concat_copy(nodes->columns, later))
+								: column->name;
 
 		if (foreach_current_index(cell) == NODE_COLUMN_DISTANCES)
 			continue;

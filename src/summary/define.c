@@ -1,12 +1,12 @@
 /* The procedures that create, replace and drop hierarchies and measures. */
 #include "postgres.h"
 
-#include "utils/guc.h"
-
+#include "pg/attempt.h"
 #include "pg/call.h"
 #include "registry/catalog.h"
 #include "registry/relation.h"
 #include "summary/ddl.h"
+#include "summary/tables.h"
 #include "summary/tracking/tracking.h"
 
 /* A row with more short labels than this may not fit on a page. */
@@ -21,6 +21,41 @@ check_room_for_suffix(const char *name, const char *suffix, const char *argument
 		ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG), errmsg("name \"%s\" is too long", name),
 				errdetail("It must leave room for \"%s\".", suffix),
 				errhint("Pass a \"%s\" of at most %d bytes.", argument, room));
+}
+
+typedef struct MeasureCheck
+{
+	const StoredHierarchy *stored;
+	StoredMeasure *measure;
+} MeasureCheck;
+
+static void
+check_measure(void *argument)
+{
+	const MeasureCheck *check = argument;
+
+	stored_measure_check(check->stored, check->measure);
+	measure_table_find(check->stored, check->measure);
+}
+
+/* Not an error: a measure can only be made to fit a hierarchy that has been replaced already. */
+static void
+warn_of_unfit_measures(const StoredHierarchy *stored)
+{
+	ListCell *cell;
+
+	foreach (cell, stored->measures)
+	{
+		MeasureCheck check = {stored, lfirst(cell)};
+		const ErrorData *error = attempt(check_measure, &check);
+
+		if (error != NULL)
+			ereport(WARNING, errcode(error->sqlerrcode),
+					errmsg("measure \"%s\" does not fit hierarchy \"%s\"", check.measure->type,
+						   stored->object->name),
+					errdetail("The cause is: %s.", error->message),
+					errhint("Refreshes will fail until you replace or drop it."));
+	}
 }
 
 SQL_FUNCTION(hierroll_create_hierarchy);
@@ -53,6 +88,7 @@ hierroll_create_hierarchy(PG_FUNCTION_ARGS)
 	stored_hierarchy_check_new(&stored);
 	stored_hierarchy_save(&stored);
 	ddl_define_hierarchy(&stored);
+	warn_of_unfit_measures(&stored);
 	owner_leave(saved);
 	tracking_follow_definition(stored.object);
 	PG_RETURN_VOID();
@@ -111,19 +147,6 @@ check_target_is_free(const StoredHierarchy *stored, const StoredMeasure *measure
 				errhint("Give each measure with groups a \"target\" of its own."));
 }
 
-/* Months cut in another zone than the caller expects would pass unnoticed. */
-static void
-notice_other_time_zone(const StoredHierarchy *stored, const char *callers)
-{
-	const char *zone = GetConfigOption("TimeZone", false, false);
-
-	if (strcmp(zone, callers) != 0)
-		ereport(NOTICE,
-				errmsg("hierarchy \"%s\" works in time zone %s, not %s", stored->object->name, zone,
-					   callers),
-				errhint("Replacing the hierarchy gives it this session's settings."));
-}
-
 SQL_FUNCTION(hierroll_add_measure);
 Datum
 hierroll_add_measure(PG_FUNCTION_ARGS)
@@ -143,7 +166,6 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 	StoredHierarchy *stored = stored_hierarchy_load(
 		object_open(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY, true));
 	const StoredMeasure *old = stored_measure_find(stored, measure.type, true);
-	const char *time_zone = pstrdup(GetConfigOption("TimeZone", false, false));
 	SavedRole saved;
 
 	if (old != NULL && !optional_bool(fcinfo, 13))
@@ -152,6 +174,7 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 					   measure.type),
 				errhint("Pass replace => true to redefine it."));
 	choose_target(stored, &measure, optional_text(fcinfo, 11));
+	notice_other_settings(stored->object);
 
 	saved = stored_hierarchy_enter(stored);
 	stored_hierarchy_check(stored);
@@ -168,7 +191,6 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 		ddl_define_target(stored, &measure);
 	}
 	stored_measure_save(stored, &measure);
-	notice_other_time_zone(stored, time_zone);
 	owner_leave(saved);
 	tracking_follow_definition(stored->object);
 	PG_RETURN_VOID();

@@ -213,7 +213,7 @@ stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure)
 	check_readable(measure->spec.facts.relid);
 	measure->measure = measure_check(stored->shape, &measure->spec);
 
-	columns = measure_table_columns(stored, NULL);
+	columns = list_concat(measure_table_columns(stored, NULL), share_columns());
 	foreach (cell, measure->measure->groups)
 	{
 		const SqlExpr *group = lfirst(cell);

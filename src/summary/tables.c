@@ -93,6 +93,16 @@ measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measur
 								  "the group that the values are for");
 }
 
+List *
+share_columns(void)
+{
+	List *columns =
+		add_column(NIL, "share_of_parent", NUMERICOID, InvalidOid, "total_value over the parent's");
+
+	return add_column(columns, "share_of_root", NUMERICOID, InvalidOid,
+					  "total_value over the root's");
+}
+
 char *
 stored_relation_name(const StoredHierarchy *stored, const char *suffix)
 {

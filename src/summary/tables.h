@@ -46,6 +46,9 @@ typedef enum SummaryColumn
 extern List *node_table_columns(const StoredHierarchy *stored);
 extern List *measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measure);
 
+/* Those that a report view adds. */
+extern List *share_columns(void);
+
 /* The name of one of the hierarchy's relations, such as "node" or "report". Not quoted. */
 extern char *stored_relation_name(const StoredHierarchy *stored, const char *suffix);
 
