@@ -99,6 +99,11 @@ SELECT * FROM hierroll.definition_nodes('d') ORDER BY node COLLATE "C";
 CALL hierroll.run_definition('d');
 SELECT to_regclass('"Fine"') IS NULL, rows_of('Labelled', 'Id');
 
+-- A comment may be a list or null, but a node needs a name.
+CALL hierroll.import_definition('d', '{"notes": ["a"], "more": null, "E": {"action": "edgemart", "parameters": {"alias": "x"}}}',
+                                replace => true);
+CALL hierroll.import_definition('d', '{"": {"action": "edgemart", "parameters": {"alias": "x"}}}', replace => true);
+
 CALL hierroll.drop_definition('d');
 SET client_min_messages = warning;
 DROP SCHEMA dataflow_documents CASCADE;

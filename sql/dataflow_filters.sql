@@ -114,6 +114,15 @@ GROUP BY 1;
 SELECT unit, hierroll.formula_period_start(unit, '2024-01-07 12:00Z', -1, 10, 1) AT TIME ZONE 'UTC'
 FROM unnest('{fiscal_year,fiscal_quarter,year,week}'::text[]) unit;
 
+-- A short id finds its long form, and keeps its case wherever it stands in a list.
+UPDATE deal SET owner_id = '001A0000006Vm9rIAC' WHERE id = 'c';
+SELECT * FROM failures('complexFilterConditions', $$
+OwnerId = '001A0000006Vm9r' => c
+OwnerId = '001a0000006Vm9r' => none
+OwnerId != '001A0000006Vm9r' => abde
+OwnerId IN ('005000000000aaa', '001A0000006Vm9rIAC') => ac
+$$);
+
 CALL hierroll.drop_definition('d');
 SET client_min_messages = warning;
 DROP SCHEMA dataflow_filters CASCADE;

@@ -79,6 +79,32 @@ SELECT define(source('R', 'Role', 'Id Text, Name Text, ParentId Text'), filter('
 SELECT hierroll.definition_sql('d', 'X') AS query \gset
 SELECT "List" FROM (:query) x;
 
+-- Groups may share values, and a list may repeat one. Each still gets its own, also past another node.
+CREATE TABLE licence (holder text, n int, state text);
+INSERT INTO licence VALUES ('a', 1, 'NY'), ('a', 2, 'TX'), ('a', 3, 'NY'), ('b', 1, 'CA'), ('b', 2, 'TX'), ('b', 3, 'TX'),
+                           ('c', 1, 'TX'), ('c', 2, NULL), ('c', 3, 'CA');
+SELECT define(source('L', 'Licence', 'Holder Text, N Numeric, State Text'),
+              formula('Chain', 'L', 'Before Text LAG({State})')
+              + '{"transformationType": "ComputeRelative", "partitionBy": "Holder", "orderBy": {"name": "N"}}',
+              node('hierarchyPaths', 'H', '{"sourceName": "Chain", "selfFieldName": "State", "parentFieldName": "Before",
+                                            "hierarchyFieldName": "Path", "isSelfFieldValueIncluded": true}'),
+              node('hierarchyPaths', 'Above', '{"sourceName": "H", "selfFieldName": "State", "parentFieldName": "Before",
+                                                "hierarchyFieldName": "Above"}'),
+              formula('Plain', 'L', 'Before Text null'), appended('Both', '{Chain,Plain}'));
+SELECT rows_of('Above', 'Holder N Path');
+SELECT rows_of('Above', 'Holder N Above');
+SELECT string_agg(key, ' ' ORDER BY key) FROM hierroll.preview('d', 'Above', row_limit => 1) r, jsonb_object_keys(r) key;
+SELECT count(*) FROM hierroll.preview('d', 'Both');
+
+-- Totals without a path do not walk the 2^39 routes. Each of 40 levels has two nodes of 1, which pass half to each above.
+TRUNCATE unit;
+INSERT INTO unit SELECT 2 * level + side, CASE WHEN level > 1 THEN 2 * level - 2 + above END, 1, NULL, 50
+FROM generate_series(1, 40) level, generate_series(0, 1) side, generate_series(0, 1) above WHERE level > 1 OR above = 0;
+INSERT INTO unit VALUES (100, 99, 1, NULL, NULL);
+SELECT define(:'units', :'tree'::jsonb + '{"hierarchyFieldName": null, "rollupPercentageFieldName": "Share",
+           "aggregateFields": [{"aggregateFunction": "Sum", "sourceFieldName": "Amount", "alias": "Sum"}]}');
+SELECT (r ->> 'Sum')::numeric = 40 FROM hierroll.preview('d', 'H', row_limit => NULL) r WHERE r ->> 'Id' = '2';
+
 CALL hierroll.drop_definition('d');
 SET client_min_messages = warning;
 DROP SCHEMA definition_hierarchies CASCADE;

@@ -162,6 +162,16 @@ SELECT rows_of('X', 'Id', '[]');
 SELECT rows_of('Dynamic', 'Id', '{"Which": "Id = 1"}');
 SELECT rows_of('Dynamic', 'Id', '{"Which": {"criteria": [{"sourceFieldName": "Id; DROP TABLE deal", "operator": "IsNull"}]}}');
 
+-- Rows that tie keep their order, in every field of a node, also when the sort goes to disk.
+CREATE TABLE tied AS SELECT i % 3 AS part, i FROM generate_series(1, 6000) i;
+SET work_mem = '64kB';
+SELECT define(source('T', 'Tied', 'Part Numeric, I Numeric'),
+              formula('R', 'T', 'Before Numeric LAG({I})', 'Twice Numeric LAG({Before})', 'Rank Numeric RANK()')
+              + '{"transformationType": "ComputeRelative", "partitionBy": "Part", "orderBy": {"name": "Part"}}');
+SELECT count(*) FILTER (WHERE "Before" = "I" - 3), count(*) FILTER (WHERE "Twice" = "I" - 6), max("Rank")
+FROM hierroll.preview('d', 'R', row_limit => NULL) r, jsonb_to_record(r) x ("I" int, "Before" int, "Twice" int, "Rank" int);
+RESET work_mem;
+
 CALL hierroll.drop_definition('d');
 SET client_min_messages = warning;
 DROP SCHEMA definition_nodes CASCADE;

@@ -60,6 +60,21 @@ SET search_path = definition_tables;
 TABLE "Definition CRM".copy;
 CALL hierroll.import_definition('bad', document(source('A', 'Account', 'Id Text')), mapping => '{"Account": 1}');
 
+-- A key that is nearly one of the document's names is refused. Any other unused key gets a warning.
+SELECT document(source('A', 'Account', 'Id Text, Name Text')) AS accounts \gset
+CALL hierroll.import_definition('d', :'accounts', mapping => '{"Acount": "people"}', replace => true);
+CALL hierroll.import_definition('d', :'accounts', mapping => '{"Account.Nmae": "full_name"}', replace => true);
+CALL hierroll.import_definition('d', :'accounts', mapping => '{"account.name": "full_name", "Accounts": "x", "Account": "people",
+                                                              "Lead": "y"}', replace => true);
+
+-- The mapping of an object leaves a dataset of the same name alone.
+CALL hierroll.import_definition('d', document(
+         source('P', 'Person', 'Name Text'), formula('X', 'P', 'Size Numeric LENGTH({Name})'),
+         writeback('W', 'X', NULL, 'Person', '') + '{"storageType": "Analytics"}',
+         source('Stored', 'Person', 'Size Numeric') + '{"type": "Analytics"}'), mapping => '{"Person": "people"}', replace => true);
+CALL hierroll.run_definition('d');
+SELECT *, rows_of('Stored', 'Size') FROM "Person";
+
 -- Column types. Text is case-sensitive whatever its collation, and a declared type converts.
 CREATE DOMAIN code AS int;
 CREATE TYPE mood AS ENUM ('glad');

@@ -29,6 +29,17 @@ SELECT run(:'staged', :'accounts', writeback('W', 'S', 'Insert', 'Account', 'Cod
 SELECT seen = '2024-01-01 10:00', (SELECT max((r ->> 'Seen')::timestamptz) FROM hierroll.preview('d', 'A') r) = '2024-01-01 10:00Z'
 FROM account WHERE code = 'A';
 
+-- Empty text is no id, no reference and no boolean, but stays empty in a text column.
+CREATE TABLE note (id text PRIMARY KEY DEFAULT gen_random_uuid(), parent_id text REFERENCES note, done boolean, body text);
+SELECT define(:'staged', formula('X', 'S', 'Empty Text ""'),
+              writeback('W', 'X', 'Upsert', 'Note', 'Empty Id, Empty ParentId, Empty Done, Empty Body'));
+CALL hierroll.run_definition('d');
+SELECT length(id), parent_id IS NULL, done IS NULL, body = '' FROM note;
+
+-- A dataset is never refilled with the rows that were to be deleted from it.
+SELECT define(:'staged', writeback('W', 'S', 'Delete', 'Kept', '') + '{"storageType": "Analytics"}');
+CALL hierroll.run_definition('d');
+
 -- Update by Id; upsert, where a NULL Id inserts; upsert by an external id; delete.
 TRUNCATE staged;
 INSERT INTO staged VALUES ('1', 'A', 'Acme 2'), (NULL, 'C', 'Core');

@@ -88,7 +88,7 @@ CREATE FUNCTION hierroll.node_paths(node text, ids text[], parents text[], inclu
 COMMENT ON FUNCTION hierroll.node_paths IS 'internal: flatten for a node of a definition';
 
 CREATE FUNCTION hierroll.node_totals(node text, ids text[], parents text[], amounts numeric[], aggregate text,
-                                     weights numeric[])
+                                     weights numeric[], warns boolean)
     RETURNS TABLE (id text, total numeric)
     AS 'MODULE_PATHNAME', 'hierroll_node_totals' LANGUAGE c STABLE;
 COMMENT ON FUNCTION hierroll.node_totals IS 'internal: rollup for a node of a definition';

@@ -77,6 +77,7 @@ extern void check_variable_values(const Binding *binding);
 extern Select *bind_source(Binding *binding);
 extern Select *bind_compute(Binding *binding, Select *input);
 extern Select *bind_join(Binding *binding, Select *left, Select *right);
+extern Select *bind_append(Binding *binding, List *inputs);
 extern Select *bind_hierarchy(Binding *binding, Select *input);
 
 #endif

@@ -18,9 +18,10 @@ typedef struct Layers
 	FieldReader reader; /* first, so that a resolver's context is both */
 	const ComputeStep *compute;
 	const Select *input;
-	Select *below;	/* the input's columns, and then those computed so far */
-	int *positions; /* of each field among those, or -1 */
-	int current;	/* the field being translated */
+	Column *arrival; /* numbers the input's rows, in a relative step */
+	Select *below;	 /* the input's columns, and then those computed so far */
+	int *positions;	 /* of each field among those, or -1 */
+	int current;	 /* the field being translated */
 
 	/* For a field that reads its own previous value. */
 	Select *other_rows; /* the layer that holds its window calls */
@@ -80,7 +81,9 @@ resolve_field(void *context, const char *name, Operand *operand)
 static const char *
 over_window(void *context, const char *call)
 {
-	return psprintf("pg_catalog.%s OVER w", call);
+	bool is_rank = strcmp(call, "rank()") == 0 || strcmp(call, "dense_rank()") == 0;
+
+	return psprintf("pg_catalog.%s OVER %s", call, is_rank ? "peers" : "w");
 }
 
 static SqlValue
@@ -99,6 +102,18 @@ translate_field(Layers *layers, const FormulaScope *scope)
 							step_place(layers->reader.binding->step, field->name));
 }
 
+static char *
+window_sql(List *partition, List *order)
+{
+	List *parts = NIL;
+
+	if (partition != NIL)
+		parts = lappend(parts, psprintf("PARTITION BY %s", join_strings(partition, ", ")));
+	if (order != NIL)
+		parts = lappend(parts, psprintf("ORDER BY %s", join_strings(order, ", ")));
+	return join_strings(parts, " ");
+}
+
 static Select *
 new_layer(Layers *layers, bool has_window)
 {
@@ -106,7 +121,7 @@ new_layer(Layers *layers, bool has_window)
 	Select *select = new_select_from(binding, layers->below);
 	List *partition = NIL;
 	List *order = NIL;
-	List *parts = NIL;
+
 	ListCell *cell;
 
 	/* The input's fields keep their names in every layer; checking there gives the better error. */
@@ -127,13 +142,16 @@ new_layer(Layers *layers, bool has_window)
 		order = lappend(
 			order, psprintf("%s%s", select_use(select, value), key->descending ? " DESC" : ""));
 	}
-	if (partition != NIL)
-		parts = lappend(parts, psprintf("PARTITION BY %s", join_strings(partition, ", ")));
-	if (order != NIL)
-		parts = lappend(parts, psprintf("ORDER BY %s", join_strings(order, ", ")));
-	select->clauses =
-		psprintf("%s%s\nOFFSET 0", select->clauses,
-				 has_window ? psprintf("\nWINDOW w AS (%s)", join_strings(parts, " ")) : "");
+	if (has_window)
+	{
+		const char *peers = window_sql(partition, order);
+
+		order = lappend(order, select_use(select, require_field(binding, layers->below, "s",
+																layers->arrival->name)));
+		select->clauses = psprintf("%s\nWINDOW w AS (%s), peers AS (%s)", select->clauses,
+								   window_sql(partition, order), peers);
+	}
+	select->clauses = psprintf("%s\nOFFSET 0", select->clauses);
 	select->hides_statistics = true;
 	return select;
 }
@@ -313,6 +331,17 @@ add_multiplying_layer(Layers *layers)
 		((Column *) lfirst(cell))->value.is_unique = false;
 }
 
+/* A sort may reorder rows that tie. Every layer must agree on them, so they stay as they came. */
+static void
+number_rows(Layers *layers)
+{
+	Select *select = new_layer(layers, false);
+
+	select_pass_all(select, layers->below, "s");
+	layers->arrival = select_add_spare(select, "row", sql_row_number());
+	layers->below = select;
+}
+
 /* Leaves the top layer with only the step's fields, under their own names. */
 static void
 name_fields(Layers *layers)
@@ -329,6 +358,8 @@ name_fields(Layers *layers)
 		Column *column = list_nth(columns, layers->positions[foreach_current_index(cell)]);
 		SqlValue value = column->origin ? sql_of_column(column->origin, "s") : column->value;
 		Column *named = select_put(top, name, value);
+
+		named->value.is_hidden = ((ComputedField *) lfirst(cell))->is_hidden;
 
 		if (list_member_ptr(top->uses, column))
 			top->uses = lappend(top->uses, named);
@@ -355,6 +386,8 @@ bind_compute(Binding *binding, Select *input)
 		layers.positions[i] = -1;
 		needs[i] = find_needs(&layers, i);
 	}
+	if (compute->is_relative)
+		number_rows(&layers);
 
 	do
 	{

@@ -173,9 +173,10 @@ add_total(Binding *binding, Select *rows, Select *edges, int index)
 
 	call_on_edges(
 		totals, edges, "node_totals",
-		psprintf("%s, '%s', weights => %s", gather(totals, edges, EDGE_VALUES + index),
+		psprintf("%s, '%s', weights => %s, warns => %s", gather(totals, edges, EDGE_VALUES + index),
 				 aggregates[total->statistic],
-				 hierarchy->percentage_field ? gather(totals, edges, EDGE_WEIGHT) : "NULL"));
+				 hierarchy->percentage_field ? gather(totals, edges, EDGE_WEIGHT) : "NULL",
+				 index == 0 && hierarchy->path_field == NULL ? "true" : "false"));
 	add_result(totals, "id", VALUE_TEXT);
 	add_result(totals, "total", VALUE_NUMBER);
 	select = join_results(binding, rows, totals);
@@ -192,5 +193,6 @@ bind_hierarchy(Binding *binding, Select *input)
 
 	for (int i = 0; i < list_length(hierarchy->totals); i++)
 		rows = add_total(binding, rows, edges, i);
-	return add_paths(binding, rows, edges);
+	/* With several parents there can be exponentially many paths, which totals do not need. */
+	return rows != input && hierarchy->path_field == NULL ? rows : add_paths(binding, rows, edges);
 }

@@ -135,8 +135,7 @@ match_members(Binding *binding, const Side *left, Side *right)
 	Side probe = side_create(left->select, left->alias, left->key_count, 2 * left->key_count);
 	Select *matches;
 
-	side_add(right, "row",
-			 (SqlValue){.sql = "row_number() OVER ()", .type = VALUE_NUMBER, .storage = INT8OID});
+	side_add(right, "row", sql_row_number());
 	side_move_to(right, select_from_side(binding, right, ""));
 	spread_keys(binding, right);
 	if (has_multi_key(left))

@@ -60,7 +60,8 @@ dataset_field(Oid relid, AttrNumber number)
 RangeVar *
 dataset_table_name(const Catalog *targets, const Step *step)
 {
-	const char *mapped = doc_text(targets->mapping, step->dataset.name);
+	const char *mapped =
+		mapped_name(catalog_for_dataset(targets, step->dataset.name), step->dataset.name);
 	RangeVar *name = mapped ? makeRangeVarFromNameList(parse_qualified_name(mapped))
 							: makeRangeVar(NULL, pstrdup(short_name(step->dataset.name)), -1);
 

@@ -53,6 +53,9 @@ graph_add_step(Graph *graph, const char *name, const char *action)
 	bool found;
 	NamedStep *entry = hash_search(graph->steps_by_name, &name, HASH_ENTER, &found);
 
+	if (name[0] == '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
+				errmsg("a node of kind \"%s\" has no name", action), errhint("Name it."));
 	if (found)
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
 				errmsg("two nodes are named \"%s\"", name), errhint("Rename one of them."));

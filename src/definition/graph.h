@@ -61,6 +61,7 @@ typedef struct ComputedField
 	Declaration declared;
 	const char *default_text; /* stands in for a NULL result */
 	Calendar calendar;
+	bool is_hidden; /* of our own making: later steps can read it, but it is in no result */
 } ComputedField;
 
 typedef struct SortKey

@@ -2,6 +2,7 @@
 
 #include "access/xact.h"
 #include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
@@ -34,9 +35,18 @@ bind_result(Binding *binding, const Step *step)
 	binding->step = step;
 	select = new_select_from(binding, input);
 	foreach (cell, input->columns)
-		select_add(select, ((Column *) lfirst(cell))->name,
-				   sql_plain(sql_of_column(lfirst(cell), "s")));
+		if (!((Column *) lfirst(cell))->value.is_hidden)
+			select_add(select, ((Column *) lfirst(cell))->name,
+					   sql_plain(sql_of_column(lfirst(cell), "s")));
 	return select;
+}
+
+/* Salesforce has no empty text, so its files write "" for no value. */
+static SqlValue
+blank_as_null(SqlValue value)
+{
+	return value.storage == TEXTOID ? sql_apply("NULLIF(%s, '')", value, VALUE_TEXT, TEXTOID)
+									: value;
 }
 
 /* The reverse of reading the column. The last step, to its exact type, is a plain cast. */
@@ -49,7 +59,7 @@ for_column(SqlValue value, const TableColumn *column, const char *place)
 	value = sql_plain(sql_convert(value, operand_from_column("NULL", column->type).type, place));
 	if (column->type == TIMESTAMPOID)
 		return sql_apply("(%s AT TIME ZONE 'UTC')", value, VALUE_DATETIME, TIMESTAMPOID);
-	return value;
+	return TypeCategory(column->type) == TYPCATEGORY_STRING ? value : blank_as_null(value);
 }
 
 static bool
@@ -68,6 +78,7 @@ bind_column(Output *output, Table table, const WriteField *field, Column *value)
 {
 	const char *place = step_place(output->step, NULL);
 	Writeback *writeback = &output->writeback;
+	SqlValue written = sql_of_column(value, "s");
 	Parent *parent = NULL;
 	const TableColumn *column;
 
@@ -83,8 +94,11 @@ bind_column(Output *output, Table table, const WriteField *field, Column *value)
 		parent->matched = table_require_column(parent->reference.parent, field->target, place);
 		column = parent->reference.column;
 	}
+	if (parent != NULL || pg_strcasecmp(field->target, "Id") == 0 ||
+		column_refers(table.relid, column))
+		written = blank_as_null(written);
 	select_add(output->rows, value->name,
-			   for_column(sql_of_column(value, "s"), parent ? parent->matched : column,
+			   for_column(written, parent ? parent->matched : column,
 						  step_place(output->step, field->source)));
 	output->parents = lappend(output->parents, parent);
 	writeback->columns = lappend(writeback->columns, unconstify(char *, column->name));

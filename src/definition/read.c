@@ -21,5 +21,7 @@ read_graph(const char *text)
 	graph_finish(graph);
 	if (nodes != NULL)
 		dataflow_add_record_ids(graph);
+	else
+		dpe_follow_chains(graph);
 	return graph;
 }

@@ -258,8 +258,7 @@ hierroll_definition_sql(PG_FUNCTION_ARGS)
 {
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
-	const Definition *definition =
-		definition_load(object_find(required_text(fcinfo, 0, "name"), KIND_DEFINITION));
+	const Definition *definition = definition_argument(fcinfo);
 	StringInfoData sql;
 	text *result;
 

@@ -40,6 +40,12 @@ sql_operand(SqlValue value)
 }
 
 SqlValue
+sql_row_number(void)
+{
+	return (SqlValue){.sql = "row_number() OVER ()", .type = VALUE_NUMBER, .storage = INT8OID};
+}
+
+SqlValue
 sql_convert(SqlValue value, ValueType type, const char *place)
 {
 	Declaration declaration = {.type = type};

@@ -20,6 +20,7 @@ typedef struct SqlValue
 	Oid storage;
 	Calendar calendar;
 	bool is_system;
+	bool is_hidden;
 	bool is_unique; /* no two rows have one value, NULL apart */
 	List *uses;		/* of Column */
 } SqlValue;
@@ -65,6 +66,7 @@ typedef struct Select
 extern SqlValue sql_of_column(Column *column, const char *alias);
 extern SqlValue sql_of_operand(Operand operand, List *uses);
 extern Operand sql_operand(SqlValue value);
+extern SqlValue sql_row_number(void);
 
 /* Leaves a value alone if it has the type already. */
 extern SqlValue sql_convert(SqlValue value, ValueType type, const char *place);

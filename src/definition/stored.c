@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 #include "utils/varlena.h"
 
+#include "definition/mapping.h"
 #include "definition/read.h"
 #include "definition/stored.h"
 #include "pg/call.h"
@@ -86,14 +87,20 @@ definition_load(const StoredObject *object)
 	mapping = row[3] ? document_parse(row[3]) : NULL;
 	definition->object = object;
 	definition->graph = read_graph(row[0]);
-	definition->sources =
-		(Catalog){row[1] ? list_make1(row[1]) : stored_path(object), mapping, "source_schema"};
+	definition->sources = (Catalog){row[1] ? list_make1(row[1]) : stored_path(object), mapping,
+									definition->graph, "source_schema"};
 	find_datasets(object, &definition->sources);
 	definition->targets = definition->sources;
 	definition->targets.argument = "target_schema";
 	if (row[2] != NULL)
 		definition->targets.schemas = list_make1(row[2]);
 	return definition;
+}
+
+Definition *
+definition_argument(FunctionCallInfo fcinfo)
+{
+	return definition_load(object_find(required_text(fcinfo, 0, "name"), KIND_DEFINITION));
 }
 
 Binding *
@@ -122,23 +129,6 @@ definition_step(const Definition *definition, const char *name)
 	return step;
 }
 
-static void
-check_mapping(const char *json)
-{
-	ListCell *cell;
-
-	foreach (cell, json ? document_parse(json)->members : NIL)
-	{
-		const Doc *entry = lfirst(cell);
-
-		if (entry->kind != DOC_STRING || entry->text[0] == '\0')
-			ereport(
-				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("mapping of \"%s\" is not a name", entry->key),
-				errhint("Write it as {\"Account\": \"crm.customer\", \"Account.Id\": \"sfid\"}."));
-	}
-}
-
 /* A schema need not exist yet. Its exact name comes first, and then SQL's reading of the name. */
 static const char *
 schema_argument(FunctionCallInfo fcinfo, int position)
@@ -164,8 +154,9 @@ hierroll_import_definition(PG_FUNCTION_ARGS)
 	const char *mapping = optional_json(fcinfo, 4, "mapping");
 	Definition definition = {.graph = read_graph(document)};
 
-	check_mapping(mapping);
 	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
+	if (mapping != NULL)
+		check_mapping(definition.graph, document_parse(mapping));
 	definition.object = object_create(name, KIND_DEFINITION, optional_bool(fcinfo, 5), NULL);
 	catalog_rows("INSERT INTO hierroll.definition VALUES ($1::int, $2, $3, $4, $5::jsonb) "
 				 "ON CONFLICT (object_id) DO UPDATE "

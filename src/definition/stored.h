@@ -17,6 +17,9 @@ typedef struct Definition
 
 extern Definition *definition_load(const StoredObject *object);
 
+/* The one that a function's first argument names. */
+extern Definition *definition_argument(FunctionCallInfo fcinfo);
+
 /* Binds the steps; `values` may be NULL. */
 extern Binding *definition_bind(const Definition *definition, BindMode mode, const Doc *values,
 								List *steps);

@@ -41,7 +41,7 @@ short_name(const char *name)
 					HASH_DIGITS, hash);
 }
 
-static bool
+bool
 names_are_alike(const char *a, const char *b)
 {
 	for (;; a++, b++)
@@ -57,6 +57,39 @@ names_are_alike(const char *a, const char *b)
 	}
 }
 
+const char *
+mapped_name(const Catalog *catalog, const char *key)
+{
+	if (catalog->sought != NULL)
+		*catalog->sought = lappend(*catalog->sought, unconstify(char *, key));
+	return doc_text(catalog->mapping, key);
+}
+
+const Catalog *
+catalog_for_dataset(const Catalog *catalog, const char *name)
+{
+	ListCell *cell;
+
+	foreach (cell, mapped_name(catalog, name) ? catalog->graph->steps : NIL)
+	{
+		const Step *step = lfirst(cell);
+		const char *object = step->kind == STEP_WRITE ? step->write.object
+							 : step->kind == STEP_SOURCE && !step->source.is_dataset
+								 ? step->source.object
+								 : NULL;
+
+		if (object != NULL && pg_strcasecmp(object, name) == 0)
+		{
+			Catalog *unmapped = palloc(sizeof(Catalog));
+
+			*unmapped = *catalog;
+			unmapped->mapping = NULL;
+			return unmapped;
+		}
+	}
+	return catalog;
+}
+
 static bool
 holds_rows(char relkind)
 {
@@ -70,6 +103,7 @@ find_in_schema(const char *schema_name, const char *name, const List *skipped)
 {
 	Oid schema = get_namespace_oid(schema_name, true);
 	Oid found = get_relname_relid(short_name(name), schema);
+	List *names = NIL;
 	Relation classes;
 	ScanKeyData key;
 	SysScanDesc scan;
@@ -89,26 +123,29 @@ find_in_schema(const char *schema_name, const char *name, const List *skipped)
 		if (!holds_rows(class->relkind) || !names_are_alike(NameStr(class->relname), name) ||
 			list_member_oid(skipped, class->oid))
 			continue;
-		if (OidIsValid(found))
-			ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_ALIAS),
-					errmsg("object \"%s\" matches several tables", name),
-					errdetail("It could be %s or %s.", quote_relation(found),
-							  quote_relation(class->oid)),
-					errhint("Choose one in the mapping."));
 		found = class->oid;
+		names = lappend(names, quote_relation(found));
 	}
 	systable_endscan(scan);
 	table_close(classes, AccessShareLock);
+	sort_strings(names);
+	if (list_length(names) > 1)
+		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_ALIAS),
+				errmsg("object \"%s\" matches several tables", name),
+				errdetail("It could be %s.", join_strings(names, " or ")),
+				errhint("Choose one in the mapping."));
 	return found;
 }
 
 static Oid
 find_relation(const Catalog *catalog, const char *object, const List *skipped)
 {
-	const char *mapped = doc_text(catalog->mapping, object);
+	const char *mapped = mapped_name(catalog, object);
 	List *schemas = catalog->schemas;
 	Oid relid = InvalidOid;
 
+	if (catalog->sought != NULL)
+		return InvalidOid;
 	if (mapped != NULL)
 	{
 		const RangeVar *name = makeRangeVarFromNameList(parse_qualified_name(mapped));
@@ -154,13 +191,15 @@ table_of_source(const Catalog *sources, const Catalog *targets, const Step *step
 	const SourceStep *source = &step->source;
 	Table table;
 
-	if (source->is_file && doc_get(sources->mapping, source->object) == NULL &&
-		doc_get(sources->mapping, step->name) != NULL)
+	if (source->is_file && mapped_name(sources, source->object) == NULL &&
+		mapped_name(sources, step->name) != NULL)
 		return table_find(sources, step->name);
 	if (!source->is_dataset)
 		return table_find(sources, source->object);
-	table = find_and_lock(targets, source->object, NIL);
-	return OidIsValid(table.relid) ? table : find_and_lock(sources, source->object, NIL);
+	table = find_and_lock(catalog_for_dataset(targets, source->object), source->object, NIL);
+	return OidIsValid(table.relid)
+			   ? table
+			   : find_and_lock(catalog_for_dataset(sources, source->object), source->object, NIL);
 }
 
 static TableColumn *
@@ -193,7 +232,7 @@ table_columns(Oid relid)
 static const char *
 mapped_column(Table table, const char *field)
 {
-	return doc_text(table.catalog->mapping, psprintf("%s.%s", table.object, field));
+	return mapped_name(table.catalog, psprintf("%s.%s", table.object, field));
 }
 
 const TableColumn *
@@ -251,10 +290,11 @@ object_of_relation(const Catalog *catalog, Oid relid, const char *otherwise)
 	return otherwise;
 }
 
-static bool
-follow_foreign_key(Table table, Reference *reference, const char *object)
+/* The column's own foreign key, which has no columns if there is none. */
+static ForeignKeyCacheInfo
+find_foreign_key(Oid relid, const TableColumn *column)
 {
-	Relation relation = relation_open(table.relid, AccessShareLock);
+	Relation relation = relation_open(relid, AccessShareLock);
 	ForeignKeyCacheInfo found = {0};
 	List *keys = copyObject(RelationGetFKeyList(relation));
 	ListCell *cell;
@@ -264,11 +304,26 @@ follow_foreign_key(Table table, Reference *reference, const char *object)
 	{
 		const ForeignKeyCacheInfo *key = lfirst(cell);
 
-		if (key->nkeys == 1 && key->conkey[0] == reference->column->number &&
+		if (key->nkeys == 1 && key->conkey[0] == column->number &&
 			(found.nkeys == 0 || !get_rel_relispartition(key->confrelid)))
 			found = *key;
 	}
 	relation_close(relation, NoLock);
+	return found;
+}
+
+bool
+column_refers(Oid relid, const TableColumn *column)
+{
+	return find_foreign_key(relid, column).nkeys > 0;
+}
+
+static bool
+follow_foreign_key(Table table, Reference *reference, const char *object)
+{
+	ForeignKeyCacheInfo found = find_foreign_key(table.relid, reference->column);
+	Relation relation;
+
 	if (found.nkeys == 0)
 		return false;
 
@@ -290,12 +345,11 @@ table_follow(Table table, const char *relationship, const char *object)
 	Reference reference = {.field = is_custom ? psprintf("%.*s__c", stem, relationship)
 											  : psprintf("%sId", relationship)};
 
-	if (doc_get(table.catalog->mapping, path) != NULL && strcmp(relationship, reference.field) != 0)
+	if (mapped_name(table.catalog, path) != NULL && strcmp(relationship, reference.field) != 0)
 		object = path;
 	else if (object == NULL)
-		object = is_custom && doc_get(table.catalog->mapping, relationship) == NULL
-					 ? reference.field
-					 : relationship;
+		object = is_custom && mapped_name(table.catalog, relationship) == NULL ? reference.field
+																			   : relationship;
 
 	reference.column = table_find_column(table, reference.field);
 	if (reference.column != NULL && follow_foreign_key(table, &reference, object))
@@ -310,7 +364,7 @@ table_follow(Table table, const char *relationship, const char *object)
 Table
 table_require(Table table, const char *place)
 {
-	const char *mapped = doc_text(table.catalog->mapping, table.object);
+	const char *mapped = mapped_name(table.catalog, table.object);
 
 	if (!OidIsValid(table.relid))
 		ereport(

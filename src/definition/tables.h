@@ -15,9 +15,11 @@ typedef struct Catalog
 {
 	List *schemas; /* their names, in order */
 	const Doc *mapping;
+	const Graph *graph;
 	const char *argument; /* of import_definition, which chose the schemas */
 	List *own_datasets;	  /* OIDs */
 	List *all_datasets;
+	List **sought; /* if set, no table is found, and this collects the keys sought in the mapping */
 } Catalog;
 
 typedef struct Table
@@ -49,6 +51,15 @@ typedef struct Reference
 /* A document's name as a name in PostgreSQL: shortened if it is over 63 bytes, but not quoted. */
 extern const char *short_name(const char *name);
 
+/* Equal but for case and underscores. */
+extern bool names_are_alike(const char *a, const char *b);
+
+/* What the mapping has under the key, or NULL. */
+extern const char *mapped_name(const Catalog *catalog, const char *key);
+
+/* A key that names one of the document's objects does not apply to a dataset of that name. */
+extern const Catalog *catalog_for_dataset(const Catalog *catalog, const char *name);
+
 /*
  * A dataset is often named after the object that it is made from, and must not take its place. So
  * the definition's own never match, and another's only if no other table does.
@@ -72,6 +83,7 @@ extern Reference reference_require(Table table, Reference reference, const char 
 /* Of TableColumn. */
 extern List *table_columns(Oid relid);
 
+extern bool column_refers(Oid relid, const TableColumn *column);
 extern bool column_is_unique(Oid relid, const TableColumn *column);
 
 #endif

@@ -25,13 +25,15 @@ typedef struct Totals
 	Rollup *rollup;
 } Totals;
 
-/* The usual hint names an argument that a definition does not have. */
+/* The usual hints name an argument and a function that do not fit a node. */
 static void
 name_node(void *node)
 {
 	if (geterrcode() == ERRCODE_CARDINALITY_VIOLATION)
 		errhint(
 			"Filter or aggregate the node's input so that each id has one parent and one amount.");
+	else if (geterrcode() == ERRCODE_WARNING)
+		errhint("Check that the node's input has every parent, and no loop.");
 	errcontext("node \"%s\"", (const char *) node);
 }
 
@@ -146,6 +148,8 @@ begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
 	shape = shape_check(&spec);
 	measures = list_make1(measure_check(shape, &measure));
 	totals->hierarchy = hierarchy_read(shape, measures, NIL);
+	if (optional_bool(fcinfo, 6))
+		hierarchy_warn_if_broken(totals->hierarchy);
 	totals->rollup = linitial(rollup_measures(totals->hierarchy, measures));
 	error_context_stack = context.previous;
 	return totals;

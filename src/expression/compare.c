@@ -116,12 +116,32 @@ any_member(Term *multi, int position, Term *test)
 }
 
 static bool
-is_short_id(const Formula *field, const Term *value)
+is_short_id(const Formula *call, const Term *value)
 {
+	const Formula *field = linitial(call->arguments);
 	size_t length = field->kind == FORMULA_FIELD ? strlen(field->text) : 0;
 
-	return length >= 2 && strcmp(field->text + length - 2, "Id") == 0 && value->constant != NULL &&
+	return call->at.origin->dialect == DIALECT_SOQL && length >= 2 &&
+		   strcmp(field->text + length - 2, "Id") == 0 && value->constant != NULL &&
 		   strlen(value->constant) == SHORT_ID_LENGTH;
+}
+
+/* The form that an export holds: one more character for each five, which says which are capitals.
+ */
+static Term *
+long_id(const Term *short_id)
+{
+	char *id = psprintf("%s...", short_id->constant);
+
+	for (int group = 0; group < SHORT_ID_LENGTH / 5; group++)
+	{
+		int capitals = 0;
+
+		for (int i = 0; i < 5; i++)
+			capitals |= (id[5 * group + i] >= 'A' && id[5 * group + i] <= 'Z') << i;
+		id[SHORT_ID_LENGTH + group] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"[capitals];
+	}
+	return term_constant(short_id->at, VALUE_TEXT, id);
 }
 
 /* SOQL ignores case, except in the short ids, which can differ by nothing else. */
@@ -130,9 +150,11 @@ fold_case(const Formula *call, List *terms)
 {
 	ListCell *cell;
 
-	if (call->at.origin->dialect != DIALECT_SOQL ||
-		is_short_id(linitial(call->arguments), llast(terms)))
+	if (call->at.origin->dialect != DIALECT_SOQL)
 		return;
+	foreach (cell, terms)
+		if (is_short_id(call, lfirst(cell)))
+			return;
 	foreach (cell, terms)
 		lfirst(cell) = term_wrap(VALUE_TEXT, "lower(@1)", lfirst(cell));
 }
@@ -157,6 +179,8 @@ equals_any_converted(Term *value, Term *multi)
 					  list_make4(linitial(sides), lsecond(sides), multi, each_member(multi, 1)));
 }
 
+static Term *in_list(const Formula *call, Term *subject, List *values);
+
 static Term *
 compare(const Formula *call, const char *name, Term *left, Term *right)
 {
@@ -169,6 +193,8 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 	if ((is_equality || is_inequality) && means_null(call, left, right))
 		return apply_function(call->at, null_test, list_make1(right));
 
+	if (is_equality && is_short_id(call, right))
+		return in_list(call, left, list_make1(right));
 	if (left->value.type == VALUE_MULTI || right->value.type == VALUE_MULTI)
 	{
 		if (is_inequality)
@@ -258,6 +284,8 @@ in_list(const Formula *call, Term *subject, List *values)
 			has_null = true;
 		else
 			terms = lappend(terms, lfirst(cell));
+		if (subject->value.type == VALUE_TEXT && is_short_id(call, lfirst(cell)))
+			terms = lappend(terms, long_id(lfirst(cell)));
 	}
 	if (list_length(terms) == 1)
 		return has_null ? apply_function(call->at, "is null", terms)

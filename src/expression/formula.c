@@ -205,3 +205,10 @@ formula_collect_uses(const Formula *formula, FormulaUses *uses)
 {
 	collect_uses(formula, false, uses);
 }
+
+bool
+formula_is_previous(const Formula *formula, const char *field)
+{
+	return reads_previous_field(formula) &&
+		   strcmp(((Formula *) linitial(formula->arguments))->text, field) == 0;
+}

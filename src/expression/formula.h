@@ -64,6 +64,9 @@ typedef struct FormulaUses
 	bool multiplies_rows; /* it makes several rows of one, or none */
 } FormulaUses;
 
+/* Whether it is just previous(field) or LAG(field). */
+extern bool formula_is_previous(const Formula *formula, const char *field);
+
 /* Adds to the lists. */
 extern void formula_collect_uses(const Formula *formula, FormulaUses *uses);
 

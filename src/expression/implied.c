@@ -58,9 +58,12 @@ term_implied_column(Term *date, const char *suffix)
 	Calendar calendar = date->value.calendar;
 	bool named_by_end = calendar.fiscal_month_offset != 0 && !calendar.named_by_start;
 
-	return term_apply(column->type, column->template,
-					  list_make4(term_convert(date, VALUE_DATETIME, CONVERT_ARGUMENT),
-								 term_integer(date->at, calendar.fiscal_month_offset),
-								 term_integer(date->at, calendar.first_day_of_week),
-								 term_integer(date->at, named_by_end)));
+	Term *part = term_apply(column->type, column->template,
+							list_make4(term_convert(date, VALUE_DATETIME, CONVERT_ARGUMENT),
+									   term_integer(date->at, calendar.fiscal_month_offset),
+									   term_integer(date->at, calendar.first_day_of_week),
+									   term_integer(date->at, named_by_end)));
+
+	part->is_date_part = true;
+	return part;
 }

@@ -49,6 +49,12 @@ may_hold_number(const Term *term)
 	return term->may_be_sum || term->value.sql != joining;
 }
 
+static bool
+is_surely_text(const Term *term)
+{
+	return term->constant != NULL || term->is_date_part;
+}
+
 Term *
 translate_plus(Translator *translator, const Formula *call, ValueType wanted)
 {
@@ -64,7 +70,7 @@ translate_plus(Translator *translator, const Formula *call, ValueType wanted)
 	joined = term_apply(VALUE_TEXT, joining,
 						list_make2(term_convert(left, VALUE_TEXT, CONVERT_ARGUMENT),
 								   term_convert(right, VALUE_TEXT, CONVERT_ARGUMENT)));
-	joined->may_be_sum = may_be_sum;
+	joined->may_be_sum = may_be_sum && !is_surely_text(left) && !is_surely_text(right);
 	return joined;
 }
 

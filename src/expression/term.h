@@ -19,7 +19,8 @@ typedef struct Term
 	Position at;
 	const char *constant; /* the text of a text constant */
 	bool has_window;
-	bool may_be_sum; /* SAQL's + of two texts, either of which may hold a number */
+	bool is_date_part; /* an implied column, which is text in Salesforce too */
+	bool may_be_sum;   /* SAQL's + of two texts, either of which may hold a number */
 } Term;
 
 typedef enum Conversion

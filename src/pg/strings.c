@@ -30,3 +30,15 @@ find_string(const List *strings, const char *string)
 			return foreach_current_index(cell);
 	return -1;
 }
+
+static int
+compare_strings(const ListCell *a, const ListCell *b)
+{
+	return strcmp(lfirst(a), lfirst(b));
+}
+
+void
+sort_strings(List *strings)
+{
+	list_sort(strings, compare_strings);
+}

@@ -9,4 +9,7 @@ extern char *join_strings(const List *strings, const char *separator);
 /* The position of the first equal string, or -1. */
 extern int find_string(const List *strings, const char *string);
 
+/* In place, by their bytes. */
+extern void sort_strings(List *strings);
+
 #endif

@@ -368,7 +368,7 @@ dataflow_read(const Doc *nodes)
 
 	graph->has_implied_fields = true;
 	foreach (cell, nodes->members)
-		if (((Doc *) lfirst(cell))->text == NULL) /* or it is a comment */
+		if (((Doc *) lfirst(cell))->kind == DOC_OBJECT) /* or it is a comment */
 			read_node(graph, lfirst(cell));
 	foreach (cell, graph->steps)
 		drop_unfilled_inputs(graph, lfirst(cell));

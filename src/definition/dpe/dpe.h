@@ -9,6 +9,9 @@
 extern const Doc *dpe_find_metadata(const Doc *document);
 extern Graph *dpe_read(const Doc *metadata);
 
+/* Call this on the finished graph. */
+extern void dpe_follow_chains(Graph *graph);
+
 extern void dpe_read_writeback(Step *step, const Doc *node);
 
 /* Call this once all nodes are read. */

@@ -69,6 +69,8 @@ dpe_read_writeback(Step *step, const Doc *node)
 	{
 		const char *sharing = doc_text_or(node, "sharingInheritanceObjectName", NULL);
 
+		if (pg_strcasecmp(doc_text_or(node, "operationType", ""), "Delete") == 0)
+			step_set_unsupported(step, "deleting from a dataset is not supported");
 		step->kind = STEP_DATASET;
 		step->dataset.name = object;
 		step->dataset.fields = fields;
