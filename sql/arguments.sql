@@ -42,6 +42,7 @@ SELECT count(*) FROM sale;
 SELECT * FROM hierroll.rollup('account', 'sale', 'amont', 'Account ID');
 SELECT try_value('amont * 2');
 SELECT try_value('note');
+SELECT try_value('amount > 5');
 SELECT try_value(NULL);
 SELECT try($$'account', 'sale', 'amount', 'account id'$$);
 SELECT try($$'account', 'sale', 'amount', 'Account ID', parent => 'parentid'$$);
@@ -53,6 +54,17 @@ SELECT try(format($$'account', 'sale', 'amount', 'Account ID', %s$$, more)) FROM
     $$group_by => 'note AS a FROM sale'$$, $$group_by => 'to_json(note)'$$, $$fact_id => 'nope'$$, $$weight => 'user'$$,
     $$link_to => 'Account ID, ParentId'$$, $$separator => ''$$, $$parent => 'ParentId', path_to_root => 'user'$$,
     $$edge_child => 'x'$$, $$edges => 'sale'$$, $$id => 'ParentId', parent => 'ParentId'$$]) more;
+
+-- While the nodes are read, rate() comes to mean a function of another type.
+CREATE FUNCTION rate() RETURNS numeric RETURN 1.5;
+CREATE SCHEMA arguments_other;
+CREATE FUNCTION arguments_other.rate() RETURNS int RETURN 2;
+SELECT try($$'account', 'sale', 'rate()', 'Account ID', node_filter => 'set_config(''search_path'', ''arguments_other'', true) > '''''$$);
+SET search_path = arguments;
+
+-- An id that is NULL on a second look.
+CREATE SEQUENCE looks;
+SELECT try($$'account', 'sale', 'amount', '1', 'nullif(nextval(''looks''), 2)', '0.0', node_filter => '"Account ID" = 1'$$);
 
 -- What cannot be inferred lists the candidates.
 SELECT try($$'account', 'sale', 'amount'$$);
@@ -88,5 +100,5 @@ SET search_path = '';
 SELECT sum(total_value) FROM hierroll.rollup('arguments.account', 'arguments.sale', 'amount::float8', 'Account ID', 'Account ID', 'ParentId');
 
 SET client_min_messages = warning;
-DROP SCHEMA arguments CASCADE;
+DROP SCHEMA arguments, arguments_other CASCADE;
 DROP ROLE regress_arguments_reader;

@@ -14,11 +14,21 @@ SELECT node_id, ancestors FROM hierroll.flatten_as(NULL::uuid, 'device', 'id', '
 CREATE VIEW widths(id, parent) AS VALUES (1, NULL), (-2, 1::bigint), (3, 4294967297), (4, -2);
 SELECT node_id, parent_id, status FROM hierroll.flatten('widths', 'id', 'parent') ORDER BY 1;
 
+-- An orphan keeps its row where the type cannot hold the parent that it names.
+SELECT node_id, parent_id, status FROM hierroll.flatten_as(NULL::int, 'widths', 'id', 'parent') WHERE node_id = 3;
+CREATE VIEW imported(id, parent) AS VALUES (1, NULL), (2, 1.0), (3, 1.5), (4, 32767), (5, 32768), (6, -32768);
+SELECT node_id, parent_id, status FROM hierroll.flatten_as(NULL::smallint, 'imported', 'id', 'parent') ORDER BY 1;
+
 -- The type of an _as form must hold each id exactly.
 CREATE VIEW half(id, parent) AS VALUES (1.5, NULL::numeric);
 SELECT node_id FROM hierroll.flatten_as(NULL::int, 'half', 'id', 'parent');
 CREATE DOMAIN positive AS int CHECK (VALUE > 0);
 SELECT node_id FROM hierroll.flatten_as(NULL::positive, 'widths', 'id', 'parent', node_filter => 'id < 3');
+
+CREATE TYPE rank AS ENUM ('chief', 'deputy');
+CREATE DOMAIN post AS rank;
+CREATE VIEW staff(id, parent) AS VALUES ('chief'::post, NULL::rank), ('deputy'::post, 'chief');
+SELECT * FROM hierroll.ancestry('staff', 'id', 'parent', descendant => 'deputy');
 
 CREATE TABLE padded (id char(4) PRIMARY KEY, parent char(8), size positive);
 INSERT INTO padded VALUES ('a', ' ', 1), ('b', 'a', 2);
@@ -47,6 +57,12 @@ SELECT (node_id).code, ancestors, path FROM hierroll.flatten_as(NULL::account_ke
 SELECT * FROM hierroll.rollup('account', 'entry', 'amount', 'company, code', link_to => 'company, code');
 SELECT * FROM hierroll.rollup('account', 'entry', 'amount', 'company, code');
 SELECT * FROM hierroll.flatten('account', 'company, code');
+
+-- An id is found by its parts' equality, not by how it is shown.
+CREATE VIEW spelled(company, code, parent_code) AS VALUES ('a'::char(4), 1.0, NULL), ('a', 2.0, 1);
+SELECT typed, a.* FROM unnest(ARRAY['(a,2)', '("a   ",2.0)', '(a,)']) typed
+LEFT JOIN hierroll.ancestry('spelled', '(company, code)', '(company, parent_code)', ancestor => '(a,1.00)', descendant => typed) a ON true;
+SELECT * FROM hierroll.ancestry('imported', 'id', 'parent', ancestor => '1', node_filter => 'id < 3');
 
 -- A zero in a composite parent marks a root, unless the node has it too.
 CREATE VIEW zeroed(company, code, parent_code) AS VALUES (0, 1, 0), (0, 2, 99), (1, 1, 0);

@@ -26,6 +26,12 @@ SELECT max(depth) FROM hierroll.flatten('shorter_chain', 'id', 'parent', node_fi
 SELECT max(depth) FROM hierroll.flatten('shorter_chain', 'id', 'parent', node_filter => 'id <= 4');
 SELECT count(*) FROM hierroll.ancestry('shorter_chain', 'id', 'parent', descendant => '3');
 SELECT count(*) FROM hierroll.ancestry('shorter_chain', 'id', 'parent', descendant => '4');
+
+-- A shortcut to the top leaves the lists of ancestors as long as they were.
+CREATE VIEW shortcuts(id, parent) AS VALUES (1, NULL), (2, 1), (3, 2), (4, 3), (3, 1), (4, 1);
+SELECT count(*) FROM hierroll.ancestry('shortcuts', 'id', 'parent', several_parents => true, node_filter => 'id <= 3');
+SELECT count(*) FROM hierroll.ancestry('shortcuts', 'id', 'parent', several_parents => true);
+SELECT count(*) FROM hierroll.flatten('shortcuts', 'id', 'parent', several_parents => true);
 RESET hierroll.max_depth;
 
 -- Forty stacked diamonds: 121 nodes, and 2^40 routes from the last.
@@ -54,6 +60,9 @@ SELECT count(*) FROM hierroll.rollup('shorter_chain', 'bottom', 'amount', 'node'
 SELECT count(*) FROM hierroll.rollup('star', 'shorter_chain', 'id', '1', 'id', 'parent', group_by => 'id');
 SELECT count(*) FROM hierroll.rollup('star', 'star', 'repeat(''9'', 5000)::numeric', 'id', 'id', 'parent');
 SELECT total_value FROM hierroll.rollup('star', 'shorter_chain', 'id', '2', 'id', 'parent', aggregate => 'count_distinct') WHERE node_id = '1';
+
+-- 1 and -1 have one hash as numerics, and their rows go to disk like any others.
+SELECT total_value FROM hierroll.rollup('star', 'shorter_chain', '1.0 - id % 2 * 2', '2', 'id', 'parent', aggregate => 'count_distinct') WHERE node_id = '1';
 RESET hierroll.max_memory;
 
 -- A timeout stops work that would take hours.

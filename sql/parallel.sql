@@ -38,6 +38,33 @@ CALL in_parallel(14, 'spread', true);
 RESET max_parallel_workers;
 SELECT count(*) AS comparisons, min(rows) > 0 AS on_real_rows FROM compared;
 
+-- Each process reads one table, so their sums have different numbers of decimals, or do not fit together.
+CREATE TABLE first_half (amount numeric) WITH (parallel_workers = 0);
+CREATE TABLE second_half (amount numeric) WITH (parallel_workers = 0);
+CREATE FUNCTION after_a_wait(amount numeric) RETURNS boolean LANGUAGE plpgsql PARALLEL SAFE COST 10000
+AS 'BEGIN PERFORM pg_sleep(0.02); RETURN true; END';
+CREATE VIEW halves AS SELECT * FROM first_half WHERE after_a_wait(amount) UNION ALL SELECT * FROM second_half WHERE after_a_wait(amount);
+CREATE VIEW fork(id, parent) AS VALUES ('top', NULL), ('left', 'top'), ('right', 'top');
+CREATE FUNCTION merged(first numeric, second numeric) RETURNS SETOF numeric LANGUAGE sql AS $$
+    TRUNCATE first_half, second_half;
+    INSERT INTO first_half VALUES (first);
+    INSERT INTO second_half VALUES (second);
+    SELECT total_value FROM unnest(ARRAY['''left''', '''left'', ''right''']) links, hierroll.rollup('fork', 'halves', 'amount', links, 'id', 'parent')
+    WHERE node_id = 'top';
+$$;
+SELECT one + other AS sum, array(SELECT merged(one, other) UNION ALL SELECT merged(other, one))::text[] = array_fill((one + other)::text, '{4}') AS merged
+FROM (VALUES (7, 0.00001), (9e18, 0.5), (9e18, 9e18), (9e27, 1e-20)) pair(one, other);
+
+-- Keys and groups of any kind reach the workers and come back: all 80 facts are under the top.
+SET parallel_leader_participation = off;
+SELECT id, group_values, total_value
+FROM (VALUES ('id', 'parent', '''left''', '''all'''),
+             ('length(id) * 4294967297', 'length(parent) * 4294967297', '4 * 4294967297', '''all'' COLLATE "C"'),
+             ('(1.0, id)', '(1, parent)', '(1.00, ''left'')', '(1, ''x''::text), NULL')) k(id, parent, links, group_by),
+     hierroll.rollup('fork', 'shared_out', NULL, links, id, parent, aggregate => 'count', group_by => group_by)
+WHERE child_value > 0;
+RESET parallel_leader_participation;
+
 -- The facts really are folded in workers: this value is 1 in a worker and 0 in the leader.
 CREATE FUNCTION in_worker(leader int) RETURNS int LANGUAGE plpgsql PARALLEL SAFE COST 10000
 AS 'BEGIN RETURN (pg_backend_pid() <> leader AND current_setting(''hierroll.fold_segment'') <> '''')::int; END';

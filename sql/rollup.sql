@@ -130,6 +130,29 @@ CALL given('', '5@E');
 SELECT node_id, total_value
 FROM hierroll.rollup('history', 'fact', 'amount', 'a', 'id', 'parent', node_filter => $$during @> date '2025-05-15'$$) ORDER BY 1;
 
+-- Stored columns in any order, with a key's parts side by side or apart. The total is 10 for x and 3 for y, by two facts.
+CREATE VIEW unit(company, code, parent_code) AS VALUES (1, 2, NULL::int), (2, 1, NULL);
+CREATE TABLE booking (unused text, tag text, code int, company int, code_again int, amount int, number int);
+INSERT INTO booking VALUES ('-', 'x', 2, 1, 2, 10, 1), (NULL, 'y', 2, 1, 2, 1, 2), ('-', 'y', 2, 1, 2, 2, 3), ('-', 'y', 2, 1, 2, 2, 3);
+SELECT links, node_id, group_values, total_value
+FROM unnest(ARRAY['(company, code_again)', '(company, code)']) links,
+     hierroll.rollup('unit', 'booking', 'amount', links, '(company, code)', '(company, parent_code)', fact_id => 'number', group_by => 'tag')
+ORDER BY 1, 2, 3;
+
+-- Facts with the same nodes are combined under several parents, but not across groups or scales, nor past what fits.
+CALL given('A>B A>C B>D C>D A>E', '1@D,E:x 2@D,E:x 4@D,E:y 0.5@D,E:y 0.25@D,E:y 0.2500@D,E:y');
+SELECT aggregate, r FROM unnest('{sum,count,min,max,avg}'::text[]) aggregate, result(aggregate, several_parents => true, group_by => 'tag') r WHERE r LIKE 'A%';
+CALL given('A>B A>C B>D C>D A>E', rtrim(repeat('9e27@D,E ', 20)));
+SELECT result(several_parents => true) LIMIT 1;
+
+-- More decimals arrive after whole batches have been added: 1000 + 2 * 0.00001, and then without room for them.
+CALL given('A>B A>C', repeat('1@B ', 1000) || '0.00001@B 0.00001@C');
+SELECT result() LIMIT 1;
+UPDATE fact SET b = 'C';
+SELECT result() LIMIT 1;
+CALL given('A>B', '9000000000000000000@B 9000000000000000000@B 1e-20@B');
+SELECT result() LIMIT 1;
+
 -- Every numeric comes back as it went in, whichever way it is held.
 CREATE TABLE number AS
 SELECT row_number() OVER () AS id, NULL::bigint AS parent, (digits || 'e' || exponent)::numeric AS value

@@ -37,8 +37,7 @@ extern Numeric amount_to_numeric(const Amount *amount);
 extern int numeric_shown_scale(Numeric value);
 extern Numeric numeric_copy(Numeric value);
 
-/* Returns a new numeric, shown with as few decimals as its value allows but no fewer than `scale`.
- */
+/* Returns a new numeric, with as few decimals as its value allows but no fewer than `scale`. */
 extern Numeric numeric_with_scale(Numeric value, int scale);
 
 static inline int128

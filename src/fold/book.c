@@ -224,6 +224,5 @@ book_receive(CellKind kind, Spool *spool, const int32 *groups, PostingHandler ha
 				pfree(posting->value.number.value.wide);
 		}
 		pfree(parcel);
-		job_check_memory(CurrentMemoryContext, 0);
 	}
 }

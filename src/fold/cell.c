@@ -3,6 +3,8 @@
 #include "utils/builtins.h"
 
 #include "fold/cell.h"
+#include "pg/compat.h"
+#include "pg/memory.h"
 
 /* Any two small cells can then be compared in 128 bits. */
 #define MAX_SMALL_PLACES 4
@@ -74,6 +76,11 @@ cell_add_number(CellKind kind, Cell *into, const Cell *value)
 	else if (value->number.form == CELL_WIDE)
 		result.number.value.wide = numeric_copy(value->number.value.wide);
 
+	/* Numerics are all that a fold allocates outside its arrays. */
+	if (cell_is_wide(kind, &result) &&
+		(!cell_is_wide(kind, into) ||
+		 VARSIZE(result.number.value.wide) > VARSIZE(into->number.value.wide)))
+		job_check_memory(CurrentMemoryContext, 0);
 	cell_clear(kind, into);
 	*into = result;
 }

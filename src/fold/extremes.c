@@ -103,7 +103,6 @@ extremes_flush(Extremes *extremes)
 			book_post(extremes->books[BOOK_PAINTED], stretch->group, node, &stretch->value);
 			unpainted[node] = extremes->forest->parent[node];
 			nodeset_add(&extremes->painted, node);
-			job_check_memory_often(extremes->painted.count);
 		}
 		cell_clear(extremes->kind, &stretch->value);
 
@@ -221,7 +220,6 @@ extremes_sweep(Extremes *extremes, const Slice *slice)
 		CHECK_FOR_INTERRUPTS();
 		for (int nth = 0; nth < count; nth++)
 			cell_add(extremes->kind, &risen[parents[nth]], best);
-		job_check_memory_often(i + 1);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/tuplesort.h"
+#include "utils/tuplestore.h"
 
 #include "fold/sorter.h"
 #include "pg/compat.h"
@@ -36,8 +37,8 @@ struct Sorter
 	Tuplesortstate *sort;
 	TupleTableSlot *input;
 	RecordBuffer current;
-	RecordBuffer first; /* of the run being handed out */
-	List *collisions;	/* records with the run's hash but another key */
+	RecordBuffer first;			 /* of the run being handed out */
+	Tuplestorestate *collisions; /* rows with the run's hash but another key; NULL if none */
 };
 
 Sorter *
@@ -65,10 +66,13 @@ start_record(RecordBuffer *buffer, Size size)
 	return (Record *) buffer->bytes;
 }
 
-/* Also aligns a record that comes out of the sort. */
+/* Also aligns the record. */
 static Record *
-copy_record(RecordBuffer *buffer, const struct varlena *stored)
+copy_record(RecordBuffer *buffer, TupleTableSlot *sorted)
 {
+	bool is_null;
+	const struct varlena *stored =
+		(struct varlena *) DatumGetPointer(slot_getattr(sorted, 2, &is_null));
 	Record *record = start_record(buffer, VARHDRSZ + VARSIZE_ANY_EXHDR(stored));
 
 	memcpy(VARDATA(record), VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored));
@@ -107,8 +111,9 @@ sorter_add(Sorter *sorter, const KeyedRow *row)
 
 /* Hands out the record if it belongs to the run, and otherwise keeps it for later. */
 static void
-offer_record(Sorter *sorter, const Record *record, RunHandler handler, void *argument)
+offer_record(Sorter *sorter, TupleTableSlot *sorted, RunHandler handler, void *argument)
 {
+	const Record *record = copy_record(&sorter->current, sorted);
 	const Record *first = (Record *) sorter->first.bytes;
 	const int32 *nodes =
 		(const int32 *) (record->words + record->key_length + record->value_length);
@@ -123,30 +128,34 @@ offer_record(Sorter *sorter, const Record *record, RunHandler handler, void *arg
 		handler(&row, argument);
 	else
 	{
-		sorter->collisions =
-			lappend(sorter->collisions, memcpy(palloc(VARSIZE(record)), record, VARSIZE(record)));
-		job_check_memory_often(list_length(sorter->collisions));
+		if (sorter->collisions == NULL)
+			sorter->collisions = tuplestore_begin_heap(false, false, job_work_mem());
+		tuplestore_puttupleslot(sorter->collisions, sorted);
 	}
 }
 
+/* Collisions are few, but their rows may be many: every numeric hashes as its negative does. */
 static void
 end_hash(Sorter *sorter, RunHandler handler, void *argument)
 {
 	handler(NULL, argument);
-	while (sorter->collisions != NIL)
+	while (sorter->collisions != NULL)
 	{
-		List *records = sorter->collisions;
-		ListCell *cell;
+		Tuplestorestate *rows = sorter->collisions;
+		TupleTableSlot *row =
+			MakeSingleTupleTableSlot(sorter->input->tts_tupleDescriptor, &TTSOpsMinimalTuple);
 
-		sorter->collisions = NIL;
-		copy_record(&sorter->first, linitial(records));
-		foreach (cell, records)
+		sorter->collisions = NULL;
+		for (bool first = true; tuplestore_gettupleslot(rows, true, false, row); first = false)
 		{
 			CHECK_FOR_INTERRUPTS();
-			offer_record(sorter, lfirst(cell), handler, argument);
+			if (first)
+				copy_record(&sorter->first, row);
+			offer_record(sorter, row, handler, argument);
 		}
 		handler(NULL, argument);
-		list_free_deep(records);
+		ExecDropSingleTupleTableSlot(row);
+		tuplestore_end(rows);
 	}
 }
 
@@ -161,19 +170,16 @@ sorter_drain(Sorter *sorter, const char *phase, RunHandler handler, void *argume
 	tuplesort_performsort(sorter->sort);
 	for (; tuplesort_gettupleslot(sorter->sort, true, false, output, NULL); rows++)
 	{
-		const struct varlena *stored;
-
 		CHECK_FOR_INTERRUPTS();
 		slot_getallattrs(output);
-		stored = (struct varlena *) DatumGetPointer(output->tts_values[1]);
 		if (rows == 0 || DatumGetInt32(output->tts_values[0]) != hash)
 		{
 			if (rows > 0)
 				end_hash(sorter, handler, argument);
 			hash = DatumGetInt32(output->tts_values[0]);
-			copy_record(&sorter->first, stored);
+			copy_record(&sorter->first, output);
 		}
-		offer_record(sorter, copy_record(&sorter->current, stored), handler, argument);
+		offer_record(sorter, output, handler, argument);
 		if (rows % ROWS_PER_PROGRESS_CHECK == 0)
 			progress_report(phase, rows);
 	}

@@ -112,7 +112,5 @@ totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice)
 		cell_add(kind, &total[node], book_cell(totals->books[BOOK_LINKED], node));
 		if (parent[node] != NO_NODE)
 			cell_add(kind, &total[parent[node]], &total[node]);
-		if (kind != CELL_INTEGER_SUM)
-			job_check_memory_often(i + 1);
 	}
 }

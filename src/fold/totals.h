@@ -36,7 +36,7 @@ extern void totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const
 /* Totals the open group. A tree needs no lineage. */
 extern void totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice);
 
-/* The same for an integer, with the two commonest cases inline. */
+/* totals_add for an integer, with the two commonest cases inline. */
 static inline void
 totals_add_integer(Totals *totals, Lineage *lineage, const Fact *fact, int128 value)
 {

@@ -68,7 +68,6 @@ weights_sweep(const Sums *sums, int scale, const Datum *weights, const Slice *sl
 		}
 		MemoryContextSwitchTo(lasting);
 		MemoryContextReset(scratch);
-		job_check_memory_often(i + 1);
 	}
 	MemoryContextDelete(scratch);
 }

@@ -67,8 +67,8 @@ extern Forest *forest_build(int32 count, const Edge *edges, int32 edge_count, Co
 
 extern const char *node_status_name(NodeStatus status);
 
-/* The top of each node's spanning tree: its root, if its status is ok. */
-extern int32 *forest_roots(const Forest *forest);
+/* In steps, over all parents. */
+extern int32 forest_longest_route(const Forest *forest);
 
 /* All nodes, each before its descendants. */
 extern int32 *forest_by_rank(const Forest *forest);

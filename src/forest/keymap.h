@@ -41,8 +41,7 @@ extern void keymap_intern(KeyMap *map, const KeyList *keys, int32 *numbers);
 /* Gives each key's number, or NO_KEY. */
 extern void keymap_lookup(const KeyMap *map, const KeyList *keys, int32 *numbers);
 
-/* Makes lookups give renumbered[n], anything but NO_KEY, in place of n. No keys may be added after.
- */
+/* Makes lookups give renumbered[n], which is not NO_KEY, for n. No keys may be added after. */
 extern void keymap_renumber(KeyMap *map, const int32 *renumbered);
 
 /* The copy serves lookups only. */

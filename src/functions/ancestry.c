@@ -42,8 +42,8 @@ begin_ancestry(FunctionCallInfo fcinfo, TupleDesc columns)
 	const Hierarchy *hierarchy =
 		hierarchy_read(descendant_text ? shape_above(shape, &descendant_id) : shape, NIL, NIL);
 	const Forest *forest = hierarchy->forest;
-	int32 ancestor = ancestor_text ? hierarchy_find(hierarchy, ancestor_id.shown) : NO_NODE;
-	int32 descendant = descendant_text ? hierarchy_find(hierarchy, descendant_id.shown) : NO_NODE;
+	int32 ancestor = ancestor_text ? find_typed_id(hierarchy, &ancestor_id) : NO_NODE;
+	int32 descendant = descendant_text ? find_typed_id(hierarchy, &descendant_id) : NO_NODE;
 	AncestryCall *call = palloc0(sizeof(AncestryCall));
 
 	if (descendant_text == NULL)

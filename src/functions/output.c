@@ -18,33 +18,28 @@ id_output_create(const Hierarchy *hierarchy, TupleDesc columns)
 	return output;
 }
 
-/* Going through text refuses what a cast would round. */
-static Datum
-output_text(const IdOutput *output, const text *id)
-{
-	return output->type == TEXTOID ? PointerGetDatum(id) : cast_from_text(output->cast, id);
-}
-
 Datum
 output_id(const IdOutput *output, int32 node)
 {
 	Datum id = hierarchy_id(output->hierarchy, node);
+	const text *shown;
 
-	return output->is_own_type
-			   ? id
-			   : output_text(output, cast_to_text(output->hierarchy->ids->cast, id));
+	if (output->is_own_type)
+		return id;
+
+	/* Going through text refuses what a cast would round. */
+	shown = cast_to_text(output->hierarchy->ids->cast, id);
+	return output->type == TEXTOID ? PointerGetDatum(shown) : cast_from_text(output->cast, shown);
 }
 
 bool
 output_named_parent(const IdOutput *output, int32 node, Datum *id)
 {
 	int32 parent = hierarchy_named_parent(output->hierarchy, node);
-	const text *missing =
-		parent == MISSING_NODE ? hierarchy_missing_parent(output->hierarchy, node) : NULL;
 
-	if (parent >= 0)
+	if (parent == MISSING_NODE)
+		return hierarchy_missing_parent(output->hierarchy, node, output->cast, id);
+	if (parent != NO_NODE)
 		*id = output_id(output, parent);
-	else if (missing != NULL)
-		*id = output_text(output, missing);
-	return parent >= 0 || missing != NULL;
+	return parent != NO_NODE;
 }

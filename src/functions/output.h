@@ -17,7 +17,7 @@ typedef struct IdOutput
 extern IdOutput id_output_create(const Hierarchy *hierarchy, TupleDesc columns);
 extern Datum output_id(const IdOutput *output, int32 node);
 
-/* Returns false for a root, and for a missing parent of which only the path is known. */
+/* hierarchy_parent_id, in the output's type. */
 extern bool output_named_parent(const IdOutput *output, int32 node, Datum *id);
 
 static inline Datum

@@ -18,8 +18,7 @@ extern char *required_text(FunctionCallInfo fcinfo, int position, const char *na
 /* Runs in a job context that lasts until the last row, and returns the state for NextRow. */
 typedef void *(*BeginRows)(FunctionCallInfo fcinfo, TupleDesc columns);
 
-/* Fills one row, or returns false. `nulls` starts all false; the context is reset after each row.
- */
+/* Fills a row, or returns false. `nulls` starts all false; the context is reset after each row. */
 typedef bool (*NextRow)(void *state, Datum *values, bool *nulls);
 
 /* The body of a function that RETURNS TABLE. In a select list it streams the rows. */

@@ -71,3 +71,21 @@ cast_from_text(TextCast *cast, const text *value)
 {
 	return InputFunctionCall(&cast->input, text_to_cstring(value), cast->input_parameter, -1);
 }
+
+bool
+cast_if_it_fits(TextCast *cast, char *value, Datum *result)
+{
+	if (is_integer_type(cast->base_type))
+	{
+		int64 highest = PG_INT64_MAX >> (64 - 8 * get_typlen(cast->base_type));
+		char *end;
+		int64 number;
+
+		errno = 0;
+		number = strtoi64(value, &end, 10);
+		if (errno != 0 || end == value || *end != '\0' || number > highest || number < -highest - 1)
+			return false;
+	}
+	*result = InputFunctionCall(&cast->input, value, cast->input_parameter, -1);
+	return true;
+}

@@ -14,4 +14,7 @@ extern TextCast *text_cast_create(Oid type);
 extern text *cast_to_text(TextCast *cast, Datum value);
 extern Datum cast_from_text(TextCast *cast, const text *value);
 
+/* cast_from_text, but false in place of an error if an integer type cannot hold the value. */
+extern bool cast_if_it_fits(TextCast *cast, char *value, Datum *result);
+
 #endif

@@ -84,16 +84,6 @@ array_alloc_zero(Size count, Size element_size)
 }
 
 void *
-array_resize(void *array, Size old_count, Size new_count, Size element_size)
-{
-	Size size = mul_size(new_count, element_size);
-
-	if (new_count > old_count)
-		job_check_memory(GetMemoryChunkContext(array), size - old_count * element_size);
-	return repalloc_huge(array, size);
-}
-
-void *
 array_grow(void *array, Size *capacity, Size needed, Size element_size)
 {
 	Size old_capacity = *capacity;
@@ -101,5 +91,7 @@ array_grow(void *array, Size *capacity, Size needed, Size element_size)
 	*capacity = Max(Max(needed, 16), 2 * old_capacity);
 	if (array == NULL)
 		return array_alloc(*capacity, element_size);
-	return array_resize(array, old_capacity, *capacity, element_size);
+	job_check_memory(GetMemoryChunkContext(array),
+					 mul_size(*capacity - old_capacity, element_size));
+	return repalloc_huge(array, mul_size(*capacity, element_size));
 }

@@ -26,7 +26,6 @@ extern int job_work_mem(void);
 /* These allocate in the current context. */
 extern void *array_alloc(Size count, Size element_size);
 extern void *array_alloc_zero(Size count, Size element_size);
-extern void *array_resize(void *array, Size old_count, Size new_count, Size element_size);
 
 #define new_array(type, count) ((type *) array_alloc(count, sizeof(type)))
 #define new_zeroed_array(type, count) ((type *) array_alloc_zero(count, sizeof(type)))

@@ -4,6 +4,8 @@
 #include "parser/analyze.h"
 #include "parser/parser.h"
 #include "tcop/tcopprot.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 #include "pg/progress.h"
 #include "pg/query.h"
@@ -17,7 +19,8 @@ typedef struct HandlerReceiver
 	void *argument;
 	MemoryContext context;
 	const char *phase;
-	int columns; /* to fill in each row; 0 for all */
+	const List *types;
+	int columns; /* to fill in each row */
 	uint64 rows;
 } HandlerReceiver;
 
@@ -57,7 +60,7 @@ receive_row(TupleTableSlot *row, DestReceiver *self)
 	HandlerReceiver *receiver = (HandlerReceiver *) self;
 	MemoryContext executor_context = MemoryContextSwitchTo(receiver->context);
 
-	slot_getsomeattrs(row, receiver->columns ? receiver->columns : row->tts_tupleDescriptor->natts);
+	slot_getsomeattrs(row, receiver->columns);
 	receiver->handler(row, receiver->argument);
 	if (++receiver->rows % ROWS_PER_PROGRESS_CHECK == 0 && receiver->phase != NULL)
 		progress_report(receiver->phase, receiver->rows);
@@ -65,9 +68,34 @@ receive_row(TupleTableSlot *row, DestReceiver *self)
 	return true;
 }
 
+void
+check_type_unchanged(Oid base_type, Oid found)
+{
+	if (!OidIsValid(found) || getBaseType(found) != base_type)
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("an argument changed its type during the call"),
+			errdetail("It was of type %s when it was checked.", format_type_be(base_type)),
+			errhint(
+				"Run the call again, without changing search_path or the objects that it uses."));
+}
+
 static void
 start_receiver(DestReceiver *self, int operation, TupleDesc columns)
 {
+	HandlerReceiver *receiver = (HandlerReceiver *) self;
+	ListCell *cell;
+
+	receiver->columns = receiver->types ? list_length(receiver->types) : columns->natts;
+	foreach (cell, receiver->types)
+	{
+		int i = foreach_current_index(cell);
+
+		if (OidIsValid(lfirst_oid(cell)))
+			check_type_unchanged(lfirst_oid(cell), i < columns->natts
+													   ? TupleDescAttr(columns, i)->atttypid
+													   : InvalidOid);
+	}
 }
 
 static void
@@ -76,8 +104,8 @@ stop_receiver(DestReceiver *self)
 }
 
 static uint64
-execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *phase, int columns,
-		RowHandler handler, void *argument)
+execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *phase,
+		const List *types, RowHandler handler, void *argument)
 {
 	/* SPI treats DestSPI and DestNone specially; any other label will do. */
 	HandlerReceiver receiver = {
@@ -86,7 +114,7 @@ execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *
 		.argument = argument,
 		.context = CurrentMemoryContext,
 		.phase = phase,
-		.columns = columns};
+		.types = types};
 	SPIExecuteOptions options = {.params = inputs->params,
 								 .read_only = read_only,
 								 .dest = handler ? &receiver.base : None_Receiver};
@@ -109,20 +137,20 @@ uint64
 query_read(const char *sql, const QueryInputs *inputs, const char *phase, RowHandler handler,
 		   void *argument)
 {
-	return query_read_prefix(sql, inputs, phase, 0, handler, argument);
+	return query_read_typed(sql, inputs, phase, NIL, handler, argument);
 }
 
 uint64
-query_read_prefix(const char *sql, const QueryInputs *inputs, const char *phase, int columns,
-				  RowHandler handler, void *argument)
+query_read_typed(const char *sql, const QueryInputs *inputs, const char *phase, const List *types,
+				 RowHandler handler, void *argument)
 {
-	return execute(sql, inputs ? inputs : &no_inputs, true, phase, columns, handler, argument);
+	return execute(sql, inputs ? inputs : &no_inputs, true, phase, types, handler, argument);
 }
 
 uint64
 query_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
 {
-	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, 0, handler, argument);
+	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, NIL, handler, argument);
 }
 
 Query *

@@ -34,9 +34,14 @@ typedef void (*RowHandler)(TupleTableSlot *row, void *argument);
 extern uint64 query_read(const char *sql, const QueryInputs *inputs, const char *phase,
 						 RowHandler handler, void *argument);
 
-/* The same, filling only each row's first columns. */
-extern uint64 query_read_prefix(const char *sql, const QueryInputs *inputs, const char *phase,
-								int columns, RowHandler handler, void *argument);
+/*
+ * The same for SQL that holds users' expressions, which can come to mean something else after they
+ * were checked. `types` has the base types of the first columns, with InvalidOid for any that is
+ * not read. Only those columns are filled, and another type is an error.
+ */
+extern uint64 query_read_typed(const char *sql, const QueryInputs *inputs, const char *phase,
+							   const List *types, RowHandler handler, void *argument);
+extern void check_type_unchanged(Oid base_type, Oid found);
 
 /*
  * Runs one statement of any kind, with its triggers, and returns the number of rows processed.

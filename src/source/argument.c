@@ -2,6 +2,7 @@
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
@@ -23,6 +24,7 @@ typedef enum ArgumentForm
 	KEY_LIST
 } ArgumentForm;
 
+/* A table argument is named as the plural of its alias: nodes, edges, facts. */
 static void
 check_relation(Oid relid, const char *alias)
 {
@@ -137,6 +139,10 @@ check_expression(const Scope *scope, const char *text)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("type %s is not allowed here", format_type_be(expr->type)),
 				errhint("Cast it to an ordinary type."));
+
+	/* A bare literal is text in a select list, but as an aggregate's argument it stays untyped. */
+	if (expr->type == TEXTOID && !contain_var_clause((Node *) target->expr))
+		expr->sql = psprintf("(%s::pg_catalog.text)", expr->sql);
 	return expr;
 }
 
@@ -299,6 +305,17 @@ expression_list_sql(const List *exprs)
 	foreach (cell, exprs)
 		appendStringInfo(&sql, "%s%s", sql.len > 0 ? ", " : "", ((SqlExpr *) lfirst(cell))->sql);
 	return sql.data;
+}
+
+List *
+expression_list_types(const List *exprs)
+{
+	List *types = NIL;
+	ListCell *cell;
+
+	foreach (cell, exprs)
+		types = lappend_oid(types, getBaseType(((SqlExpr *) lfirst(cell))->type));
+	return types;
 }
 
 char *

@@ -62,6 +62,9 @@ extern ErrorData *argument_error(const char *argument);
 /* "a, b, c" */
 extern char *expression_list_sql(const List *exprs);
 
+/* Their base types, as query_read_typed takes them. */
+extern List *expression_list_types(const List *exprs);
+
 /* " WHERE condition", or nothing for NULL. */
 extern char *where_clause(const SqlExpr *condition);
 

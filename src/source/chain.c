@@ -25,7 +25,7 @@ read_parts(const Shape *shape, const char *text, TypedId *id)
 
 	if (layout->count == 1)
 	{
-		id->shown = id->parts[0] =
+		id->parts[0] =
 			cast_from_text(text_cast_create(layout->parts[0].type), cstring_to_text(text));
 		return;
 	}
@@ -33,14 +33,13 @@ read_parts(const Shape *shape, const char *text, TypedId *id)
 	row = OidInputFunctionCall(F_RECORD_IN, pstrdup(text), RECORDOID, columns->tdtypmod);
 	for (int i = 0; i < layout->count; i++)
 		id->parts[i] = GetAttributeByNum(DatumGetHeapTupleHeader(row), i + 1, &id->nulls[i]);
-	id->shown = CStringGetTextDatum(OidOutputFunctionCall(F_RECORD_OUT, row));
 }
 
 TypedId
 read_typed_id(const Shape *shape, const char *argument, const char *text)
 {
 	MemoryContext context = CurrentMemoryContext;
-	TypedId id = {0, new_array(Datum, list_length(shape->id)),
+	TypedId id = {new_array(Datum, list_length(shape->id)),
 				  new_zeroed_array(bool, list_length(shape->id))};
 
 	PG_TRY();
@@ -60,8 +59,50 @@ read_typed_id(const Shape *shape, const char *argument, const char *text)
 	return id;
 }
 
-/* A key's parts in the types that the chain holds. Integers of any width compare through an index.
- */
+/* Makes the id's parts parameters, and returns them as a key. */
+static List *
+as_parameters(const Shape *shape, const TypedId *id, QueryInputs *inputs)
+{
+	List *key = NIL;
+
+	for (int i = 0; i < list_length(shape->given_id); i++)
+	{
+		SqlExpr *part = palloc0(sizeof(SqlExpr));
+
+		part->type = getBaseType(((SqlExpr *) list_nth(shape->given_id, i))->type);
+		part->sql =
+			psprintf("$%d", query_add_param(inputs, part->type, id->parts[i], id->nulls[i]));
+		key = lappend(key, part);
+	}
+	return key;
+}
+
+static void
+keep_key(TupleTableSlot *row, void *keys)
+{
+	key_list_add_values(keys, row->tts_values, row->tts_isnull);
+}
+
+int32
+find_typed_id(const Hierarchy *hierarchy, const TypedId *id)
+{
+	const KeyMap *nodes = hierarchy->ids->by_key;
+	QueryInputs inputs = {0};
+	List *key = as_parameters(hierarchy->shape, id, &inputs);
+	int32 node = NO_NODE;
+	KeyList wanted;
+	ListCell *cell;
+
+	foreach (cell, key)
+		lfirst(cell) = cast_expression(lfirst(cell),
+									   nodes->keys.layout->parts[foreach_current_index(cell)].type);
+	key_list_init(&wanted, nodes->keys.layout);
+	query_read(psprintf("SELECT %s", expression_list_sql(key)), &inputs, NULL, keep_key, &wanted);
+	keymap_lookup(nodes, &wanted, &node);
+	return node;
+}
+
+/* A key in the types that the chain holds. Integers of any width compare through an index. */
 static List *
 as_chain_key(const Shape *shape, const List *key)
 {
@@ -90,12 +131,13 @@ and_in_chain(const SqlExpr *filter, const List *key)
 	foreach (cell, key)
 	{
 		const SqlExpr *part = lfirst(cell);
+		Oid type = getBaseType(part->type);
+		const char *plain = psprintf("(%s::%s)", part->sql, quote_type(type, -1)); /* no domain */
 		const char *held =
 			psprintf("(hierroll_chain.hierroll_key%d%s)", foreach_current_index(cell),
 					 quote_collate_clause(part->collation));
 
-		condition->sql = psprintf("%s AND %s", condition->sql,
-								  quote_equality(part->sql, held, getBaseType(part->type)));
+		condition->sql = psprintf("%s AND %s", condition->sql, quote_equality(plain, held, type));
 	}
 	return condition;
 }
@@ -139,7 +181,6 @@ shape_above(const Shape *shape, const TypedId *id)
 {
 	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
 	Shape *narrowed = palloc(sizeof(Shape));
-	List *params = NIL;
 	StringInfoData names;
 	const char *first;
 	const char *start;
@@ -151,16 +192,9 @@ shape_above(const Shape *shape, const TypedId *id)
 
 	initStringInfo(&names);
 	for (int i = 0; i < list_length(shape->id); i++)
-	{
-		SqlExpr *param = palloc0(sizeof(SqlExpr));
-
-		param->type = getBaseType(((SqlExpr *) list_nth(shape->given_id, i))->type);
-		param->sql =
-			psprintf("$%d", query_add_param(inputs, param->type, id->parts[i], id->nulls[i]));
-		params = lappend(params, param);
 		appendStringInfo(&names, "%shierroll_key%d", i > 0 ? ", " : "", i);
-	}
-	first = psprintf("SELECT %s", expression_list_sql(as_chain_key(shape, params)));
+	first = psprintf("SELECT %s",
+					 expression_list_sql(as_chain_key(shape, as_parameters(shape, id, inputs))));
 	start = psprintf("(%s OFFSET 0) hierroll_chain (%s)", first, names.data);
 	if (!lookup_is_cheap(start, shape->nodes, shape->node_filter, shape->id, inputs) ||
 		(shape->edges != NULL &&

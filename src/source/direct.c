@@ -34,11 +34,11 @@ star_is_free(Oid relid)
 	return is_free;
 }
 
-/* Returns how many of the table's first columns are needed, or 0 if anything is computed. */
-static int
+/* Returns the types of the table's columns up to the last needed, or NIL if any is computed. */
+static List *
 find_stored_columns(const List *select, int *stored_at)
 {
-	int needed = 0;
+	List *types = NIL;
 	ListCell *cell;
 
 	foreach (cell, select)
@@ -48,11 +48,13 @@ find_stored_columns(const List *select, int *stored_at)
 
 		if (!IsA(column, Var) || column->varattno <= 0 ||
 			!IsBinaryCoercible(column->vartype, expr->type))
-			return 0;
+			return NIL;
 		stored_at[foreach_current_index(cell)] = column->varattno - 1;
-		needed = Max(needed, column->varattno);
+		while (list_length(types) < column->varattno)
+			types = lappend_oid(types, InvalidOid);
+		lfirst_oid(list_nth_cell(types, column->varattno - 1)) = getBaseType(column->vartype);
 	}
-	return needed;
+	return types;
 }
 
 bool
@@ -60,10 +62,10 @@ scan_directly(const FactScan *scan)
 {
 	const Scope *facts = scan->facts;
 	int *stored_at = new_array(int, list_length(scan->select));
-	int needed = find_stored_columns(scan->select, stored_at);
+	const List *types = find_stored_columns(scan->select, stored_at);
 	ListCell *cell;
 
-	if (needed == 0 || !OidIsValid(facts->relid) || !star_is_free(facts->relid) ||
+	if (types == NIL || !OidIsValid(facts->relid) || !star_is_free(facts->relid) ||
 		!IsA(query_plan(fact_scan_sql(scan, expression_list_sql(scan->select)), facts->inputs)
 				 ->planTree,
 			 SeqScan))
@@ -74,6 +76,6 @@ scan_directly(const FactScan *scan)
 
 	foreach (cell, scan->readers)
 		fact_reader_move_columns(lfirst(cell), stored_at, true);
-	read_facts(fact_scan_sql(scan, "*"), facts->inputs, needed, scan->readers);
+	read_facts(fact_scan_sql(scan, "*"), facts->inputs, types, scan->readers);
 	return true;
 }

@@ -260,13 +260,16 @@ edges_from_parents(const NodeIds *ids, const int32 *child_of_row, KeyColumn *par
 static void
 add_path(KeyColumn *column, StringInfo buffer, int32 row, int length)
 {
+	Datum path = PointerGetDatum(buffer->data);
+	bool is_null = false;
+
 	if (length < 0)
 	{
 		nodeset_add(&column->null_rows, row);
 		return;
 	}
 	SET_VARSIZE(buffer->data, VARHDRSZ + length);
-	key_list_add_values(&column->keys, &(Datum){PointerGetDatum(buffer->data)}, &(bool){false});
+	key_list_add_values(&column->keys, &path, &is_null);
 }
 
 /* Fills a column with each row's path in its one spelling, and another with its parent's. */

@@ -1,5 +1,4 @@
-/* From rows that name parents to distinct edges. Here nodes are numbered in the order of reading.
- */
+/* From rows that name parents to distinct edges. Here nodes are numbered as read. */
 #ifndef HIERROLL_EDGES_H
 #define HIERROLL_EDGES_H
 

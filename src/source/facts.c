@@ -10,8 +10,6 @@
 #include "source/facts.h"
 #include "source/keytype.h"
 
-#define BATCHES_PER_MEMORY_CHECK 16
-
 static FactReader *
 create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const KeyLayout *groups,
 			  const KeyLayout *values)
@@ -19,7 +17,6 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	FactReader *reader = palloc0(sizeof(FactReader));
 
 	reader->plan = *plan;
-
 	reader->linker = linker;
 	linker_place(linker, plan->columns.links);
 	reader->is_plain = plan->has_amount && plan->columns.filter == NO_COLUMN &&
@@ -112,8 +109,6 @@ place_merged_fact(Fact *fact, Key id, Key value, void *argument)
 		fold_add_distinct(reader->fold, fact, value);
 	else
 		fold_add(reader->fold, fact, 1);
-	if (fact->amount.wide != NULL)
-		job_check_memory(CurrentMemoryContext, 0);
 	MemoryContextReset(reader->batch_context);
 }
 
@@ -175,8 +170,6 @@ flush_batch(FactReader *reader)
 		sort_batch(reader);
 	reader->count = 0;
 	MemoryContextReset(reader->batch_context);
-	if (++reader->batches % BATCHES_PER_MEMORY_CHECK == 0)
-		job_check_memory(CurrentMemoryContext, 0);
 }
 
 /* Compiled twice, since this runs for every fact and a plain reader needs little of it. */
@@ -246,12 +239,12 @@ give_to_all(TupleTableSlot *row, void *readers)
 }
 
 void
-read_facts(const char *sql, const QueryInputs *inputs, int columns, List *readers)
+read_facts(const char *sql, const QueryInputs *inputs, const List *types, List *readers)
 {
 	if (list_length(readers) == 1)
-		query_read_prefix(sql, inputs, "reading facts", columns, give_to_one, linitial(readers));
+		query_read_typed(sql, inputs, "reading facts", types, give_to_one, linitial(readers));
 	else
-		query_read_prefix(sql, inputs, "reading facts", columns, give_to_all, readers);
+		query_read_typed(sql, inputs, "reading facts", types, give_to_all, readers);
 }
 
 static bool

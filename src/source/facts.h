@@ -38,7 +38,6 @@ typedef struct FactReader
 	Fold *fold;
 	KeyMap *groups; /* NULL without group_by */
 	uint64 rows;
-	uint64 batches;
 
 	int count;
 	Fact batch[FACT_BATCH];
@@ -53,9 +52,10 @@ typedef struct FactReader
 extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,
 									  FactColumns columns);
 
-/* These run in the context that made the reader. read_facts is query_read_prefix for readers. */
+/* These run in the context that made the reader. read_facts is query_read_typed for readers. */
 extern void fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls);
-extern void read_facts(const char *sql, const QueryInputs *inputs, int columns, List *readers);
+extern void read_facts(const char *sql, const QueryInputs *inputs, const List *types,
+					   List *readers);
 extern void fact_reader_finish(FactReader *reader, const Datum *weights);
 
 /*

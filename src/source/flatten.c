@@ -23,15 +23,13 @@ is_root(const Forest *forest, int32 node)
 	return forest->parent[node] == NO_NODE && forest->flags[node].status == NODE_OK;
 }
 
-/* Counts routes without listing them, and returns the length of the longest. */
-static int32
+/* Counts routes without listing them. */
+static void
 check_routes(const Forest *forest)
 {
 	int32 *by_rank = forest_by_rank(forest);
 	int64 *routes = new_array(int64, forest->count);
-	int32 *depths = new_zeroed_array(int32, forest->count);
 	int64 extra_routes = 0;
-	int32 longest = 0;
 
 	for (int32 rank = 0; rank < forest->count; rank++)
 	{
@@ -42,12 +40,7 @@ check_routes(const Forest *forest)
 		CHECK_FOR_INTERRUPTS();
 		routes[node] = is_root(forest, node);
 		for (int nth = 0; nth < count; nth++)
-		{
 			routes[node] += routes[parents[nth]];
-			if (routes[parents[nth]] > 0)
-				depths[node] = Max(depths[node], depths[parents[nth]] + 1);
-		}
-		longest = Max(longest, depths[node]);
 		extra_routes += Max(routes[node] - 1, 0);
 		if (extra_routes > hierroll_max_routes)
 			ereport(
@@ -61,8 +54,6 @@ check_routes(const Forest *forest)
 	}
 	pfree(by_rank);
 	pfree(routes);
-	pfree(depths);
-	return longest;
 }
 
 Flatten *
@@ -70,15 +61,15 @@ flatten_begin(const Hierarchy *hierarchy)
 {
 	const Forest *forest = hierarchy->forest;
 	Flatten *flatten = palloc0(sizeof(Flatten));
-	int32 longest = forest->parents ? check_routes(forest) : 0;
+	int32 longest = forest_longest_route(forest);
 
-	longest = Max(longest, forest->max_depth);
 	check_depth(longest);
 	flatten->forest = forest;
 	flatten->route = new_array(int32, longest + 1);
 	flatten->depth = -1;
 	if (forest->parents != NULL)
 	{
+		check_routes(forest);
 		flatten->children = forest_children(forest);
 		flatten->next_child = new_array(int32, longest + 1);
 	}

@@ -1,13 +1,8 @@
 /* Questions to a hierarchy that has been read. */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-#include "utils/builtins.h"
-#include "utils/lsyscache.h"
-
 #include "pg/settings.h"
 #include "source/hierarchy.h"
-#include "source/keytype.h"
 
 static char *
 describe_break(const Hierarchy *hierarchy, int32 node)
@@ -60,7 +55,7 @@ check_depth(int32 depth)
 void
 hierarchy_check_depth(const Hierarchy *hierarchy)
 {
-	check_depth(hierarchy->forest->max_depth);
+	check_depth(forest_longest_route(hierarchy->forest));
 }
 
 Datum
@@ -81,51 +76,25 @@ hierarchy_named_parent(const Hierarchy *hierarchy, int32 node)
 	return parent >= 0 ? hierarchy->renumbered[parent] : MISSING_NODE;
 }
 
-text *
-hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node)
+bool
+hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node, TextCast *cast, Datum *id)
 {
-	if (hierarchy->shape->path != NULL)
-		return NULL;
-	return cstring_to_text(edges_parent_text(hierarchy->edges, hierarchy->forest->edge[node]));
-}
-
-/* A bigint column can name a parent that an integer id could not hold. */
-static bool
-missing_parent_fits(const Hierarchy *hierarchy, int32 node)
-{
-	const KeyList *missing = &hierarchy->edges->missing->keys;
-	const KeyPart *id = hierarchy->ids->by_key->keys.layout->parts;
-	uint64 word;
-
-	if (!missing->layout->is_word)
-		return true;
-	word =
-		missing
-			->entries[MISSING_NODE - hierarchy->edges->edges[hierarchy->forest->edge[node]].parent];
-	return integer_word(word, id->length) == word;
+	return hierarchy->shape->path == NULL &&
+		   cast_if_it_fits(cast, edges_parent_text(hierarchy->edges, hierarchy->forest->edge[node]),
+						   id);
 }
 
 bool
 hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id)
 {
 	int32 parent = hierarchy_named_parent(hierarchy, node);
-	const text *missing;
-	MemoryContext caller;
 
-	if (parent >= 0)
-	{
+	/* This cast leaves out any domain, whose checks a missing parent need not meet. */
+	if (parent == MISSING_NODE)
+		return hierarchy_missing_parent(hierarchy, node, hierarchy->ids->cast, id);
+	if (parent != NO_NODE)
 		*id = hierarchy_id(hierarchy, parent);
-		return true;
-	}
-	if (parent == NO_NODE || !missing_parent_fits(hierarchy, node) ||
-		(missing = hierarchy_missing_parent(hierarchy, node)) == NULL)
-		return false;
-
-	/* A parent that does not exist need not meet a domain's checks. */
-	caller = MemoryContextSwitchTo(hierarchy->ids->context);
-	*id = cast_from_text(hierarchy->ids->cast, missing);
-	MemoryContextSwitchTo(caller);
-	return true;
+	return parent != NO_NODE;
 }
 
 int32

@@ -39,21 +39,25 @@ extern List *hierarchy_problems(const Shape *shape);
 /* Gives the one warning about orphans and loops, if there are any. */
 extern void hierarchy_warn_if_broken(const Hierarchy *hierarchy);
 
-/* Refuses a hierarchy deeper than hierroll.max_depth. Call it before listing ancestors. */
+/* Refuses a route longer than hierroll.max_depth. Call it before listing ancestors. */
 extern void hierarchy_check_depth(const Hierarchy *hierarchy);
 extern void check_depth(int32 depth);
 
 /* Ids have the type of the shape's shown_id. They last as long as the hierarchy. */
 extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
 
-/* False for a root. Otherwise gives the parent's id, even if it is missing or lies on a loop. */
+/* The id of the parent that the node's row names. False for a root, and see below if missing. */
 extern bool hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id);
 
 /* The parent that the node's row names: a node, even on a loop; NO_NODE; or MISSING_NODE. */
 extern int32 hierarchy_named_parent(const Hierarchy *hierarchy, int32 node);
 
-/* The id of a missing parent, or NULL if only its path is known. */
-extern text *hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node);
+/*
+ * The id of a missing parent in the cast's type, made in the current context. False if only its
+ * path is known, or if it does not fit that type.
+ */
+extern bool hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node, TextCast *cast,
+									 Datum *id);
 
 /* Returns the node with that id, or NO_NODE. */
 extern int32 hierarchy_find(const Hierarchy *hierarchy, Datum id);

@@ -36,6 +36,24 @@ ids_select(const Shape *shape, KeyTable *nodes)
 	return ids;
 }
 
+/* An id that is cast to be compared is evaluated twice, and may give NULL just once. */
+static void
+check_shown_ids(const NodeIds *ids)
+{
+	for (int32 node = 0; node < ids_count(ids); node++)
+	{
+		Datum id;
+		bool is_null;
+
+		key_decode(ids->shown->keys.layout,
+				   key_at(&ids->shown->keys, ids_first_row(ids, node)).words, &id, &is_null);
+		if (is_null)
+			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+					errmsg("invalid argument \"id\": a node's id is null"),
+					errhint("Give an expression that has one value for each row."));
+	}
+}
+
 int32 *
 ids_assign(NodeIds *ids)
 {
@@ -54,6 +72,8 @@ ids_assign(NodeIds *ids)
 			if (node_of_row[row] == next)
 				ids->first_row[next++] = row;
 	}
+	if (ids->shown != NULL)
+		check_shown_ids(ids);
 	return node_of_row;
 }
 
@@ -103,8 +123,12 @@ index_shown_ids(NodeIds *ids)
 
 	key_list_init(&shown, ids->probe.layout);
 	for (int32 node = 0; node < ids_count(ids); node++)
-		key_list_add_values(&shown, &(Datum){key_list_value(&ids->in_preorder, node)},
-							&(bool){false});
+	{
+		Datum id = key_list_value(&ids->in_preorder, node);
+
+		CHECK_FOR_INTERRUPTS();
+		key_list_add_values(&shown, &id, &(bool){false});
+	}
 	ids->by_shown = keymap_create(shown.layout, shown.count);
 	keymap_intern(ids->by_shown, &shown, numbers);
 	for (int32 node = 0; node < ids_count(ids); node++)

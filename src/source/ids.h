@@ -21,8 +21,7 @@ typedef struct NodeIds
 	KeyMap *by_shown; /* made when first needed */
 	KeyList probe;
 
-	KeyList
-		in_preorder; /* shown ids by the forest's numbers, which is how callers go through them */
+	KeyList in_preorder; /* the shown ids, by the forest's numbers */
 } NodeIds;
 
 extern NodeIds *ids_select(const Shape *shape, KeyTable *nodes);

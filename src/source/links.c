@@ -68,7 +68,6 @@ linker_create(const List *indexes, const List *layouts)
 		const KeyLayout *layout = list_nth(layouts, i);
 
 		link->index = list_nth(indexes, i);
-
 		link->integer_length = layout->is_word ? layout->parts[0].length : 0;
 		key_list_init(&link->keys, layout);
 		reserve_array(link->keys.entries, link->keys.capacity, FACT_BATCH);
@@ -101,8 +100,7 @@ linker_copy(const Linker *linker)
 	return linker_create(indexes, layouts);
 }
 
-/* Leaves what each row's key gives in link->found, or for a row without one all bits set: NO_KEY.
- */
+/* Leaves what each row's key gives in link->found. A row without one gets all bits set: NO_KEY. */
 static void
 look_up(Link *link, int count)
 {

@@ -43,8 +43,8 @@ cast_to_numeric(const SqlExpr *expr, const char *argument)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("invalid argument \"%s\": must be a number, not of type %s", argument,
 					   format_type_be(expr->type)),
-				errhint("Make a number of it, as in %s => '%s::numeric'.", argument,
-						example_name(expr)));
+				errhint("Make a number of it, as in %s => '%s::%s'.", argument, example_name(expr),
+						getBaseType(expr->type) == BOOLOID ? "integer" : "numeric"));
 	return cast_expression(expr, NUMERICOID);
 }
 

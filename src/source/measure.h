@@ -25,14 +25,13 @@ typedef struct Measure
 	Aggregate aggregate;
 	Scope *facts;
 	SqlExpr *value; /* NULL to count facts */
-	int scale;		/* of every value, if their type fixes it; else -1 */
+	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */
 	SqlExpr *fact_filter;
 	SqlExpr *weight; /* over the edges if there are any, else over the nodes */
 	List *fact_id;	 /* a key */
 	List *groups;	 /* of SqlExpr */
 
-	/* Lists of keys, equally long, cast so that each pair of parts has one type or two integer
-	 * types. */
+	/* Equally long lists of keys, cast so that paired parts have one type, or are both integers. */
 	List *links;
 	List *link_to;
 } Measure;

@@ -10,12 +10,9 @@
 
 #include "access/parallel.h"
 #include "access/xact.h"
-#include "catalog/pg_type.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "storage/sharedfileset.h"
 #include "utils/builtins.h"
-
 #include "utils/memutils.h"
 
 #include "pg/compat.h"
@@ -97,8 +94,8 @@ begin_share(FunctionCallInfo fcinfo)
 		PG_NARGS() - 1 != current_share->shared->column_count)
 		raise_not_callable();
 	for (int i = 1; i < PG_NARGS(); i++)
-		if (get_fn_expr_argtype(fcinfo->flinfo, i) != current_share->shared->column_types[i - 1])
-			raise_not_callable();
+		check_type_unchanged(current_share->shared->column_types[i - 1],
+							 get_fn_expr_argtype(fcinfo->flinfo, i));
 	current_share->begun = true;
 	return current_share;
 }
@@ -177,11 +174,8 @@ could_divide(const FactScan *scan, const Forest *forest)
 }
 
 static void
-send_setup(const FactScan *scan, const Forest *forest, const char *sql, SharedScan *shared)
+send_setup(const FactScan *scan, const Forest *forest, SharedScan *shared)
 {
-	const Aggref *call = castNode(
-		Aggref,
-		linitial_node(TargetEntry, query_analyze(sql, scan->facts->inputs)->targetList)->expr);
 	Spool *spool = spool_create(&shared->files.fs, SETUP_FILE);
 	int readers = list_length(scan->readers);
 	List *known_indexes = NIL;
@@ -189,8 +183,8 @@ send_setup(const FactScan *scan, const Forest *forest, const char *sql, SharedSc
 
 	pg_atomic_init_u32(&shared->results, 0);
 	pg_atomic_init_u64(&shared->rows, 0);
-	shared->column_count = list_length(call->aggargtypes);
-	foreach (cell, call->aggargtypes)
+	shared->column_count = list_length(scan->select);
+	foreach (cell, expression_list_types(scan->select))
 		shared->column_types[foreach_current_index(cell)] = lfirst_oid(cell);
 
 	forest_send(forest, spool);
@@ -250,7 +244,7 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 	{
 		share.shared = dsm_segment_address(share.segment);
 		SharedFileSetInit(&share.shared->files, share.segment);
-		send_setup(scan, forest, sql, share.shared);
+		send_setup(scan, forest, share.shared);
 		run_as_leader(&share, sql, scan->facts->inputs);
 		dsm_detach(share.segment);
 	}

@@ -5,8 +5,7 @@
 
 #include "source/path.h"
 
-/* Where the next separator starts, or `end`. In some encodings a match could start mid-character.
- */
+/* Where the next separator starts, or `end`. It steps by characters, so as not to match in one. */
 static const char *
 find_separator(const char *text, const char *end, const char *separator, int separator_length)
 {

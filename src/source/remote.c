@@ -51,13 +51,19 @@ reads_as_through_parent(Oid relid)
 static bool
 uses_whole_row(const List *exprs)
 {
-	Bitmapset *columns = NULL;
 	ListCell *cell;
 
 	foreach (cell, exprs)
-		if (lfirst(cell) != NULL)
-			pull_varattnos(expression_tree(lfirst(cell)), 1, &columns);
-	return bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, columns);
+	{
+		ListCell *var;
+
+		if (lfirst(cell) == NULL)
+			continue;
+		foreach (var, pull_vars_of_level(expression_tree(lfirst(cell)), 0))
+			if (lfirst_node(Var, var)->varattno == InvalidAttrNumber)
+				return true;
+	}
+	return false;
 }
 
 /* The tables that hold the facts, if some can group remotely and all can be asked by name. */
@@ -81,8 +87,7 @@ separate_tables(Oid parent)
 			return NIL;
 		any_remote |= can_group_remotely(relid);
 
-		/* The parent stays, even without rows of its own, so that the right to read it is checked.
-		 */
+		/* The parent stays even without rows of its own, to have the right to read it checked. */
 		tables = lappend_oid(tables, relid);
 	}
 	return any_remote ? tables : NIL;
@@ -118,25 +123,17 @@ append_branch(StringInfo sql, const Measure *measure, const List *keys, const ch
 		appendStringInfo(sql, "%s%d", i == 1 ? " GROUP BY " : ", ", i);
 }
 
-char *
-remote_grouping_query(const Measure *measure, FactColumns *columns)
+/* The query that gives partial aggregates, or NULL if the facts are better read one by one. */
+static char *
+grouping_query(const Measure *measure, const List *keys)
 {
 	Oid relid = measure->facts->relid;
-	List *keys = measure_link_parts(measure);
 	StringInfoData sql;
 	ListCell *cell;
 
 	/* Rows with a fact_id must all be seen. */
 	if (!OidIsValid(relid) || measure->fact_id != NIL)
 		return NULL;
-
-	*columns = (FactColumns){.filter = NO_COLUMN, .links = 0, .fact_id = NO_COLUMN};
-	columns->groups = measure->groups ? list_length(keys) : NO_COLUMN;
-	keys = list_concat(keys, measure->groups);
-	columns->value = measure->aggregate == AGGREGATE_COUNT ? NO_COLUMN : list_length(keys);
-	columns->counts = list_length(keys) + (columns->value != NO_COLUMN);
-	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
-		keys = lappend(keys, measure->value);
 
 	initStringInfo(&sql);
 	if (is_distributed(relid))
@@ -149,13 +146,36 @@ remote_grouping_query(const Measure *measure, FactColumns *columns)
 	return sql.len > 0 ? sql.data : NULL;
 }
 
-void
-remote_read(const char *sql, const QueryInputs *inputs, FactReader *reader)
+FactReader *
+read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 {
-	SavedRole saved = role_save();
+	FactColumns columns = {.filter = NO_COLUMN, .links = 0, .fact_id = NO_COLUMN};
+	List *keys = measure_link_parts(measure);
+	const char *sql;
+	List *types;
+	FactReader *reader;
+	SavedRole saved;
+
+	columns.groups = measure->groups ? list_length(keys) : NO_COLUMN;
+	keys = list_concat(keys, measure->groups);
+	columns.value = measure->aggregate == AGGREGATE_COUNT ? NO_COLUMN : list_length(keys);
+	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
+		keys = lappend(keys, measure->value);
+	sql = grouping_query(measure, keys);
+	if (sql == NULL)
+		return NULL;
+
+	types = expression_list_types(keys);
+	if (aggregate_is_numeric(measure->aggregate))
+		types = lappend_oid(types, NUMERICOID);
+	columns.counts = list_length(types);
+	types = list_concat(types, list_make2_oid(INT8OID, INT8OID));
+	reader = fact_reader_create(hierarchy, measure, columns);
 
 	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
+	saved = role_save();
 	set_until_restore("constraint_exclusion", "on");
-	read_facts(sql, inputs, 0, list_make1(reader));
+	read_facts(sql, measure->facts->inputs, types, list_make1(reader));
 	role_restore(saved);
+	return reader;
 }

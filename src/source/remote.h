@@ -4,9 +4,7 @@
 
 #include "source/facts.h"
 
-/* The query that gives partial aggregates, or NULL if the facts are better read one by one. */
-extern char *remote_grouping_query(const Measure *measure, FactColumns *columns);
-
-extern void remote_read(const char *sql, const QueryInputs *inputs, FactReader *reader);
+/* Returns NULL, having read nothing, if the facts are better read one by one. */
+extern FactReader *read_remote_groups(const Hierarchy *hierarchy, const Measure *measure);
 
 #endif

@@ -98,21 +98,8 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 	}
 
 	if (!scan_in_parallel(&scan, hierarchy->forest) && !scan_directly(&scan))
-		read_facts(fact_scan_sql(&scan, expression_list_sql(scan.select)), scan.facts->inputs, 0,
-				   scan.readers);
-}
-
-static bool
-scan_remote_groups(const Hierarchy *hierarchy, Rollup *rollup)
-{
-	FactColumns columns;
-	const char *sql = remote_grouping_query(rollup->measure, &columns);
-
-	if (sql == NULL)
-		return false;
-	rollup->reader = fact_reader_create(hierarchy, rollup->measure, columns);
-	remote_read(sql, rollup->measure->facts->inputs, rollup->reader);
-	return true;
+		read_facts(fact_scan_sql(&scan, expression_list_sql(scan.select)), scan.facts->inputs,
+				   expression_list_types(scan.select), scan.readers);
 }
 
 /* Takes the first rollup off the list, with those that can share its scan. */
@@ -152,7 +139,8 @@ rollup_measures(const Hierarchy *hierarchy, List *measures)
 
 		rollup->measure = lfirst(cell);
 		rollups = lappend(rollups, rollup);
-		if (!scan_remote_groups(hierarchy, rollup))
+		rollup->reader = read_remote_groups(hierarchy, rollup->measure);
+		if (rollup->reader == NULL)
 			waiting = lappend(waiting, rollup);
 	}
 	while (waiting != NIL)

@@ -18,8 +18,7 @@ extern uint64 rollup_fact_count(const Rollup *rollup);
 /* The largest scale among the linked facts' values, which sums are shown with. */
 extern int rollup_scale(const Rollup *rollup);
 
-/* Gives each row once, with the groups in rising order. Values are allocated in the current
- * context. */
+/* Gives each row once, with the groups in rising order. Values are made in the current context. */
 extern bool rollup_next(Rollup *rollup, RollupRow *row);
 
 /* Any node's row, in a rollup without groups. */

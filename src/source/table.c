@@ -59,7 +59,8 @@ key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
 	const char *sql = psprintf("SELECT %s FROM %s%s", expression_list_sql(table->select),
 							   scope->from, where_clause(filter));
 
-	query_read(sql, scope->inputs, psprintf("reading %ss", scope->alias), keep_row, table);
+	query_read_typed(sql, scope->inputs, psprintf("reading %ss", scope->alias),
+					 expression_list_types(table->select), keep_row, table);
 }
 
 void

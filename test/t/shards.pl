@@ -83,6 +83,12 @@ for my $arguments ("'amount', 'account', fact_id => 'id'", "'length(fact::text)'
 	is(sql(rollup('sale', $arguments)), sql(rollup('local_sale', $arguments)), "what cannot be sent is still right: $arguments");
 }
 
+# A whole row is the parent's, whatever a child table adds to it.
+sql(q{CREATE TABLE payment (account int);
+	CREATE FOREIGN TABLE payment0 (amount numeric) INHERITS (payment) SERVER shard0 OPTIONS (table_name 'sale')});
+is( sql("SELECT max(total_value) FROM hierroll.rollup('account', 'payment', '(SELECT count(*) FROM jsonb_each(to_jsonb(fact)))', 'account', aggregate => 'max')"),
+	1, 'a whole row in a subquery has the columns of the table that was named');
+
 like(sql("BEGIN; SET constraint_exclusion = off; @{[ rollup('sale', q{'amount', 'account'}) ]}; SHOW constraint_exclusion"),
 	qr/\noff\z/, 'settings are left as they were');
 
