@@ -196,14 +196,30 @@ update_statement(const WriteTarget *target, bool compare)
 					compare ? psprintf("\nAND %s", values_differ(target)) : "");
 }
 
+static char *
+rows_to_delete(const WriteTarget *target)
+{
+	if (target->key == NIL)
+		return psprintf("FROM %s", target->quoted);
+	return psprintf("FROM %s AS target WHERE %sEXISTS (SELECT FROM " INCOMING_ROWS " WHERE %s)",
+					target->quoted, target->action == WRITE_OVERWRITE ? "NOT " : "",
+					keys_match(target));
+}
+
 char *
 delete_statement(const WriteTarget *target)
 {
-	if (target->key == NIL)
-		return psprintf("DELETE FROM %s", target->quoted);
-	return psprintf(
-		"DELETE FROM %s AS target WHERE %sEXISTS (SELECT FROM " INCOMING_ROWS " WHERE %s)",
-		target->quoted, target->action == WRITE_OVERWRITE ? "NOT " : "", keys_match(target));
+	return psprintf("DELETE %s", rows_to_delete(target));
+}
+
+char *
+count_statement(const WriteTarget *target, bool deleting)
+{
+	if (deleting)
+		return psprintf("SELECT pg_catalog.count(*) %s", rows_to_delete(target));
+	return psprintf("SELECT pg_catalog.count(*) FROM " INCOMING_ROWS
+					" JOIN %s AS target ON %s AND %s",
+					target->quoted, keys_match(target), values_differ(target));
 }
 
 /* A sequence that is new or restarted has no last value, but nextval tells where it stands. */
@@ -219,8 +235,8 @@ advance_sequence_statement(const WrittenColumn *column)
 	form = *(Form_pg_sequence) GETSTRUCT(tuple);
 	ReleaseSysCache(tuple);
 	return psprintf(
-		"SELECT pg_catalog.setval(%1$s, pg_catalog.%2$s(%3$s)) FROM " INCOMING_ROWS
-		" WHERE %3$s OPERATOR(pg_catalog.>=) %4$lld"
+		"SELECT pg_catalog.setval(%1$s, CAST(pg_catalog.%2$s(%3$s) AS pg_catalog.int8))"
+		" FROM " INCOMING_ROWS " WHERE %3$s OPERATOR(pg_catalog.>=) %4$lld"
 		" AND %3$s OPERATOR(pg_catalog.<=) %5$lld"
 		" HAVING CASE WHEN pg_catalog.count(*) OPERATOR(pg_catalog.>) 0 THEN"
 		" pg_catalog.%2$s(%3$s) OPERATOR(pg_catalog.%6$s)"

@@ -55,6 +55,9 @@ extern char *insert_statement(const WriteTarget *target, const Bitmapset *null_p
 /* Without `compare`, it takes for granted that every match differs. */
 extern char *update_statement(const WriteTarget *target, bool compare);
 extern char *delete_statement(const WriteTarget *target);
+
+/* Gives the number of visible rows that the DELETE, or else the UPDATE, is to change. */
+extern char *count_statement(const WriteTarget *target, bool deleting);
 extern char *advance_sequence_statement(const WrittenColumn *column);
 
 #endif

@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "pg/cast.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "writeback/statements.h"
@@ -76,7 +77,7 @@ describe_column(WriteTarget *target, Relation table, const char *name)
 	column->typmod = attribute->atttypmod;
 	column->type = waiting_type(attribute->atttypid, &column->typmod);
 	column->collation = attribute->attcollation;
-	if (column->type == INT2OID || column->type == INT4OID || column->type == INT8OID)
+	if (is_integer_type(column->type) || column->type == NUMERICOID)
 		column->sequence = column_sequence(table, number);
 	target->has_identity |= attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
 	return column;

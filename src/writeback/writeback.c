@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
+#include "utils/rls.h"
 
 #include "pg/memory.h"
 #include "pg/progress.h"
@@ -31,6 +32,7 @@ struct IncomingRows
 	bool may_repeat_keys;
 	bool matches_several; /* some source row matches several target rows */
 	uint8 *matches;		  /* a RowMatch for each row */
+	uint64 expected;	  /* how many rows the statement in hand should change */
 	uint64 count[ROW_DIFFERENT + 1];
 };
 
@@ -142,6 +144,32 @@ run_over(IncomingRows *incoming, Tuplestorestate *rows, const char *sql, RowHand
 }
 
 static void
+keep_count(TupleTableSlot *row, void *argument)
+{
+	((IncomingRows *) argument)->expected = DatumGetInt64(row->tts_values[0]);
+}
+
+/* Runs an UPDATE or DELETE. A policy would pass over rows in silence, and leave it half done. */
+static uint64
+change_rows(IncomingRows *incoming, Tuplestorestate *rows, const char *sql, bool deleting)
+{
+	uint64 written;
+
+	incoming->expected = 0;
+	if (check_enable_rls(incoming->writeback.target, InvalidOid, false) == RLS_ENABLED)
+		run_over(incoming, rows, count_statement(incoming->target, deleting), keep_count);
+	written = run_over(incoming, rows, sql, NULL);
+	if (written < incoming->expected)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("could not %s all the rows of %s that need it",
+					   deleting ? "delete" : "update", incoming->target->quoted),
+				errdetail("Row-level security or a trigger let through %llu of %llu.",
+						  (unsigned long long) written, (unsigned long long) incoming->expected),
+				errhint("Leave those rows out, or write as a role whose policies allow them."));
+	return written;
+}
+
+static void
 refuse_repeated_key(TupleTableSlot *row, void *argument)
 {
 	const WriteTarget *target = ((IncomingRows *) argument)->target;
@@ -240,14 +268,14 @@ update_rows(IncomingRows *incoming, Tuplestorestate *rows)
 		if (OidIsValid(column->sequence) && column->is_updated)
 			run_over(incoming, rows, advance_sequence_statement(column), NULL);
 	}
-	return run_over(incoming, rows, update_statement(incoming->target, incoming->matches_several),
-					NULL);
+	return change_rows(incoming, rows,
+					   update_statement(incoming->target, incoming->matches_several), false);
 }
 
 static uint64
 delete_rows(IncomingRows *incoming)
 {
-	return run_over(incoming, incoming->rows, delete_statement(incoming->target), NULL);
+	return change_rows(incoming, incoming->rows, delete_statement(incoming->target), true);
 }
 
 /*

@@ -36,7 +36,8 @@ typedef void (*RowObserver)(TupleTableSlot *row, RowMatch match, void *argument)
  * The key needs no index. A source row updates or deletes every target row that it matches, and
  * one that is already the same, byte for byte, is not written. A key with a NULL in it matches
  * nothing, and an insert leaves the NULL parts to their defaults. Two source rows that would
- * write one target row are an error. A sequence is moved past the values written to its column.
+ * write one target row are an error, and so is a row that a policy shows but does not let us
+ * change. A sequence is moved past the values written to its column.
  */
 typedef struct Writeback
 {
