@@ -38,6 +38,12 @@ takes_all_rows(const Executable *executable)
 	return executable->criteria == NULL && !executable->referenced_only;
 }
 
+static bool
+can_pass_down(const Executable *parent, const Executable *child)
+{
+	return parent->target != child->target && (is_delete(child) || !is_delete(parent));
+}
+
 static List *
 add_passages(List *passages, Executable *child, Reference *reference)
 {
@@ -48,8 +54,7 @@ add_passages(List *passages, Executable *child, Reference *reference)
 		Executable *parent = lfirst(cell);
 		Passage *passage;
 
-		if (parent->target != reference->key->parent || parent->target == child->target ||
-			(is_delete(parent) && !is_delete(child)))
+		if (parent->target != reference->key->parent || !can_pass_down(parent, child))
 			continue;
 		passage = palloc(sizeof(Passage));
 		*passage = (Passage){parent, child, reference, UNREACHED};
@@ -115,6 +120,36 @@ add_cascade_parent(Reference *reference, Executable *parent)
 		reference->cascade_parents = list_make1(parent);
 }
 
+/*
+ * A table that is left out cuts its descendants off from the criteria, and they would be copied or
+ * deleted whole. One that is also above the criteria's table, such as its owners, is meant to be.
+ */
+static void
+find_gap(Executable *child, const int64 *distances)
+{
+	List *present = NIL;
+	ListCell *cell;
+	ListCell *other;
+
+	foreach (cell, child->pipeline->executables)
+		present = lappend_oid(present, ((Executable *) lfirst(cell))->target);
+	foreach (cell, child->references)
+	{
+		const Reference *reference = lfirst(cell);
+		List *above = reference->parent ? NIL : tables_above(reference->key->parent, present);
+
+		foreach (other, child->pipeline->executables)
+		{
+			const Executable *parent = lfirst(other);
+
+			if (distances[parent->position] < DETOUR && !parent->referenced_only &&
+				can_pass_down(parent, child) && list_member_oid(above, parent->target) &&
+				!list_member_oid(tables_above(parent->target, NIL), child->target))
+				child->lost_cascade = reference;
+		}
+	}
+}
+
 /* Above a table that is copied whole, with_parents copies whole tables too. */
 static void
 take_whole_parents(const Pipeline *pipeline)
@@ -168,6 +203,9 @@ trace_cascades(Pipeline *pipeline)
 				 precede(precedence, passage->parent, passage->child))
 			add_cascade_parent(passage->reference, passage->parent);
 	}
+	foreach (cell, pipeline->executables)
+		if (takes_all_rows(lfirst(cell)))
+			find_gap(lfirst(cell), distances);
 	take_whole_parents(pipeline);
 
 	pipeline->reading_order = NIL;

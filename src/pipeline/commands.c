@@ -36,14 +36,6 @@ become_owner(const Pipeline *pipeline)
 }
 
 static void
-forget_build(const StoredObject *object)
-{
-	catalog_rows("WITH counts AS (DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int) "
-				 "DELETE FROM hierroll.pipeline_executable WHERE object_id = $1::int",
-				 object->id_text);
-}
-
-static void
 build(void *argument)
 {
 	Pipeline *pipeline = argument;

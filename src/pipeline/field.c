@@ -19,10 +19,12 @@
 #include "pipeline/pipeline.h"
 #include "registry/catalog.h"
 
+/* Two columns that are each mapped to random() get two values. */
 bool
 same_value(const SqlExpr *one, const SqlExpr *other)
 {
-	return equal(expression_tree(one), expression_tree(other));
+	return one == other || (equal(expression_tree(one), expression_tree(other)) &&
+							!contain_volatile_functions(expression_tree(one)));
 }
 
 /* NULL unless the value is just a column. */
@@ -279,6 +281,7 @@ describe_field(Relation table, Form_pg_attribute attribute, List *primary_key, L
 	field->not_null = attribute->attnotnull;
 	field->has_default = default_value != NULL;
 	field->is_generated = attribute->attgenerated != '\0';
+	field->is_fixed = attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
 	field->is_primary = find_string(primary_key, field->name) >= 0;
 	field->is_surrogate = attribute->attidentity != '\0' ||
 						  (field->is_primary && contain_volatile_functions(default_value));
@@ -316,6 +319,14 @@ describe_fields(Executable *executable)
 	List *unique_keys;
 	ListCell *cell;
 
+	/* Without foreign keys to go by, a source's ids would be written as they are. */
+	if (table->rd_rel->relkind != RELKIND_RELATION &&
+		table->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("target %s is not a table", quote_relation(executable->target)),
+				errdetail("References are remapped by the target's foreign keys, and only a "
+						  "table has any."),
+				errhint("Name the table behind it, in the database that holds that table."));
 	executable->scope = table_scope(executable->source);
 
 	unique_keys = table_unique_keys(executable->target, &primary_key);
@@ -349,20 +360,6 @@ describe_fields(Executable *executable)
 		primary_key && columns_include(field_names(executable->key), primary_key);
 	foreach (cell, unique_keys)
 		executable->is_unique |= columns_include(field_names(executable->key), lfirst(cell));
-}
-
-static List *
-columns_mapped_at_build(const Executable *executable)
-{
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach (cell, catalog_rows("SELECT jsonb_object_keys(jsonb_strip_nulls(field_mappings)) "
-								"FROM hierroll.pipeline_executable "
-								"WHERE object_id = $1::int AND name = $2",
-								executable->pipeline->object->id_text, executable->name))
-		names = lappend(names, ((char **) lfirst(cell))[0]);
-	return names;
 }
 
 /* Maps the other fields by name, and then as the user has set them. */

@@ -4,6 +4,8 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_constraint.h"
+#include "catalog/pg_inherits.h"
+#include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -93,12 +95,11 @@ add_foreign_key(List *keys, ForeignKey *key)
 	return lappend(keys, key);
 }
 
-List *
-table_foreign_keys(Oid relid)
+static List *
+add_foreign_keys(List *keys, Oid relid, bool is_partition)
 {
 	Relation table = table_open(relid, AccessShareLock);
 	List *cached = copyObjectImpl(RelationGetFKeyList(table));
-	List *keys = NIL;
 	ListCell *cell;
 
 	table_close(table, NoLock);
@@ -108,8 +109,9 @@ table_foreign_keys(Oid relid)
 		FormData_pg_constraint form = read_constraint(info->conoid);
 		ForeignKey *key;
 
-		/* A key to a partitioned table is repeated for each of its partitions. */
-		if (OidIsValid(form.conparentid) && read_constraint(form.conparentid).conrelid == relid)
+		/* A key to or from a partitioned table is repeated for each of its partitions. */
+		if (OidIsValid(form.conparentid) &&
+			(is_partition || read_constraint(form.conparentid).conrelid == relid))
 			continue;
 		key = palloc(sizeof(ForeignKey));
 		*key = (ForeignKey){.name = pstrdup(NameStr(form.conname)),
@@ -117,13 +119,42 @@ table_foreign_keys(Oid relid)
 							.columns = column_names(relid, info->conkey, info->nkeys),
 							.parent_columns =
 								column_names(info->confrelid, info->confkey, info->nkeys),
-							.deferrable = form.condeferrable,
+							.deferrable = form.condeferrable && !is_partition,
 							.initially_deferred = form.condeferred,
 							.match_full = form.confmatchtype == FKCONSTR_MATCH_FULL};
 		keys = add_foreign_key(keys, key);
 	}
+	return keys;
+}
+
+List *
+table_foreign_keys(Oid relid)
+{
+	List *keys = add_foreign_keys(NIL, relid, false);
+	ListCell *cell;
+
+	if (get_rel_relkind(relid) == RELKIND_PARTITIONED_TABLE)
+		foreach (cell, list_delete_first(find_all_inheritors(relid, AccessShareLock, NULL)))
+			keys = add_foreign_keys(keys, lfirst_oid(cell), true);
 	list_sort(keys, compare_foreign_keys);
 	return keys;
+}
+
+List *
+tables_above(Oid relid, const List *last)
+{
+	List *tables = list_make1_oid(relid);
+	ListCell *cell;
+
+	for (int i = 0; i < list_length(tables); i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (list_member_oid(last, list_nth_oid(tables, i)))
+			continue;
+		foreach (cell, table_foreign_keys(list_nth_oid(tables, i)))
+			tables = list_append_unique_oid(tables, ((ForeignKey *) lfirst(cell))->parent);
+	}
+	return tables;
 }
 
 /* An index that leaves out only the rows without a key still keeps the key unique. */

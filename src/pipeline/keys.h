@@ -15,8 +15,11 @@ typedef struct ForeignKey
 	bool match_full;
 } ForeignKey;
 
-/* Narrowest first, and then by name. Of two that say the same, only one is listed. */
+/* Its partitions' too. Narrowest first, then by name. Of two that say the same, one is listed. */
 extern List *table_foreign_keys(Oid relid);
+
+/* The table and all that its foreign keys lead to, going no further than any of `last`. */
+extern List *tables_above(Oid relid, const List *last);
 
 /* The sets of plain columns that an index keeps unique, apart from the primary key. */
 extern List *table_unique_keys(Oid relid, List **primary_key);

@@ -165,8 +165,11 @@ part_holding(const Reference *reference, const Field *key)
 		Oid type = getBaseType(key->value->type);
 		Oid held = getBaseType(origin(reference, part)->type);
 
+		/* A citext reference may spell its parent in a way that a text target would not find. */
 		if (key->reference == NULL && same_value(key->value, lfirst(cell)) &&
-			(type == held || (is_integer_type(type) && is_integer_type(held))))
+			((is_integer_type(type) && is_integer_type(held)) ||
+			 (type == held &&
+			  (type == getBaseType(key->type) || type == TEXTOID || type == VARCHAROID))))
 			return part;
 	}
 	return -1;
@@ -266,6 +269,9 @@ parent_is_in_target(RowQuery *query, const Reference *reference)
 static char *
 stand_in(const RowQuery *query, const Field *field)
 {
+	if (!field->is_copied && getBaseType(field->type) == INT2OID)
+		return psprintf("(-1 OPERATOR(pg_catalog.-) pg_catalog.mod(%s.number, %d))", query->alias,
+						PG_INT16_MAX);
 	if (!field->is_copied && TypeCategory(field->type) == TYPCATEGORY_NUMERIC)
 		return psprintf("(-1 OPERATOR(pg_catalog.-) %s.number)", query->alias);
 	if (!field->is_copied && getBaseType(field->type) == UUIDOID)

@@ -34,6 +34,7 @@ typedef struct Field
 	bool has_default;
 	bool is_generated;
 	bool is_surrogate; /* a key that the target makes up */
+	bool is_fixed;	   /* an identity that no UPDATE may set */
 	bool is_primary;
 	bool is_key; /* part of the matching field */
 
@@ -131,8 +132,11 @@ extern Pipeline *pipeline_load(const StoredObject *object);
 extern void load_executables(Pipeline *pipeline);
 extern void plan_pipeline(Pipeline *pipeline);
 
+/* build.c */
 extern bool is_built(const Pipeline *pipeline);
 extern void store_build(const Pipeline *pipeline);
+extern void forget_build(const StoredObject *object);
+extern List *columns_mapped_at_build(const Executable *executable);
 
 /* Raises an error if the plan is not the stored one. */
 extern void check_build(const Pipeline *pipeline);
@@ -197,6 +201,7 @@ extern SavedRole plan_linear_joins(void);
 extern void keep_referenced_rows(Pipeline *pipeline);
 
 /* check.c */
+extern char *problem_text(const ErrorData *error); /* NULL for no error */
 extern bool run_step(Executable *executable, void (*step)(void *));
 extern void select_and_check(Pipeline *pipeline);
 

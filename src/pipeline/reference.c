@@ -76,25 +76,34 @@ choose_parent(const Executable *child, const Reference *reference, const Foreign
 	return best;
 }
 
-/* The columns that the foreign key names or, if the source has no such, the source key. */
+/* NIL unless the parent's source has all the columns that the key names. */
+static List *
+named_columns(const Executable *parent, const ForeignKey *key)
+{
+	List *values = NIL;
+	ListCell *cell;
+
+	foreach (cell, key ? key->parent_columns : NIL)
+		values = lappend(values, source_column(parent, lfirst(cell)));
+	return list_member_ptr(values, NULL) ? NIL : values;
+}
+
+/* What the source's foreign key names, or else the target's, or else the parent's source key. */
 static List *
 find_parent_values(const Reference *reference, const ForeignKey *in_source)
 {
 	const Executable *parent = reference->parent;
-	const ForeignKey *key =
-		in_source && in_source->parent == parent->source ? in_source : reference->key;
-	List *values = NIL;
+	List *values = named_columns(parent, in_source);
 	ListCell *cell;
 
 	foreach (cell, reference->fields)
 		if (((Field *) lfirst(cell))->origin == NULL)
 			return NIL;
-	foreach (cell, key->parent_columns)
-		values = lappend(values, source_column(parent, lfirst(cell)));
-	if (!list_member_ptr(values, NULL))
+	if (values == NIL)
+		values = named_columns(parent, reference->key);
+	if (values != NIL)
 		return values;
 
-	values = NIL;
 	foreach (cell, parent->key)
 		values = lappend(values, ((Field *) lfirst(cell))->value);
 	if (list_length(values) != list_length(reference->fields) || list_member_ptr(values, NULL))

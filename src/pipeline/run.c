@@ -123,13 +123,13 @@ write_pass(Pass *pass)
 	SavedRole saved;
 	ListCell *cell;
 
-	/* An id that the target does not make up is copied to a new row, but an old row keeps its own.
-	 */
+	/* A copied id goes to a new row, but an old row keeps its own. */
 	foreach (cell, pass->fields)
 	{
 		const Field *field = lfirst(cell);
 
-		if (field->is_primary && field->reference == NULL && !field->set_by_user)
+		if (field->is_fixed ||
+			(field->is_primary && field->reference == NULL && !field->set_by_user))
 			writeback.insert_only = lappend(writeback.insert_only, unconstify(char *, field->name));
 	}
 

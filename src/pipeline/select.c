@@ -26,8 +26,7 @@ value_number(Executable *executable, SqlExpr *value)
 	return list_length(executable->values);
 }
 
-/* Neither stored rows nor a table just loaded have statistics, and a bad guess could be quadratic.
- */
+/* Stored rows and tables just loaded lack statistics, and a bad guess could be quadratic. */
 SavedRole
 plan_linear_joins(void)
 {

@@ -1,0 +1,138 @@
+/* What a build stores: the rows of hierroll.executables, which a run must agree with. */
+#include "postgres.h"
+
+#include "utils/json.h"
+
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "pipeline/pipeline.h"
+#include "registry/catalog.h"
+
+void
+forget_build(const StoredObject *object)
+{
+	catalog_rows("WITH counts AS (DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int) "
+				 "DELETE FROM hierroll.pipeline_executable WHERE object_id = $1::int",
+				 object->id_text);
+}
+
+List *
+columns_mapped_at_build(const Executable *executable)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, catalog_rows("SELECT jsonb_object_keys(jsonb_strip_nulls(field_mappings)) "
+								"FROM hierroll.pipeline_executable "
+								"WHERE object_id = $1::int AND name = $2",
+								executable->pipeline->object->id_text, executable->name))
+		names = lappend(names, ((char **) lfirst(cell))[0]);
+	return names;
+}
+
+bool
+is_built(const Pipeline *pipeline)
+{
+	return catalog_rows("SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int",
+						pipeline->object->id_text) != NIL;
+}
+
+static char *
+describe_mappings(const Executable *executable)
+{
+	StringInfoData json;
+	ListCell *cell;
+
+	initStringInfo(&json);
+	foreach (cell, executable->fields)
+	{
+		const Field *field = lfirst(cell);
+
+		if (is_delete(executable) && !field->is_key)
+			continue;
+		appendStringInfoChar(&json, json.len == 0 ? '{' : ',');
+		escape_json(&json, field->name);
+		appendStringInfoChar(&json, ':');
+		if (field->value == NULL)
+			appendStringInfoString(&json, "null");
+		else if (field->reference == NULL)
+			escape_json(&json, field->expression);
+		else
+			escape_json(&json,
+						psprintf("%s via %s", field->expression, field->reference->parent->name));
+	}
+	appendStringInfoChar(&json, '}');
+	return json.data;
+}
+
+/* The columns of the references that carry criteria, or else of those that are postponed. */
+static char *
+describe_references(const Executable *executable, bool cascading)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, executable->references)
+	{
+		const Reference *reference = lfirst(cell);
+		char *columns = column_list_text(reference->key->columns);
+
+		if (cascading ? reference->cascade_parents != NIL : reference->is_postponed)
+			names = lappend(names, list_length(reference->fields) > 1 ? psprintf("(%s)", columns)
+																	  : columns);
+	}
+	return names ? join_strings(names, ", ") : NULL;
+}
+
+static List *
+run_on_description(const char *sql, const Executable *executable)
+{
+	return catalog_rows(sql, executable->pipeline->object->id_text, executable->name,
+						psprintf("%d", executable->sequence), quote_relation(executable->target),
+						quote_relation(executable->source), executable->matching_field,
+						action_name(executable->action), executable->criteria,
+						describe_mappings(executable), describe_references(executable, true),
+						bool_text(executable->referenced_only),
+						describe_references(executable, false));
+}
+
+void
+store_build(const Pipeline *pipeline)
+{
+	ListCell *cell;
+
+	foreach (cell, pipeline->executables)
+		run_on_description(
+			"INSERT INTO hierroll.pipeline_executable VALUES "
+			"($1::int, $2, $3::int, $4, $5, $6, $7, $8, $9::jsonb, $10, $11::bool, $12)",
+			lfirst(cell));
+}
+
+void
+check_build(const Pipeline *pipeline)
+{
+	List *stored = catalog_rows(
+		"SELECT name FROM hierroll.pipeline_executable WHERE object_id = $1::int ORDER BY sequence",
+		pipeline->object->id_text);
+	const char *changed = NULL;
+	ListCell *cell;
+
+	if (list_length(stored) > list_length(pipeline->executables))
+		changed = ((char **) llast(stored))[0];
+	foreach (cell, pipeline->executables)
+		if (changed == NULL &&
+			run_on_description(
+				"SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int AND name = $2 "
+				"AND matching_field = $6 "
+				"AND (sequence, jsonb_strip_nulls(field_mappings), cascades_through, referenced_only) "
+				"IS NOT DISTINCT FROM ($3::int, jsonb_strip_nulls($9::jsonb), $10, $11::bool)",
+				lfirst(cell)) == NIL)
+			changed = ((Executable *) lfirst(cell))->name;
+	if (changed != NULL)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("the tables of pipeline \"%s\" have changed since it was built",
+					   pipeline->object->name),
+				errdetail("Executable \"%s\" would no longer do what hierroll.executables shows.",
+						  changed),
+				errhint("Call hierroll.build_pipeline, and look over the result."));
+}
