@@ -96,6 +96,21 @@ CALL go();
 INSERT INTO there.clerk (email) VALUES ('Cy@x');
 SELECT * FROM there.clerk ORDER BY id;
 
+-- Criteria keep out a row whose key cannot be read, and a domain makes a reference required.
+CREATE TABLE batch (id int, code text, first_box int);
+CREATE TABLE box (id int, code text, batch_id int);
+INSERT INTO batch VALUES (5, '1', 7), (6, 'n/a', 8);
+INSERT INTO box VALUES (7, 'in 1', 5), (8, 'in n/a', 6);
+CREATE DOMAIN required AS int NOT NULL;
+CREATE TABLE there.box (id serial PRIMARY KEY, code text UNIQUE, batch_id int);
+CREATE TABLE there.batch (id serial PRIMARY KEY, code int UNIQUE, first_box required REFERENCES there.box);
+ALTER TABLE there.box ADD FOREIGN KEY (batch_id) REFERENCES there.batch;
+CALL start();
+CALL hierroll.add_object('seed', 'batch', 'code', source_key => 'code::int', criteria => $$code <> 'n/a'$$, cascade_criteria => true);
+CALL hierroll.add_object('seed', 'box', 'code');
+CALL go();
+SELECT * FROM there.batch, there.box;
+
 -- More rows wait for a required parent than its smallint can number.
 CREATE TABLE depot AS SELECT 1 AS id, 'd' AS code, 1 AS van_id;
 CREATE TABLE van AS SELECT id, id AS code, 1 AS depot_id FROM generate_series(1, 33000) id;

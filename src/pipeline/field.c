@@ -107,25 +107,26 @@ target_columns(const Executable *executable, const char *argument, const char *t
 	return fields;
 }
 
+static FormData_pg_type
+read_type(Oid type)
+{
+	HeapTuple tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(type));
+	FormData_pg_type form;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for type %u", type);
+	form = *(Form_pg_type) GETSTRUCT(tuple);
+	ReleaseSysCache(tuple);
+	return form;
+}
+
 static bool
 is_namesake(Oid one, Oid other)
 {
-	Form_pg_type forms[2];
-	HeapTuple tuples[] = {SearchSysCache1(TYPEOID, ObjectIdGetDatum(one)),
-						  SearchSysCache1(TYPEOID, ObjectIdGetDatum(other))};
-	bool same;
+	FormData_pg_type forms[] = {read_type(one), read_type(other)};
 
-	for (int i = 0; i < 2; i++)
-	{
-		if (!HeapTupleIsValid(tuples[i]))
-			elog(ERROR, "cache lookup failed for type %u", i == 0 ? one : other);
-		forms[i] = (Form_pg_type) GETSTRUCT(tuples[i]);
-	}
-	same = forms[0]->typtype == forms[1]->typtype &&
-		   strcmp(NameStr(forms[0]->typname), NameStr(forms[1]->typname)) == 0;
-	ReleaseSysCache(tuples[0]);
-	ReleaseSysCache(tuples[1]);
-	return same;
+	return forms[0].typtype == forms[1].typtype &&
+		   strcmp(NameStr(forms[0].typname), NameStr(forms[1].typname)) == 0;
 }
 
 /* Each schema may have its own copy of an enum or a domain. */
@@ -269,6 +270,21 @@ map_source_key(const Executable *executable)
 	}
 }
 
+static bool
+forbids_null(Oid type)
+{
+	bool not_null = false;
+
+	while (!not_null && get_typtype(type) == TYPTYPE_DOMAIN)
+	{
+		FormData_pg_type domain = read_type(type);
+
+		not_null = domain.typnotnull;
+		type = domain.typbasetype;
+	}
+	return not_null;
+}
+
 static Field *
 describe_field(Relation table, Form_pg_attribute attribute, List *primary_key, List *unique_keys)
 {
@@ -278,7 +294,7 @@ describe_field(Relation table, Form_pg_attribute attribute, List *primary_key, L
 
 	field->name = pstrdup(NameStr(attribute->attname));
 	field->type = attribute->atttypid;
-	field->not_null = attribute->attnotnull;
+	field->not_null = attribute->attnotnull || forbids_null(field->type);
 	field->has_default = default_value != NULL;
 	field->is_generated = attribute->attgenerated != '\0';
 	field->is_fixed = attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;

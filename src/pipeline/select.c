@@ -195,15 +195,50 @@ read_rows(void *argument)
 	executable->rows = rows;
 }
 
-/* A parent that is not taken may be in the target all the same, so every row's key is needed. */
+/* Whether a lookup along it can be for a parent that is not taken. */
+static bool
+may_leave_taken_rows(const Executable *child, const Reference *reference)
+{
+	if (list_length(reference->cascade_parents) != 1 ||
+		linitial(reference->cascade_parents) != reference->parent || child->referenced_only)
+		return true;
+
+	/* Within a key, it is also followed from the child's untaken rows. */
+	return child->lookup_values != NULL &&
+		   list_length(list_difference_ptr(child->key, reference->fields)) <
+			   list_length(child->key);
+}
+
+static bool
+needs_untaken_rows(const Executable *parent)
+{
+	ListCell *cell;
+	ListCell *inner;
+
+	if (parent->criteria == NULL && (parent->referenced_only || takes_all_rows(parent)))
+		return false;
+	foreach (cell, parent->pipeline->executables)
+	{
+		foreach (inner, ((Executable *) lfirst(cell))->references)
+		{
+			const Reference *reference = lfirst(inner);
+
+			if (reference->parent == parent && reference->is_mapped &&
+				may_leave_taken_rows(lfirst(cell), reference))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* A parent that is not taken may be in the target all the same, and then every key is needed. */
 static void
 read_all_keys(void *argument)
 {
 	Executable *executable = argument;
 	SourceRows *rows;
 
-	if (executable->rows != NULL && executable->criteria == NULL &&
-		(executable->referenced_only || takes_all_rows(executable)))
+	if (!needs_untaken_rows(executable))
 	{
 		rows = palloc(sizeof(SourceRows));
 		*rows = *executable->rows;
