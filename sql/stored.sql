@@ -114,6 +114,12 @@ SELECT node_id, total_value FROM org_report WHERE depth = 0;
 SELECT * FROM org_pay_by_status WHERE node_id = 'r30' ORDER BY month;
 SELECT has_table_privilege('regress_reader', 'org_report', 'SELECT');
 
+-- New groups take a new key, and leave the user's constraints.
+ALTER TABLE org_pay_by_status ADD CONSTRAINT mine UNIQUE (node_id, month);
+CALL hierroll.add_measure('org', 'Pay by status', 'pay', 'amount', '''r'' || role_id',
+                          group_by => 'extract(month FROM paid)::int AS month, status', replace => true);
+SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'org_pay_by_status'::regclass AND contype = 'u' ORDER BY 1;
+
 -- A measure moves between the summary and a table of its own.
 CALL hierroll.add_measure('org', 'pay', 'pay', 'amount', '''r'' || role_id', group_by => 'paid', target => '"Daily pay"', replace => true);
 CALL hierroll.add_measure('org', 'Pay by status', 'pay', 'amount', '''r'' || role_id', replace => true);

@@ -15,6 +15,7 @@
 #include "registry/catalog.h"
 #include "registry/relation.h"
 #include "summary/ddl.h"
+#include "summary/group_match.h"
 #include "summary/view.h"
 
 typedef struct Table
@@ -50,12 +51,15 @@ add_key(const Table *table)
 			table_name(table), join_strings(names, ", "));
 }
 
+/* Not the unique constraints that a user added. */
 static void
 drop_key(const Table *table, Oid relid)
 {
-	List *rows = catalog_rows("SELECT quote_ident(conname) FROM pg_constraint "
-							  "WHERE conrelid = $1::oid AND contype::text = $2",
-							  psprintf("%u", relid), table->grouped ? "u" : "p");
+	List *rows = catalog_rows(
+		"SELECT quote_ident(conname) FROM pg_constraint "
+		"WHERE conrelid = $1::oid AND starts_with(pg_get_constraintdef(oid), $2)",
+		psprintf("%u", relid),
+		table->grouped ? "UNIQUE NULLS NOT DISTINCT (node_id, measure_type," : "PRIMARY KEY");
 	ListCell *cell;
 
 	foreach (cell, rows)
@@ -244,32 +248,52 @@ define_ancestry_view(const StoredHierarchy *stored, const Table *nodes)
 	view_define(stored->object, &view);
 }
 
-/* Joins the row of the same measure and group for the node that n.`link` names. */
+/*
+ * The total of the same measure and group at the node that n.`link` names. Without groups that is
+ * a join, which is added to `from`. With them a join might pair each of a node's groups with all of
+ * the other node's, so it is a look-up. Neither costs anything unless the share is selected.
+ */
 static char *
-join_values_of(const Table *values, const char *alias, const char *link)
+total_at(const Table *values, const char *link, StringInfo from)
 {
 	const TableColumn *id = linitial(values->columns);
-	StringInfoData sql;
+	List *groups = list_copy_tail(values->columns, SUMMARY_COLUMN_FIRST_GROUP);
+	const char *alias = groups ? "stored" : psprintf("at_%s", link);
+	const char *same = psprintf("%1$s.node_id %2$s n.%3$s AND %1$s.measure_type = s.measure_type",
+								alias, equality_operator(id->type), link);
+	List *own_groups = NIL;
 	ListCell *cell;
 
-	initStringInfo(&sql);
-	appendStringInfo(
-		&sql,
-		"LEFT JOIN %1$s %2$s ON %2$s.node_id %3$s n.%4$s AND %2$s.measure_type = s.measure_type",
-		table_name(values), alias, equality_operator(id->type), link);
-
-	/* Unlike IS NOT DISTINCT FROM, this can be hashed. It takes a NULL array for an empty one. */
-	for_each_from (cell, values->columns, SUMMARY_COLUMN_FIRST_GROUP)
+	if (groups == NIL)
 	{
-		const TableColumn *group = lfirst(cell);
-
-		appendStringInfo(&sql, " AND ARRAY[%1$s.%2$s] = ARRAY[s.%2$s]", alias,
-						 quote_identifier(group->name));
-		if (type_is_array(group->type))
-			appendStringInfo(&sql, " AND (%1$s.%2$s IS NULL) = (s.%2$s IS NULL)", alias,
-							 quote_identifier(group->name));
+		appendStringInfo(from, " LEFT JOIN %s %s ON %s", table_name(values), alias, same);
+		return psprintf("%s.total_value", alias);
 	}
-	return sql.data;
+	foreach (cell, groups)
+		own_groups = lappend(
+			own_groups, psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
+	return psprintf("(%s)",
+					group_match_query(psprintf("SELECT stored.total_value FROM %s stored WHERE %s",
+											   table_name(values), same),
+									  groups, own_groups));
+}
+
+static char *
+report_query(const Table *nodes, const Table *values, const List *items)
+{
+	const TableColumn *id = linitial(nodes->columns);
+	StringInfoData from;
+	const char *parent;
+	const char *root;
+
+	initStringInfo(&from);
+	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", table_name(nodes),
+					 table_name(values), equality_operator(id->type));
+	parent = total_at(values, "parent_id", &from);
+	root = total_at(values, "root_id", &from);
+	return psprintf("SELECT %s, s.total_value / NULLIF(%s, 0) AS share_of_parent, "
+					"s.total_value / NULLIF(%s, 0) AS share_of_root FROM %s",
+					join_strings(items, ", "), parent, root, from.data);
 }
 
 /* For a node column that has the name of a group, such as "status". */
@@ -287,7 +311,6 @@ static void
 define_report_view(const StoredHierarchy *stored, const Table *nodes, const Table *values,
 				   const char *name)
 {
-	const TableColumn *id = linitial(nodes->columns);
 	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
 	List *later = list_concat_copy(measures, share_columns());
 	View view = {.schema = values->schema,
@@ -313,12 +336,7 @@ define_report_view(const StoredHierarchy *stored, const Table *nodes, const Tabl
 		items = lappend(items,
 						psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
 	view.columns = list_concat(view.columns, later);
-	view.rows = psprintf("SELECT %s, s.total_value / NULLIF(p.total_value, 0) AS share_of_parent, "
-						 "s.total_value / NULLIF(r.total_value, 0) AS share_of_root "
-						 "FROM %s n JOIN %s s ON s.node_id %s n.node_id %s %s",
-						 join_strings(items, ", "), table_name(nodes), table_name(values),
-						 equality_operator(id->type), join_values_of(values, "p", "parent_id"),
-						 join_values_of(values, "r", "root_id"));
+	view.rows = report_query(nodes, values, items);
 	view_define(stored->object, &view);
 }
 

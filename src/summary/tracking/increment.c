@@ -11,7 +11,7 @@
 
 #include "fold/fold.h"
 #include "pg/quote.h"
-#include "pg/strings.h"
+#include "summary/group_match.h"
 #include "summary/tracking/branch.h"
 #include "summary/tracking/increment.h"
 #include "summary/tracking/ledger.h"
@@ -196,10 +196,7 @@ check_scale(Posting *posting, const Shape *whole)
 		doubt(posting, "the number of decimals in measure \"%s\" changed");
 }
 
-/*
- * Finds the stored row of a step. Equality alone can use the whole index, so NULL groups, which
- * need more than that, have a query of their own.
- */
+/* Finds the stored row of a step. */
 static char *
 lookup_query(const Posting *posting, const Series *series)
 {
@@ -209,27 +206,11 @@ lookup_query(const Posting *posting, const Series *series)
 		difference_select(series->table),
 		quote_equality("stored.node_id", "step.c0", ((TableColumn *) linitial(columns))->type),
 		quote_literal_cstr(series->type));
-	List *equal = NIL;
-	List *alike = NIL;
-	List *groups = NIL;
+	List *values = NIL;
 
-	for (int i = 0; i < posting->groups; i++)
-	{
-		const TableColumn *column = list_nth(columns, SUMMARY_COLUMN_FIRST_GROUP + i);
-		const char *stored = psprintf("stored.%s", quote_identifier(column->name));
-
-		groups = lappend(groups, psprintf("step.c%d", i + 1));
-		equal = lappend(equal, quote_equality(stored, llast(groups), column->type));
-		alike = lappend(alike,
-						psprintf("(%s OR pg_catalog.num_nonnulls(%s, %s) OPERATOR(pg_catalog.=) 0)",
-								 (char *) llast(equal), stored, (char *) llast(groups)));
-	}
-	if (groups == NIL)
-		return psprintf("%s LIMIT 1", query);
-	return psprintf("%1$s AND %2$s UNION ALL %1$s AND %3$s "
-					"AND pg_catalog.num_nulls(%4$s) OPERATOR(pg_catalog.>) 0 LIMIT 1",
-					query, join_strings(equal, " AND "), join_strings(alike, " AND "),
-					join_strings(groups, ", "));
+	for (int i = 1; i <= posting->groups; i++)
+		values = lappend(values, psprintf("step.c%d", i));
+	return group_match_query(query, list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), values);
 }
 
 /* Gives each step, and then its stored row in each of the accounts. */

@@ -61,6 +61,8 @@ tally_find(const Difference *table)
 	const List *present = OidIsValid(relid) ? relation_columns(relid) : NIL;
 	ListCell *cell;
 
+	if (list_length(present) != list_length(table->columns))
+		return InvalidOid;
 	foreach (cell, table->columns)
 		if (!columns_alike(lfirst(cell),
 						   column_named(present, ((TableColumn *) lfirst(cell))->name)))

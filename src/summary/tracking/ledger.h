@@ -37,7 +37,8 @@ extern List *tallied_tables(const Contents *contents);
 
 extern char *tally_name(const Difference *table);
 
-/* The relation with the tally's name, locked, if it has the right columns; else an invalid OID. */
+/* The relation with the tally's name, locked, if it has just the right columns; else an invalid
+ * OID. */
 extern Oid tally_find(const Difference *table);
 
 /* These two run as the owner. The drop leaves alone a table that the hierarchy did not make. */
