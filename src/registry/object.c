@@ -191,8 +191,7 @@ check_rights(const StoredObject *object, bool to_drop)
 	owner_check_rights(object);
 }
 
-/* Returns the object as it is once the lock is held, or NULL if it is gone or, if `busy`, locked.
- */
+/* Returns the object as it is under the lock, or NULL. Given `busy`, it does not wait. */
 static StoredObject *
 find_and_lock(ObjectName name, ObjectKind kind, Search search, bool to_drop, bool *busy)
 {

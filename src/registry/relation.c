@@ -8,6 +8,7 @@
 
 #include "pg/advice.h"
 #include "pg/compat.h"
+#include "pg/ddl.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"
 #include "registry/relation.h"
@@ -127,10 +128,8 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 
 	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST, "Drop those objects first.");
 	foreach (cell, relids)
-		query_write(psprintf("DROP %s %s",
-							 get_rel_relkind(lfirst_oid(cell)) == RELKIND_VIEW ? "VIEW" : "TABLE",
-							 quote_relation(lfirst_oid(cell))),
-					NULL, NULL, NULL);
+		run_ddl("DROP %s %s", get_rel_relkind(lfirst_oid(cell)) == RELKIND_VIEW ? "VIEW" : "TABLE",
+				quote_relation(lfirst_oid(cell)));
 	advice_end(&advice);
 	notice_renamed_relations(object, schema, name);
 	catalog_rows("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
@@ -163,7 +162,6 @@ created_relations_set_owner(const StoredObject *object, const char *role)
 	ListCell *cell;
 
 	foreach (cell, relids)
-		query_write(psprintf("ALTER TABLE %s OWNER TO %s", quote_relation(lfirst_oid(cell)),
-							 quote_identifier(role)),
-					NULL, NULL, NULL);
+		run_ddl("ALTER TABLE %s OWNER TO %s", quote_relation(lfirst_oid(cell)),
+				quote_identifier(role));
 }

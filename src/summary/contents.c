@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "summary/check.h"
 #include "summary/contents.h"
 #include "summary/node_rows.h"
 #include "summary/sources.h"

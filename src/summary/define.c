@@ -5,7 +5,8 @@
 #include "pg/call.h"
 #include "registry/catalog.h"
 #include "registry/relation.h"
-#include "summary/ddl.h"
+#include "summary/check.h"
+#include "summary/ddl/ddl.h"
 #include "summary/tables.h"
 #include "summary/tracking/tracking.h"
 

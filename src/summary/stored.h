@@ -3,7 +3,7 @@
  *
  *		stored = stored_hierarchy_load(object_open(name, KIND_HIERARCHY, wait));
  *		saved = stored_hierarchy_enter(stored);
- *		stored_hierarchy_check(stored), then stored_measure_check for each measure wanted
+ *		stored_hierarchy_check(stored), then stored_measure_check for each measure (check.h)
  *		...
  *		owner_leave(saved);
  */
@@ -56,17 +56,6 @@ extern StoredMeasure *stored_measure_find(const StoredHierarchy *stored, const c
 
 /* owner_enter, after which a policy that would hide a row is an error unless apply_policies. */
 extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
-
-/*
- * Find and lock the sources, and check the arguments against them, reading no rows. Errors say how
- * to mend the definition.
- */
-extern void stored_hierarchy_check(StoredHierarchy *stored);
-extern void stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure);
-
-/* The same for arguments that were just given, whose sources are in the spec. */
-extern void stored_hierarchy_check_new(StoredHierarchy *stored);
-extern void stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure);
 
 /* These add or overwrite a checked definition's row, as not yet refreshed. */
 extern void stored_hierarchy_save(const StoredHierarchy *stored);

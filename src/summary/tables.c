@@ -8,6 +8,7 @@
 #include "utils/rel.h"
 
 #include "pg/compat.h"
+#include "pg/ddl.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"
 #include "registry/relation.h"
@@ -271,7 +272,6 @@ node_table_index(const StoredHierarchy *stored)
 					 "JOIN pg_am a ON a.oid = c.relam "
 					 "WHERE i.indrelid = $1::oid AND i.indkey[0] = $2::int AND a.amname = 'gin'",
 					 psprintf("%u", relid), psprintf("%d", get_attnum(relid, "ancestors"))) == NIL)
-		query_write(psprintf("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
-							 quote_relation(relid)),
-					NULL, NULL, NULL);
+		run_ddl("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
+				quote_relation(relid));
 }

@@ -6,6 +6,7 @@
 #include "pg/snapshot.h"
 #include "pg/strings.h"
 #include "source/rollup.h"
+#include "summary/check.h"
 #include "summary/report/fact_scan.h"
 #include "summary/sources.h"
 

@@ -25,8 +25,7 @@ release_plan(void *argument)
 static Lookup *
 prepare_lookup(const char *hierarchy, MemoryContext context)
 {
-	/* Under a policy, the caller must not be able to put a hierarchy of its own in this one's
-	 * place. */
+	/* Under a policy, the caller's search_path must not be able to pick another hierarchy. */
 	Oid table =
 		node_table_find(stored_hierarchy_load(object_find_unambiguous(hierarchy, KIND_HIERARCHY)));
 	Oid id_type = stored_id_type(table);

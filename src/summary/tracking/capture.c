@@ -13,7 +13,7 @@
 
 #include "pg/compat.h"
 #include "summary/tracking/change_log.h"
-#include "summary/tracking/watch.h"
+#include "summary/tracking/trigger.h"
 
 /* With the bound on its entries, this bounds the log's size. */
 #define MAX_ROW_SIZE (64 * 1024)

@@ -22,6 +22,7 @@
 
 #include "pg/quote.h"
 #include "summary/tracking/fingerprint.h"
+#include "summary/tracking/trigger.h"
 
 typedef enum Aspect
 {

@@ -7,11 +7,11 @@
 #include "utils/lsyscache.h"
 
 #include "fold/fold.h"
+#include "pg/ddl.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/relation.h"
 #include "summary/tracking/ledger.h"
-#include "summary/view.h"
 
 #define COUNT_DIGITS 12
 

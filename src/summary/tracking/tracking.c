@@ -10,7 +10,7 @@
 #include "summary/tracking/change_log.h"
 #include "summary/tracking/ledger.h"
 #include "summary/tracking/tracking.h"
-#include "summary/tracking/watch.h"
+#include "summary/tracking/trigger.h"
 
 static void
 drop_tallies(const StoredObject *object, const List *relids)

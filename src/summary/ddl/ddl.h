@@ -1,6 +1,6 @@
 /* Makes a hierarchy's tables and views, or adapts them to a new definition. Call as its owner. */
-#ifndef HIERROLL_DDL_H
-#define HIERROLL_DDL_H
+#ifndef HIERROLL_SUMMARY_DDL_H
+#define HIERROLL_SUMMARY_DDL_H
 
 #include "summary/stored.h"
 

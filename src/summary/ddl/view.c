@@ -1,47 +1,14 @@
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "pg/ddl.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/catalog.h"
 #include "registry/relation.h"
-#include "summary/view.h"
-
-void
-run_ddl(const char *format, ...)
-{
-	StringInfoData sql;
-	int needed = 0;
-
-	initStringInfo(&sql);
-	do
-	{
-		va_list arguments;
-
-		enlargeStringInfo(&sql, needed);
-		va_start(arguments, format);
-		needed = appendStringInfoVA(&sql, format, arguments);
-		va_end(arguments);
-	} while (needed > 0);
-	query_write(sql.data, NULL, NULL, NULL);
-}
-
-char *
-column_type(const TableColumn *column)
-{
-	return psprintf("%s%s", quote_type(column->type, -1), collate_clause(column));
-}
-
-void
-comment_on_column(const char *relation, const TableColumn *column)
-{
-	if (column->comment != NULL)
-		run_ddl("COMMENT ON COLUMN %s.%s IS %s", relation, quote_identifier(column->name),
-				quote_literal_cstr(column->comment));
-}
+#include "summary/ddl/view.h"
 
 static char *
 null_column(const TableColumn *column)
