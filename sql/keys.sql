@@ -13,6 +13,7 @@ SELECT node_id, ancestors FROM hierroll.flatten_as(NULL::uuid, 'device', 'id', '
 -- 4294967297 is not 1, although its low half is.
 CREATE VIEW widths(id, parent) AS VALUES (1, NULL), (-2, 1::bigint), (3, 4294967297), (4, -2);
 SELECT node_id, parent_id, status FROM hierroll.flatten('widths', 'id', 'parent') ORDER BY 1;
+SELECT node_id, node_value FROM hierroll.rollup('widths', 'widths', 'id', 'parent', 'id', 'parent', node_filter => 'id = 1');
 
 -- An orphan keeps its row where the type cannot hold the parent that it names.
 SELECT node_id, parent_id, status FROM hierroll.flatten_as(NULL::int, 'widths', 'id', 'parent') WHERE node_id = 3;

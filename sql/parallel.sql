@@ -39,16 +39,17 @@ RESET max_parallel_workers;
 SELECT count(*) AS comparisons, min(rows) > 0 AS on_real_rows FROM compared;
 
 -- Each process reads one table, so their sums have different numbers of decimals, or do not fit together.
+-- The zeros fill a batch, so that the leader has added its own share before it merges.
 CREATE TABLE first_half (amount numeric) WITH (parallel_workers = 0);
 CREATE TABLE second_half (amount numeric) WITH (parallel_workers = 0);
 CREATE FUNCTION after_a_wait(amount numeric) RETURNS boolean LANGUAGE plpgsql PARALLEL SAFE COST 10000
-AS 'BEGIN PERFORM pg_sleep(0.02); RETURN true; END';
+AS 'BEGIN PERFORM pg_sleep(0.02) WHERE amount <> 0; RETURN true; END';
 CREATE VIEW halves AS SELECT * FROM first_half WHERE after_a_wait(amount) UNION ALL SELECT * FROM second_half WHERE after_a_wait(amount);
 CREATE VIEW fork(id, parent) AS VALUES ('top', NULL), ('left', 'top'), ('right', 'top');
 CREATE FUNCTION merged(first numeric, second numeric) RETURNS SETOF numeric LANGUAGE sql AS $$
     TRUNCATE first_half, second_half;
-    INSERT INTO first_half VALUES (first);
-    INSERT INTO second_half VALUES (second);
+    INSERT INTO first_half SELECT first UNION ALL SELECT 0 FROM generate_series(1, 512);
+    INSERT INTO second_half SELECT second UNION ALL SELECT 0 FROM generate_series(1, 512);
     SELECT total_value FROM unnest(ARRAY['''left''', '''left'', ''right''']) links, hierroll.rollup('fork', 'halves', 'amount', links, 'id', 'parent')
     WHERE node_id = 'top';
 $$;

@@ -130,10 +130,10 @@ CALL given('', '5@E');
 SELECT node_id, total_value
 FROM hierroll.rollup('history', 'fact', 'amount', 'a', 'id', 'parent', node_filter => $$during @> date '2025-05-15'$$) ORDER BY 1;
 
--- Stored columns in any order, with a key's parts side by side or apart. The total is 10 for x and 3 for y, by two facts.
+-- Stored columns in any order, with a key's parts side by side or apart. By code_again, x has no node.
 CREATE VIEW unit(company, code, parent_code) AS VALUES (1, 2, NULL::int), (2, 1, NULL);
 CREATE TABLE booking (unused text, tag text, code int, company int, code_again int, amount int, number int);
-INSERT INTO booking VALUES ('-', 'x', 2, 1, 2, 10, 1), (NULL, 'y', 2, 1, 2, 1, 2), ('-', 'y', 2, 1, 2, 2, 3), ('-', 'y', 2, 1, 2, 2, 3);
+INSERT INTO booking VALUES ('-', 'x', 2, 1, 9, 10, 1), (NULL, 'y', 2, 1, 2, 1, 2), ('-', 'y', 2, 1, 2, 2, 3), ('-', 'y', 2, 1, 2, 2, 3);
 SELECT links, node_id, group_values, total_value
 FROM unnest(ARRAY['(company, code_again)', '(company, code)']) links,
      hierroll.rollup('unit', 'booking', 'amount', links, '(company, code)', '(company, parent_code)', fact_id => 'number', group_by => 'tag')
