@@ -62,6 +62,15 @@ SELECT oid::regclass AS writable FROM pg_class
 WHERE relnamespace = 'hierroll'::regnamespace AND relkind IN ('r', 'v', 'S')
   AND has_table_privilege(oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER, REFERENCES');
 
+-- Nor does a right to write all tables reach them.
+RESET ROLE;
+GRANT pg_write_all_data TO regress_other;
+SET ROLE regress_other;
+UPDATE hierroll.stored_measure SET value = '0';
+DELETE FROM hierroll.stored_object;
+RESET ROLE;
+REVOKE pg_write_all_data FROM regress_other;
+
 -- A view needs SELECT on it alone. Reports read the tables as the caller, under its policies.
 SET ROLE regress_owner;
 GRANT SELECT ON rights.h_report, rights.h_ancestry TO regress_other;

@@ -3,9 +3,13 @@
 #include "access/xact.h"
 #include "catalog/pg_authid_d.h"
 #include "catalog/pg_type_d.h"
+#include "commands/trigger.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
+#include "pg/compat.h"
 #include "pg/role.h"
 #include "registry/catalog.h"
 
@@ -76,4 +80,19 @@ catalog_rows_with(const char *sql, const char *const *params, int count)
 		query_write(sql, &inputs, keep_row_as_text, &rows);
 	role_restore(saved);
 	return rows;
+}
+
+SQL_FUNCTION(hierroll_guard_catalog);
+Datum
+hierroll_guard_catalog(PG_FUNCTION_ARGS)
+{
+	const TriggerData *event = (TriggerData *) fcinfo->context;
+
+	/* A cascade runs as the table's owner, who may have ceased to be a superuser. */
+	if (!CALLED_AS_TRIGGER(fcinfo) ||
+		!owns_relation(RelationGetRelid(event->tg_relation), GetUserId()))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to write a table of extension \"hierroll\""),
+				errhint("Use the extension's procedures."));
+	return PointerGetDatum(NULL);
 }

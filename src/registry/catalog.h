@@ -8,7 +8,7 @@
  * A table that belongs to stored objects has a primary key and a column
  *		object_id integer REFERENCES hierroll.stored_object ON DELETE CASCADE
  * If it holds what users defined, grant SELECT to PUBLIC and call pg_extension_config_dump.
- * Its foreign keys then only cascade: see sql/extension/99_restore.sql.
+ * Its foreign keys then only cascade: see sql/extension/99_catalog.sql.
  */
 #ifndef HIERROLL_CATALOG_H
 #define HIERROLL_CATALOG_H

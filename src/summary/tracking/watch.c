@@ -4,6 +4,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
+#include "pg/strings.h"
 #include "summary/sources.h"
 #include "summary/tracking/watch.h"
 
@@ -23,12 +24,6 @@ find_or_add(List **watches, const StoredObject *object, WatchRole role, Oid reli
 	*watch = (Watch){.object = object, .role = role, .relid = relid};
 	*watches = lappend(*watches, watch);
 	return watch;
-}
-
-static int
-compare_names(const ListCell *a, const ListCell *b)
-{
-	return strcmp(lfirst(a), lfirst(b));
 }
 
 static void
@@ -54,7 +49,7 @@ watch_source(List **watches, const StoredObject *object, WatchRole role, const S
 		else
 			watch->uses_more = true;
 	}
-	list_sort(watch->columns, compare_names);
+	sort_strings(watch->columns);
 }
 
 List *
