@@ -1,17 +1,21 @@
 EXTENSION = hierroll
 EXTVERSION = 0.1.0
 
+# The files that match, named from the top of the source tree, which may not be the build directory.
+top := $(dir $(firstword $(MAKEFILE_LIST)))
+matching = $(sort $(patsubst $(top)%,%,$(wildcard $(addprefix $(top),$(1)))))
+
 MODULE_big = hierroll
-OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
+OBJS := $(patsubst %.c,%.o,$(call matching,src/*.c src/*/*.c src/*/*/*.c))
 DATA_built = sql/extension/hierroll--$(EXTVERSION).sql
-SCRIPT_PARTS = $(sort $(wildcard sql/extension/[0-9]*.sql))
+SCRIPT_PARTS = $(call matching,sql/extension/[0-9]*.sql)
 
-REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS = $(basename $(notdir $(call matching,sql/*.sql)))
 REGRESS_OPTS = --load-extension=hierroll --encoding=UTF8 --no-locale
-ISOLATION = $(sort $(basename $(notdir $(wildcard test/specs/*.spec))))
-ISOLATION_OPTS = --load-extension=hierroll --inputdir=test
+ISOLATION = $(basename $(notdir $(call matching,test/specs/*.spec)))
+ISOLATION_OPTS = --load-extension=hierroll --inputdir=$(top)test
 
-PG_CPPFLAGS = -Isrc -idirafter src/pg/fallback
+PG_CPPFLAGS = -I$(top)src -idirafter $(top)src/pg/fallback
 PG_CFLAGS = -MMD -MP
 # PostgreSQL hides a module's symbols by itself only from version 16.
 PG_CPPFLAGS += -DPGDLLEXPORT='__attribute__((visibility("default")))'
@@ -35,6 +39,10 @@ override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
 
 $(DATA_built): $(SCRIPT_PARTS)
 	cat $^ > $@
+
+ifdef VPATH
+$(shell mkdir -p $(dir $(OBJS) $(DATA_built)))
+endif
 endif
 
 export PG_CONFIG

@@ -34,11 +34,11 @@ is_debian_build() {
 
 need_postgresql() {
 	need_command "${CC:-gcc}" gcc libc6-dev
-	if [ "$PG_CONFIG" = pg_config ]; then
-		need_command pg_config postgresql libpq-dev
+	# Debian's pg_config is a wrapper, which can be there and still lack what it wraps.
+	if ! "$PG_CONFIG" --version &>/dev/null; then
+		[ "$PG_CONFIG" = pg_config ] || die "PG_CONFIG names no working program: $PG_CONFIG"
+		install_packages postgresql libpq-dev
 	fi
-	command -v "$PG_CONFIG" >/dev/null || die "PG_CONFIG names no program: $PG_CONFIG"
-	# Debian's pg_config is a wrapper that says nothing useful until server headers are there.
 	major=$("$PG_CONFIG" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
 	[ -x "$("$PG_CONFIG" --bindir)/initdb" ] || install_packages "postgresql-$major"
 	[ -f "$("$PG_CONFIG" --includedir-server)/postgres.h" ] || install_packages "postgresql-server-dev-$major"
