@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # needs: workload
 # The same hand-written SQL in DuckDB, on two threads. Its times leave out copying the data to it.
 
