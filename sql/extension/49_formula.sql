@@ -65,9 +65,10 @@ CREATE FUNCTION hierroll.formula_log(base numeric, n numeric) RETURNS numeric IM
     RETURN CASE WHEN n > 0 AND base > 0 AND base <> 1 THEN log(base, n) END;
 COMMENT ON FUNCTION hierroll.formula_log IS 'for formulas: a logarithm, or NULL';
 
+-- PostgreSQL 15 keeps only as many decimals as the base has, or 16.
 CREATE FUNCTION hierroll.formula_power(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN base > 0 OR (base = 0 AND n >= 0) OR (base < 0 AND n = trunc(n))
-                THEN power(base, n) END;
+                THEN power(base + 0e-40, n) END;
 COMMENT ON FUNCTION hierroll.formula_power IS 'for formulas: a power, or NULL';
 
 CREATE FUNCTION hierroll.formula_dpe_substr(value text, start integer, count integer) RETURNS text
