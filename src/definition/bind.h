@@ -25,6 +25,7 @@ typedef struct Binding
 	List *selects;		/* each after its inputs */
 	Select **outputs;	/* by the steps' numbers */
 	const Step *step;	/* the one being bound */
+	List *read_relids;	/* locked for a run */
 } Binding;
 
 /* Binds these steps and all that they read. */

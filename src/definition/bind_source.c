@@ -9,6 +9,7 @@
 #include "definition/bind.h"
 #include "definition/dataset.h"
 #include "pg/quote.h"
+#include "pg/snapshot.h"
 #include "pg/strings.h"
 
 #define MAX_RELATED_TABLES 100
@@ -246,6 +247,10 @@ bind_table(Binding *binding, List **fields)
 	foreach (cell, uses.fields)
 		if (select_find(select, lfirst(cell)) == NULL)
 			select_add(select, lfirst(cell), read_field(&tables, plain_field(lfirst(cell)), step));
+
+	foreach (cell, binding->mode == BIND_TO_RUN ? tables : NIL)
+		binding->read_relids = list_concat_unique_oid(
+			binding->read_relids, lock_for_reading(((Reached *) lfirst(cell))->table.relid));
 
 	relkind = get_rel_relkind(own->table.relid);
 	select->clauses = from_clause(tables);

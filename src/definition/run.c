@@ -12,6 +12,7 @@
 #include "definition/stored.h"
 #include "pg/call.h"
 #include "pg/memory.h"
+#include "pg/snapshot.h"
 #include "registry/owner.h"
 #include "registry/relation.h"
 #include "registry/run_log.h"
@@ -44,7 +45,8 @@ refuse_shared_dataset(List *outputs, const Output *output)
 }
 
 static List *
-bind_outputs(const Definition *definition, BindMode mode, const Doc *values, Stages **stages)
+bind_outputs(const Definition *definition, BindMode mode, const Doc *values, Stages **stages,
+			 List **read_relids)
 {
 	const Graph *graph = definition->graph;
 	List *outputs = NIL;
@@ -68,6 +70,7 @@ bind_outputs(const Definition *definition, BindMode mode, const Doc *values, Sta
 		results = lappend(results, output->rows);
 	}
 	*stages = stages_plan(binding, results);
+	*read_relids = binding->read_relids;
 	return outputs;
 }
 
@@ -75,7 +78,8 @@ static uint64
 run_outputs(const Definition *definition, const Doc *values)
 {
 	Stages *stages;
-	List *outputs = bind_outputs(definition, BIND_TO_RUN, values, &stages);
+	List *read_relids;
+	List *outputs = bind_outputs(definition, BIND_TO_RUN, values, &stages, &read_relids);
 	const Step *writing = NULL;
 	ErrorContextCallback context = {error_context_stack, step_error_context, &writing};
 	uint64 written = 0;
@@ -93,6 +97,7 @@ run_outputs(const Definition *definition, const Doc *values)
 	/* The definition and its tables are locked by now. */
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
+	check_snapshot_covers(read_relids);
 	foreach (cell, outputs)
 		output_read(lfirst(cell), stages);
 	error_context_stack = &context;
@@ -173,6 +178,7 @@ hierroll_preview(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_ROW_COUNT_IN_LIMIT_CLAUSE),
 				errmsg("argument \"row_limit\" must not be negative"),
 				errhint("Pass NULL for all rows."));
+	check_snapshot_covers(binding->read_relids);
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	statement = statement_begin(stages, result);
 	query_read(preview_sql(result, statement->sql,
@@ -221,7 +227,7 @@ static void
 append_run(StringInfo sql, const Definition *definition)
 {
 	Stages *stages;
-	List *outputs = bind_outputs(definition, BIND_TO_SHOW, NULL, &stages);
+	List *outputs = bind_outputs(definition, BIND_TO_SHOW, NULL, &stages, &(List *){NIL});
 	ListCell *cell;
 
 	append_parameters(sql, stages->binding);

@@ -63,7 +63,7 @@ find_queued_pairs(Book *book, int32 *numbers)
 
 	if (book->pairs == NULL)
 	{
-		book->pairs = keymap_create(&word_layout, 0);
+		book->pairs = keymap_create(&word_layout);
 		key_list_init(&book->wanted_pairs, &word_layout);
 	}
 	key_list_clear(&book->wanted_pairs);

@@ -37,30 +37,41 @@ allocate_slots(KeyMap *map, Size size)
 	map->slots = (KeySlot *) TYPEALIGN(LINE_SIZE, map->allocation);
 }
 
-KeyMap *
-keymap_create(const KeyLayout *layout, Size expected)
+static KeyMap *
+create_without_table(const KeyLayout *layout, Size expected)
 {
 	KeyMap *map = palloc0(sizeof(KeyMap));
 
 	key_list_init(&map->keys, layout);
 	reserve_array(map->keys.entries, map->keys.capacity, expected);
-	allocate_slots(map, 2 * Min(expected, MAX_KEYS) + MIN_SLOTS);
 	return map;
 }
 
-void
-keymap_free(KeyMap *map)
+KeyMap *
+keymap_create(const KeyLayout *layout)
 {
-	key_list_free(&map->keys);
-	pfree(map->allocation);
-	pfree(map);
+	KeyMap *map = create_without_table(layout, 0);
+
+	allocate_slots(map, MIN_SLOTS);
+	return map;
 }
 
 void
 keymap_drop_table(KeyMap *map)
 {
-	pfree(map->allocation);
-	map->slots = NULL;
+	if (map->packed != NULL)
+		packedmap_free(map->packed);
+	else
+		pfree(map->allocation);
+	*map = (KeyMap){map->keys};
+}
+
+void
+keymap_free(KeyMap *map)
+{
+	keymap_drop_table(map);
+	key_list_free(&map->keys);
+	pfree(map);
 }
 
 static void
@@ -215,22 +226,29 @@ keymap_lookup(const KeyMap *map, const KeyList *keys, int32 *numbers)
 		find_all(map, NULL, keys, numbers);
 }
 
+KeyMap *
+keymap_of(const KeyList *keys, int32 *numbers)
+{
+	KeyMap *map = create_without_table(keys->layout, keys->count);
+
+	map->packed = packedmap_create(keys, &map->keys, numbers);
+	if (map->packed == NULL)
+	{
+		allocate_slots(map, 2 * Min(keys->count, MAX_KEYS) + MIN_SLOTS);
+		keymap_intern(map, keys, numbers);
+	}
+	return map;
+}
+
 void
 keymap_renumber(KeyMap *map, const int32 *renumbered)
 {
-	map->packed = packedmap_create(&map->keys, renumbered);
 	if (map->packed != NULL)
-		keymap_drop_table(map);
-	if (map->packed != NULL || map->keys.count == 0)
-		return;
-
-	/* Without a branch, since half the slots are empty at random. */
-	for (Size i = 0; i < map->size; i++)
+		packedmap_renumber(map->packed, renumbered);
+	for (Size i = 0; map->keys.count > 0 && i < map->size; i++)
 	{
-		int32 used = map->slots[i].number != 0;
-
 		CHECK_FOR_INTERRUPTS();
-		map->slots[i].number = (renumbered[map->slots[i].number - used] + 1) & -used;
+		map->slots[i].number = renumber_stored(map->slots[i].number, renumbered);
 	}
 }
 

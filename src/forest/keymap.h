@@ -26,10 +26,14 @@ typedef struct KeyMap
 	Size size;
 	KeySlot *slots; /* aligned to a cache line */
 	void *allocation;
-	PackedMap *packed; /* may replace the slots once no more keys can be added */
+	PackedMap *packed; /* in place of the slots, in some maps that cannot grow */
 } KeyMap;
 
-extern KeyMap *keymap_create(const KeyLayout *layout, Size expected);
+/* An empty map, for keymap_intern. */
+extern KeyMap *keymap_create(const KeyLayout *layout);
+
+/* A map of just these keys, which gives each its position in map->keys. No more can be added. */
+extern KeyMap *keymap_of(const KeyList *keys, int32 *numbers);
 extern void keymap_free(KeyMap *map);
 
 /* Frees all but map->keys. */

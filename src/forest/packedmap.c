@@ -25,12 +25,14 @@ struct PackedMap
 	uint64 lowest;
 	Size count;
 	Line *lines;
+	void *allocation;
 };
 
 static void
 allocate_lines(PackedMap *map)
 {
-	map->lines = (Line *) TYPEALIGN(sizeof(Line), new_zeroed_array(Line, map->count + 1));
+	map->allocation = new_zeroed_array(Line, map->count + 1);
+	map->lines = (Line *) TYPEALIGN(sizeof(Line), map->allocation);
 }
 
 static inline Line *
@@ -51,8 +53,25 @@ is_full(const Line *line)
 	return line->at.numbers[KEYS_PER_LINE - 1] != 0;
 }
 
+static inline int
+count_used(const Line *line)
+{
+	Lanes empty = (Lanes) (line->lanes[2] == 0) + (Lanes) (line->lanes[3] == 0); /* each adds -1 */
+
+	return KEYS_PER_LINE + (int32) (empty[0] + empty[1] + empty[2] + empty[3]);
+}
+
+static inline uint32
+find_in_line(const Line *line, uint32 offset)
+{
+	Lanes found = ((Lanes) (line->lanes[0] == offset) & line->lanes[2]) |
+				  ((Lanes) (line->lanes[1] == offset) & line->lanes[3]);
+
+	return found[0] | found[1] | found[2] | found[3];
+}
+
 PackedMap *
-packedmap_create(const KeyList *keys, const int32 *numbers)
+packedmap_create(const KeyList *keys, KeyList *distinct, int32 *numbers)
 {
 	int64 lowest = PG_INT64_MAX;
 	int64 highest = PG_INT64_MIN;
@@ -75,28 +94,43 @@ packedmap_create(const KeyList *keys, const int32 *numbers)
 	for (Size i = 0; i < keys->count; i++)
 	{
 		Line *line = home_line(map, keys->entries[i]);
-		int used = 0;
+		uint32 offset = keys->entries[i] - map->lowest;
+		uint32 found;
 
 		CHECK_FOR_INTERRUPTS();
 		if (i + LOOKAHEAD < keys->count)
 			prefetch(home_line(map, keys->entries[i + LOOKAHEAD]));
-		while (is_full(line))
+		while ((found = find_in_line(line, offset)) == 0 && is_full(line))
 			line = next_line(map, line);
-		for (int place = 0; place < KEYS_PER_LINE; place++)
-			used += line->at.numbers[place] != 0;
-		line->at.offsets[used] = keys->entries[i] - map->lowest;
-		line->at.numbers[used] = numbers[i] + 1;
+		if (found == 0)
+		{
+			int used = count_used(line);
+
+			key_list_add_word(distinct, keys->entries[i]);
+			line->at.offsets[used] = offset;
+			line->at.numbers[used] = found = distinct->count;
+		}
+		numbers[i] = found - 1;
 	}
 	return map;
 }
 
-static inline uint32
-find_in_line(const Line *line, uint32 offset)
+void
+packedmap_free(PackedMap *map)
 {
-	Lanes found = ((Lanes) (line->lanes[0] == offset) & line->lanes[2]) |
-				  ((Lanes) (line->lanes[1] == offset) & line->lanes[3]);
+	pfree(map->allocation);
+	pfree(map);
+}
 
-	return found[0] | found[1] | found[2] | found[3];
+void
+packedmap_renumber(PackedMap *map, const int32 *renumbered)
+{
+	for (Line *line = map->lines; line < map->lines + map->count; line++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		for (int place = 0; place < KEYS_PER_LINE; place++)
+			line->at.numbers[place] = renumber_stored(line->at.numbers[place], renumbered);
+	}
 }
 
 void

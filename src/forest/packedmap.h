@@ -1,5 +1,5 @@
 /*
- * A read-only map for integer keys that lie within 2^32 of each other, as nearly all ids do. It is
+ * A map for integer keys that lie within 2^32 of each other, as nearly all ids do. It is
  * half the size of a KeyMap's table, and a lookup is one cache line and a few vector instructions.
  */
 #ifndef HIERROLL_PACKEDMAP_H
@@ -10,8 +10,15 @@
 
 typedef struct PackedMap PackedMap;
 
-/* Maps key i to numbers[i], which is not -1. Returns NULL if the keys are not of that kind. */
-extern PackedMap *packedmap_create(const KeyList *keys, const int32 *numbers);
+/*
+ * Adds each new key to `distinct`, and gives each key its position there. No more can be added
+ * later. Returns NULL, having done nothing, if the keys are not of that kind.
+ */
+extern PackedMap *packedmap_create(const KeyList *keys, KeyList *distinct, int32 *numbers);
+extern void packedmap_free(PackedMap *map);
+
+/* Makes lookups give renumbered[n], anything but -1, in place of n. */
+extern void packedmap_renumber(PackedMap *map, const int32 *renumbered);
 
 /* Gives -1 for a key that is not there. */
 extern void packedmap_lookup(const PackedMap *map, const uint64 *keys, Size count, int32 *numbers);
@@ -19,5 +26,14 @@ extern void packedmap_lookup(const PackedMap *map, const uint64 *keys, Size coun
 /* The map may be NULL. */
 extern void packedmap_send(const PackedMap *map, Spool *spool);
 extern PackedMap *packedmap_receive(Spool *spool);
+
+/* Both maps store a number plus one, and zero where empty. No branch: half are empty, at random. */
+static inline int32
+renumber_stored(int32 stored, const int32 *renumbered)
+{
+	int32 used = stored != 0;
+
+	return (renumbered[stored - used] + 1) & -used;
+}
 
 #endif

@@ -90,23 +90,27 @@ ancestry_rows(const Estimate *estimate)
 	return estimate->nodes * (has_ancestor ? SUBTREE_SHARE : estimate->depth);
 }
 
+/*
+ * Planning the facts also locks them before the statement takes its snapshot. So a call waits for a
+ * table that is being reloaded, as a plain SELECT does, rather than fail to serialize.
+ */
 static double
 rollup_rows(const Estimate *estimate)
 {
 	const char *group_by = known_text(estimate, estimate->first + ARG_GROUP_BY);
 	const char *filter = known_text(estimate, estimate->first + ARG_FACT_FILTER);
-	const Scope *facts =
-		group_by ? known_table(estimate, estimate->first + ARG_FACTS, "fact") : NULL;
+	const Scope *facts = known_table(estimate, estimate->first + ARG_FACTS, "fact");
+	double fact_rows = facts ? planned_rows(facts, "", "fact_filter", filter) : 0;
 	const List *groups;
+	const char *distinct;
 
-	if (facts == NULL)
+	if (facts == NULL || group_by == NULL)
 		return estimate->nodes;
 	groups = argument_list(facts, "group_by", group_by);
 	check_hashable(groups, "group_by");
-	return Min(estimate->nodes * planned_rows(facts,
-											  psprintf("DISTINCT %s", expression_list_sql(groups)),
-											  "fact_filter", filter),
-			   estimate->depth * planned_rows(facts, "", "fact_filter", filter));
+	distinct = psprintf("DISTINCT %s", expression_list_sql(groups));
+	return Min(estimate->nodes * planned_rows(facts, distinct, "fact_filter", filter),
+			   estimate->depth * fact_rows);
 }
 
 static Datum

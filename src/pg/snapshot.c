@@ -5,9 +5,12 @@
 #include "access/relation.h"
 #include "catalog/pg_class.h"
 #include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "pg/query.h"
+#include "pg/quote.h"
 #include "pg/snapshot.h"
 
 static bool
@@ -37,9 +40,13 @@ check_snapshot_covers(const List *relids)
 
 	foreach (cell, relids)
 	{
-		Relation relation = relation_open(lfirst_oid(cell), NoLock);
+		char kind = get_rel_relkind(lfirst_oid(cell));
+		Relation relation;
 
-		if (RELKIND_HAS_STORAGE(relation->rd_rel->relkind) && !snapshot_sees_storage(relation))
+		if (kind != RELKIND_RELATION && kind != RELKIND_MATVIEW)
+			continue;
+		relation = relation_open(lfirst_oid(cell), AccessShareLock);
+		if (!snapshot_sees_storage(relation))
 			ereport(
 				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not serialize access to table \"%s\"",
@@ -48,4 +55,10 @@ check_snapshot_covers(const List *relids)
 				errhint("Retry the transaction."));
 		relation_close(relation, NoLock);
 	}
+}
+
+List *
+lock_for_reading(Oid relid)
+{
+	return query_plan(psprintf("SELECT FROM %s", quote_relation(relid)), NULL)->relationOids;
 }

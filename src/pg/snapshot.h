@@ -6,8 +6,11 @@
 
 /*
  * A table that was truncated, rewritten or built anew after the active snapshot was taken looks
- * empty under it. This raises a serialization error instead. The relations must be locked.
+ * empty under it. This raises a serialization error instead.
  */
 extern void check_snapshot_covers(const List *relids);
+
+/* Locks a table with its partitions, or a view with its tables, and returns them all. */
+extern List *lock_for_reading(Oid relid);
 
 #endif

@@ -9,6 +9,7 @@
 #include "pg/call.h"
 #include "pg/memory.h"
 #include "pg/quote.h"
+#include "pg/snapshot.h"
 #include "pg/strings.h"
 #include "pipeline/lookup.h"
 #include "registry/catalog.h"
@@ -139,6 +140,17 @@ write_pass(Pass *pass)
 	PopActiveSnapshot();
 	role_restore(saved);
 	return writeback_write(incoming);
+}
+
+static List *
+lock_sources(const Pipeline *pipeline)
+{
+	List *relids = NIL;
+	ListCell *cell;
+
+	foreach (cell, pipeline->executables)
+		relids = list_concat(relids, lock_for_reading(((Executable *) lfirst(cell))->source));
+	return relids;
 }
 
 static void
@@ -312,6 +324,7 @@ hierroll_run_pipeline(PG_FUNCTION_ARGS)
 	Run run = run_begin();
 	SavedRole saved = owner_enter(object);
 	Pipeline *pipeline = pipeline_load(object);
+	const List *sources;
 
 	if (!is_built(pipeline))
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -321,7 +334,9 @@ hierroll_run_pipeline(PG_FUNCTION_ARGS)
 	plan_pipeline(pipeline);
 	check_build(pipeline);
 
+	sources = lock_sources(pipeline);
 	PushActiveSnapshot(GetTransactionSnapshot());
+	check_snapshot_covers(sources);
 	select_and_check(pipeline);
 	write_executables(pipeline);
 	release_rows(pipeline);

@@ -116,7 +116,7 @@ find_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column, c
 	KeyList probe;
 
 	key_list_init(&probe, layout);
-	set->missing = keymap_create(layout, 0);
+	set->missing = keymap_create(layout);
 	keymap_lookup(known, &column->keys, parents);
 	key_column_spread(column, parents, MISSING_NODE);
 
@@ -204,9 +204,8 @@ drop_repeated_edges(EdgeSet *set, const int32 *child_of_row, const int32 *parent
 			key_list_add_word(&pairs->keys, word);
 	}
 
-	distinct = keymap_create(&word_layout, pairs->keys.count);
 	set->edge_of_row = new_array(int32, set->rows);
-	keymap_intern(distinct, &pairs->keys, set->edge_of_row);
+	distinct = keymap_of(&pairs->keys, set->edge_of_row);
 	key_column_spread(pairs, set->edge_of_row, NO_ROW);
 	key_column_free(pairs);
 	keymap_drop_table(distinct);
@@ -311,12 +310,12 @@ normalize_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *
 
 /* Returns the node of each distinct path. */
 static int32 *
-index_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *paths, KeyMap *known)
+index_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *paths, KeyMap **known)
 {
 	int32 *path_of_row = new_array(int32, set->rows);
 	int32 *nodes = new_array(int32, paths->keys.count);
 
-	keymap_intern(known, &paths->keys, path_of_row);
+	*known = keymap_of(&paths->keys, path_of_row);
 	key_column_spread(paths, path_of_row, NO_KEY);
 	for (int32 row = 0, next = 0; row < set->rows; row++)
 	{
@@ -327,7 +326,8 @@ index_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *path
 		else if (path != NO_KEY && nodes[path] != child_of_row[row])
 		{
 			const char *id = ids_text(set->ids, child_of_row[row]);
-			const char *spelled = text_to_cstring((const text *) key_at(&known->keys, path).words);
+			const char *spelled =
+				text_to_cstring((const text *) key_at(&(*known)->keys, path).words);
 
 			report_problem(set->problems,
 						   (Problem){"repeated path", id,
@@ -353,8 +353,7 @@ edges_from_paths(const NodeIds *ids, const int32 *child_of_row, KeyColumn *given
 
 	normalize_paths(set, child_of_row, given, paths, parents);
 	key_column_free(given);
-	known = keymap_create(paths->keys.layout, paths->keys.count);
-	nodes = index_paths(set, child_of_row, paths, known);
+	nodes = index_paths(set, child_of_row, paths, &known);
 	key_column_free(paths);
 
 	collect_edges(set, child_of_row, find_parents(set, child_of_row, parents, known, nodes));

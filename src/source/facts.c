@@ -6,6 +6,7 @@
 #include "utils/memutils.h"
 
 #include "pg/compat.h"
+#include "pg/snapshot.h"
 #include "source/fact_id.h"
 #include "source/facts.h"
 #include "source/keytype.h"
@@ -27,7 +28,7 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
 	if (groups != NULL)
 	{
-		reader->groups = keymap_create(groups, 0);
+		reader->groups = keymap_create(groups);
 		key_list_init(&reader->batch_groups, groups);
 	}
 	if (values != NULL)
@@ -241,6 +242,7 @@ give_to_all(TupleTableSlot *row, void *readers)
 void
 read_facts(const char *sql, const QueryInputs *inputs, const List *types, List *readers)
 {
+	check_snapshot_covers(query_plan(sql, inputs)->relationOids);
 	if (list_length(readers) == 1)
 		query_read_typed(sql, inputs, "reading facts", types, give_to_one, linitial(readers));
 	else

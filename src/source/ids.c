@@ -60,8 +60,7 @@ ids_assign(NodeIds *ids)
 	int32 rows = key_column_rows(ids->column);
 	int32 *node_of_row = new_array(int32, rows);
 
-	ids->by_key = keymap_create(ids->column->keys.layout, ids->column->keys.count);
-	keymap_intern(ids->by_key, &ids->column->keys, node_of_row);
+	ids->by_key = keymap_of(&ids->column->keys, node_of_row);
 	key_column_spread(ids->column, node_of_row, NO_KEY);
 	key_column_free(ids->column);
 
@@ -129,8 +128,7 @@ index_shown_ids(NodeIds *ids)
 		CHECK_FOR_INTERRUPTS();
 		key_list_add_values(&shown, &id, &(bool){false});
 	}
-	ids->by_shown = keymap_create(shown.layout, shown.count);
-	keymap_intern(ids->by_shown, &shown, numbers);
+	ids->by_shown = keymap_of(&shown, numbers);
 	for (int32 node = 0; node < ids_count(ids); node++)
 		nodes[numbers[node]] = node;
 	keymap_renumber(ids->by_shown, nodes);

@@ -20,8 +20,7 @@ link_index_create(KeyColumn *link_to, const int32 *node_of_row)
 	Buckets rows_of_key;
 	NodeSet lists;
 
-	index->map = keymap_create(link_to->keys.layout, link_to->keys.count);
-	keymap_intern(index->map, &link_to->keys, numbers);
+	index->map = keymap_of(&link_to->keys, numbers);
 	key_column_spread(link_to, numbers, NO_KEY);
 	key_column_free(link_to);
 	key_count = index->map->keys.count;

@@ -19,6 +19,7 @@
 #include "pg/progress.h"
 #include "pg/role.h"
 #include "pg/settings.h"
+#include "pg/snapshot.h"
 #include "source/scan.h"
 
 #define ROWS_PER_PROGRESS_CHECK 16384
@@ -227,6 +228,7 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 {
 	Share share = {.context = CurrentMemoryContext, .readers = scan->readers};
 	const char *sql;
+	const PlannedStmt *plan;
 	SavedRole saved;
 
 	if (!could_divide(scan, forest))
@@ -237,7 +239,9 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 	/* Each process must aggregate once, not once for each partition. */
 	saved = role_save();
 	set_until_restore("enable_partitionwise_aggregate", "off");
-	if (query_plan(sql, scan->facts->inputs)->parallelModeNeeded)
+	plan = query_plan(sql, scan->facts->inputs);
+	check_snapshot_covers(plan->relationOids);
+	if (plan->parallelModeNeeded)
 		share.segment = dsm_create(sizeof(SharedScan), DSM_CREATE_NULL_IF_MAXSEGMENTS);
 
 	if (share.segment != NULL)

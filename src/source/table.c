@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "pg/snapshot.h"
 #include "source/table.h"
 
 #define MAX_ROWS (PG_INT32_MAX / 2)
@@ -59,6 +60,7 @@ key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
 	const char *sql = psprintf("SELECT %s FROM %s%s", expression_list_sql(table->select),
 							   scope->from, where_clause(filter));
 
+	check_snapshot_covers(query_plan(sql, scope->inputs)->relationOids);
 	query_read_typed(sql, scope->inputs, psprintf("reading %ss", scope->alias),
 					 expression_list_types(table->select), keep_row, table);
 }
