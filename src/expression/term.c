@@ -107,7 +107,8 @@ term_integer(Position at, int value)
 	return term_constant(at, VALUE_NUMBER, psprintf("%d", value));
 }
 
-Term *
+/* Where the formula stands, as a text for the errors of helper functions. */
+static Term *
 term_where(Position at)
 {
 	char *phrase = position_phrase(at);

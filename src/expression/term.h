@@ -33,9 +33,6 @@ extern Term *term_from_operand(Position at, Operand operand);
 extern Term *term_constant(Position at, ValueType type, const char *text);
 extern Term *term_integer(Position at, int value);
 
-/* Where the formula stands, as a text for the errors of helper functions. */
-extern Term *term_where(Position at);
-
 /* It stands where its first argument does, and has its calendar. */
 extern Term *term_apply(ValueType type, const char *template, List *arguments);
 #define term_wrap(type, template, argument) term_apply(type, template, list_make1(argument))

@@ -31,8 +31,9 @@ unquoted(const char *text)
 																	: text;
 }
 
-void
-dataflow_read_type(Step *step, const Doc *field, Declaration *declared, Calendar *calendar)
+/* A field's type, scale, format, separator and calendar, from the keys that say so. */
+static void
+read_type(Step *step, const Doc *field, Declaration *declared, Calendar *calendar)
 {
 	static const ValueType types[] = {VALUE_TEXT, VALUE_NUMBER, VALUE_DATETIME, VALUE_DATETIME};
 	const char *format = unquoted(doc_text_or(field, "format", NULL));
@@ -143,7 +144,7 @@ dataflow_read_digest(Step *step, const Doc *parameters)
 			continue;
 		names = lappend(names, unconstify(char *, field->name));
 		field->default_text = doc_text_or(lfirst(cell), "defaultValue", NULL);
-		dataflow_read_type(step, lfirst(cell), &field->declared, &field->calendar);
+		read_type(step, lfirst(cell), &field->declared, &field->calendar);
 		step->source.fields = lappend(step->source.fields, field);
 	}
 }
@@ -167,7 +168,7 @@ read_saql_field(Step *step, ComputedField *field, const Doc *keys)
 	const char *otherwise = doc_text_or(keys, "defaultValue", NULL);
 
 	field->formula = formula_parse(DIALECT_SAQL, doc_required_text(keys, "saqlExpression"), place);
-	dataflow_read_type(step, keys, &field->declared, &field->calendar);
+	read_type(step, keys, &field->declared, &field->calendar);
 	if (otherwise != NULL && otherwise[0] == '\'' && strchr(otherwise + 1, '\'') != NULL)
 		field->formula = formula_call(
 			DIALECT_SAQL, "coalesce",
