@@ -21,6 +21,34 @@ slice_init(Slice *slice, const Forest *forest, bool grouped)
 		slice->members = (NodeSet){slice->by_rank, forest->count, forest->count};
 }
 
+static void
+close_in_one_pass(Slice *slice)
+{
+	const Forest *forest = slice->forest;
+	NodeSet *members = &slice->members;
+	bool *is_member = slice->is_member;
+	Size count = 0;
+
+	for (int32 rank = forest->count; rank-- > 0;)
+	{
+		int32 node = slice->by_rank[rank];
+		const int32 *parents;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int nth = forest_parents(forest, node, &parents); nth-- > 0;)
+			is_member[parents[nth]] |= is_member[node];
+		count += is_member[node];
+	}
+
+	reserve_array(members->nodes, members->capacity, count);
+	members->count = count;
+	for (Size rank = 0, found = 0; found < count; rank++)
+	{
+		members->nodes[found] = slice->by_rank[rank];
+		found += is_member[slice->by_rank[rank]];
+	}
+}
+
 void
 slice_close(Slice *slice)
 {
@@ -32,19 +60,14 @@ slice_close(Slice *slice)
 		const int32 *parents;
 		int count = forest_parents(forest, members->nodes[i], &parents);
 
+		if (members->count > forest->count / SPARSE_SHARE)
+		{
+			close_in_one_pass(slice);
+			return;
+		}
 		CHECK_FOR_INTERRUPTS();
 		for (int nth = 0; nth < count; nth++)
 			slice_add(slice, parents[nth]);
-	}
-
-	if (members->count > forest->count / SPARSE_SHARE)
-	{
-		for (Size rank = 0, found = 0; found < members->count; rank++)
-		{
-			members->nodes[found] = slice->by_rank[rank];
-			found += slice->is_member[slice->by_rank[rank]];
-		}
-		return;
 	}
 
 	for (Size i = 0; forest->rank != NULL && i < members->count; i++)

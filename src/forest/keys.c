@@ -119,7 +119,17 @@ key_list_add_image(KeyList *list, const Datum *values, const bool *nulls)
 {
 	const KeyLayout *layout = list->layout;
 
-	/* One string is the commonest image. */
+	/* One group of a plain type, and one string, are the commonest images. */
+	if (layout->count == 1 && layout->null_words == 1 && layout->parts[0].by_value && !nulls[0])
+	{
+		uint64 *image;
+
+		key_list_add_word(list, list->image_words);
+		image = extend_image(list, 2);
+		image[0] = 0;
+		image[1] = integer_word(values[0], layout->parts[0].length);
+		return true;
+	}
 	if (layout->count > 1 || layout->null_words > 0 || layout->parts[0].length > 0)
 		return add_parts(list, values, nulls);
 	if (nulls[0])

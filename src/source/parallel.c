@@ -44,6 +44,8 @@ typedef struct Share
 	List *readers;
 	bool begun;
 	uint64 rows;
+	Datum values[FUNC_MAX_ARGS];
+	bool nulls[FUNC_MAX_ARGS];
 } Share;
 
 static Share *current_share = NULL;
@@ -86,7 +88,7 @@ join_as_worker(void)
 }
 
 /* Anyone can name the aggregate, even inside a fact's expression, so its arguments are checked. */
-static Share *
+static pg_noinline Share *
 begin_share(FunctionCallInfo fcinfo)
 {
 	if (IsParallelWorker() && current_share == NULL && hierroll_fold_segment[0] != '\0')
@@ -107,17 +109,16 @@ hierroll_fold_take(PG_FUNCTION_ARGS)
 {
 	Share *share = PG_ARGISNULL(0) ? begin_share(fcinfo) : (Share *) PG_GETARG_POINTER(0);
 	MemoryContext caller = MemoryContextSwitchTo(share->context);
-	Datum values[FUNC_MAX_ARGS];
-	bool nulls[FUNC_MAX_ARGS];
+	int count = PG_NARGS() - 1;
 	ListCell *cell;
 
-	for (int i = 1; i < PG_NARGS(); i++)
+	for (int i = 0; i < count; i++)
 	{
-		values[i - 1] = PG_GETARG_DATUM(i);
-		nulls[i - 1] = PG_ARGISNULL(i);
+		share->values[i] = PG_GETARG_DATUM(i + 1);
+		share->nulls[i] = PG_ARGISNULL(i + 1);
 	}
 	foreach (cell, share->readers)
-		fact_reader_take(lfirst(cell), values, nulls);
+		fact_reader_take(lfirst(cell), share->values, share->nulls);
 	if (++share->rows % ROWS_PER_PROGRESS_CHECK == 0)
 		progress_report("reading facts",
 						pg_atomic_add_fetch_u64(&share->shared->rows, ROWS_PER_PROGRESS_CHECK));
