@@ -38,12 +38,15 @@ CALL bench.beside_peer('rollup, 12 months', 'SELECT sum(total_value) FROM ' || :
     SELECT sum(total) FROM (SELECT sum(amount) AS total FROM up GROUP BY id, month) t
 $$);
 
--- The cost of its further rows is what a function takes to hand them over ready made.
-CREATE UNLOGGED TABLE further AS SELECT * FROM :monthly OFFSET :nodes;
-VACUUM (FREEZE) further;
-CREATE FUNCTION further_rows() RETURNS SETOF further LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE further; END';
-CALL bench.time('returning the further rows of 12 months, ready made', 'SELECT sum(total_value) FROM further_rows()');
-DROP TABLE further CASCADE;
+-- The cost of its further rows: what a function takes to hand them all over ready made, less what
+-- it takes for one row a node.
+CREATE UNLOGGED TABLE monthly AS SELECT * FROM :monthly;
+CREATE UNLOGGED TABLE plain AS SELECT * FROM hierroll.rollup('account', 'sale', 'amount', 'account_id', parent => 'parent_id');
+VACUUM (FREEZE) monthly, plain;
+CREATE FUNCTION rows_of(name text) RETURNS SETOF monthly LANGUAGE plpgsql AS $$BEGIN RETURN QUERY EXECUTE 'TABLE ' || name; END$$;
+CALL bench.time('returning the rows of 12 months, ready made', $$SELECT sum(total_value) FROM rows_of('monthly')$$);
+CALL bench.time('returning one row a node, ready made', $$SELECT sum(total_value) FROM rows_of('plain')$$);
+DROP TABLE monthly, plain CASCADE;
 
 CALL bench.beside_peer('rollup, count_distinct', $$
     SELECT sum(total_value)
@@ -57,6 +60,6 @@ DROP TABLE shared_account, sale;
 
 CALL bench.report('several parents, times one link', bench.ratio('rollup, several parents', 'rollup, one link'), at_most => 2.5);
 CALL bench.report('12 months less the further rows, times one link',
-    (bench.seconds('rollup, 12 months') - bench.seconds('returning the further rows of 12 months, ready made'))
-    / bench.seconds('rollup, one link'), at_most => 3);
+    (bench.seconds('rollup, 12 months') - bench.seconds('returning the rows of 12 months, ready made')
+     + bench.seconds('returning one row a node, ready made')) / bench.seconds('rollup, one link'), at_most => 3);
 CALL bench.report('count_distinct, times one link', bench.ratio('rollup, count_distinct', 'rollup, one link'), at_most => 6);
