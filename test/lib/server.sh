@@ -67,7 +67,8 @@ copy_postgresql() {
 		mkdir -p "$scratch/install$dir"
 		cp -Rsn "$dir/." "$scratch/install$dir"
 	done
-	find "$scratch/install" -name '*hierroll*' -prune -exec rm -rf {} +
+	# Installing must not write through a link to a copy that the system has.
+	find "$scratch/install" -type l -name 'hierroll*' -delete
 	dir=$("$PG_CONFIG" --bindir)
 	bindir=$scratch/install$dir
 	for program in postgres initdb pg_ctl pg_config pg_upgrade; do
