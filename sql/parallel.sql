@@ -82,6 +82,14 @@ RESET max_parallel_workers_per_gather;
 CREATE FUNCTION unsafe() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN 0; END';
 SELECT total(:'in_worker' || ' + unsafe()');
 
+-- A refresh uses them too, for measures with different filters in one scan: 80, and 1 + ... + 10.
+CALL hierroll.create_hierarchy('divided', 'one_node', 'id', 'id');
+CALL hierroll.add_measure('divided', 'in workers', 'spread', :'in_worker', '1');
+CALL hierroll.add_measure('divided', 'first ten', 'spread', 'id', '1', fact_filter => 'id <= 10');
+CALL hierroll.refresh('divided');
+SELECT measure_type, total_value FROM divided_summary ORDER BY 1;
+CALL hierroll.drop_hierarchy('divided');
+
 -- They see the transaction's own changes, and the caller's policies.
 BEGIN;
 DELETE FROM spread WHERE id > 50;
