@@ -35,17 +35,27 @@ linked_digits(const Sums *sums)
 	return sums->lanes[LANE_DIGITS].books[BOOK_LINKED];
 }
 
-void
-sums_flush(Sums *sums)
+static void
+drain_narrow(Sums *sums)
 {
 	Cell *cells;
 
-	if (sums->narrow == NULL)
+	if (sums->narrow == NULL || sums->magnitude == 0)
 		return;
 	cells = book_cells(linked_digits(sums));
 	for (int32 node = 0; node < linked_digits(sums)->node_count; node++)
+	{
 		cells[node].integer += sums->narrow[node];
-	pfree(sums->narrow);
+		sums->narrow[node] = 0;
+	}
+}
+
+void
+sums_flush(Sums *sums)
+{
+	drain_narrow(sums);
+	if (sums->narrow != NULL)
+		pfree(sums->narrow);
 	sums->narrow = NULL;
 }
 
@@ -67,16 +77,9 @@ make_room(Sums *sums, const Amount *amount, int128 *digits)
 
 		if (!fits_with_more_places(sums->magnitude, more))
 			return false;
+		drain_narrow(sums);
 		for (int i = 0; i < TOTALS_BOOKS; i++)
 			book_multiply(sums->lanes[LANE_DIGITS].books[i], place_values[more]);
-		for (int32 node = 0;
-			 sums->narrow != NULL && sums->magnitude > 0 && node < linked_digits(sums)->node_count;
-			 node++)
-		{
-			book_post_integer(linked_digits(sums), 0, node,
-							  sums->narrow[node] * place_values[more]);
-			sums->narrow[node] = 0;
-		}
 		sums->magnitude *= place_values[more];
 		sums->places = amount->places;
 	}
