@@ -6,7 +6,7 @@ top := $(dir $(firstword $(MAKEFILE_LIST)))
 matching = $(sort $(patsubst $(top)%,%,$(wildcard $(addprefix $(top),$(1)))))
 
 MODULE_big = hierroll
-OBJS := $(patsubst %.c,%.o,$(call matching,src/*.c src/*/*.c src/*/*/*.c))
+OBJS := $(patsubst %.c,%.o,$(call matching,src/*.c src/*/*.c src/*/*/*.c src/*/*/*/*.c))
 DATA_built = sql/extension/hierroll--$(EXTVERSION).sql
 SCRIPT_PARTS = $(call matching,sql/extension/[0-9]*.sql)
 

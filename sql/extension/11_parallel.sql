@@ -1,4 +1,4 @@
--- The aggregate through which parallel workers fold facts; see src/source/parallel.c.
+-- The aggregate through which parallel workers fold facts; see src/rollup/parallel.c.
 
 CREATE FUNCTION hierroll.fold_take(internal, VARIADIC "any") RETURNS internal
 AS 'MODULE_PATHNAME', 'hierroll_fold_take' LANGUAGE c PARALLEL SAFE;

@@ -7,8 +7,8 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 
-#include "definition/needs.h"
-#include "definition/stored.h"
+#include "definition/bind/needs.h"
+#include "definition/stored_definition.h"
 #include "pg/call.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"

@@ -3,7 +3,7 @@
 
 #include "utils/builtins.h"
 
-#include "definition/stored.h"
+#include "definition/stored_definition.h"
 #include "pg/call.h"
 
 /* Mermaid reads quotes, markup and entity codes even in a quoted label. */

@@ -4,11 +4,11 @@
  * A reader fills in what the document says and looks at no table. Fields are named as the
  * document names them, at any length.
  */
-#ifndef HIERROLL_GRAPH_H
-#define HIERROLL_GRAPH_H
+#ifndef HIERROLL_DEFINITION_GRAPH_H
+#define HIERROLL_DEFINITION_GRAPH_H
 
-#include "definition/document.h"
-#include "expression/translate.h"
+#include "definition/read/document.h"
+#include "formula/translate.h"
 #include "writeback/writeback.h"
 
 #define MAX_GRAPH_NODES 10000

@@ -1,5 +1,5 @@
-#ifndef HIERROLL_AGGREGATE_H
-#define HIERROLL_AGGREGATE_H
+#ifndef HIERROLL_FOLD_AGGREGATE_H
+#define HIERROLL_FOLD_AGGREGATE_H
 
 typedef enum Aggregate
 {

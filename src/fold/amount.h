@@ -1,6 +1,6 @@
 /* Exact decimals as machine integers, where they fit. */
-#ifndef HIERROLL_AMOUNT_H
-#define HIERROLL_AMOUNT_H
+#ifndef HIERROLL_FOLD_AMOUNT_H
+#define HIERROLL_FOLD_AMOUNT_H
 
 #include "utils/numeric.h"
 

@@ -1,6 +1,6 @@
 /* One accumulator. Zeroed, it is empty. It owns the numeric that it points to, if any. */
-#ifndef HIERROLL_CELL_H
-#define HIERROLL_CELL_H
+#ifndef HIERROLL_FOLD_CELL_H
+#define HIERROLL_FOLD_CELL_H
 
 #include "fold/amount.h"
 

@@ -5,10 +5,10 @@
  * The exception has one node above another: it must not become a child value of the upper one.
  * Such a fact is painted onto just the stretches of route that it belongs to.
  */
-#ifndef HIERROLL_EXTREMES_H
-#define HIERROLL_EXTREMES_H
+#ifndef HIERROLL_FOLD_EXTREMES_H
+#define HIERROLL_FOLD_EXTREMES_H
 
-#include "fold/book.h"
+#include "fold/cell_table.h"
 #include "fold/fact.h"
 #include "forest/lineage.h"
 

@@ -1,5 +1,5 @@
-#ifndef HIERROLL_FACT_H
-#define HIERROLL_FACT_H
+#ifndef HIERROLL_FOLD_FACT_H
+#define HIERROLL_FOLD_FACT_H
 
 #include "fold/amount.h"
 

@@ -1,6 +1,6 @@
 /* Facts in, a row for each node or each pair of node and group out. */
-#ifndef HIERROLL_FOLD_H
-#define HIERROLL_FOLD_H
+#ifndef HIERROLL_FOLD_FOLD_H
+#define HIERROLL_FOLD_FOLD_H
 
 #include "fold/aggregate.h"
 #include "fold/fact.h"

@@ -2,8 +2,8 @@
  * Combines facts that have the same nodes and group, for as long as a small cache remembers them.
  * With several parents, placing such a fact costs a walk over the junctions above it.
  */
-#ifndef HIERROLL_RECENT_H
-#define HIERROLL_RECENT_H
+#ifndef HIERROLL_FOLD_RECENT_H
+#define HIERROLL_FOLD_RECENT_H
 
 #include "fold/aggregate.h"
 #include "fold/fact.h"

@@ -1,6 +1,6 @@
 /* The nodes that one group has rows for: those with its facts, and all their ancestors. */
-#ifndef HIERROLL_SLICE_H
-#define HIERROLL_SLICE_H
+#ifndef HIERROLL_FOLD_SLICE_H
+#define HIERROLL_FOLD_SLICE_H
 
 #include "forest/forest.h"
 #include "forest/nodeset.h"

@@ -2,8 +2,8 @@
  * Brings rows with equal keys together, within work_mem. It sorts by hash, since a key's type
  * need not have an order.
  */
-#ifndef HIERROLL_SORTER_H
-#define HIERROLL_SORTER_H
+#ifndef HIERROLL_FOLD_SORTER_H
+#define HIERROLL_FOLD_SORTER_H
 
 #include "forest/keys.h"
 

@@ -1,6 +1,6 @@
 /* Item numbers sorted into buckets: the edges above each node, say, or the cells of each group. */
-#ifndef HIERROLL_BUCKETS_H
-#define HIERROLL_BUCKETS_H
+#ifndef HIERROLL_FOREST_BUCKETS_H
+#define HIERROLL_FOREST_BUCKETS_H
 
 typedef struct Buckets
 {

@@ -5,8 +5,8 @@
  * and a subtree is a range of numbers. Nothing passes through a loop: a node on one has no
  * parents and no children here.
  */
-#ifndef HIERROLL_FOREST_H
-#define HIERROLL_FOREST_H
+#ifndef HIERROLL_FOREST_FOREST_H
+#define HIERROLL_FOREST_FOREST_H
 
 #include "forest/buckets.h"
 #include "pg/spool.h"

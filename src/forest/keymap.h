@@ -5,8 +5,8 @@
  * fetched well before they are read. That is why this is not simplehash, and it holds no pointers
  * so that a parallel worker can take a copy.
  */
-#ifndef HIERROLL_KEYMAP_H
-#define HIERROLL_KEYMAP_H
+#ifndef HIERROLL_FOREST_KEYMAP_H
+#define HIERROLL_FOREST_KEYMAP_H
 
 #include "forest/keys.h"
 #include "forest/packedmap.h"

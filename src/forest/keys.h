@@ -5,8 +5,8 @@
  * then each part padded with zeros to whole words. Images hold no pointers and give their own
  * length, so two can be compared word by word.
  */
-#ifndef HIERROLL_KEYS_H
-#define HIERROLL_KEYS_H
+#ifndef HIERROLL_FOREST_KEYS_H
+#define HIERROLL_FOREST_KEYS_H
 
 #include "fmgr.h"
 

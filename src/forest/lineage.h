@@ -5,8 +5,8 @@
  * nodes where those paths start are the set's cover. A tree needs no more than the set itself;
  * each junction above it, a node with a parent besides its spanning one, adds its other parents.
  */
-#ifndef HIERROLL_LINEAGE_H
-#define HIERROLL_LINEAGE_H
+#ifndef HIERROLL_FOREST_LINEAGE_H
+#define HIERROLL_FOREST_LINEAGE_H
 
 #include "forest/forest.h"
 #include "forest/nodeset.h"

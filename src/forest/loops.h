@@ -1,5 +1,5 @@
-#ifndef HIERROLL_LOOPS_H
-#define HIERROLL_LOOPS_H
+#ifndef HIERROLL_FOREST_LOOPS_H
+#define HIERROLL_FOREST_LOOPS_H
 
 #include "forest/forest.h"
 

@@ -1,6 +1,6 @@
 /* A growing array of node numbers. */
-#ifndef HIERROLL_NODESET_H
-#define HIERROLL_NODESET_H
+#ifndef HIERROLL_FOREST_NODESET_H
+#define HIERROLL_FOREST_NODESET_H
 
 #include "pg/memory.h"
 

@@ -2,8 +2,8 @@
  * A map for integer keys that lie within 2^32 of each other, as nearly all ids do. It is
  * half the size of a KeyMap's table, and a lookup is one cache line and a few vector instructions.
  */
-#ifndef HIERROLL_PACKEDMAP_H
-#define HIERROLL_PACKEDMAP_H
+#ifndef HIERROLL_FOREST_PACKEDMAP_H
+#define HIERROLL_FOREST_PACKEDMAP_H
 
 #include "forest/keys.h"
 #include "pg/spool.h"

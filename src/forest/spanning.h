@@ -1,6 +1,6 @@
 /* Picks each node's way up where nodes may have several. They are numbered as read. */
-#ifndef HIERROLL_SPANNING_H
-#define HIERROLL_SPANNING_H
+#ifndef HIERROLL_FOREST_SPANNING_H
+#define HIERROLL_FOREST_SPANNING_H
 
 #include "forest/forest.h"
 

@@ -1,6 +1,6 @@
 /* Lists a node's ancestors or descendants, each once, with its shortest distance. */
-#ifndef HIERROLL_WALK_H
-#define HIERROLL_WALK_H
+#ifndef HIERROLL_FOREST_WALK_H
+#define HIERROLL_FOREST_WALK_H
 
 #include "forest/forest.h"
 

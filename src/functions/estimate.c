@@ -8,9 +8,9 @@
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 
+#include "argument/keytype.h"
 #include "functions/signature.h"
 #include "pg/compat.h"
-#include "source/keytype.h"
 
 /* The share of the nodes that a named ancestor is taken to have below it. */
 #define SUBTREE_SHARE 0.1

@@ -1,8 +1,8 @@
 /* The set-returning functions' arguments. In an _as form, a typed NULL comes before them all. */
-#ifndef HIERROLL_SIGNATURE_H
-#define HIERROLL_SIGNATURE_H
+#ifndef HIERROLL_FUNCTIONS_SIGNATURE_H
+#define HIERROLL_FUNCTIONS_SIGNATURE_H
 
-#include "source/measure.h"
+#include "argument/measure.h"
 
 /* flatten, ancestry and problems begin alike. */
 enum

@@ -2,8 +2,8 @@
  * The bytes of a route, one piece for each level. Routes come depth first, so each row changes one
  * piece and then copies the whole, in whichever order the caller wants.
  */
-#ifndef HIERROLL_TRAIL_H
-#define HIERROLL_TRAIL_H
+#ifndef HIERROLL_FUNCTIONS_TRAIL_H
+#define HIERROLL_FUNCTIONS_TRAIL_H
 
 typedef struct Trail
 {

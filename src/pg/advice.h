@@ -1,6 +1,6 @@
 /* Puts our hint on errors that PostgreSQL raises, where its own would mislead. */
-#ifndef HIERROLL_ADVICE_H
-#define HIERROLL_ADVICE_H
+#ifndef HIERROLL_PG_ADVICE_H
+#define HIERROLL_PG_ADVICE_H
 
 typedef struct Advice
 {

@@ -1,6 +1,6 @@
 /* Work that may fail without ending the statement. */
-#ifndef HIERROLL_ATTEMPT_H
-#define HIERROLL_ATTEMPT_H
+#ifndef HIERROLL_PG_ATTEMPT_H
+#define HIERROLL_PG_ATTEMPT_H
 
 /*
  * Does it in a subtransaction and the current memory context, and returns its error or NULL.

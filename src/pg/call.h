@@ -1,6 +1,6 @@
 /* Reading the arguments of a SQL function, and returning its rows. */
-#ifndef HIERROLL_CALL_H
-#define HIERROLL_CALL_H
+#ifndef HIERROLL_PG_CALL_H
+#define HIERROLL_PG_CALL_H
 
 #include "access/tupdesc.h"
 

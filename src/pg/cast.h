@@ -1,6 +1,6 @@
 /* Values to and from text, as a SQL cast would do it. */
-#ifndef HIERROLL_CAST_H
-#define HIERROLL_CAST_H
+#ifndef HIERROLL_PG_CAST_H
+#define HIERROLL_PG_CAST_H
 
 #include "fmgr.h"
 

@@ -1,6 +1,6 @@
 /* The differences between PostgreSQL 15 and 18. No other file tests the version. */
-#ifndef HIERROLL_COMPAT_H
-#define HIERROLL_COMPAT_H
+#ifndef HIERROLL_PG_COMPAT_H
+#define HIERROLL_PG_COMPAT_H
 
 #include "catalog/pg_class.h"
 #include "catalog/pg_namespace.h"

@@ -1,6 +1,6 @@
 /* Statements that take no parameters and give no rows. */
-#ifndef HIERROLL_DDL_H
-#define HIERROLL_DDL_H
+#ifndef HIERROLL_PG_DDL_H
+#define HIERROLL_PG_DDL_H
 
 #include "pg/query.h"
 

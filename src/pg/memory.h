@@ -4,8 +4,8 @@
  * A job is a memory context. All that is allocated in it or below it counts against the limit,
  * which is checked by the functions here; they also allow arrays of over 1 GB.
  */
-#ifndef HIERROLL_MEMORY_H
-#define HIERROLL_MEMORY_H
+#ifndef HIERROLL_PG_MEMORY_H
+#define HIERROLL_PG_MEMORY_H
 
 extern MemoryContext job_context_create(MemoryContext parent);
 

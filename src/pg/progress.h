@@ -1,6 +1,6 @@
 /* Notices that say how far a long call has come. */
-#ifndef HIERROLL_PROGRESS_H
-#define HIERROLL_PROGRESS_H
+#ifndef HIERROLL_PG_PROGRESS_H
+#define HIERROLL_PG_PROGRESS_H
 
 #include "miscadmin.h"
 

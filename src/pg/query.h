@@ -1,6 +1,6 @@
 /* Runs SQL. Each call opens and closes SPI by itself and returns in the caller's memory context. */
-#ifndef HIERROLL_QUERY_H
-#define HIERROLL_QUERY_H
+#ifndef HIERROLL_PG_QUERY_H
+#define HIERROLL_PG_QUERY_H
 
 #include "executor/tuptable.h"
 #include "nodes/params.h"

@@ -1,6 +1,6 @@
 /* Pieces of SQL text that mean the same under any search_path. */
-#ifndef HIERROLL_QUOTE_H
-#define HIERROLL_QUOTE_H
+#ifndef HIERROLL_PG_QUOTE_H
+#define HIERROLL_PG_QUOTE_H
 
 extern char *quote_relation(Oid relid);
 extern char *quote_type(Oid type, int32 typmod);

@@ -1,6 +1,6 @@
 /* Runs code as another role, or under other settings. An error undoes both by itself. */
-#ifndef HIERROLL_ROLE_H
-#define HIERROLL_ROLE_H
+#ifndef HIERROLL_PG_ROLE_H
+#define HIERROLL_PG_ROLE_H
 
 typedef struct SavedRole
 {

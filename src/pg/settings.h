@@ -1,6 +1,6 @@
 /* The hierroll.* settings. */
-#ifndef HIERROLL_SETTINGS_H
-#define HIERROLL_SETTINGS_H
+#ifndef HIERROLL_PG_SETTINGS_H
+#define HIERROLL_PG_SETTINGS_H
 
 extern int hierroll_max_depth;
 extern int hierroll_max_routes;

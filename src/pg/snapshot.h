@@ -1,6 +1,6 @@
 /* Where a snapshot cannot be trusted. */
-#ifndef HIERROLL_SNAPSHOT_H
-#define HIERROLL_SNAPSHOT_H
+#ifndef HIERROLL_PG_SNAPSHOT_H
+#define HIERROLL_PG_SNAPSHOT_H
 
 #include "nodes/pg_list.h"
 

@@ -2,8 +2,8 @@
  * A temporary file that carries data between a leader and its parallel workers. Shared memory
  * would do too, but containers often allow only 64 MB of it.
  */
-#ifndef HIERROLL_SPOOL_H
-#define HIERROLL_SPOOL_H
+#ifndef HIERROLL_PG_SPOOL_H
+#define HIERROLL_PG_SPOOL_H
 
 #include "storage/fileset.h"
 

@@ -1,6 +1,6 @@
 /* Lists of C strings. */
-#ifndef HIERROLL_STRINGS_H
-#define HIERROLL_STRINGS_H
+#ifndef HIERROLL_PG_STRINGS_H
+#define HIERROLL_PG_STRINGS_H
 
 #include "nodes/pg_list.h"
 

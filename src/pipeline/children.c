@@ -4,11 +4,11 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "forest/path.h"
 #include "pg/call.h"
 #include "pg/quote.h"
-#include "pipeline/keys.h"
+#include "pg/relation.h"
 #include "registry/catalog.h"
-#include "source/path.h"
 
 typedef struct Child
 {

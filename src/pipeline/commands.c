@@ -11,8 +11,8 @@
 #include "pg/quote.h"
 #include "pipeline/pipeline.h"
 #include "registry/catalog.h"
+#include "registry/created_relation.h"
 #include "registry/owner.h"
-#include "registry/relation.h"
 
 #define MAX_SEQUENCE 1000000
 

@@ -1,6 +1,6 @@
 /* SQL over an executable's source rows that follows their references. */
-#ifndef HIERROLL_LOOKUP_H
-#define HIERROLL_LOOKUP_H
+#ifndef HIERROLL_PIPELINE_LOOKUP_H
+#define HIERROLL_PIPELINE_LOOKUP_H
 
 #include "lib/stringinfo.h"
 

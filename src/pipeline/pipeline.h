@@ -2,22 +2,23 @@
  * A pipeline in memory.
  *
  * Building, validating and running all work it out afresh, from what the user asked for and from
- * the tables as they are: load.c reads the objects, field.c and reference.c map them,
+ * the tables as they are: load_pipeline.c reads the objects, field.c and map_references.c map them,
  * order.c puts them in order and cascade.c finds where criteria pass down. What a build stores is
  * for display, and for a run to check that it is about to do what the view shows.
  *
- * A run first reads all source rows under one snapshot (select.c). Then it writes one executable
- * after another (run.c), looking up each reference in the target as it then stands (lookup.c).
+ * A run first reads all source rows under one snapshot (source_rows.c). Then it writes one
+ * executable after another (run_pipeline.c), looking up each reference in the target as it then
+ * stands (lookup.c).
  */
-#ifndef HIERROLL_PIPELINE_H
-#define HIERROLL_PIPELINE_H
+#ifndef HIERROLL_PIPELINE_PIPELINE_H
+#define HIERROLL_PIPELINE_PIPELINE_H
 
 #include "utils/resowner.h"
 
+#include "argument/argument.h"
+#include "pg/relation.h"
 #include "pg/role.h"
-#include "pipeline/keys.h"
 #include "registry/object.h"
-#include "source/argument.h"
 #include "writeback/statements.h"
 
 typedef struct Pipeline Pipeline;
@@ -123,7 +124,7 @@ struct Pipeline
 #define inserts_rows(executable)                                                                   \
 	((executable)->action == WRITE_INSERT || (executable)->action == WRITE_UPSERT)
 
-/* load.c */
+/* load_pipeline.c */
 extern const char *action_name(WriteAction action);
 extern WriteAction parse_action(const char *name);
 
@@ -157,7 +158,7 @@ extern Field *field_named(const Executable *executable, const char *name);
 extern SqlExpr *source_column(const Executable *executable, const char *name);
 extern const char *value_column_name(Oid table, const SqlExpr *value);
 
-/* reference.c */
+/* map_references.c */
 extern void map_references(Pipeline *pipeline);
 extern List *nullable_fields(const Reference *reference);
 extern List *filled_fields(const Reference *reference);
@@ -179,7 +180,7 @@ extern void order_executables(Pipeline *pipeline);
 extern void trace_cascades(Pipeline *pipeline);
 extern bool takes_all_rows(const Executable *executable);
 
-/* select.c */
+/* source_rows.c */
 
 /* Fills `rows` and `all_rows`. Returns false if some could not be read. */
 extern bool select_rows(Pipeline *pipeline);
@@ -197,10 +198,10 @@ extern void read_joined(const Executable *executable, const char *sql, RowHandle
 extern QueryInputs *source_inputs(const Pipeline *pipeline, const char *sql);
 extern SavedRole plan_linear_joins(void);
 
-/* referenced.c */
+/* referenced_only.c */
 extern void keep_referenced_rows(Pipeline *pipeline);
 
-/* check.c */
+/* problems.c */
 extern char *problem_text(const ErrorData *error); /* NULL for no error */
 extern bool run_step(Executable *executable, void (*step)(void *));
 extern void select_and_check(Pipeline *pipeline);

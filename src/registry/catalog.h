@@ -10,8 +10,8 @@
  * If it holds what users defined, grant SELECT to PUBLIC and call pg_extension_config_dump.
  * Its foreign keys then only cascade: see sql/extension/99_catalog.sql.
  */
-#ifndef HIERROLL_CATALOG_H
-#define HIERROLL_CATALOG_H
+#ifndef HIERROLL_REGISTRY_CATALOG_H
+#define HIERROLL_REGISTRY_CATALOG_H
 
 #include "pg/query.h"
 

@@ -14,9 +14,9 @@
 
 #include "pg/compat.h"
 #include "registry/catalog.h"
+#include "registry/created_relation.h"
 #include "registry/object.h"
 #include "registry/owner.h"
-#include "registry/relation.h"
 #include "registry/schedule.h"
 
 /* Parsing cuts an identifier to between 60 and 63 bytes, so a name this short is whole. */

@@ -10,8 +10,8 @@
  *		run					object_open, owner_enter, the work, owner_leave, run_log_add
  *		drop				object_open_to_drop, the kind's own cleaning up, object_drop
  */
-#ifndef HIERROLL_OBJECT_H
-#define HIERROLL_OBJECT_H
+#ifndef HIERROLL_REGISTRY_OBJECT_H
+#define HIERROLL_REGISTRY_OBJECT_H
 
 #include "nodes/pg_list.h"
 

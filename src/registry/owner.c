@@ -12,8 +12,8 @@
 #include "pg/call.h"
 #include "pg/strings.h"
 #include "registry/catalog.h"
+#include "registry/created_relation.h"
 #include "registry/owner.h"
-#include "registry/relation.h"
 
 /* Beside search_path, these change how an expression is parsed or what it gives. */
 static const char *const captured_settings[] = {

@@ -1,6 +1,6 @@
 /* Whose rights, and which settings, a stored object runs with. */
-#ifndef HIERROLL_OWNER_H
-#define HIERROLL_OWNER_H
+#ifndef HIERROLL_REGISTRY_OWNER_H
+#define HIERROLL_REGISTRY_OWNER_H
 
 #include "pg/role.h"
 #include "registry/object.h"

@@ -1,6 +1,6 @@
 /* The log behind the view hierroll.runs. A run that fails takes its entry with it. */
-#ifndef HIERROLL_RUN_LOG_H
-#define HIERROLL_RUN_LOG_H
+#ifndef HIERROLL_REGISTRY_RUN_LOG_H
+#define HIERROLL_REGISTRY_RUN_LOG_H
 
 #include "datatype/timestamp.h"
 

@@ -1,6 +1,6 @@
 /* The pg_cron job of a stored object. */
-#ifndef HIERROLL_SCHEDULE_H
-#define HIERROLL_SCHEDULE_H
+#ifndef HIERROLL_REGISTRY_SCHEDULE_H
+#define HIERROLL_REGISTRY_SCHEDULE_H
 
 #include "registry/object.h"
 

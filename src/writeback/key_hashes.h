@@ -1,6 +1,6 @@
 /* Tells cheaply that no key is repeated, which is the usual case, by sorting the keys' hashes. */
-#ifndef HIERROLL_KEY_HASHES_H
-#define HIERROLL_KEY_HASHES_H
+#ifndef HIERROLL_WRITEBACK_KEY_HASHES_H
+#define HIERROLL_WRITEBACK_KEY_HASHES_H
 
 #include "writeback/statements.h"
 

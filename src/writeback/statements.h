@@ -1,6 +1,6 @@
 /* The SQL of a writeback. */
-#ifndef HIERROLL_STATEMENTS_H
-#define HIERROLL_STATEMENTS_H
+#ifndef HIERROLL_WRITEBACK_STATEMENTS_H
+#define HIERROLL_WRITEBACK_STATEMENTS_H
 
 #include "nodes/bitmapset.h"
 

@@ -2,8 +2,8 @@
  * Writes the rows of a query into a table or view, a set at a time and by SQL, so that triggers,
  * constraints, privileges and policies hold.
  */
-#ifndef HIERROLL_WRITEBACK_H
-#define HIERROLL_WRITEBACK_H
+#ifndef HIERROLL_WRITEBACK_WRITEBACK_H
+#define HIERROLL_WRITEBACK_WRITEBACK_H
 
 #include "utils/relcache.h"
 

@@ -18,8 +18,8 @@
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
-#include "expression/infer.h"
-#include "expression/translate.h"
+#include "formula/infer_type.h"
+#include "formula/translate.h"
 #include "pg/query.h"
 
 PG_MODULE_MAGIC;

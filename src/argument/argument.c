@@ -1,0 +1,331 @@
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "storage/lmgr.h"
+#include "utils/builtins.h"
+#include "utils/formatting.h"
+#include "utils/lsyscache.h"
+#include "utils/varlena.h"
+
+#include "argument/argument.h"
+#include "argument/split.h"
+#include "pg/compat.h"
+#include "pg/quote.h"
+
+#define MAX_TYPING_DISTANCE 3
+
+typedef enum ArgumentForm
+{
+	ONE_EXPRESSION,
+	EXPRESSION_LIST,
+	ONE_KEY,
+	KEY_LIST
+} ArgumentForm;
+
+/* A table argument is named as the plural of its alias: nodes, edges, facts. */
+static void
+check_relation(Oid relid, const char *alias)
+{
+	char kind;
+
+	LockRelationOid(relid, AccessShareLock);
+	kind = get_rel_relkind(relid);
+	if (kind != RELKIND_RELATION && kind != RELKIND_VIEW && kind != RELKIND_MATVIEW &&
+		kind != RELKIND_PARTITIONED_TABLE && kind != RELKIND_FOREIGN_TABLE)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("invalid argument \"%ss\": %s is not a table or view", alias,
+					   quote_relation(relid)),
+				errhint("Pass a table, a view, a materialized view or a foreign table."));
+}
+
+Scope *
+scope_create(RowSource source, const char *alias, const QueryInputs *inputs)
+{
+	Scope *scope = palloc0(sizeof(Scope));
+	ListCell *cell;
+
+	scope->relid = source.relid;
+	scope->alias = alias;
+	scope->inputs = inputs;
+	if (OidIsValid(source.relid))
+	{
+		check_relation(source.relid, alias);
+		scope->name = get_rel_name(source.relid);
+		scope->from = psprintf("%s %s", quote_relation(source.relid), quote_identifier(alias));
+	}
+	else if (source.query != NULL)
+	{
+		scope->name = psprintf("%ss", alias);
+		scope->from = psprintf("(%s) %s", source.query, quote_identifier(alias));
+	}
+	else
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("argument \"%ss\" must not be null", alias),
+				errhint("Pass the name of a table or view."));
+
+	foreach (cell, query_analyze(psprintf("SELECT * FROM %s", scope->from), inputs)->targetList)
+		scope->column_names = lappend(scope->column_names, lfirst_node(TargetEntry, cell)->resname);
+	return scope;
+}
+
+static bool
+is_column_name(const Scope *scope, const char *text)
+{
+	ListCell *cell;
+
+	foreach (cell, scope->column_names)
+		if (strcmp(lfirst(cell), text) == 0)
+			return true;
+	return false;
+}
+
+/* PostgreSQL's own suggestion is lost on a name that does not parse, such as "account ID". */
+static const char *
+nearest_column(const Scope *scope, const char *text)
+{
+	const char *nearest = NULL;
+	int limit = Min(MAX_TYPING_DISTANCE, strlen(text) / 2);
+	const char *typed = asc_tolower(text, strlen(text));
+	ListCell *cell;
+
+	if (strlen(text) >= 2 * NAMEDATALEN)
+		return NULL;
+	foreach (cell, scope->column_names)
+	{
+		const char *name = asc_tolower(lfirst(cell), strlen(lfirst(cell)));
+		int distance = varstr_levenshtein(typed, strlen(typed), name, strlen(name), 1, 1, 1, true);
+
+		if (distance <= limit)
+		{
+			nearest = lfirst(cell);
+			limit = distance - 1;
+		}
+	}
+	return nearest;
+}
+
+static SqlExpr *
+check_expression(const Scope *scope, const char *text)
+{
+	SqlExpr *expr = palloc0(sizeof(SqlExpr));
+	TargetEntry *target;
+
+	if (is_column_name(scope, text))
+		expr->sql = quote_qualified_identifier(scope->alias, text);
+	else
+	{
+		if (list_length(split_list(text, NIL)) != 1 || parse_target(text)->name != NULL)
+			raise_not_one_expression();
+		expr->sql = psprintf("(%s%s)", text, strstr(text, "--") ? "\n" : "");
+	}
+
+	expr->query =
+		query_analyze(psprintf("SELECT %s FROM %s", expr->sql, scope->from), scope->inputs);
+	if (list_length(expr->query->targetList) != 1)
+		raise_not_one_expression();
+	if (expr->query->hasAggs || expr->query->hasWindowFuncs || expr->query->hasTargetSRFs)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("aggregate, window and set-returning functions are not allowed here"),
+				errhint("Give an expression over one row, or put the function in a view."));
+
+	target = linitial_node(TargetEntry, expr->query->targetList);
+	expr->name = strcmp(target->resname, "?column?") == 0 ? NULL : target->resname;
+	expr->type = exprType((Node *) target->expr);
+	expr->typmod = exprTypmod((Node *) target->expr);
+	expr->collation = exprCollation((Node *) target->expr);
+	if (get_typtype(expr->type) == TYPTYPE_PSEUDO && expr->type != RECORDOID)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("type %s is not allowed here", format_type_be(expr->type)),
+				errhint("Cast it to an ordinary type."));
+
+	/* A bare literal is text in a select list, but as an aggregate's argument it stays untyped. */
+	if (expr->type == TEXTOID && !contain_var_clause((Node *) target->expr))
+		expr->sql = psprintf("(%s::pg_catalog.text)", expr->sql);
+	return expr;
+}
+
+static SqlExpr *
+check_named_expression(const Scope *scope, const char *text)
+{
+	char *name = NULL;
+	SqlExpr *expr =
+		check_expression(scope, is_column_name(scope, text) ? text : split_alias(text, &name));
+
+	if (name != NULL)
+		expr->name = name;
+	return expr;
+}
+
+static List *
+check_key(const Scope *scope, const char *text)
+{
+	List *parts =
+		is_column_name(scope, text) ? NIL : split_parenthesized(text, scope->column_names);
+	ListCell *cell;
+
+	if (parts == NIL)
+		return list_make1(check_expression(scope, text));
+	foreach (cell, parts)
+		lfirst(cell) = check_expression(scope, lfirst(cell));
+	return parts;
+}
+
+static List *
+check_form(const Scope *scope, const char *text, ArgumentForm form)
+{
+	List *items = is_column_name(scope, text) ? list_make1(pstrdup(text))
+											  : split_list(text, scope->column_names);
+	ListCell *cell;
+
+	if (form == ONE_KEY && list_length(items) > 1)
+		ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("must be one key, not a list"),
+				errhint("A composite key goes in parentheses: '(%s)'.", text));
+	if (form == ONE_EXPRESSION && list_length(items) > 1)
+		raise_not_one_expression();
+
+	foreach (cell, items)
+	{
+		if (form == ONE_EXPRESSION)
+			lfirst(cell) = check_expression(scope, lfirst(cell));
+		else if (form == EXPRESSION_LIST)
+			lfirst(cell) = check_named_expression(scope, lfirst(cell));
+		else
+			lfirst(cell) = check_key(scope, lfirst(cell));
+	}
+	return items;
+}
+
+ErrorData *
+argument_error(const char *argument)
+{
+	ErrorData *error = CopyErrorData();
+	int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
+
+	if (category != ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION &&
+		category != ERRCODE_DATA_EXCEPTION && category != ERRCODE_FEATURE_NOT_SUPPORTED &&
+		category != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+		PG_RE_THROW();
+	FlushErrorState();
+
+	/* A position would point into a query that the user never saw. */
+	error->message = psprintf("invalid argument \"%s\": %s", argument, error->message);
+	error->cursorpos = error->internalpos = 0;
+	error->internalquery = NULL;
+	return error;
+}
+
+static NORETURN void
+rethrow_for_argument(const Scope *scope, const char *argument, const char *text)
+{
+	ErrorData *error = argument_error(argument);
+	const char *nearest = error->hint == NULL || error->sqlerrcode == ERRCODE_UNDEFINED_COLUMN
+							  ? nearest_column(scope, text)
+							  : NULL;
+
+	error->detail = psprintf("The argument is \"%s\", read against \"%s\" under the alias %s.",
+							 text, scope->name, scope->alias);
+	if (nearest != NULL)
+		error->hint = psprintf("Perhaps you meant the column \"%s\".", nearest);
+	else if (error->hint == NULL)
+		error->hint = "Give a column's exact name, or one SQL expression over the table's columns.";
+	ReThrowError(error);
+}
+
+static List *
+check_argument(const Scope *scope, const char *argument, const char *text, ArgumentForm form)
+{
+	MemoryContext context = CurrentMemoryContext;
+	List *volatile items = NIL;
+
+	PG_TRY();
+	{
+		items = check_form(scope, text, form);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(context);
+		rethrow_for_argument(scope, argument, text);
+	}
+	PG_END_TRY();
+	return items;
+}
+
+SqlExpr *
+argument_expression(const Scope *scope, const char *argument, const char *text)
+{
+	return linitial(check_argument(scope, argument, text, ONE_EXPRESSION));
+}
+
+SqlExpr *
+argument_condition(const Scope *scope, const char *argument, const char *text)
+{
+	SqlExpr *condition = argument_expression(scope, argument, text);
+
+	if (getBaseType(condition->type) != BOOLOID)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("invalid argument \"%s\": must be a condition, not of type %s", argument,
+					   format_type_be(condition->type)),
+				errhint("Write it as you would after WHERE."));
+	return condition;
+}
+
+List *
+argument_list(const Scope *scope, const char *argument, const char *text)
+{
+	return check_argument(scope, argument, text, EXPRESSION_LIST);
+}
+
+List *
+argument_key(const Scope *scope, const char *argument, const char *text)
+{
+	return linitial(check_argument(scope, argument, text, ONE_KEY));
+}
+
+List *
+argument_key_list(const Scope *scope, const char *argument, const char *text)
+{
+	return check_argument(scope, argument, text, KEY_LIST);
+}
+
+Node *
+expression_tree(const SqlExpr *expr)
+{
+	return (Node *) linitial_node(TargetEntry, expr->query->targetList)->expr;
+}
+
+char *
+expression_list_sql(const List *exprs)
+{
+	StringInfoData sql;
+	ListCell *cell;
+
+	initStringInfo(&sql);
+	foreach (cell, exprs)
+		appendStringInfo(&sql, "%s%s", sql.len > 0 ? ", " : "", ((SqlExpr *) lfirst(cell))->sql);
+	return sql.data;
+}
+
+List *
+expression_list_types(const List *exprs)
+{
+	List *types = NIL;
+	ListCell *cell;
+
+	foreach (cell, exprs)
+		types = lappend_oid(types, getBaseType(((SqlExpr *) lfirst(cell))->type));
+	return types;
+}
+
+char *
+where_clause(const SqlExpr *condition)
+{
+	return condition ? psprintf(" WHERE %s", condition->sql) : "";
+}
+
+const char *
+example_name(const SqlExpr *expr)
+{
+	return IsA(expression_tree(expr), Var) ? quote_identifier(expr->name) : "(...)";
+}

@@ -1,0 +1,71 @@
+/* Turns a user's column argument into SQL that is one checked expression and nothing more. */
+#ifndef HIERROLL_ARGUMENT_ARGUMENT_H
+#define HIERROLL_ARGUMENT_ARGUMENT_H
+
+#include "pg/query.h"
+
+/* A table, or else the text of a SELECT that we generated. Zeroed, it is absent. */
+typedef struct RowSource
+{
+	Oid relid;
+	const char *query;
+} RowSource;
+
+/* What arguments are read against. */
+typedef struct Scope
+{
+	Oid relid;		  /* invalid for a query */
+	const char *name; /* for messages */
+	const char *alias;
+	const char *from; /* the FROM item, with its alias */
+	const QueryInputs *inputs;
+	List *column_names; /* of char * */
+} Scope;
+
+typedef struct SqlExpr
+{
+	const char *sql;  /* can stand as an operand in a query over the scope's FROM item */
+	const char *name; /* its AS name, else the name PostgreSQL would give it, else NULL */
+	Oid type;
+	int32 typmod;
+	Oid collation;
+	Query *query; /* SELECT sql FROM scope, analyzed */
+} SqlExpr;
+
+extern Scope *scope_create(RowSource source, const char *alias, const QueryInputs *inputs);
+
+/* Errors name `argument`. */
+extern SqlExpr *argument_expression(const Scope *scope, const char *argument, const char *text);
+extern SqlExpr *argument_condition(const Scope *scope, const char *argument, const char *text);
+
+/* A comma-separated list, whose items may have an AS name. Returns a list of SqlExpr. */
+extern List *argument_list(const Scope *scope, const char *argument, const char *text);
+
+/* One expression, or several in parentheses. Returns the parts, a list of SqlExpr. */
+extern List *argument_key(const Scope *scope, const char *argument, const char *text);
+
+/* A comma-separated list of keys. Returns a list of lists of SqlExpr. */
+extern List *argument_key_list(const Scope *scope, const char *argument, const char *text);
+
+/* As the user wrote it, before any cast of ours. */
+extern Node *expression_tree(const SqlExpr *expr);
+
+/* What stands for the expression in a hint. */
+extern const char *example_name(const SqlExpr *expr);
+
+/*
+ * For PG_CATCH: takes the error being handled, and makes it name the argument. An error that the
+ * argument's text cannot have caused, such as a cancel, is thrown on instead.
+ */
+extern ErrorData *argument_error(const char *argument);
+
+/* "a, b, c" */
+extern char *expression_list_sql(const List *exprs);
+
+/* Their base types, as query_read_typed takes them. */
+extern List *expression_list_types(const List *exprs);
+
+/* " WHERE condition", or nothing for NULL. */
+extern char *where_clause(const SqlExpr *condition);
+
+#endif

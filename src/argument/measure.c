@@ -1,0 +1,203 @@
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "argument/infer.h"
+#include "argument/keytype.h"
+#include "argument/measure.h"
+#include "fold/fold.h"
+#include "pg/cast.h"
+
+static const char *const aggregate_names[] = {
+	[AGGREGATE_SUM] = "sum", [AGGREGATE_COUNT] = "count",
+	[AGGREGATE_MIN] = "min", [AGGREGATE_MAX] = "max",
+	[AGGREGATE_AVG] = "avg", [AGGREGATE_COUNT_DISTINCT] = "count_distinct"};
+
+bool
+aggregate_is_numeric(Aggregate aggregate)
+{
+	return aggregate != AGGREGATE_COUNT && aggregate != AGGREGATE_COUNT_DISTINCT;
+}
+
+static Aggregate
+find_aggregate(const char *name)
+{
+	for (Aggregate aggregate = 0; aggregate < lengthof(aggregate_names); aggregate++)
+		if (pg_strcasecmp(name, aggregate_names[aggregate]) == 0)
+			return aggregate;
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid argument \"aggregate\": \"%s\" is not known", name),
+			errhint("Use sum, count, min, max, avg or count_distinct."));
+}
+
+static SqlExpr *
+cast_to_numeric(const SqlExpr *expr, const char *argument)
+{
+	Oid function;
+
+	if (find_coercion_pathway(NUMERICOID, expr->type, COERCION_ASSIGNMENT, &function) ==
+		COERCION_PATH_NONE)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("invalid argument \"%s\": must be a number, not of type %s", argument,
+					   format_type_be(expr->type)),
+				errhint("Make a number of it, as in %s => '%s::%s'.", argument, example_name(expr),
+						getBaseType(expr->type) == BOOLOID ? "integer" : "numeric"));
+	return cast_expression(expr, NUMERICOID);
+}
+
+/* A typmod keeps the scale, which may be negative, in its 11 lowest bits. */
+static int
+declared_scale(const SqlExpr *value)
+{
+	int32 typmod = value->typmod;
+	Oid type = getBaseTypeAndTypmod(value->type, &typmod);
+
+	if (is_integer_type(type))
+		return 0;
+	if (type != NUMERICOID || typmod < VARHDRSZ)
+		return ANY_SCALE;
+	return (typmod - VARHDRSZ) & 0x400 ? 0 : (typmod - VARHDRSZ) & 0x3FF;
+}
+
+static void
+check_value(Measure *measure)
+{
+	if (measure->spec.value == NULL && measure->aggregate == AGGREGATE_COUNT)
+		return;
+	if (measure->spec.value == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"value\" is needed for %s", measure->spec.aggregate),
+				errhint("Name a column of the facts, or count them with aggregate => 'count'."));
+
+	measure->value = argument_expression(measure->facts, "value", measure->spec.value);
+	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
+		check_hashable(list_make1(measure->value), "value");
+	if (!aggregate_is_numeric(measure->aggregate))
+		return;
+	measure->scale = declared_scale(measure->value);
+	if (!is_integer_type(getBaseType(measure->value->type)))
+		measure->value = cast_to_numeric(measure->value, "value");
+}
+
+static bool
+is_part_of(const List *key, const SqlExpr *expr)
+{
+	ListCell *cell;
+
+	foreach (cell, key)
+		if (equal(expression_tree(lfirst(cell)), expression_tree(expr)))
+			return true;
+	return false;
+}
+
+/* As alternatives, a key's parts would link each fact to far too many nodes. */
+static void
+check_not_parts_of_id(const Shape *shape, const List *link_to, const char *text)
+{
+	ListCell *cell;
+
+	if (list_length(shape->id) == 1)
+		return;
+	foreach (cell, shape->id)
+	{
+		bool listed = false;
+		ListCell *key;
+
+		foreach (key, link_to)
+			listed |= list_length(lfirst(key)) == 1 && is_part_of(lfirst(key), lfirst(cell));
+		if (!listed)
+			return;
+	}
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		errmsg("invalid argument \"link_to\": lists the parts of a composite id as alternatives"),
+		errhint("Put them in parentheses, link_to => '(%s)', and the links too.", text));
+}
+
+static void
+check_links(Measure *measure, const Shape *shape)
+{
+	MeasureSpec *spec = &measure->spec;
+	List *link_to;
+	ListCell *cell;
+
+	if (spec->link_to == NULL && spec->links == NULL)
+		spec->link_to = infer_referenced_key(measure->facts, shape->nodes);
+	if (spec->link_to == NULL)
+		spec->link_to = shape->spec.id;
+	link_to = argument_key_list(shape->nodes, "link_to", spec->link_to);
+	check_not_parts_of_id(shape, link_to, spec->link_to);
+
+	if (spec->links == NULL)
+		spec->links = infer_reference(measure->facts, "links", shape->nodes,
+									  list_length(link_to) == 1 ? linitial(link_to) : NIL);
+	measure->links = argument_key_list(measure->facts, "links", spec->links);
+	if (list_length(link_to) > 1 && list_length(link_to) != list_length(measure->links))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("arguments \"links\" and \"link_to\" do not pair up"),
+				errdetail("One lists %d and the other %d.", list_length(measure->links),
+						  list_length(link_to)),
+				errhint("Give one link_to for all the links, or one for each."));
+
+	foreach (cell, measure->links)
+	{
+		List *target = list_copy(
+			list_nth(link_to, list_length(link_to) > 1 ? foreach_current_index(cell) : 0));
+
+		match_keys(target, "link_to", lfirst(cell), "links");
+		measure->link_to = lappend(measure->link_to, target);
+	}
+}
+
+static void
+check_weight(Measure *measure, const Shape *shape)
+{
+	if (measure->aggregate != AGGREGATE_SUM)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"weight\" goes with sum only"),
+				errhint("For a weighted count, sum the value '1'."));
+	measure->weight =
+		cast_to_numeric(argument_expression(shape->edges ? shape->edges : shape->nodes, "weight",
+											measure->spec.weight),
+						"weight");
+}
+
+Measure *
+measure_check(const Shape *shape, const MeasureSpec *given)
+{
+	Measure *measure = palloc0(sizeof(Measure));
+	MeasureSpec *spec = &measure->spec;
+
+	*spec = *given;
+	measure->aggregate = spec->aggregate ? find_aggregate(spec->aggregate) : AGGREGATE_SUM;
+	spec->aggregate = aggregate_names[measure->aggregate];
+	measure->facts = scope_create(spec->facts, "fact", shape->spec.inputs);
+	check_value(measure);
+	check_links(measure, shape);
+
+	if (spec->fact_filter != NULL)
+		measure->fact_filter = argument_condition(measure->facts, "fact_filter", spec->fact_filter);
+	if (spec->fact_id != NULL)
+		measure->fact_id = argument_key(measure->facts, "fact_id", spec->fact_id);
+	if (spec->group_by != NULL)
+		measure->groups = argument_list(measure->facts, "group_by", spec->group_by);
+	if (spec->weight != NULL)
+		check_weight(measure, shape);
+	check_hashable(measure->fact_id, "fact_id");
+	check_hashable(measure->groups, "group_by");
+	return measure;
+}
+
+List *
+measure_link_parts(const Measure *measure)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach (cell, measure->links)
+		parts = list_concat(parts, lfirst(cell));
+	return parts;
+}

@@ -1,0 +1,48 @@
+/* The arguments that say which facts to roll up and how, and their checks. */
+#ifndef HIERROLL_ARGUMENT_MEASURE_H
+#define HIERROLL_ARGUMENT_MEASURE_H
+
+#include "argument/shape.h"
+#include "fold/aggregate.h"
+
+/* As the user gave them; NULL for one left out. */
+typedef struct MeasureSpec
+{
+	RowSource facts;
+	const char *value;
+	const char *links;
+	const char *link_to;
+	const char *aggregate;
+	const char *fact_filter;
+	const char *fact_id;
+	const char *group_by;
+	const char *weight;
+} MeasureSpec;
+
+typedef struct Measure
+{
+	MeasureSpec spec; /* with the inferred arguments filled in, fit to be stored */
+	Aggregate aggregate;
+	Scope *facts;
+	SqlExpr *value; /* NULL to count facts */
+	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */
+	SqlExpr *fact_filter;
+	SqlExpr *weight; /* over the edges if there are any, else over the nodes */
+	List *fact_id;	 /* a key */
+	List *groups;	 /* of SqlExpr */
+
+	/* Equally long lists of keys, cast so that paired parts have one type, or are both integers. */
+	List *links;
+	List *link_to;
+} Measure;
+
+/* Infers what was left out and checks everything, reading no rows. */
+extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
+
+/* Whether the aggregate takes numbers. If so, the value is an integer or a numeric. */
+extern bool aggregate_is_numeric(Aggregate aggregate);
+
+/* Every part of every link, as one list of SqlExpr. */
+extern List *measure_link_parts(const Measure *measure);
+
+#endif

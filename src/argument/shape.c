@@ -1,0 +1,141 @@
+#include "postgres.h"
+
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "argument/infer.h"
+#include "argument/keytype.h"
+#include "argument/shape.h"
+#include "pg/call.h"
+
+void
+shape_read_arguments(ShapeSpec *spec, FunctionCallInfo fcinfo, int position)
+{
+	spec->path_to_root = optional_text(fcinfo, position++);
+	spec->separator = optional_text(fcinfo, position++);
+	spec->node_filter = optional_text(fcinfo, position++);
+	spec->edges.relid = optional_oid(fcinfo, position++);
+	spec->edge_child = optional_text(fcinfo, position++);
+	spec->edge_parent = optional_text(fcinfo, position++);
+	spec->edge_filter = optional_text(fcinfo, position++);
+	spec->several_parents = optional_bool(fcinfo, position);
+}
+
+static bool
+has_edges(const ShapeSpec *spec)
+{
+	return OidIsValid(spec->edges.relid) || spec->edges.query != NULL;
+}
+
+static void
+check_combination(const ShapeSpec *spec)
+{
+	if ((spec->parent != NULL) + (spec->path_to_root != NULL) + has_edges(spec) > 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("arguments \"parent\", \"path_to_root\" and \"edges\" exclude each other"),
+				errhint("Give the one that says where a node's parent is."));
+	if (!has_edges(spec) && (spec->edge_child || spec->edge_parent || spec->edge_filter))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("argument \"edges\" is needed"),
+			errdetail("edge_child, edge_parent and edge_filter are read against the edge table."),
+			errhint("Name the table, as in edges => 'assembly'."));
+	if (spec->separator[0] == '\0' || strchr(spec->separator, '"') != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid argument \"separator\": must not be empty or hold a double quote"),
+				errhint("Give the text that stands between a path's segments, such as '/'."));
+}
+
+static void
+check_path(Shape *shape)
+{
+	SqlExpr *path = argument_expression(shape->nodes, "path_to_root", shape->spec.path_to_root);
+	Oid type = getBaseType(path->type);
+
+	if (!is_ltree(type) && TypeCategory(type) != TYPCATEGORY_STRING)
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg(
+				"invalid argument \"path_to_root\": must be a string or an ltree, not of type %s",
+				format_type_be(type)),
+			errhint("Make a string of it, as in 'array_to_string(ids, ''/'')'."));
+
+	/* A type such as citext is text that compares in its own way. */
+	shape->path = cast_expression(path, IsBinaryCoercible(type, TEXTOID) ? type : TEXTOID);
+	shape->path_separator = is_ltree(type) ? "." : shape->spec.separator;
+	check_hashable(list_make1(shape->path), "path_to_root");
+}
+
+static void
+check_edges(Shape *shape)
+{
+	const ShapeSpec *spec = &shape->spec;
+
+	shape->edges = scope_create(spec->edges, "edge", spec->inputs);
+	require_reference(shape->edges, "edge_child", spec->edge_child, shape->nodes);
+	require_reference(shape->edges, "edge_parent", spec->edge_parent, shape->nodes);
+	shape->edge_child = argument_key(shape->edges, "edge_child", spec->edge_child);
+	shape->parent = argument_key(shape->edges, "edge_parent", spec->edge_parent);
+	if (spec->edge_filter != NULL)
+		shape->edge_filter = argument_condition(shape->edges, "edge_filter", spec->edge_filter);
+
+	/* The second match may change the id again. */
+	match_keys(shape->id, "id", shape->edge_child, "edge_child");
+	match_keys(shape->id, "id", shape->parent, "edge_parent");
+	match_keys(shape->id, "id", shape->edge_child, "edge_child");
+	if (!layouts_are_alike(layout_for_keys(shape->id, false),
+						   layout_for_keys(shape->parent, false)))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("arguments \"id\", \"edge_child\" and \"edge_parent\" have no common type"),
+				errhint("Cast them to one type."));
+}
+
+static void
+check_parent(Shape *shape)
+{
+	if (shape->spec.parent == NULL)
+		shape->spec.parent = infer_reference(shape->nodes, "parent", shape->nodes, shape->id);
+	shape->parent = argument_key(shape->nodes, "parent", shape->spec.parent);
+	match_keys(shape->id, "id", shape->parent, "parent");
+}
+
+Shape *
+shape_check(const ShapeSpec *given)
+{
+	Shape *shape = palloc0(sizeof(Shape));
+	ShapeSpec *spec = &shape->spec;
+
+	*spec = *given;
+	if (spec->separator == NULL)
+		spec->separator = "/";
+	check_combination(spec);
+
+	shape->nodes = scope_create(spec->nodes, "node", spec->inputs);
+	if (spec->id == NULL)
+		spec->id = infer_id(shape->nodes);
+	shape->given_id = argument_key(shape->nodes, "id", spec->id);
+	shape->id = list_copy(shape->given_id);
+	prepare_key(shape->id);
+	check_hashable(shape->id, "id");
+
+	if (spec->path_to_root != NULL)
+		check_path(shape);
+	else if (has_edges(spec))
+		check_edges(shape);
+	else
+		check_parent(shape);
+	if (spec->node_filter != NULL)
+		shape->node_filter = argument_condition(shape->nodes, "node_filter", spec->node_filter);
+
+	if (list_length(shape->id) == 1)
+		shape->shown_id = *(SqlExpr *) linitial(shape->given_id);
+	else
+		shape->shown_id = (SqlExpr){
+			.sql = psprintf("(ROW(%s)::pg_catalog.text)", expression_list_sql(shape->given_id)),
+			.type = TEXTOID,
+			.typmod = -1,
+			.collation = DEFAULT_COLLATION_OID};
+	return shape;
+}

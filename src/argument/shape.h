@@ -1,0 +1,56 @@
+/* The arguments that describe a hierarchy, and their checks. */
+#ifndef HIERROLL_ARGUMENT_SHAPE_H
+#define HIERROLL_ARGUMENT_SHAPE_H
+
+#include "fmgr.h"
+
+#include "argument/argument.h"
+
+/* As the user gave them; NULL for one left out. */
+typedef struct ShapeSpec
+{
+	RowSource nodes;
+	const char *id;
+	const char *parent;
+	const char *path_to_root;
+	const char *separator;
+	const char *node_filter;
+	RowSource edges;
+	const char *edge_child;
+	const char *edge_parent;
+	const char *edge_filter;
+	bool several_parents;
+	const QueryInputs *inputs; /* for sources that are queries, the facts' too */
+} ShapeSpec;
+
+typedef struct Shape
+{
+	ShapeSpec spec; /* with the inferred arguments filled in, fit to be stored */
+	Scope *nodes;
+	Scope *edges; /* NULL without an edge table */
+
+	/* Keys, as lists of SqlExpr. All but given_id are cast where that is needed to compare them. */
+	List *given_id;
+	List *id;
+	List *parent; /* over the edges if there are any; NIL with a path */
+	List *edge_child;
+
+	SqlExpr *path; /* as a string */
+	const char *path_separator;
+	SqlExpr *node_filter;
+	SqlExpr *edge_filter;
+
+	/* How an id is shown and stored: the key's own type, or text for a composite key. */
+	SqlExpr shown_id;
+} Shape;
+
+/*
+ * Reads the eight arguments path_to_root, separator, node_filter, edges, edge_child, edge_parent,
+ * edge_filter and several_parents, which start at `position`.
+ */
+extern void shape_read_arguments(ShapeSpec *spec, FunctionCallInfo fcinfo, int position);
+
+/* Infers what was left out and checks everything, reading no rows. */
+extern Shape *shape_check(const ShapeSpec *spec);
+
+#endif

@@ -1,0 +1,13 @@
+#ifndef HIERROLL_DEFINITION_BIND_MAPPING_H
+#define HIERROLL_DEFINITION_BIND_MAPPING_H
+
+#include "definition/graph.h"
+#include "definition/read/document.h"
+
+/*
+ * A mistyped key would leave the document to read or write another table, so it is refused. Other
+ * keys that the document does not use only get a warning: definitions may share a mapping.
+ */
+extern void check_mapping(Graph *graph, const Doc *mapping);
+
+#endif

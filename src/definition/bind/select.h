@@ -1,0 +1,119 @@
+/* The SELECTs that a graph's steps become. Each has a name, by which later ones read it. */
+#ifndef HIERROLL_DEFINITION_BIND_SELECT_H
+#define HIERROLL_DEFINITION_BIND_SELECT_H
+
+#include "lib/stringinfo.h"
+#include "pg/cast.h"
+
+#include "definition/graph.h"
+
+/* A typed piece of SQL, with the columns that it reads. */
+typedef struct SqlValue
+{
+	const char *sql;
+	ValueType type;
+
+	/*
+	 * Its SQL type. Integers and uuids keep theirs, even as text, until a formula needs otherwise:
+	 * joins on them are faster, and can use indexes and statistics.
+	 */
+	Oid storage;
+	Calendar calendar;
+	bool is_system;
+	bool is_hidden;
+	bool is_unique; /* no two rows have one value, NULL apart */
+	List *uses;		/* of Column */
+} SqlValue;
+
+typedef struct Column
+{
+	const char *name; /* as the document has it */
+	const char *quoted;
+	uint32 hash;
+	bool is_needed;
+	SqlValue value;
+
+	/* Most columns only pass one on. They have no SQL or uses, but that column and its alias. */
+	struct Column *origin;
+	const char *origin_alias;
+
+	List *arms; /* in a UNION, the SQL over each input */
+} Column;
+
+typedef struct Select
+{
+	const Step *step;
+	int number;		  /* higher than its inputs' */
+	const char *name; /* not quoted, and at most 63 bytes */
+	List *columns;
+	const char *distinct; /* goes before the columns; or NULL */
+	const char *clauses;  /* FROM and all after it; NULL for the UNION ALL of the inputs */
+	List *inputs;		  /* of Select, once for each time that it is read */
+	List *uses;			  /* the columns that it needs whichever of its own are needed */
+	bool is_cheap;		  /* a scan that is better repeated than stored */
+	bool hides_statistics;
+
+	/* See stage.c. */
+	int readers; /* the selects that read it */
+	int size;	 /* of it and all that is inlined in it */
+	bool is_stage;
+	int waiting; /* the statements that have yet to read its rows */
+	TupleDesc row_type;
+	Tuplestorestate *rows;
+	MemoryContext memory; /* of the rows */
+} Select;
+
+extern SqlValue sql_of_column(Column *column, const char *alias);
+extern SqlValue sql_of_operand(Operand operand, List *uses);
+extern Operand sql_operand(SqlValue value);
+extern SqlValue sql_row_number(void);
+
+/* Leaves a value alone if it has the type already. */
+extern SqlValue sql_convert(SqlValue value, ValueType type, const char *place);
+
+extern SqlValue sql_cast(SqlValue value, Oid storage);
+
+/* Gives text the SQL type text. */
+extern SqlValue sql_plain(SqlValue value);
+
+/* Text sorts by code point, whatever the database's locale, so that runs repeat anywhere. */
+extern SqlValue sql_sortable(SqlValue value);
+extern SqlValue sql_default_collation(SqlValue value);
+
+/* The type in which two values can be compared or appended, or VALUE_UNKNOWN. */
+extern ValueType sql_common_type(SqlValue a, SqlValue b);
+
+/* Gives two values of one type one SQL type too. */
+extern void sql_unify_storage(SqlValue *a, SqlValue *b);
+extern char *sql_equal(SqlValue a, SqlValue b);
+
+/* A value made from another by a format with one %s. */
+extern SqlValue sql_apply(const char *format, SqlValue argument, ValueType type, Oid storage);
+
+extern void refuse_too_many_fields(const Step *step);
+
+extern Column *select_find(const Select *select, const char *name);
+
+/* Refuses a name that is taken. */
+extern Column *select_add(Select *select, const char *name, SqlValue value);
+
+/* Replaces a column of that name. */
+extern Column *select_put(Select *select, const char *name, SqlValue value);
+
+/* For a column of our own making: changes a name that is taken. */
+extern Column *select_add_spare(Select *select, const char *name, SqlValue value);
+
+/* The caller knows that the name is free. */
+extern Column *select_pass(Select *select, Column *origin, const char *alias);
+extern void select_pass_all(Select *select, const Select *input, const char *alias);
+
+/* Records that the clauses read a value or an input, and returns its SQL. */
+extern char *select_use(Select *select, SqlValue value);
+extern char *select_read(Select *select, Select *input, const char *alias);
+
+extern void select_free_rows(Select *select);
+
+/* With only the needed columns. */
+extern void select_print(StringInfo sql, const Select *select);
+
+#endif

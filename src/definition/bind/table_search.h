@@ -1,0 +1,89 @@
+/*
+ * Finds the tables and columns that a document names: by the mapping, else exactly, else ignoring
+ * case and underscores. Two matches are an error. A table that is found is locked.
+ */
+#ifndef HIERROLL_DEFINITION_BIND_TABLE_SEARCH_H
+#define HIERROLL_DEFINITION_BIND_TABLE_SEARCH_H
+
+#include "access/attnum.h"
+
+#include "definition/graph.h"
+#include "definition/read/document.h"
+
+/* Where to look. */
+typedef struct Catalog
+{
+	List *schemas; /* their names, in order */
+	const Doc *mapping;
+	const Graph *graph;
+	const char *argument; /* of import_definition, which chose the schemas */
+	List *own_datasets;	  /* OIDs */
+	List *all_datasets;
+	List **sought; /* if set, no table is found, and this collects the keys sought in the mapping */
+} Catalog;
+
+typedef struct Table
+{
+	const Catalog *catalog;
+	const char *object; /* as the document names it */
+	Oid relid;			/* invalid if it was not found */
+} Table;
+
+typedef struct TableColumn
+{
+	const char *name;
+	AttrNumber number;
+	Oid type; /* below any domain */
+	bool is_domain;
+	Oid collation;
+	bool fills_itself; /* by a default, an identity or a generated value */
+} TableColumn;
+
+/* A way from one table to its parent. The columns are NULL if they were not found. */
+typedef struct Reference
+{
+	const char *field; /* "AccountId" */
+	const TableColumn *column;
+	Table parent;
+	const TableColumn *key;
+} Reference;
+
+/* A document's name as a name in PostgreSQL: shortened if it is over 63 bytes, but not quoted. */
+extern const char *short_name(const char *name);
+
+/* Equal but for case and underscores. */
+extern bool names_are_alike(const char *a, const char *b);
+
+/* What the mapping has under the key, or NULL. */
+extern const char *mapped_name(const Catalog *catalog, const char *key);
+
+/* A key that names one of the document's objects does not apply to a dataset of that name. */
+extern const Catalog *catalog_for_dataset(const Catalog *catalog, const char *name);
+
+/*
+ * A dataset is often named after the object that it is made from, and must not take its place. So
+ * the definition's own never match, and another's only if no other table does.
+ */
+extern Table table_find(const Catalog *catalog, const char *object);
+
+/* The table that a source step reads. */
+extern Table table_of_source(const Catalog *sources, const Catalog *targets, const Step *step);
+
+extern const TableColumn *table_find_column(Table table, const char *field);
+
+/* Follows "Account" or "Region__r". Without a foreign key, the parent is `object` if it is given.
+ */
+extern Reference table_follow(Table table, const char *relationship, const char *object);
+
+/* These raise an error, which names the place, for what was not found. */
+extern Table table_require(Table table, const char *place);
+extern const TableColumn *table_require_column(Table table, const char *field, const char *place);
+extern Reference reference_require(Table table, Reference reference, const char *place);
+
+/* Of TableColumn. */
+extern List *table_columns(Oid relid);
+
+extern bool column_refers(Oid relid, const TableColumn *column);
+extern bool column_is_unique(Oid relid, const TableColumn *column);
+
+#endif

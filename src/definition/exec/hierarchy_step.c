@@ -1,0 +1,177 @@
+/* Flatten and rollup over edges that a definition has computed, and so passes as arrays. */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+
+#include "hierarchy/flatten.h"
+#include "pg/call.h"
+#include "rollup/rollup.h"
+
+#define SEPARATOR '\\'
+
+typedef struct Paths
+{
+	Hierarchy *hierarchy;
+	Flatten *flatten;
+	bool includes_self;
+	bool leading_separator;
+} Paths;
+
+typedef struct Totals
+{
+	Hierarchy *hierarchy;
+	Rollup *rollup;
+} Totals;
+
+/* The usual hints name an argument and a function that do not fit a node. */
+static void
+name_node(void *node)
+{
+	if (geterrcode() == ERRCODE_CARDINALITY_VIOLATION)
+		errhint(
+			"Filter or aggregate the node's input so that each id has one parent and one amount.");
+	else if (geterrcode() == ERRCODE_WARNING)
+		errhint("Check that the node's input has every parent, and no loop.");
+	errcontext("node \"%s\"", (const char *) node);
+}
+
+static void
+pass_array(QueryInputs *inputs, FunctionCallInfo fcinfo, int position, Oid type)
+{
+	query_add_param(inputs, type, PG_ARGISNULL(position) ? (Datum) 0 : PG_GETARG_DATUM(position),
+					PG_ARGISNULL(position));
+}
+
+static ShapeSpec
+edges_spec(FunctionCallInfo fcinfo, QueryInputs *inputs)
+{
+	pass_array(inputs, fcinfo, 1, TEXTARRAYOID);
+	pass_array(inputs, fcinfo, 2, TEXTARRAYOID);
+	return (ShapeSpec){.nodes.query =
+						   "SELECT pg_catalog.unnest($1) AS id, pg_catalog.unnest($2) AS parent",
+					   .id = "id",
+					   .parent = "parent",
+					   .inputs = inputs};
+}
+
+static void *
+begin_paths(FunctionCallInfo fcinfo, TupleDesc columns)
+{
+	ErrorContextCallback context = {error_context_stack, name_node,
+									required_text(fcinfo, 0, "node")};
+	Paths *paths = palloc(sizeof(Paths));
+	ShapeSpec spec = edges_spec(fcinfo, palloc0(sizeof(QueryInputs)));
+
+	error_context_stack = &context;
+	spec.several_parents = optional_bool(fcinfo, 5);
+	paths->includes_self = optional_bool(fcinfo, 3);
+	paths->leading_separator = optional_bool(fcinfo, 4);
+	paths->hierarchy = hierarchy_read(shape_check(&spec), NIL, NIL);
+	paths->flatten = flatten_begin(paths->hierarchy);
+	hierarchy_warn_if_broken(paths->hierarchy);
+	error_context_stack = context.previous;
+	return paths;
+}
+
+static bool
+next_path(void *state, Datum *values, bool *nulls)
+{
+	const Paths *paths = state;
+	FlatRow row;
+	StringInfoData path;
+	Datum *ancestors;
+	int count;
+
+	do
+		if (!flatten_next(paths->flatten, &row))
+			return false;
+	while (row.depth < 0);
+
+	count = row.depth + paths->includes_self;
+	ancestors = palloc(count * sizeof(Datum));
+	initStringInfo(&path);
+	for (int i = 0; i < count; i++)
+	{
+		const text *id = DatumGetTextPP(hierarchy_id(paths->hierarchy, row.route[count - 1 - i]));
+
+		ancestors[i] = PointerGetDatum(id);
+		if (i > 0 || paths->leading_separator)
+			appendStringInfoChar(&path, SEPARATOR);
+		appendBinaryStringInfo(&path, VARDATA_ANY(id), VARSIZE_ANY_EXHDR(id));
+	}
+	values[0] = hierarchy_id(paths->hierarchy, row.node);
+	nulls[1] = row.depth == 0;
+	values[1] = nulls[1] ? (Datum) 0 : hierarchy_id(paths->hierarchy, row.route[row.depth - 1]);
+	values[2] = PointerGetDatum(cstring_to_text_with_len(path.data, path.len));
+	values[3] =
+		PointerGetDatum(construct_array(ancestors, count, TEXTOID, -1, false, TYPALIGN_INT));
+	return true;
+}
+
+SQL_FUNCTION(hierroll_node_paths);
+Datum
+hierroll_node_paths(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, begin_paths, next_path);
+}
+
+static void *
+begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
+{
+	ErrorContextCallback context = {error_context_stack, name_node,
+									required_text(fcinfo, 0, "node")};
+	Totals *totals = palloc(sizeof(Totals));
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+	ShapeSpec spec = edges_spec(fcinfo, inputs);
+	MeasureSpec measure = {
+		.facts.query = "SELECT pg_catalog.unnest($1) AS id, pg_catalog.unnest($3) AS amount",
+		.value = "amount",
+		.links = "id",
+		.aggregate = required_text(fcinfo, 4, "aggregate")};
+	const Shape *shape;
+	List *measures;
+
+	pass_array(inputs, fcinfo, 3, NUMERICARRAYOID);
+	pass_array(inputs, fcinfo, 5, NUMERICARRAYOID);
+
+	/* A node then has a row for each of its parents, and each row repeats its amount. */
+	if (!PG_ARGISNULL(5))
+	{
+		spec.nodes.query = psprintf("%s, pg_catalog.unnest($4) AS weight", spec.nodes.query);
+		spec.several_parents = true;
+		measure.weight = "weight";
+		measure.fact_id = "id";
+	}
+	error_context_stack = &context;
+	shape = shape_check(&spec);
+	measures = list_make1(measure_check(shape, &measure));
+	totals->hierarchy = hierarchy_read(shape, measures, NIL);
+	if (optional_bool(fcinfo, 6))
+		hierarchy_warn_if_broken(totals->hierarchy);
+	totals->rollup = linitial(rollup_measures(totals->hierarchy, measures));
+	error_context_stack = context.previous;
+	return totals;
+}
+
+static bool
+next_total(void *state, Datum *values, bool *nulls)
+{
+	const Totals *totals = state;
+	RollupRow row;
+
+	if (!rollup_next(totals->rollup, &row))
+		return false;
+	values[0] = hierarchy_id(totals->hierarchy, row.node);
+	values[1] = row.values[ALL_FACTS];
+	nulls[1] = row.nulls[ALL_FACTS];
+	return true;
+}
+
+SQL_FUNCTION(hierroll_node_totals);
+Datum
+hierroll_node_totals(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, begin_totals, next_total);
+}

@@ -1,0 +1,284 @@
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
+
+#include "definition/exec/dataset.h"
+#include "definition/exec/output.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+
+/* A reference that is filled by matching a value with a column of the parent. */
+typedef struct Parent
+{
+	const Step *step;
+	const WriteField *field;
+	Reference reference;
+	const TableColumn *matched;
+} Parent;
+
+Select *
+bind_result(Binding *binding, const Step *step)
+{
+	Select *input = binding->outputs[step->number];
+	Select *select;
+	ListCell *cell;
+
+	if (input == NULL || input->columns == NIL)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("node \"%s\" has no fields", step->name),
+				errhint("Choose another node, or give it some."));
+	binding->step = step;
+	select = new_select_from(binding, input);
+	foreach (cell, input->columns)
+		if (!((Column *) lfirst(cell))->value.is_hidden)
+			select_add(select, ((Column *) lfirst(cell))->name,
+					   sql_plain(sql_of_column(lfirst(cell), "s")));
+	return select;
+}
+
+/* Salesforce has no empty text, so its files write "" for no value. */
+static SqlValue
+blank_as_null(SqlValue value)
+{
+	return value.storage == TEXTOID ? sql_apply("NULLIF(%s, '')", value, VALUE_TEXT, TEXTOID)
+									: value;
+}
+
+/* The reverse of reading the column. The last step, to its exact type, is a plain cast. */
+static SqlValue
+for_column(SqlValue value, const TableColumn *column, const char *place)
+{
+	if (value.storage == column->type ||
+		(is_integer_type(value.storage) && is_integer_type(column->type)))
+		return value;
+	value = sql_plain(sql_convert(value, operand_from_column("NULL", column->type).type, place));
+	if (column->type == TIMESTAMPOID)
+		return sql_apply("(%s AT TIME ZONE 'UTC')", value, VALUE_DATETIME, TIMESTAMPOID);
+	return TypeCategory(column->type) == TYPCATEGORY_STRING ? value : blank_as_null(value);
+}
+
+static bool
+is_key_field(const WriteStep *write, const WriteField *field)
+{
+	ListCell *cell;
+
+	foreach (cell, field->relationship ? NIL : write->key)
+		if (pg_strcasecmp(lfirst(cell), field->target) == 0)
+			return true;
+	return false;
+}
+
+static void
+bind_column(Output *output, Table table, const WriteField *field, Column *value)
+{
+	const char *place = step_place(output->step, NULL);
+	Writeback *writeback = &output->writeback;
+	SqlValue written = sql_of_column(value, "s");
+	Parent *parent = NULL;
+	const TableColumn *column;
+
+	if (field->relationship == NULL)
+		column = table_require_column(table, field->target, place);
+	else
+	{
+		parent = palloc(sizeof(Parent));
+		parent->step = output->step;
+		parent->field = field;
+		parent->reference = reference_require(
+			table, table_follow(table, field->relationship, field->parent_object), place);
+		parent->matched = table_require_column(parent->reference.parent, field->target, place);
+		column = parent->reference.column;
+	}
+	if (parent != NULL || pg_strcasecmp(field->target, "Id") == 0 ||
+		column_refers(table.relid, column))
+		written = blank_as_null(written);
+	select_add(output->rows, value->name,
+			   for_column(written, parent ? parent->matched : column,
+						  step_place(output->step, field->source)));
+	output->parents = lappend(output->parents, parent);
+	writeback->columns = lappend(writeback->columns, unconstify(char *, column->name));
+	if (is_key_field(&output->step->write, field))
+		writeback->key = lappend(writeback->key, llast(writeback->columns));
+}
+
+Output *
+output_bind(Binding *binding, const Step *step)
+{
+	Output *output = palloc0(sizeof(Output));
+	Select *input = binding->outputs[step->number];
+	const WriteStep *write = &step->write;
+	Table table;
+	ListCell *cell;
+
+	output->step = step;
+	if (step->kind == STEP_DATASET)
+	{
+		output->dataset = dataset_table_name(binding->targets, step);
+		output->rows = bind_result(binding, step);
+		return output;
+	}
+
+	table = table_require(table_find(binding->targets, write->object), step_place(step, NULL));
+	binding->step = step;
+	output->rows = new_select_from(binding, input);
+	output->writeback = (Writeback){
+		.target = table.relid, .action = write->action, .phase = step_place(step, NULL)};
+	foreach (cell, write->fields)
+		if (write->action != WRITE_DELETE || is_key_field(write, lfirst(cell)))
+			bind_column(output, table, lfirst(cell),
+						list_nth(input->columns, foreach_current_index(cell)));
+	if (list_length(output->writeback.key) != list_length(write->key))
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("node \"%s\" has no value for its key \"%s\"", step->name,
+					   join_strings(write->key, ", ")),
+				errhint("Map a field to the key, or name another as the external id."));
+	return output;
+}
+
+static bool
+has_parents(const Output *output)
+{
+	ListCell *cell;
+
+	foreach (cell, output->parents)
+		if (lfirst(cell) != NULL)
+			return true;
+	return false;
+}
+
+static char *
+join_parent(const Parent *parent, const char *alias, const char *value)
+{
+	Oid type = parent->matched->type;
+
+	return psprintf(
+		"\nLEFT JOIN %s %s ON %s", quote_relation(parent->reference.parent.relid), alias,
+		quote_equality(psprintf("%s.%s", alias, quote_identifier(parent->matched->name)),
+					   psprintf("CAST(%s AS %s)", value, quote_type(type, -1)), type));
+}
+
+/* The stored rows, with the parents' keys in place of the values that find them. */
+static char *
+rows_with_parents(const Output *output)
+{
+	List *values = NIL;
+	List *joins = NIL;
+	ListCell *column;
+	ListCell *cell;
+
+	forboth (column, output->rows->columns, cell, output->parents)
+	{
+		const Parent *parent = lfirst(cell);
+		char *value = psprintf("s.%s", ((Column *) lfirst(column))->quoted);
+		const char *alias = psprintf("p%d", list_length(joins) + 1);
+
+		if (parent != NULL)
+		{
+			joins = lappend(joins, join_parent(parent, alias, value));
+			value = psprintf("%s.%s", alias, quote_identifier(parent->reference.key->name));
+		}
+		values = lappend(values, value);
+	}
+	return psprintf("SELECT %s\nFROM %s s%s", join_strings(values, ", "),
+					quote_identifier(output->rows->name), join_strings(joins, ""));
+}
+
+static void
+refuse_unresolved(TupleTableSlot *row, void *argument)
+{
+	const Parent *parent = argument;
+	int64 matches = DatumGetInt64(row->tts_values[1]);
+
+	ereport(ERROR,
+			errcode(matches == 0 ? ERRCODE_FOREIGN_KEY_VIOLATION : ERRCODE_CARDINALITY_VIOLATION),
+			errmsg("%s finds %s of %s", step_place(parent->step, parent->field->source),
+				   matches == 0 ? "no row" : "several rows",
+				   quote_relation(parent->reference.parent.relid)),
+			errdetail("The value is (%s)=(%s).", parent->matched->name,
+					  TextDatumGetCString(row->tts_values[0])),
+			errhint("Each value must identify one parent. Write the parents first, or filter "
+					"out these rows."));
+}
+
+/* Parents are found when their children are written, since an earlier step may have added them. */
+static void
+read_with_parents(Output *output)
+{
+	const Select *rows = output->rows;
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+	ListCell *column;
+	ListCell *cell;
+
+	query_add_rows(inputs, rows->name, rows->row_type, rows->rows);
+	CommandCounterIncrement();
+	PushCopiedSnapshot(GetActiveSnapshot());
+	UpdateActiveSnapshotCommandId();
+	forboth (column, rows->columns, cell, output->parents)
+	{
+		Parent *parent = lfirst(cell);
+
+		if (parent != NULL)
+			query_read(
+				psprintf("SELECT s.v::pg_catalog.text, pg_catalog.count(p.%1$s)\n"
+						 "FROM (SELECT DISTINCT %2$s FROM %3$s WHERE %2$s IS NOT NULL) s (v)%4$s\n"
+						 "GROUP BY s.v HAVING pg_catalog.count(p.%1$s) OPERATOR(pg_catalog.<>) 1",
+						 quote_identifier(parent->matched->name),
+						 ((Column *) lfirst(column))->quoted, quote_identifier(rows->name),
+						 join_parent(parent, "p", "s.v")),
+				inputs, NULL, refuse_unresolved, parent);
+	}
+	output->writeback.source = rows_with_parents(output);
+	output->writeback.inputs = inputs;
+	output->incoming = writeback_read(&output->writeback);
+	PopActiveSnapshot();
+	select_free_rows(output->rows);
+}
+
+char *
+output_sql(Output *output)
+{
+	if (output->dataset != NULL)
+		return dataset_sql(output->dataset, output->rows);
+	output->writeback.source = rows_with_parents(output);
+	return writeback_sql(&output->writeback);
+}
+
+void
+output_read(Output *output, Stages *stages)
+{
+	Statement *statement;
+
+	if (output->dataset != NULL || has_parents(output))
+	{
+		stages_store(stages, output->rows);
+		return;
+	}
+	statement = statement_begin(stages, output->rows);
+	output->writeback.source = statement->sql;
+	output->writeback.inputs = &statement->inputs;
+	output->incoming = writeback_read(&output->writeback);
+	statement_end(statement);
+}
+
+uint64
+output_write(Output *output, const StoredObject *definition)
+{
+	WriteCounts counts;
+
+	if (output->dataset != NULL)
+		return dataset_fill(definition, output->dataset, output->rows);
+	if (output->incoming == NULL)
+		read_with_parents(output);
+	counts = writeback_write(output->incoming);
+	if (counts.unmatched > 0 && output->writeback.action == WRITE_UPDATE)
+		ereport(NOTICE, errmsg_plural("%llu row of node \"%s\" matched nothing to update",
+									  "%llu rows of node \"%s\" matched nothing to update",
+									  counts.unmatched, (unsigned long long) counts.unmatched,
+									  output->step->name));
+	return counts.inserted + counts.updated + counts.deleted;
+}

@@ -1,0 +1,28 @@
+/* What a write or dataset step does with its rows: read first, and written once all are read. */
+#ifndef HIERROLL_DEFINITION_EXEC_OUTPUT_H
+#define HIERROLL_DEFINITION_EXEC_OUTPUT_H
+
+#include "definition/exec/stage.h"
+#include "registry/object.h"
+
+typedef struct Output
+{
+	const Step *step;
+	Select *rows; /* a result */
+	const RangeVar *dataset;
+	Writeback writeback;
+	List *parents; /* for each column, NULL or how to find the row that it refers to */
+	IncomingRows *incoming;
+} Output;
+
+/* A result with the fields of a bound step, each in its type's own SQL type. */
+extern Select *bind_result(Binding *binding, const Step *step);
+
+extern Output *output_bind(Binding *binding, const Step *step);
+extern char *output_sql(Output *output);
+extern void output_read(Output *output, Stages *stages);
+
+/* Returns the number of rows written. */
+extern uint64 output_write(Output *output, const StoredObject *definition);
+
+#endif

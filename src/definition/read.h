@@ -1,9 +1,0 @@
-#ifndef HIERROLL_READ_H
-#define HIERROLL_READ_H
-
-#include "definition/graph.h"
-
-/* Recognises a document's format, and returns its finished graph. */
-extern Graph *read_graph(const char *text);
-
-#endif

@@ -1,0 +1,308 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/float.h"
+
+#include "fold/exact_sums.h"
+
+#define LOOKAHEAD 32
+
+/* Where a received posting goes. */
+typedef struct Destination
+{
+	Sums *sums;
+	Lane lane;
+	TotalsBook book;
+	int places;
+} Destination;
+
+Sums *
+sums_create(const Forest *forest, bool grouped, List **books)
+{
+	Sums *sums = palloc0(sizeof(Sums));
+
+	for (Lane lane = 0; lane < LANES; lane++)
+		totals_init(&sums->lanes[lane], lane == LANE_WIDE ? CELL_NUMERIC_SUM : CELL_INTEGER_SUM,
+					forest, grouped, books);
+	sums->digits_only = true;
+	return sums;
+}
+
+static inline Book *
+linked_digits(const Sums *sums)
+{
+	return sums->lanes[LANE_DIGITS].books[BOOK_LINKED];
+}
+
+static void
+drain_narrow(Sums *sums)
+{
+	Cell *cells;
+
+	if (sums->narrow == NULL || sums->magnitude == 0)
+		return;
+	cells = book_cells(linked_digits(sums));
+	for (int32 node = 0; node < linked_digits(sums)->node_count; node++)
+	{
+		cells[node].integer += sums->narrow[node];
+		sums->narrow[node] = 0;
+	}
+}
+
+void
+sums_flush(Sums *sums)
+{
+	drain_narrow(sums);
+	if (sums->narrow != NULL)
+		pfree(sums->narrow);
+	sums->narrow = NULL;
+}
+
+static inline bool
+fits_with_more_places(int128 magnitude, int more_places)
+{
+	/* The first test spares small values the division. */
+	return (magnitude <= PG_INT64_MAX && more_places <= 2) ||
+		   magnitude < MAX_MAGNITUDE / place_values[more_places];
+}
+
+/* Brings the amount and the sums to the same places, if the result has room. */
+static bool
+make_room(Sums *sums, const Amount *amount, int128 *digits)
+{
+	if (amount->places > sums->places)
+	{
+		int more = amount->places - sums->places;
+
+		if (!fits_with_more_places(sums->magnitude, more))
+			return false;
+		drain_narrow(sums);
+		for (int i = 0; i < TOTALS_BOOKS; i++)
+			book_multiply(sums->lanes[LANE_DIGITS].books[i], place_values[more]);
+		sums->magnitude *= place_values[more];
+		sums->places = amount->places;
+	}
+
+	if (!fits_with_more_places(magnitude_of(amount->digits), sums->places - amount->places))
+		return false;
+	*digits = amount->digits * place_values[sums->places - amount->places];
+	if (sums->magnitude + magnitude_of(*digits) >= MAX_MAGNITUDE)
+		return false;
+	sums->magnitude += magnitude_of(*digits);
+	return true;
+}
+
+/* Picks the amount's lane. The caller clears the cell. */
+static Lane
+choose_lane(Sums *sums, const Amount *amount, Cell *cell)
+{
+	if (amount->wide == NULL && make_room(sums, amount, &cell->integer))
+		return LANE_DIGITS;
+
+	sums->digits_only = false;
+	cell->integer = 1;
+	if (amount->wide != NULL && numeric_is_nan(amount->wide))
+		return LANE_NAN;
+	if (amount->wide != NULL && numeric_is_inf(amount->wide))
+		return DatumGetFloat8(DirectFunctionCall1(numeric_float8, NumericGetDatum(amount->wide))) >
+					   0
+				   ? LANE_PLUS_INFINITY
+				   : LANE_MINUS_INFINITY;
+
+	*cell = cell_borrowing(amount->wide ? numeric_copy(amount->wide) : amount_to_numeric(amount));
+	return LANE_WIDE;
+}
+
+void
+sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount)
+{
+	Cell cell;
+	Lane lane = choose_lane(sums, amount, &cell);
+
+	totals_add(&sums->lanes[lane], lineage, fact, &cell);
+	if (lane == LANE_WIDE)
+		cell_clear(CELL_NUMERIC_SUM, &cell);
+}
+
+/* For a fact with one node and no group. */
+static inline void
+add_narrowly(Sums *sums, const Fact *fact)
+{
+	if (likely(sums->magnitude + magnitude_of(fact->amount.digits) <= PG_INT64_MAX &&
+			   sums_take_as_is(sums, &fact->amount)))
+		sums->narrow[fact->nodes[0]] += (int64) fact->amount.digits;
+	else
+		sums_add(sums, NULL, fact, &fact->amount);
+}
+
+static void
+need_narrow(Sums *sums)
+{
+	if (sums->narrow == NULL)
+		sums->narrow = new_zeroed_array(int64, linked_digits(sums)->node_count);
+}
+
+void
+sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count)
+{
+	const Fact *end = facts + count;
+
+	/* Until a lineage is needed, every fact has one node. */
+	if (lineage != NULL || linked_digits(sums)->grouped)
+	{
+		for (const Fact *fact = facts; fact < end; fact++)
+			sums_add(sums, lineage, fact, &fact->amount);
+		return;
+	}
+
+	need_narrow(sums);
+	for (const Fact *fact = facts; fact < end; fact++)
+	{
+		if (fact + LOOKAHEAD < end)
+			prefetch(&sums->narrow[fact[LOOKAHEAD].nodes[0]]);
+		add_narrowly(sums, fact);
+	}
+}
+
+void
+sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice)
+{
+	for (Lane lane = 0; lane < LANES; lane++)
+		totals_sweep(&sums->lanes[lane], lineage, slice);
+}
+
+static inline void
+lane_integers(const Totals *lane, int32 node, int128 *values)
+{
+	values[OWN_FACTS] = book_cell(lane->books[BOOK_LINKED], node)->integer +
+						book_cell(lane->books[BOOK_OWN], node)->integer;
+	values[ALL_FACTS] = book_cell(lane->books[BOOK_TOTAL], node)->integer;
+	values[CHILD_FACTS] = values[ALL_FACTS] - values[OWN_FACTS];
+}
+
+void
+sums_integers(const Sums *sums, int32 node, int128 *values)
+{
+	lane_integers(&sums->lanes[LANE_DIGITS], node, values);
+}
+
+static void
+add_wide_lane(const Totals *lane, int32 node, int scale, Numeric *values)
+{
+	for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
+	{
+		Numeric part = cell_to_numeric(book_cell(lane->books[book], node));
+		FactSet set = book == BOOK_TOTAL ? ALL_FACTS : OWN_FACTS;
+
+		if (part != NULL)
+			values[set] = numeric_add_opt_error(values[set], part, NULL);
+	}
+	values[CHILD_FACTS] = numeric_sub_opt_error(values[ALL_FACTS], values[OWN_FACTS], NULL);
+
+	/* A received part may be shown with more zeros than any fact had. */
+	for (FactSet set = 0; set < FACT_SETS; set++)
+		if (numeric_shown_scale(values[set]) > scale)
+			values[set] = numeric_with_scale(values[set], scale);
+}
+
+static void
+apply_special_lanes(const Sums *sums, int32 node, Numeric *values)
+{
+	int128 nans[FACT_SETS];
+	int128 plus[FACT_SETS];
+	int128 minus[FACT_SETS];
+
+	lane_integers(&sums->lanes[LANE_NAN], node, nans);
+	lane_integers(&sums->lanes[LANE_PLUS_INFINITY], node, plus);
+	lane_integers(&sums->lanes[LANE_MINUS_INFINITY], node, minus);
+	for (FactSet set = 0; set < FACT_SETS; set++)
+	{
+		double special = plus[set] > 0 ? get_float8_infinity() : -get_float8_infinity();
+
+		if (nans[set] > 0 || (plus[set] > 0 && minus[set] > 0))
+			special = get_float8_nan();
+		if (nans[set] > 0 || plus[set] > 0 || minus[set] > 0)
+			values[set] =
+				DatumGetNumeric(DirectFunctionCall1(float8_numeric, Float8GetDatum(special)));
+	}
+}
+
+void
+sums_values(const Sums *sums, int32 node, int scale, Numeric *values)
+{
+	int128 digits[FACT_SETS];
+
+	sums_integers(sums, node, digits);
+	values[OWN_FACTS] = numeric_from_digits(digits[OWN_FACTS], sums->places, scale);
+	values[CHILD_FACTS] = numeric_from_digits(digits[CHILD_FACTS], sums->places, scale);
+	values[ALL_FACTS] = digits[CHILD_FACTS] == 0
+							? values[OWN_FACTS]
+							: numeric_from_digits(digits[ALL_FACTS], sums->places, scale);
+	if (sums->digits_only)
+		return;
+	add_wide_lane(&sums->lanes[LANE_WIDE], node, scale, values);
+	apply_special_lanes(sums, node, values);
+}
+
+void
+sums_send(Sums *sums, Spool *spool)
+{
+	spool_write(spool, &sums->places, sizeof(sums->places));
+	spool_write_array(spool, sums->narrow, sums->narrow ? linked_digits(sums)->node_count : 0,
+					  sizeof(int64));
+	for (Lane lane = 0; lane < LANES; lane++)
+		for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
+			book_send(sums->lanes[lane].books[book], spool);
+}
+
+static void
+receive_posting(const Posting *posting, void *argument)
+{
+	const Destination *to = argument;
+	Lane lane = to->lane;
+	Cell cell = posting->value;
+
+	/* The sender's digits may have other places than ours, and may not fit. */
+	if (to->lane == LANE_DIGITS)
+		lane =
+			choose_lane(to->sums, &(Amount){cell.integer, NULL, to->places, to->places * 4}, &cell);
+	else
+		to->sums->digits_only = false;
+
+	book_post(to->sums->lanes[lane].books[to->book], posting->group, posting->node, &cell);
+	if (lane != to->lane)
+		cell_clear(CELL_NUMERIC_SUM, &cell);
+}
+
+static void
+receive_narrow(Sums *sums, Spool *spool, int places)
+{
+	Size count;
+	int64 *digits = spool_read_array(spool, &count, sizeof(int64));
+
+	if (digits == NULL)
+		return;
+	need_narrow(sums);
+	for (int32 node = 0; node < count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		add_narrowly(
+			sums,
+			&(Fact){{digits[node], NULL, places, places * 4}, .nodes = &node, .node_count = 1});
+	}
+	pfree(digits);
+}
+
+void
+sums_receive(Sums *sums, Spool *spool, const int32 *groups)
+{
+	Destination to = {sums};
+
+	spool_read(spool, &to.places, sizeof(to.places));
+	receive_narrow(sums, spool, to.places);
+	for (to.lane = 0; to.lane < LANES; to.lane++)
+		for (to.book = 0; to.book < TOTALS_BOOKS; to.book++)
+			book_receive(sums->lanes[to.lane].books[to.book]->kind, spool, groups, receive_posting,
+						 &to);
+}

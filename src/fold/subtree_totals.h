@@ -1,0 +1,67 @@
+/*
+ * Subtree sums that hold each fact once.
+ *
+ * A value posted at a node reaches every node above it in the final sweep. A fact with several
+ * nodes is posted at each and taken off again where each two neighbours' routes meet, so exactly
+ * one copy is left in any subtree that holds one of them. With several parents the same is done
+ * with the nodes' cover (see lineage.h).
+ */
+#ifndef HIERROLL_FOLD_SUBTREE_TOTALS_H
+#define HIERROLL_FOLD_SUBTREE_TOTALS_H
+
+#include "fold/cell_table.h"
+#include "fold/fact.h"
+#include "forest/lineage.h"
+
+typedef enum TotalsBook
+{
+	BOOK_LINKED, /* counts for the node's own value, and for the total of all its ancestors */
+	BOOK_OWN,	 /* counts for its own value only */
+	BOOK_TOTAL,	 /* counts for the totals on its spanning route only; after the sweep, the totals */
+	TOTALS_BOOKS
+} TotalsBook;
+
+typedef struct Totals
+{
+	Book *books[TOTALS_BOOKS];
+	Cell *at_junction; /* scratch for the sweep */
+} Totals;
+
+extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped,
+						List **books);
+
+/* A fact with one node needs no lineage. */
+extern void totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value);
+
+/* Totals the open group. A tree needs no lineage. */
+extern void totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice);
+
+/* totals_add for an integer, with the two commonest cases inline. */
+static inline void
+totals_add_integer(Totals *totals, Lineage *lineage, const Fact *fact, int128 value)
+{
+	if (fact->node_count == 1)
+		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+	else if (fact->node_count == 2 && lineage->junction == NULL)
+	{
+		int32 meeting = lineage_meet(lineage, fact->nodes[0], fact->nodes[1]);
+
+		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[1], value);
+		if (meeting != NO_NODE)
+			book_post_integer(totals->books[BOOK_TOTAL], fact->group, meeting, -value);
+	}
+	else
+		totals_add(totals, lineage, fact, &(Cell){.integer = value});
+}
+
+static inline bool
+totals_are_empty(const Totals *totals)
+{
+	for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
+		if (totals->books[book]->by_node != NULL)
+			return false;
+	return true;
+}
+
+#endif

@@ -1,0 +1,347 @@
+/* Bringing values to one type, and comparing them. */
+#include "postgres.h"
+
+#include "formula/function.h"
+
+#define SHORT_ID_LENGTH 15
+
+static bool
+is_date(ValueType type)
+{
+	return type == VALUE_DATE || type == VALUE_DATETIME;
+}
+
+/* The one type beside text among the terms: VALUE_TEXT if there is none. */
+static ValueType
+type_beside_text(List *terms)
+{
+	ValueType found = VALUE_TEXT;
+	ListCell *cell;
+
+	foreach (cell, terms)
+	{
+		const Term *term = lfirst(cell);
+		ValueType type = term->value.type;
+
+		if (type == VALUE_UNKNOWN || type == VALUE_TEXT || type == found)
+			continue;
+		if (found != VALUE_TEXT && !(is_date(found) && is_date(type)))
+			term_mismatch(term, found);
+		found = found == VALUE_TEXT ? type : VALUE_DATETIME;
+	}
+	return found;
+}
+
+/* Text beside a date may hold a time of day, which must not be lost. */
+static bool
+may_hold_time(List *terms)
+{
+	ListCell *cell;
+
+	foreach (cell, terms)
+	{
+		const Term *term = lfirst(cell);
+
+		if (term->value.type == VALUE_TEXT &&
+			(term->constant == NULL || strchr(term->constant, ':') != NULL))
+			return true;
+	}
+	return false;
+}
+
+/* Integers stay as they are if all are, so that a column's index and statistics serve. */
+static ValueType
+convert_all(List *terms, ValueType type)
+{
+	bool all_integers = type == VALUE_NUMBER;
+	ListCell *cell;
+
+	foreach (cell, terms)
+	{
+		Term *term = lfirst(cell);
+
+		if (type == VALUE_NUMBER && term->constant != NULL && !term_is_blank(term))
+			lfirst(cell) = term = term_constant(term->at, type, term->constant);
+		all_integers &= term->value.is_integer;
+	}
+	foreach (cell, terms)
+		if (!all_integers)
+			lfirst(cell) = term_convert(lfirst(cell), type, CONVERT_LOOSELY);
+	return type;
+}
+
+ValueType
+unify_compared(List *terms)
+{
+	ValueType type = type_beside_text(terms);
+
+	return convert_all(terms, type == VALUE_DATE && may_hold_time(terms) ? VALUE_DATETIME : type);
+}
+
+ValueType
+unify_results(List *terms, ValueType wanted)
+{
+	ValueType type;
+	ListCell *cell;
+
+	if (wanted != VALUE_UNKNOWN)
+		return convert_all(terms, wanted);
+	type = type_beside_text(terms);
+	foreach (cell, terms)
+	{
+		const Term *term = lfirst(cell);
+
+		if (term->value.type == VALUE_TEXT && type != VALUE_MULTI && !term_reads_as(term, type))
+			return convert_all(terms, VALUE_TEXT);
+	}
+	return unify_compared(terms);
+}
+
+Term *
+each_member(const Term *multi, int position)
+{
+	return term_from_operand(multi->at,
+							 (Operand){psprintf("\"member %d\"", position + 1), VALUE_TEXT});
+}
+
+Term *
+any_member(Term *multi, int position, Term *test)
+{
+	if (multi->has_window || test->has_window)
+		formula_error(multi->at, ERRCODE_WINDOWING_ERROR,
+					  "a multi-value cannot be tested with another row's value",
+					  "Compute the other row's value in a field of its own.");
+	return term_apply(VALUE_BOOLEAN, "(EXISTS (SELECT FROM unnest(@1) AS @2 WHERE @3))",
+					  list_make3(multi, each_member(multi, position), test));
+}
+
+static bool
+is_short_id(const Formula *call, const Term *value)
+{
+	const Formula *field = linitial(call->arguments);
+	size_t length = field->kind == FORMULA_FIELD ? strlen(field->text) : 0;
+
+	return call->at.origin->dialect == DIALECT_SOQL && length >= 2 &&
+		   strcmp(field->text + length - 2, "Id") == 0 && value->constant != NULL &&
+		   strlen(value->constant) == SHORT_ID_LENGTH;
+}
+
+/* The form that an export holds: one more character for each five, which says which are capitals.
+ */
+static Term *
+long_id(const Term *short_id)
+{
+	char *id = psprintf("%s...", short_id->constant);
+
+	for (int group = 0; group < SHORT_ID_LENGTH / 5; group++)
+	{
+		int capitals = 0;
+
+		for (int i = 0; i < 5; i++)
+			capitals |= (id[5 * group + i] >= 'A' && id[5 * group + i] <= 'Z') << i;
+		id[SHORT_ID_LENGTH + group] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"[capitals];
+	}
+	return term_constant(short_id->at, VALUE_TEXT, id);
+}
+
+/* SOQL ignores case, except in the short ids, which can differ by nothing else. */
+static void
+fold_case(const Formula *call, List *terms)
+{
+	ListCell *cell;
+
+	if (call->at.origin->dialect != DIALECT_SOQL)
+		return;
+	foreach (cell, terms)
+		if (is_short_id(call, lfirst(cell)))
+			return;
+	foreach (cell, terms)
+		lfirst(cell) = term_wrap(VALUE_TEXT, "lower(@1)", lfirst(cell));
+}
+
+/* NULL, or "" beside a value that is not text. */
+static bool
+means_null(const Formula *call, const Term *term, const Term *other)
+{
+	if (!term_is_blank(term))
+		return term->value.type == VALUE_UNKNOWN;
+	return call->at.origin->dialect == DIALECT_SOQL || other->value.type != VALUE_TEXT;
+}
+
+/* A variable's members are converted once, not for each row. */
+static Term *
+equals_any_converted(Term *value, Term *multi)
+{
+	List *sides = list_make2(value, each_member(multi, 1));
+
+	unify_compared(sides);
+	return term_apply(VALUE_BOOLEAN, "(@1 = ANY (ARRAY(SELECT @2 FROM unnest(@3) AS @4)))",
+					  list_make4(linitial(sides), lsecond(sides), multi, each_member(multi, 1)));
+}
+
+static Term *in_list(const Formula *call, Term *subject, List *values);
+
+static Term *
+compare(const Formula *call, const char *name, Term *left, Term *right)
+{
+	bool is_equality = strcmp(name, "==") == 0, is_inequality = strcmp(name, "!=") == 0;
+	const char *null_test = is_equality ? "is null" : "is not null";
+	List *sides = list_make2(left, right);
+
+	if ((is_equality || is_inequality) && means_null(call, right, left))
+		return apply_function(call->at, null_test, list_make1(left));
+	if ((is_equality || is_inequality) && means_null(call, left, right))
+		return apply_function(call->at, null_test, list_make1(right));
+
+	if (is_equality && is_short_id(call, right))
+		return in_list(call, left, list_make1(right));
+	if (left->value.type == VALUE_MULTI || right->value.type == VALUE_MULTI)
+	{
+		if (is_inequality)
+			return term_wrap(VALUE_BOOLEAN, "(@1 IS NOT TRUE)", compare(call, "==", left, right));
+		if (is_equality && left->value.type == VALUE_TEXT)
+			return term_apply(VALUE_BOOLEAN, "(@1 = ANY (@2::text[]))", sides);
+		if (is_equality && right->value.type == VALUE_TEXT &&
+			call->at.origin->dialect != DIALECT_SOQL)
+			return term_apply(VALUE_BOOLEAN, "(@2 = ANY (@1::text[]))", sides);
+		if (left->value.type == VALUE_MULTI)
+			return any_member(left, 0, compare(call, name, each_member(left, 0), right));
+		if (is_equality && !right->has_window)
+			return equals_any_converted(left, right);
+		return any_member(right, 1, compare(call, name, left, each_member(right, 1)));
+	}
+
+	if (unify_compared(sides) == VALUE_TEXT)
+	{
+		fold_case(call, sides);
+		if (!is_equality && !is_inequality)
+			lsecond(sides) = term_wrap(VALUE_TEXT, "@1 COLLATE \"C\"", lsecond(sides));
+	}
+	return term_apply(VALUE_BOOLEAN, function_find(DIALECT_SAQL, name)->sql, sides);
+}
+
+Term *
+translate_period_start(Translator *translator, const Formula *call, ValueType wanted)
+{
+	List *terms = translate_all(translator, call->arguments, VALUE_UNKNOWN);
+
+	terms = lappend(terms, term_integer(call->at, translator->calendar.fiscal_month_offset));
+	terms = lappend(terms, term_integer(call->at, translator->calendar.first_day_of_week));
+	return term_apply(VALUE_DATETIME, "hierroll.formula_period_start(@1, now(), @2, @3, @4)",
+					  terms);
+}
+
+static Term *
+compare_with_range(Translator *translator, const Formula *call, const char *name, Term *left)
+{
+	const Formula *range = lsecond(call->arguments);
+	const char *template = "hierroll.formula_within(@*)";
+	List *terms;
+
+	/* In a structured condition, TODAY may be only a word. */
+	if (left->value.type == VALUE_TEXT && range->text != NULL && range->at.character == 0)
+		return compare(call, name, left, term_constant(range->at, VALUE_TEXT, range->text));
+
+	translator->calendar = left->value.calendar;
+	terms = lcons(left, translate_all(translator, range->arguments, VALUE_DATETIME));
+	if (strcmp(name, "<") == 0)
+		template = "(@1 < @2)";
+	else if (strcmp(name, ">") == 0)
+		template = "(@1 >= @3)";
+	else if (strcmp(name, "!=") == 0)
+		template = "(NOT hierroll.formula_within(@*))";
+	else if (strcmp(name, "<=") == 0 || ((Term *) lsecond(terms))->value.type == VALUE_UNKNOWN)
+		template = "(@1 < coalesce(@3, 'infinity'))";
+	else if (strcmp(name, ">=") == 0 || ((Term *) lthird(terms))->value.type == VALUE_UNKNOWN)
+		template = "(@1 >= @2)";
+	convert_all(terms, VALUE_DATETIME);
+	return term_apply(VALUE_BOOLEAN, template, terms);
+}
+
+Term *
+translate_comparison(Translator *translator, const Formula *call, ValueType wanted)
+{
+	const Formula *right = lsecond(call->arguments);
+	Term *left = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
+
+	if (right->kind == FORMULA_RANGE)
+		return compare_with_range(translator, call, call->text, left);
+	return compare(call, call->text, left, translate_formula(translator, right, VALUE_UNKNOWN));
+}
+
+/* A NULL in the list matches NULL. */
+static Term *
+in_list(const Formula *call, Term *subject, List *values)
+{
+	List *terms = list_make1(subject);
+	bool has_null = false;
+	ListCell *cell;
+	Term *test;
+
+	foreach (cell, values)
+	{
+		if (means_null(call, lfirst(cell), subject))
+			has_null = true;
+		else
+			terms = lappend(terms, lfirst(cell));
+		if (subject->value.type == VALUE_TEXT && is_short_id(call, lfirst(cell)))
+			terms = lappend(terms, long_id(lfirst(cell)));
+	}
+	if (list_length(terms) == 1)
+		return has_null ? apply_function(call->at, "is null", terms)
+						: term_constant(call->at, VALUE_BOOLEAN, "false");
+
+	if (subject->value.type == VALUE_MULTI)
+	{
+		/* The NULL stands in for the members of an empty multi-value. */
+		test = in_list(call, each_member(subject, 0), values);
+		if (has_null)
+			subject = term_wrap(VALUE_MULTI, "coalesce(nullif(@1, '{}'), '{NULL}')", subject);
+		return any_member(subject, 0, test);
+	}
+	foreach (cell, terms)
+		if (((Term *) lfirst(cell))->value.type == VALUE_MULTI)
+			term_mismatch(lfirst(cell), VALUE_TEXT);
+	if (unify_compared(terms) == VALUE_TEXT)
+		fold_case(call, terms);
+	if (list_length(terms) == 2)
+		test = term_apply(VALUE_BOOLEAN, "(@1 = @2)", terms);
+	else
+		test = term_apply(VALUE_BOOLEAN, "(@1 = ANY (@2))",
+						  list_make2(linitial(terms), term_apply(VALUE_MULTI, "ARRAY[@*]",
+																 list_copy_tail(terms, 1))));
+	return has_null ? term_wrap(VALUE_BOOLEAN, "(@1 IS NOT FALSE)", test) : test;
+}
+
+Term *
+translate_in(Translator *translator, const Formula *call, ValueType wanted)
+{
+	const Formula *set = lsecond(call->arguments);
+	Term *subject = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
+	Term *value;
+
+	if (set->kind == FORMULA_RANGE)
+		return compare_with_range(translator, call, "==", subject);
+	if (set->kind == FORMULA_LIST)
+		return in_list(call, subject, translate_all(translator, set->arguments, VALUE_UNKNOWN));
+	value = translate_formula(translator, set, VALUE_UNKNOWN);
+	if (set->kind == FORMULA_VARIABLE && value->value.type == VALUE_TEXT)
+		value = term_wrap(VALUE_MULTI, "hierroll.formula_list(@1)", value);
+	return compare(call, "==", subject, value);
+}
+
+Term *
+translate_includes(Translator *translator, const Formula *call, ValueType wanted)
+{
+	const Formula *set = lsecond(call->arguments);
+	Term *subject = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
+	List *choices = set->kind == FORMULA_LIST ? set->arguments : list_copy_tail(call->arguments, 1);
+
+	if (choices == NIL)
+		return term_constant(call->at, VALUE_BOOLEAN, "false");
+	choices = translate_all(translator, choices, VALUE_TEXT);
+	convert_all(choices, VALUE_TEXT);
+	return term_apply(VALUE_BOOLEAN, "hierroll.formula_includes(@*)",
+					  list_make2(term_convert(subject, VALUE_TEXT, CONVERT_ARGUMENT),
+								 term_apply(VALUE_MULTI, "ARRAY[@*]", choices)));
+}

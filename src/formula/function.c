@@ -1,0 +1,305 @@
+#include "postgres.h"
+
+#include "formula/function.h"
+
+#define IN_BOTH (IN_DPE | IN_SAQL)
+#define WINDOW FUNCTION_WINDOW, translate_window
+
+#define DAYS(count) count "::float8 * interval '24 hours'"
+#define DAYS_BETWEEN(from, to) "extract(epoch FROM " to " - " from ") / 86400.00000000000000000000"
+#define PART(name, date) "extract(" name " FROM " date ")"
+#define FIRST_DAY(unit) "date_trunc('" unit "', @1::timestamp)::date"
+#define LAST_DAY(unit, length)                                                                     \
+	"((date_trunc('" unit "', @1::timestamp) + interval '" length "')::date - 1)"
+#define SOUGHT(text) "nullif(" text ", '')"
+
+/* Only \% and \_ are escapes, so no pattern is malformed. */
+#define LIKE_PATTERN "regexp_replace(@2, E'\\\\\\\\(?![%_])', E'\\\\\\\\\\\\\\\\', 'g')"
+
+/* A name with a space is ours: no formula can spell it. */
+static const Function functions[] = {
+	/* Operators */
+	{"==", IN_ALL, "aa", 'b', "(@1 = @2)", 0, translate_comparison},
+	{"!=", IN_ALL, "aa", 'b', "(@1 <> @2)", 0, translate_comparison},
+	{"<", IN_ALL, "aa", 'b', "(@1 < @2)", 0, translate_comparison},
+	{"<=", IN_ALL, "aa", 'b', "(@1 <= @2)", 0, translate_comparison},
+	{">", IN_ALL, "aa", 'b', "(@1 > @2)", 0, translate_comparison},
+	{">=", IN_ALL, "aa", 'b', "(@1 >= @2)", 0, translate_comparison},
+	{"in", ~IN_DPE, "aa", 'b', NULL, 0, translate_in},
+	{"includes", IN_SOQL, "aa", 'b', NULL, 0, translate_includes},
+	{"like", IN_SAQL, "et", 'b', "(@1 LIKE " LIKE_PATTERN ")"},
+	{"like", IN_SOQL, "et", 'b', "(lower(@1) LIKE lower(" LIKE_PATTERN "))"},
+	{"matches", IN_SAQL, "et", 'b', "(strpos(lower(@1), lower(" SOUGHT("@2") ")) > 0)"},
+	{"is null", IN_ALL, "M", 'b', "(coalesce(cardinality(@1), 0) = 0)"},
+	{"is null", IN_ALL, "a", 'b', "(@1 IS NULL)"},
+	{"is not null", IN_ALL, "M", 'b', "(coalesce(cardinality(@1), 0) > 0)"},
+	{"is not null", IN_ALL, "a", 'b', "(@1 IS NOT NULL)"},
+	{"and", IN_ALL, "bb*", 'b', " AND ", 0, translate_logic},
+	{"or", IN_ALL, "bb*", 'b', " OR ", 0, translate_logic},
+	{"not", IN_ALL, "b", 'b', "(NOT @1)"},
+	{"is not true", IN_ALL, "b", 'b', "(@1 IS NOT TRUE)"},
+	{"+", IN_BOTH, "aa", 'n', NULL, 0, translate_plus},
+	{"add values", IN_BOTH, "Di", 'd', "(@1 + @2)"},
+	{"add values", IN_BOTH, "iD", 'd', "(@2 + @1)"},
+	{"add values", IN_BOTH, "Sn", 's', "(@1 + " DAYS("@2") ")"},
+	{"add values", IN_BOTH, "nS", 's', "(@2 + " DAYS("@1") ")"},
+	{"add values", IN_BOTH, "nn", 'n', "(@1 + @2)"},
+	{"-", IN_BOTH, "n", 'n', "(- @1)"},
+	{"-", IN_BOTH, "DD", 'i', "(@1 - @2)"},
+	{"-", IN_BOTH, "SS", 'n', "trim_scale(" DAYS_BETWEEN("@2", "@1") ")"},
+	{"-", IN_BOTH, "Di", 'd', "(@1 - @2)"},
+	{"-", IN_BOTH, "Sn", 's', "(@1 - " DAYS("@2") ")"},
+	{"-", IN_BOTH, "nn", 'n', "(@1 - @2)"},
+	{"*", IN_BOTH, "nn", 'n', "(@1 * @2)"},
+
+	/* By itself numeric keeps 16 digits, which for a large quotient leaves no decimals. */
+	{"/", IN_BOTH, "nn", 'n', "trim_scale((@1 + 0e-20) / nullif(@2, 0.0))"},
+	{"as number", IN_ALL, "n", 'n', "@1"},
+	{"period start", IN_ALL, "ui", 's', NULL, 0, translate_period_start},
+	{"shift date", IN_SAQL, "siii", 's', "hierroll.formula_shift(@*)"},
+
+	/* Choices */
+	{"if", IN_DPE, "baa", '=', NULL, 0, translate_searched_case},
+	{"case when", IN_SAQL, "baa*", '=', NULL, 0, translate_searched_case},
+	{"case", IN_BOTH, "aaaa*", '=', NULL, 0, translate_simple_case},
+	{"coalesce", IN_BOTH, "aa*", '=', "coalesce(@*)", 0, translate_choice},
+	{"nullvalue", IN_DPE, "aa", '=', "coalesce(@*)", 0, translate_choice},
+	{"blankvalue", IN_DPE, "aa", '=', NULL, 0, translate_blank_value},
+	{"min", IN_DPE, "aa*", '=', "least(@*)", 0, translate_extreme},
+	{"max", IN_DPE, "aa*", '=', "greatest(@*)", 0, translate_extreme},
+	{"isnull", IN_DPE, "M", 'b', "(coalesce(cardinality(@1), 0) = 0)"},
+	{"isnull", IN_DPE, "a", 'b', "(@1 IS NULL)"},
+	{"isblank", IN_DPE, "t", 'b', "(coalesce(@1, '') = '')"},
+
+	/* Numbers */
+	{"abs", IN_BOTH, "n", 'n', "abs(@1)"},
+	{"ceil", IN_DPE, "n", 'n', "hierroll.formula_ceiling(@1)"},
+	{"ceil", IN_SAQL, "n", 'n', "ceil(@1)"},
+	{"ceiling", IN_DPE, "n", 'n', "hierroll.formula_ceiling(@1)"},
+	{"floor", IN_DPE, "n", 'n', "trunc(@1)"},
+	{"floor", IN_SAQL, "n", 'n', "floor(@1)"},
+	{"round", IN_BOTH, "n", 'n', "round(@1)"},
+	{"round", IN_BOTH, "ni", 'n', "round(@*)"},
+	{"trunc", IN_BOTH, "n", 'n', "trunc(@1)"},
+	{"trunc", IN_BOTH, "ni", 'n', "trunc(@*)"},
+	{"sign", IN_BOTH, "n", 'n', "sign(@1)"},
+	{"mod", IN_BOTH, "nn", 'n', "mod(@1, nullif(@2, 0.0))"},
+	{"exp", IN_BOTH, "n", 'n', "trim_scale(exp(@1))"},
+	{"power", IN_BOTH, "nn", 'n', "trim_scale(hierroll.formula_power(@*))"},
+	{"sqrt", IN_BOTH, "n", 'n', "trim_scale(hierroll.formula_sqrt(@1))"},
+	{"log", IN_BOTH, "n", 'n', "trim_scale(hierroll.formula_log(10.0, @1))"},
+	{"log", IN_BOTH, "nn", 'n', "trim_scale(hierroll.formula_log(@*))"},
+	{"value", IN_DPE, "v", 'n', "@1"},
+	{"string_to_number", IN_SAQL, "t", 'n', "hierroll.formula_number(@1)"},
+	{"number_to_string", IN_SAQL, "n", 't', "trim_scale(@1)::text"},
+	{"number_to_string", IN_SAQL, "nt", 't', "hierroll.formula_text(@*)"},
+
+	/* Text */
+	{"text", IN_DPE, "t", 't', "@1"},
+	{"concat", IN_DPE, "tt*", 't', "concat(VARIADIC ARRAY[@*])"},
+	{"len", IN_BOTH, "t", 'i', "length(@1)"},
+	{"length", IN_DPE, "t", 'i', "length(@1)"},
+	{"upper", IN_BOTH, "t", 't', "upper(@1)"},
+	{"lower", IN_BOTH, "t", 't', "lower(@1)"},
+	{"trim", IN_BOTH, "t", 't', "btrim(@1)"},
+	{"trim", IN_BOTH, "tt", 't', "btrim(@*)"},
+	{"ltrim", IN_SAQL, "t", 't', "ltrim(@1)"},
+	{"ltrim", IN_SAQL, "tt", 't', "ltrim(@*)"},
+	{"rtrim", IN_SAQL, "t", 't', "rtrim(@1)"},
+	{"rtrim", IN_SAQL, "tt", 't', "rtrim(@*)"},
+	{"substitute", IN_DPE, "ttt", 't', "replace(@*)"},
+	{"replace", IN_SAQL, "ttt", 't', "replace(@*)"},
+	{"substr", IN_DPE, "ti", 't', "hierroll.formula_dpe_substr(@*, 2147483647)"},
+	{"substr", IN_DPE, "tii", 't', "hierroll.formula_dpe_substr(@*)"},
+	{"substr", IN_SAQL, "ti", 't', "hierroll.formula_saql_substr(@*, 2147483647)"},
+	{"substr", IN_SAQL, "tii", 't', "hierroll.formula_saql_substr(@*)"},
+	{"index_of", IN_SAQL, "tt", 'i', "hierroll.formula_index_of(@*, 1, 1)"},
+	{"index_of", IN_SAQL, "tti", 'i', "hierroll.formula_index_of(@*, 1)"},
+	{"index_of", IN_SAQL, "ttii", 'i', "hierroll.formula_index_of(@*)"},
+	{"contains", IN_DPE | IN_NUMBERED, "ee", 'b', "(strpos(@*) > 0)"},
+	{"begins", IN_DPE | IN_NUMBERED, "ee", 'b', "starts_with(@*)"},
+	{"ends", IN_DPE | IN_NUMBERED, "ee", 'b', "starts_with(reverse(@1), reverse(@2))"},
+	{"starts_with", IN_SAQL, "et", 'b', "starts_with(@1, " SOUGHT("@2") ")"},
+	{"ends_with", IN_SAQL, "et", 'b',
+	 "starts_with(reverse(lower(@1)), reverse(lower(" SOUGHT("@2") ")))"},
+	{"ascii", IN_SAQL, "t", 'i', "ascii(" SOUGHT("@1") ")"},
+	{"chr", IN_SAQL, "i", 't', "chr(@1)"},
+	{"uuid", IN_DPE, "", 't', "gen_random_uuid()::text"},
+
+	/* Multi-values */
+	{"split", IN_DPE, "tt", 'm', "string_to_array(@*)"},
+	{"sequence", IN_DPE, "Ss", 'm', "hierroll.formula_sequence(@*, 1)"},
+	{"sequence", IN_DPE, "Ssi", 'm', "hierroll.formula_sequence(@*)"},
+	{"sequence", IN_DPE, "nn", 'm', "hierroll.formula_sequence(@*, 1.0)"},
+	{"sequence", IN_DPE, "nnn", 'm', "hierroll.formula_sequence(@*)"},
+	{"explode", IN_DPE, "m", 't', "unnest(@1)", FUNCTION_OUTERMOST},
+	{"mv_to_string", IN_SAQL, "mt", 't', "nullif(array_to_string(@*), '')"},
+
+	/* Dates */
+	{"now", IN_BOTH, "", 's', "now()"},
+	{"today", IN_DPE, "", 'd', "(now() AT TIME ZONE 'UTC')::date"},
+	{"date", IN_BOTH, "iii", 'd', "make_date(@*)"},
+	{"datevalue", IN_DPE, "d", 'd', "@1"},
+	{"day_only", IN_SOQL, "d", 'd', "@1"},
+	{"datetimevalue", IN_DPE, "s", 's', "@1"},
+	{"toDate", IN_SAQL, "a", 's', NULL, 0, translate_to_date},
+	{"toDate", IN_SAQL, "ap", 's', NULL, 0, translate_to_date},
+	{"toString", IN_SAQL, "t", 't', "@1"},
+	{"toString", IN_SAQL, "sp", 't', "hierroll.formula_text(@*)"},
+	{"date_to_string", IN_SAQL, "sp", 't', "hierroll.formula_text(@*)"},
+	{"date_to_epoch", IN_SAQL, "s", 'n', "floor(" PART("epoch", "@1") ")"},
+	{"year", IN_BOTH, "d", 'n', PART("year", "@1")},
+	{"month", IN_BOTH, "d", 'n', PART("month", "@1")},
+	{"day", IN_BOTH, "d", 'n', PART("day", "@1")},
+	{"calendar_year", IN_SOQL, "d", 'n', PART("year", "@1")},
+	{"calendar_quarter", IN_SOQL, "d", 'n', PART("quarter", "@1")},
+	{"calendar_month", IN_SOQL, "d", 'n', PART("month", "@1")},
+	{"weekday", IN_DPE, "d", 'n', "(" PART("dow", "@1") " + 1::numeric)"},
+	{"day_in_week", IN_SAQL | IN_SOQL, "d", 'n', "(" PART("dow", "@1") " + 1::numeric)"},
+	{"day_in_month", IN_SAQL | IN_SOQL, "d", 'n', PART("day", "@1")},
+	{"day_in_year", IN_SAQL | IN_SOQL, "d", 'n', PART("doy", "@1")},
+	{"month_days", IN_SAQL, "d", 'n', PART("day", LAST_DAY("month", "1 month"))},
+	{"week_first_day", IN_SAQL, "d", 'd', "(date_trunc('week', (@1 + 1)::timestamp)::date - 1)"},
+	{"week_last_day", IN_SAQL, "d", 'd', "(date_trunc('week', (@1 + 1)::timestamp)::date + 5)"},
+	{"month_first_day", IN_SAQL, "d", 'd', FIRST_DAY("month")},
+	{"month_last_day", IN_SAQL, "d", 'd', LAST_DAY("month", "1 month")},
+	{"quarter_first_day", IN_SAQL, "d", 'd', FIRST_DAY("quarter")},
+	{"quarter_last_day", IN_SAQL, "d", 'd', LAST_DAY("quarter", "3 months")},
+	{"year_first_day", IN_SAQL, "d", 'd', FIRST_DAY("year")},
+	{"year_last_day", IN_SAQL, "d", 'd', LAST_DAY("year", "1 year")},
+	{"adddays", IN_DPE, "Di", 'd', "(@1 + @2)"},
+	{"adddays", IN_DPE, "si", 's', "(@1 + " DAYS("@2") ")"},
+	{"addmonths", IN_DPE, "Di", 'd', "hierroll.formula_add_months(@1::timestamp, @2)::date"},
+	{"addmonths", IN_DPE, "si", 's',
+	 "(hierroll.formula_add_months(@1 AT TIME ZONE 'UTC', @2) AT TIME ZONE 'UTC')"},
+	{"datediff", IN_DPE, "dd", 'i', "(@1 - @2)"},
+	{"monthdiff", IN_DPE, "dd", 'n', "hierroll.formula_months_between(@2, @1)"},
+	{"daysBetween", IN_SAQL, "ss", 'n', "trunc(" DAYS_BETWEEN("@1", "@2") ")"},
+	{"date_diff", IN_SAQL, "uss", 'i', "hierroll.formula_date_diff(@*)"},
+
+	/* Other rows */
+	{"rownumber", IN_DPE, "", 'i', "row_number()", WINDOW},
+	{"rank", IN_DPE, "", 'i', "rank()", WINDOW},
+	{"denserank", IN_DPE, "", 'i', "dense_rank()", WINDOW},
+	{"lag", IN_DPE, "a", '=', "lag(@*)", FUNCTION_PREVIOUS | WINDOW},
+	{"lag", IN_DPE, "ai", '=', "lag(@*)"},
+	{"lag", IN_DPE, "aia", '=', "lag(@*)"},
+	{"lead", IN_DPE, "a", '=', "lead(@*)", WINDOW},
+	{"lead", IN_DPE, "ai", '=', "lead(@*)"},
+	{"lead", IN_DPE, "aia", '=', "lead(@*)"},
+	{"previous", IN_SAQL, "a", '=', "lag(@1)", FUNCTION_PREVIOUS | WINDOW},
+	{"next", IN_SAQL, "a", '=', "lead(@1)", WINDOW},
+	{"first", IN_SAQL, "a", '=', "first_value(@1)", WINDOW},
+	{"current", IN_SAQL, "a", '=', "@1"},
+	{NULL},
+};
+
+static bool
+is_overload(const Function *function, Dialect dialect, const char *name)
+{
+	return (function->dialects & (1 << dialect)) && pg_strcasecmp(function->name, name) == 0;
+}
+
+const Function *
+function_find(Dialect dialect, const char *name)
+{
+	for (const Function *function = functions; function->name != NULL; function++)
+		if (is_overload(function, dialect, name))
+			return function;
+	return NULL;
+}
+
+static const Function *
+next_overload(const Function *function, Dialect dialect)
+{
+	const Function *next = function + 1;
+
+	return next->name != NULL && is_overload(next, dialect, function->name) ? next : NULL;
+}
+
+static bool
+takes(const Function *function, int count)
+{
+	int letters = strcspn(function->signature, "*");
+
+	return function->signature[letters] == '*' ? count >= letters - 1 : count == letters;
+}
+
+List *
+function_overloads(const Function *first, Dialect dialect, int count)
+{
+	List *overloads = NIL;
+
+	for (const Function *function = first; function; function = next_overload(function, dialect))
+		if (takes(function, count))
+			overloads = lappend(overloads, unconstify(Function *, function));
+	return overloads;
+}
+
+char
+function_letter(const Function *function, int position)
+{
+	return function->signature[Min(position, strcspn(function->signature, "*") - 1)];
+}
+
+ValueType
+function_letter_type(char letter)
+{
+	switch (pg_ascii_tolower(letter))
+	{
+		case 't':
+		case 'p':
+		case 'u':
+			return VALUE_TEXT;
+		case 'n':
+		case 'v':
+		case 'i':
+			return VALUE_NUMBER;
+		case 'b':
+			return VALUE_BOOLEAN;
+		case 'd':
+			return VALUE_DATE;
+		case 's':
+			return VALUE_DATETIME;
+		case 'm':
+			return VALUE_MULTI;
+		default:
+			return VALUE_UNKNOWN;
+	}
+}
+
+static bool
+fits(const Function *function, List *terms)
+{
+	ListCell *cell;
+
+	foreach (cell, terms)
+	{
+		ValueType type = ((Term *) lfirst(cell))->value.type;
+		char letter = function_letter(function, foreach_current_index(cell));
+
+		if ((letter == 'D' && type != VALUE_DATE) || (letter == 'M' && type != VALUE_MULTI) ||
+			(letter == 'S' && type != VALUE_DATE && type != VALUE_DATETIME))
+			return false;
+	}
+	return true;
+}
+
+const Function *
+function_choose(List *overloads, List *terms)
+{
+	ListCell *cell;
+
+	foreach (cell, overloads)
+		if (fits(lfirst(cell), terms))
+			return lfirst(cell);
+	return llast(overloads);
+}
+
+bool
+reads_previous_field(const Formula *formula)
+{
+	return formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_PREVIOUS) &&
+		   list_length(formula->arguments) == 1 &&
+		   ((Formula *) linitial(formula->arguments))->kind == FORMULA_FIELD;
+}

@@ -1,0 +1,90 @@
+/* The functions and operators of all dialects, and the translator's side of them. */
+#ifndef HIERROLL_FORMULA_FUNCTION_H
+#define HIERROLL_FORMULA_FUNCTION_H
+
+#include "formula/term.h"
+
+#define IN_DPE (1 << DIALECT_DPE)
+#define IN_SAQL (1 << DIALECT_SAQL)
+#define IN_SOQL (1 << DIALECT_SOQL)
+#define IN_NUMBERED (1 << DIALECT_NUMBERED)
+#define IN_ALL (-1)
+
+#define FUNCTION_WINDOW 0x01
+#define FUNCTION_PREVIOUS 0x02	/* with one argument, it reads the row before */
+#define FUNCTION_OUTERMOST 0x04 /* it makes several rows of one */
+
+typedef struct Translator
+{
+	const FormulaScope *scope;
+	const Formula *root;
+	bool in_window;
+	Calendar calendar; /* of the date that a range is compared with */
+} Translator;
+
+/* `wanted` is the type that the result will be converted to, if that is known. */
+typedef Term *(*Translation)(Translator *translator, const Formula *call, ValueType wanted);
+
+/*
+ * One overload; those of a name stand together, and the first that fits is taken.
+ *
+ * A signature has a letter for each argument, which is converted to: t text, n number, v number
+ * (from text even in DPE), i integer, b boolean, d date, s date-time, m multi-value, p a date
+ * pattern, u a unit of time, e text or each member of a multi-value, a anything. A capital fits
+ * only an argument that has the type already, and S fits a date too. A star repeats the letter
+ * before it. The result has such a letter, or = for the type of the first argument.
+ */
+typedef struct Function
+{
+	const char *name;
+	int dialects;
+	const char *signature;
+	char result;
+	const char *sql; /* a template; see Term */
+	int flags;
+	Translation translate; /* in place of the signature's conversions */
+} Function;
+
+/* Names ignore case. NULL if there is none. */
+extern const Function *function_find(Dialect dialect, const char *name);
+
+/* Those that take this many arguments, and the one of them for these terms. */
+extern List *function_overloads(const Function *first, Dialect dialect, int count);
+extern const Function *function_choose(List *overloads, List *terms);
+extern char function_letter(const Function *function, int position);
+extern ValueType function_letter_type(char letter);
+
+/* Whether it is previous(field). */
+extern bool reads_previous_field(const Formula *formula);
+
+/* translate.c */
+extern Term *translate_formula(Translator *translator, const Formula *formula, ValueType wanted);
+extern List *translate_all(Translator *translator, List *formulas, ValueType wanted);
+extern Term *apply_function(Position at, const char *name, List *terms);
+extern Term *translate_window(Translator *translator, const Formula *call, ValueType wanted);
+
+/* compare.c */
+extern Term *translate_comparison(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_in(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_includes(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_period_start(Translator *translator, const Formula *call, ValueType wanted);
+
+/* Stands for each member of a multi-value in a test, which any_member then closes. */
+extern Term *each_member(const Term *multi, int position);
+extern Term *any_member(Term *multi, int position, Term *test);
+
+/* Converts the terms to one type, as alternatives for one value or as sides of a comparison. */
+extern ValueType unify_results(List *terms, ValueType wanted);
+extern ValueType unify_compared(List *terms);
+
+/* operator.c */
+extern Term *translate_plus(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_logic(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_searched_case(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_simple_case(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_choice(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_extreme(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_blank_value(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_to_date(Translator *translator, const Formula *call, ValueType wanted);
+
+#endif

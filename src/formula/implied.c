@@ -1,0 +1,69 @@
+/* The columns that CRM Analytics adds to each date field, such as CloseDate_Year. */
+#include "postgres.h"
+
+#include "formula/term.h"
+
+/* In a template, @1 is the date, @2 the fiscal offset, @3 the first day of the week. */
+#define UTC "(@1 AT TIME ZONE 'UTC')"
+#define FISCAL "(" UTC " - make_interval(months => @2))"
+
+typedef struct ImpliedColumn
+{
+	const char *suffix;
+	ValueType type;
+	const char *template;
+} ImpliedColumn;
+
+static const ImpliedColumn columns[] = {
+	{"_sec_epoch", VALUE_NUMBER, "floor(extract(epoch FROM @1))"},
+	{"_day_epoch", VALUE_NUMBER, "(" UTC "::date - '1970-01-01'::date)::numeric"},
+	{"_Year", VALUE_TEXT, "to_char(" UTC ", 'YYYY')"},
+	{"_Quarter", VALUE_TEXT, "to_char(" UTC ", 'Q')"},
+	{"_Month", VALUE_TEXT, "to_char(" UTC ", 'MM')"},
+	{"_Week", VALUE_TEXT, "to_char(hierroll.formula_week(@1, 0, @3), 'FM00')"},
+	{"_Day", VALUE_TEXT, "to_char(" UTC ", 'DD')"},
+	{"_Hour", VALUE_TEXT, "to_char(" UTC ", 'HH24')"},
+	{"_Minute", VALUE_TEXT, "to_char(" UTC ", 'MI')"},
+	{"_Second", VALUE_TEXT, "to_char(" UTC ", 'SS')"},
+	{"_Year_Fiscal", VALUE_TEXT, "to_char(" FISCAL " + make_interval(years => @4), 'YYYY')"},
+	{"_Quarter_Fiscal", VALUE_TEXT, "to_char(" FISCAL ", 'Q')"},
+	{"_Month_Fiscal", VALUE_TEXT, "to_char(" FISCAL ", 'MM')"},
+	{"_Week_Fiscal", VALUE_TEXT, "to_char(hierroll.formula_week(@1, @2, @3), 'FM00')"},
+};
+
+static const ImpliedColumn *
+column_at_end(const char *name)
+{
+	size_t length = strlen(name);
+
+	for (int i = 0; i < lengthof(columns); i++)
+		if (length >= strlen(columns[i].suffix) &&
+			strcmp(name + length - strlen(columns[i].suffix), columns[i].suffix) == 0)
+			return &columns[i];
+	return NULL;
+}
+
+char *
+implied_column_base(const char *name)
+{
+	const ImpliedColumn *column = column_at_end(name);
+
+	return column != NULL ? pnstrdup(name, strlen(name) - strlen(column->suffix)) : NULL;
+}
+
+Term *
+term_implied_column(Term *date, const char *suffix)
+{
+	const ImpliedColumn *column = column_at_end(suffix);
+	Calendar calendar = date->value.calendar;
+	bool named_by_end = calendar.fiscal_month_offset != 0 && !calendar.named_by_start;
+
+	Term *part = term_apply(column->type, column->template,
+							list_make4(term_convert(date, VALUE_DATETIME, CONVERT_ARGUMENT),
+									   term_integer(date->at, calendar.fiscal_month_offset),
+									   term_integer(date->at, calendar.first_day_of_week),
+									   term_integer(date->at, named_by_end)));
+
+	part->is_date_part = true;
+	return part;
+}

@@ -1,0 +1,128 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "formula/function.h"
+#include "formula/infer_type.h"
+
+typedef struct Inference
+{
+	FieldUse use;
+	void *context;
+} Inference;
+
+typedef enum Role
+{
+	ROLE_OTHER,
+	ROLE_COMPARED, /* it has the type of the call's other compared arguments */
+	ROLE_RESULT,   /* it has the type of the call */
+} Role;
+
+static Role
+argument_role(const Formula *call, int position)
+{
+	const Function *function = call->function;
+	bool is_last = position == list_length(call->arguments) - 1;
+
+	if (call->kind != FORMULA_CALL)
+		return ROLE_RESULT;
+	if (function->translate == translate_comparison || function->translate == translate_in)
+		return ROLE_COMPARED;
+	if (function->translate == translate_searched_case)
+		return position % 2 == 1 || is_last ? ROLE_RESULT : ROLE_OTHER;
+	if (function->translate == translate_simple_case)
+		return (position > 0 && position % 2 == 0) || is_last ? ROLE_RESULT : ROLE_COMPARED;
+	if (function->flags & FUNCTION_WINDOW)
+		return position == 1 ? ROLE_OTHER : ROLE_RESULT;
+	return function->result == '=' ? ROLE_RESULT : ROLE_OTHER;
+}
+
+/* The most general overload. */
+static const Function *
+plain_overload(const Formula *call)
+{
+	return llast(
+		function_overloads(call->function, call->at.origin->dialect, list_length(call->arguments)));
+}
+
+static ValueType known_type(const Inference *inference, const Formula *formula);
+
+static ValueType
+role_type(const Inference *inference, const Formula *call, Role role)
+{
+	ValueType type = VALUE_UNKNOWN;
+
+	for (int i = 0; i < list_length(call->arguments) && type == VALUE_UNKNOWN; i++)
+		if (argument_role(call, i) == role)
+			type = known_type(inference, list_nth(call->arguments, i));
+	return type;
+}
+
+/* A text constant says nothing, since it may stand for a date or a number. */
+static ValueType
+known_type(const Inference *inference, const Formula *formula)
+{
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	switch (formula->kind)
+	{
+		case FORMULA_CONSTANT:
+			return formula->type == VALUE_TEXT ? VALUE_UNKNOWN : formula->type;
+		case FORMULA_FIELD:
+			return inference->use(inference->context, formula->text, VALUE_UNKNOWN);
+		case FORMULA_RANGE:
+			return VALUE_DATETIME;
+		case FORMULA_LIST:
+			return role_type(inference, formula, ROLE_RESULT);
+		case FORMULA_CALL:
+			if (formula->function->translate == translate_plus)
+				return role_type(inference, formula, ROLE_OTHER);
+			if (formula->function->result == '=')
+				return role_type(inference, formula, ROLE_RESULT);
+			return function_letter_type(plain_overload(formula)->result);
+		default:
+			return VALUE_UNKNOWN;
+	}
+}
+
+static ValueType
+other_argument_type(const Inference *inference, const Formula *call, int position, ValueType wanted)
+{
+	if (call->function->translate == translate_plus)
+		return wanted == VALUE_NUMBER ||
+					   (wanted == VALUE_UNKNOWN && known_type(inference, call) == VALUE_NUMBER)
+				   ? VALUE_NUMBER
+				   : VALUE_UNKNOWN;
+	if (call->function->translate == translate_to_date && position == 0)
+		return list_length(call->arguments) == 1 ? VALUE_NUMBER : VALUE_DATETIME;
+	if (call->function->translate == translate_searched_case)
+		return VALUE_BOOLEAN;
+	return function_letter_type(function_letter(plain_overload(call), position));
+}
+
+static void
+infer(const Inference *inference, const Formula *formula, ValueType wanted)
+{
+	ValueType types[] = {
+		[ROLE_COMPARED] = role_type(inference, formula, ROLE_COMPARED), [ROLE_RESULT] = wanted};
+
+	check_stack_depth();
+	if (formula->kind == FORMULA_FIELD)
+		inference->use(inference->context, formula->text, wanted);
+	if (wanted == VALUE_UNKNOWN)
+		types[ROLE_RESULT] = role_type(inference, formula, ROLE_RESULT);
+	for (int i = 0; i < list_length(formula->arguments); i++)
+	{
+		Role role = argument_role(formula, i);
+
+		infer(inference, list_nth(formula->arguments, i),
+			  role == ROLE_OTHER ? other_argument_type(inference, formula, i, wanted)
+								 : types[role]);
+	}
+}
+
+void
+formula_infer(const Formula *formula, ValueType wanted, FieldUse use, void *context)
+{
+	infer(&(Inference){use, context}, formula, wanted);
+}

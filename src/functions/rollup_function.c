@@ -1,0 +1,110 @@
+/* hierroll.rollup and hierroll.rollup_as */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/array.h"
+#include "utils/memutils.h"
+
+#include "functions/id_output.h"
+#include "functions/signature.h"
+#include "pg/call.h"
+#include "rollup/rollup.h"
+
+enum
+{
+	COLUMN_NODE_ID,
+	COLUMN_VALUES,
+	COLUMN_STATUS = COLUMN_VALUES + FACT_SETS,
+	COLUMN_GROUP_VALUES
+};
+
+typedef struct RollupCall
+{
+	Rollup *rollup;
+	IdOutput ids;
+	List *group_casts;
+	int32 group;
+	Datum group_values;
+	MemoryContext group_context;
+} RollupCall;
+
+static void *
+begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
+{
+	int first = first_argument(fcinfo->flinfo->fn_oid);
+	const Shape *shape = shape_from_call(fcinfo, ARG_ROLLUP_ID);
+	MeasureSpec spec = {
+		.facts.relid = optional_oid(fcinfo, first + ARG_FACTS),
+		.value = optional_text(fcinfo, first + ARG_VALUE),
+		.links = optional_text(fcinfo, first + ARG_LINKS),
+		.link_to = optional_text(fcinfo, first + ARG_LINK_TO),
+		.aggregate = optional_text(fcinfo, first + ARG_AGGREGATE),
+		.fact_filter = optional_text(fcinfo, first + ARG_FACT_FILTER),
+		.fact_id = optional_text(fcinfo, first + ARG_FACT_ID),
+		.group_by = optional_text(fcinfo, first + ARG_GROUP_BY),
+		.weight = optional_text(fcinfo, first + ARG_WEIGHT),
+	};
+	Measure *measure = measure_check(shape, &spec);
+	const Hierarchy *hierarchy = hierarchy_read(shape, list_make1(measure), NIL);
+	RollupCall *call = palloc0(sizeof(RollupCall));
+	ListCell *cell;
+
+	hierarchy_warn_if_broken(hierarchy);
+	call->rollup = linitial(rollup_measures(hierarchy, list_make1(measure)));
+	call->ids = id_output_create(hierarchy, columns);
+	call->group = -1;
+	call->group_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll group", ALLOCSET_SMALL_SIZES);
+	foreach (cell, measure->groups)
+		call->group_casts =
+			lappend(call->group_casts, text_cast_create(((SqlExpr *) lfirst(cell))->type));
+	return call;
+}
+
+static void
+enter_group(RollupCall *call, int32 group)
+{
+	int count = list_length(call->group_casts);
+	Datum *values = palloc(count * sizeof(Datum));
+	bool *nulls = palloc(count * sizeof(bool));
+	MemoryContext caller;
+
+	rollup_group_values(call->rollup, group, values, nulls);
+	for (int i = 0; i < count; i++)
+		if (!nulls[i])
+			values[i] = PointerGetDatum(cast_to_text(list_nth(call->group_casts, i), values[i]));
+
+	MemoryContextReset(call->group_context);
+	caller = MemoryContextSwitchTo(call->group_context);
+	call->group = group;
+	call->group_values = PointerGetDatum(
+		construct_md_array(values, nulls, 1, &count, &(int){1}, TEXTOID, -1, false, TYPALIGN_INT));
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+next_rollup_row(void *state, Datum *values, bool *nulls)
+{
+	RollupCall *call = state;
+	RollupRow row;
+
+	if (!rollup_next(call->rollup, &row))
+		return false;
+	if (call->group_casts != NIL && row.group != call->group)
+		enter_group(call, row.group);
+
+	values[COLUMN_NODE_ID] = output_id(&call->ids, row.node);
+	memcpy(values + COLUMN_VALUES, row.values, sizeof(row.values));
+	memcpy(nulls + COLUMN_VALUES, row.nulls, sizeof(row.nulls));
+	values[COLUMN_STATUS] = output_status(&call->ids, row.node);
+	values[COLUMN_GROUP_VALUES] = call->group_values;
+	nulls[COLUMN_GROUP_VALUES] = call->group_casts == NIL;
+	return true;
+}
+
+SQL_FUNCTION(hierroll_rollup);
+Datum
+hierroll_rollup(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, begin_rollup, next_rollup_row);
+}

@@ -1,0 +1,143 @@
+/* Questions to a hierarchy that has been read. */
+#include "postgres.h"
+
+#include "hierarchy/hierarchy.h"
+#include "pg/settings.h"
+
+static char *
+describe_break(const Hierarchy *hierarchy, int32 node)
+{
+	const Forest *forest = hierarchy->forest;
+	const char *id = ids_text(hierarchy->ids, forest->read_as[node]);
+
+	if (forest->flags[node].on_loop)
+		return psprintf("node \"%s\" is its own ancestor", id);
+	return psprintf("the parent \"%s\" of node \"%s\" does not exist",
+					edges_parent_text(hierarchy->edges, forest->edge[node]), id);
+}
+
+void
+hierarchy_warn_if_broken(const Hierarchy *hierarchy)
+{
+	const Forest *forest = hierarchy->forest;
+	int32 counts[] = {[NODE_OK] = 0, [NODE_ORPHAN] = 0, [NODE_CYCLE] = 0};
+	int32 example = NO_NODE;
+
+	/* The first orphan is the top of its branch. */
+	for (int32 node = 0; node < forest->count; node++)
+	{
+		counts[forest->flags[node].status]++;
+		if (example == NO_NODE &&
+			(forest->flags[node].status == NODE_ORPHAN || forest->flags[node].on_loop))
+			example = node;
+	}
+	if (example != NO_NODE)
+		ereport(
+			WARNING, errcode(ERRCODE_WARNING),
+			errmsg("some nodes do not reach a root: %d with status orphan, %d with status cycle",
+				   counts[NODE_ORPHAN], counts[NODE_CYCLE]),
+			errdetail("For example, %s.", describe_break(hierarchy, example)),
+			errhint("hierroll.problems lists the causes."));
+}
+
+void
+check_depth(int32 depth)
+{
+	if (depth > hierroll_max_depth)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the hierarchy is deeper than hierroll.max_depth"),
+			errdetail("Its depth is %d, and the limit is %d.", depth, hierroll_max_depth),
+			errhint(
+				"Lists of ancestors grow with depth. Raise hierroll.max_depth, or use hierroll.rollup, which has no such limit."));
+}
+
+void
+hierarchy_check_depth(const Hierarchy *hierarchy)
+{
+	check_depth(forest_longest_route(hierarchy->forest));
+}
+
+Datum
+hierarchy_id(const Hierarchy *hierarchy, int32 node)
+{
+	return key_list_value(&hierarchy->ids->in_preorder, node);
+}
+
+int32
+hierarchy_named_parent(const Hierarchy *hierarchy, int32 node)
+{
+	const Forest *forest = hierarchy->forest;
+	int32 parent;
+
+	if (forest->parent[node] != NO_NODE || forest->edge[node] < 0)
+		return forest->parent[node];
+	parent = hierarchy->edges->edges[forest->edge[node]].parent;
+	return parent >= 0 ? hierarchy->renumbered[parent] : MISSING_NODE;
+}
+
+bool
+hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node, TextCast *cast, Datum *id)
+{
+	return hierarchy->shape->path == NULL &&
+		   cast_if_it_fits(cast, edges_parent_text(hierarchy->edges, hierarchy->forest->edge[node]),
+						   id);
+}
+
+bool
+hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id)
+{
+	int32 parent = hierarchy_named_parent(hierarchy, node);
+
+	/* This cast leaves out any domain, whose checks a missing parent need not meet. */
+	if (parent == MISSING_NODE)
+		return hierarchy_missing_parent(hierarchy, node, hierarchy->ids->cast, id);
+	if (parent != NO_NODE)
+		*id = hierarchy_id(hierarchy, parent);
+	return parent != NO_NODE;
+}
+
+int32
+hierarchy_find(const Hierarchy *hierarchy, Datum id)
+{
+	return ids_find(hierarchy->ids, id);
+}
+
+void
+hierarchy_details(const Hierarchy *hierarchy, int32 node, Datum *values, bool *nulls)
+{
+	int32 row = ids_first_row(hierarchy->ids, hierarchy->forest->read_as[node]);
+
+	key_decode(hierarchy->details->layout, key_at(hierarchy->details, row).words, values, nulls);
+}
+
+const Attachment *
+hierarchy_attachment(const Hierarchy *hierarchy, const Measure *measure)
+{
+	ListCell *cell;
+
+	foreach (cell, hierarchy->attachments)
+		if (((Attachment *) lfirst(cell))->measure == measure)
+			return lfirst(cell);
+	elog(ERROR, "the hierarchy was not read for this measure");
+}
+
+Datum
+hierarchy_weight(const Hierarchy *hierarchy, const Measure *measure, int32 node, int nth)
+{
+	return hierarchy_attachment(hierarchy, measure)
+		->weights[forest_parent_edge(hierarchy->forest, node, nth)];
+}
+
+int
+hierarchy_linked_nodes(const Hierarchy *hierarchy, const Measure *measure, const Datum *links,
+					   const bool *nulls, const int32 **nodes)
+{
+	Linker *linker = hierarchy_attachment(hierarchy, measure)->linker;
+	Fact fact;
+
+	linker_add_row(linker, 0, links, nulls);
+	linker_resolve(linker, &fact, 1);
+	*nodes = fact.nodes;
+	return fact.node_count;
+}

@@ -1,0 +1,81 @@
+/* A hierarchy read from its tables: the forest, the ids, and what links facts to nodes. */
+#ifndef HIERROLL_HIERARCHY_HIERARCHY_H
+#define HIERROLL_HIERARCHY_HIERARCHY_H
+
+#include "argument/measure.h"
+#include "forest/forest.h"
+#include "hierarchy/edges.h"
+#include "hierarchy/links.h"
+
+/* What one measure needs of the nodes. */
+typedef struct Attachment
+{
+	const Measure *measure;
+	Linker *linker;
+	const Datum *weights; /* by edge; NULL without a weight */
+} Attachment;
+
+typedef struct Hierarchy
+{
+	const Shape *shape;
+	const Forest *forest;
+	NodeIds *ids;
+	const EdgeSet *edges;
+	const int32 *renumbered; /* the node that each became, by the order of reading */
+	List *attachments;
+	const KeyList *details; /* by row */
+} Hierarchy;
+
+/*
+ * Reads the nodes and edges once, under the active snapshot, into the current context, which
+ * should be a job. `measures` are those that will be rolled up; `details` is a list of SqlExpr
+ * over the nodes whose values are kept, from each node's first row.
+ */
+extern Hierarchy *hierarchy_read(const Shape *shape, List *measures, List *details);
+
+/* Returns a Problem for all that hierarchy_read would refuse or warn about. */
+extern List *hierarchy_problems(const Shape *shape);
+
+/* Gives the one warning about orphans and loops, if there are any. */
+extern void hierarchy_warn_if_broken(const Hierarchy *hierarchy);
+
+/* Refuses a route longer than hierroll.max_depth. Call it before listing ancestors. */
+extern void hierarchy_check_depth(const Hierarchy *hierarchy);
+extern void check_depth(int32 depth);
+
+/* Ids have the type of the shape's shown_id. They last as long as the hierarchy. */
+extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
+
+/* The id of the parent that the node's row names. False for a root, and see below if missing. */
+extern bool hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id);
+
+/* The parent that the node's row names: a node, even on a loop; NO_NODE; or MISSING_NODE. */
+extern int32 hierarchy_named_parent(const Hierarchy *hierarchy, int32 node);
+
+/*
+ * The id of a missing parent in the cast's type, made in the current context. False if only its
+ * path is known, or if it does not fit that type.
+ */
+extern bool hierarchy_missing_parent(const Hierarchy *hierarchy, int32 node, TextCast *cast,
+									 Datum *id);
+
+/* Returns the node with that id, or NO_NODE. */
+extern int32 hierarchy_find(const Hierarchy *hierarchy, Datum id);
+
+/* The values last as long as the hierarchy. */
+extern void hierarchy_details(const Hierarchy *hierarchy, int32 node, Datum *values, bool *nulls);
+
+extern const Attachment *hierarchy_attachment(const Hierarchy *hierarchy, const Measure *measure);
+
+/* The weight on the edge to the node's nth parent, in the order of forest_parents. */
+extern Datum hierarchy_weight(const Hierarchy *hierarchy, const Measure *measure, int32 node,
+							  int nth);
+
+/*
+ * Finds the nodes that one fact row is linked to, given the values of every part of every key
+ * in the measure's links. Returns how many; they are distinct, and last until the next call.
+ */
+extern int hierarchy_linked_nodes(const Hierarchy *hierarchy, const Measure *measure,
+								  const Datum *links, const bool *nulls, const int32 **nodes);
+
+#endif

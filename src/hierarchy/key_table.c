@@ -1,0 +1,83 @@
+#include "postgres.h"
+
+#include "hierarchy/key_table.h"
+#include "pg/snapshot.h"
+
+#define MAX_ROWS (PG_INT32_MAX / 2)
+
+KeyColumn *
+key_column_create(const KeyLayout *layout)
+{
+	KeyColumn *column = palloc0(sizeof(KeyColumn));
+
+	key_list_init(&column->keys, layout);
+	nodeset_init(&column->null_rows);
+	return column;
+}
+
+void
+key_column_free(KeyColumn *column)
+{
+	key_list_free(&column->keys);
+	pfree(column->null_rows.nodes);
+}
+
+KeyColumn *
+key_table_add(KeyTable *table, const List *parts, const KeyLayout *layout)
+{
+	KeyColumn *column = key_column_create(layout);
+
+	column->position = list_length(table->select);
+	table->select = list_concat(table->select, parts);
+	table->columns = lappend(table->columns, column);
+	return column;
+}
+
+static void
+keep_row(TupleTableSlot *row, void *argument)
+{
+	KeyTable *table = argument;
+	ListCell *cell;
+
+	if (table->rows == MAX_ROWS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a hierarchy can have at most %d rows of nodes or edges", MAX_ROWS),
+				errhint("Split the work with a filter."));
+	foreach (cell, table->columns)
+	{
+		KeyColumn *column = lfirst(cell);
+
+		if (!key_list_add_values(&column->keys, row->tts_values + column->position,
+								 row->tts_isnull + column->position))
+			nodeset_add(&column->null_rows, table->rows);
+	}
+	table->rows++;
+}
+
+void
+key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
+{
+	const char *sql = psprintf("SELECT %s FROM %s%s", expression_list_sql(table->select),
+							   scope->from, where_clause(filter));
+
+	check_snapshot_covers(query_plan(sql, scope->inputs)->relationOids);
+	query_read_typed(sql, scope->inputs, psprintf("reading %ss", scope->alias),
+					 expression_list_types(table->select), keep_row, table);
+}
+
+void
+key_column_spread(const KeyColumn *column, int32 *numbers, int32 for_null)
+{
+	Size nulls = column->null_rows.count;
+
+	for (int32 row = key_column_rows(column) - 1; nulls > 0; row--)
+	{
+		if (column->null_rows.nodes[nulls - 1] == row)
+		{
+			numbers[row] = for_null;
+			nulls--;
+		}
+		else
+			numbers[row] = numbers[row - nulls];
+	}
+}

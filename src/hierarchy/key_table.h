@@ -1,0 +1,40 @@
+/* The rows of one SELECT, held in memory as a list of keys for each group of its columns. */
+#ifndef HIERROLL_HIERARCHY_KEY_TABLE_H
+#define HIERROLL_HIERARCHY_KEY_TABLE_H
+
+#include "argument/argument.h"
+#include "forest/keys.h"
+#include "forest/nodeset.h"
+
+typedef struct KeyColumn
+{
+	int position; /* of its first part in the select list */
+	KeyList keys;
+	NodeSet null_rows; /* those that have no key in the list */
+} KeyColumn;
+
+/* Starts zeroed. */
+typedef struct KeyTable
+{
+	List *select; /* of SqlExpr */
+	List *columns;
+	int32 rows;
+} KeyTable;
+
+/* A column that the caller fills. */
+extern KeyColumn *key_column_create(const KeyLayout *layout);
+extern void key_column_free(KeyColumn *column);
+
+extern KeyColumn *key_table_add(KeyTable *table, const List *parts, const KeyLayout *layout);
+extern void key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter);
+
+/* Turns a number for each of the column's keys into a number for each row, in place. */
+extern void key_column_spread(const KeyColumn *column, int32 *numbers, int32 for_null);
+
+static inline int32
+key_column_rows(const KeyColumn *column)
+{
+	return column->keys.count + column->null_rows.count;
+}
+
+#endif

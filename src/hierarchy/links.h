@@ -1,0 +1,78 @@
+/* Finds the nodes that fact rows are linked to, a batch of rows at a time. */
+#ifndef HIERROLL_HIERARCHY_LINKS_H
+#define HIERROLL_HIERARCHY_LINKS_H
+
+#include "fold/fact.h"
+#include "forest/keymap.h"
+#include "hierarchy/key_table.h"
+
+#define FACT_BATCH 512
+
+/* The nodes by one link_to. */
+typedef struct LinkIndex
+{
+	KeyMap *map;  /* gives a node or, below NO_KEY, the place of a list in `lists` */
+	int32 *lists; /* each a count and then that many nodes, for keys that several nodes have */
+	Size lists_length;
+} LinkIndex;
+
+typedef struct Link
+{
+	const LinkIndex *index;
+	int column;			/* where its parts start in a row */
+	int integer_length; /* of a key that is one word, else 0 */
+	KeyList keys;		/* of the batch */
+	bool present[FACT_BATCH];
+	int32 found[FACT_BATCH];
+} Link;
+
+typedef struct Linker
+{
+	int link_count;
+	Link *links;
+	NodeSet nodes;
+} Linker;
+
+/* `node_of_row` has the forest's numbers. Frees the column. */
+extern LinkIndex *link_index_create(KeyColumn *link_to, const int32 *node_of_row);
+
+/* Two equally long lists: of LinkIndex, and of the layouts that the links' values have. */
+extern Linker *linker_create(const List *indexes, const List *layouts);
+
+extern Linker *linker_copy(const Linker *linker);
+
+/* Has the links' parts lie side by side in a row, from that column on. At first it is 0. */
+extern void linker_place(Linker *linker, int column);
+
+/* Sets the nodes of each row in the batch, which last until the next batch is begun. */
+extern void linker_resolve(Linker *linker, Fact *facts, int count);
+
+/* The links of a row of the batch, for messages. */
+extern char *linker_row_text(const Linker *linker, int row);
+
+/* `known` lists the indexes that have gone through the spool, so that each goes once. */
+extern void linker_send(const Linker *linker, Spool *spool, List **known);
+extern Linker *linker_receive(Spool *spool, List **known);
+
+/* Row 0 begins a batch. */
+static inline void
+linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
+{
+	for (Link *link = linker->links; link < linker->links + linker->link_count; link++)
+	{
+		if (row == 0)
+			key_list_clear(&link->keys);
+		if (link->integer_length > 0)
+		{
+			/* Without a branch, since a second link is NULL at random. */
+			link->keys.entries[link->keys.count] =
+				integer_word(values[link->column], link->integer_length);
+			link->keys.count += link->present[row] = !nulls[link->column];
+		}
+		else
+			link->present[row] =
+				key_list_add_image(&link->keys, values + link->column, nulls + link->column);
+	}
+}
+
+#endif

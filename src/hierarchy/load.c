@@ -1,0 +1,252 @@
+/* Reads a hierarchy: one query for the nodes, and one for the edges if they have a table. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "argument/keytype.h"
+#include "hierarchy/hierarchy.h"
+
+/* One link_to, shared by all the links that have it. */
+typedef struct LinkTarget
+{
+	const List *key;
+	const KeyLayout *layout;
+	KeyColumn *column; /* NULL if it is the id */
+	LinkIndex *index;
+} LinkTarget;
+
+typedef struct Loader
+{
+	Hierarchy *hierarchy;
+	List **problems;
+	KeyTable nodes;
+	KeyTable edges;
+	KeyColumn *children;
+	KeyColumn *parents; /* or paths */
+	List *targets;
+	List *weights; /* for each measure, a KeyColumn or NULL */
+} Loader;
+
+static bool
+same_expressions(const List *a, const List *b)
+{
+	for (int i = 0; i < list_length(a); i++)
+		if (!equal(expression_tree(list_nth(a, i)), expression_tree(list_nth(b, i))))
+			return false;
+	return true;
+}
+
+static LinkTarget *
+add_target(Loader *loader, const List *key, const KeyLayout *layout)
+{
+	LinkTarget *target = palloc0(sizeof(LinkTarget));
+
+	target->key = key;
+	target->layout = layout;
+	loader->targets = lappend(loader->targets, target);
+	return target;
+}
+
+static LinkTarget *
+find_target(Loader *loader, const List *key)
+{
+	const KeyLayout *layout = layout_for_keys(key, false);
+	LinkTarget *target;
+	ListCell *cell;
+
+	foreach (cell, loader->targets)
+	{
+		target = lfirst(cell);
+		if (layouts_are_alike(target->layout, layout) && same_expressions(target->key, key))
+			return target;
+	}
+	target = add_target(loader, key, layout);
+	target->column = key_table_add(&loader->nodes, key, layout);
+	return target;
+}
+
+static void
+select_columns(Loader *loader, List *measures, List *details)
+{
+	Hierarchy *hierarchy = loader->hierarchy;
+	const Shape *shape = hierarchy->shape;
+	KeyTable *edge_rows = shape->edges ? &loader->edges : &loader->nodes;
+	const List *parent = shape->path ? list_make1(shape->path) : shape->parent;
+	ListCell *cell;
+
+	hierarchy->ids = ids_select(shape, &loader->nodes);
+	add_target(loader, shape->id, hierarchy->ids->column->keys.layout);
+	if (shape->edges != NULL)
+		loader->children =
+			key_table_add(edge_rows, shape->edge_child, layout_for_keys(shape->edge_child, false));
+	loader->parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
+
+	foreach (cell, measures)
+	{
+		const Measure *measure = lfirst(cell);
+		const List *weight = list_make1(measure->weight);
+		ListCell *key;
+
+		foreach (key, measure->link_to)
+			find_target(loader, lfirst(key));
+		loader->weights = lappend(
+			loader->weights,
+			measure->weight ? key_table_add(edge_rows, weight, layout_for_values(weight)) : NULL);
+	}
+	if (details != NIL)
+		hierarchy->details =
+			&key_table_add(&loader->nodes, details, layout_for_values(details))->keys;
+}
+
+static void
+check_no_null_ids(const Loader *loader)
+{
+	const Shape *shape = loader->hierarchy->shape;
+	Size count = loader->hierarchy->ids->column->null_rows.count;
+
+	for (Size i = 0; i < count; i++)
+		report_problem(loader->problems,
+					   (Problem){"null id", NULL,
+								 psprintf("A row of \"%s\" has NULL in %s.", shape->nodes->name,
+										  shape->spec.id)},
+					   ERRCODE_NULL_VALUE_NOT_ALLOWED,
+					   "invalid argument \"id\": a node's id is null",
+					   "Give those rows an id, or leave them out with node_filter.");
+}
+
+static EdgeSet *
+read_edges(Loader *loader, const int32 *node_of_row)
+{
+	const Shape *shape = loader->hierarchy->shape;
+	const NodeIds *ids = loader->hierarchy->ids;
+	int32 *child_of_row;
+	EdgeSet *edges;
+
+	if (shape->path != NULL)
+		return edges_from_paths(ids, node_of_row, loader->parents, loader->problems);
+	if (shape->edges == NULL)
+		return edges_from_parents(ids, node_of_row, loader->parents, loader->problems);
+
+	key_table_read(&loader->edges, shape->edges, shape->edge_filter);
+	child_of_row = new_array(int32, loader->edges.rows);
+	keymap_lookup(ids->by_key, &loader->children->keys, child_of_row);
+	key_column_spread(loader->children, child_of_row, NO_KEY);
+	key_column_free(loader->children);
+	edges = edges_from_parents(ids, child_of_row, loader->parents, loader->problems);
+	pfree(child_of_row);
+	return edges;
+}
+
+static int
+compare_ids(int32 a, int32 b, void *argument)
+{
+	const KeyList *keys = argument;
+
+	return key_compare(keys->layout, key_at(keys, a), key_at(keys, b));
+}
+
+static void
+index_targets(Loader *loader, int32 *node_of_row)
+{
+	const Hierarchy *hierarchy = loader->hierarchy;
+	ListCell *cell;
+
+	ids_renumber(hierarchy->ids, hierarchy->renumbered, hierarchy->forest->read_as);
+	for (int32 row = 0; list_length(loader->targets) > 1 && row < loader->nodes.rows; row++)
+		node_of_row[row] = hierarchy->renumbered[node_of_row[row]];
+
+	foreach (cell, loader->targets)
+	{
+		LinkTarget *target = lfirst(cell);
+
+		if (target->column != NULL)
+			target->index = link_index_create(target->column, node_of_row);
+		else
+		{
+			target->index = palloc0(sizeof(LinkIndex));
+			target->index->map = hierarchy->ids->by_key;
+		}
+	}
+}
+
+static Attachment *
+attach(Loader *loader, const Measure *measure, const KeyColumn *weights)
+{
+	Attachment *attachment = palloc0(sizeof(Attachment));
+	List *indexes = NIL;
+	List *layouts = NIL;
+
+	for (int i = 0; i < list_length(measure->links); i++)
+	{
+		indexes = lappend(indexes, find_target(loader, list_nth(measure->link_to, i))->index);
+		layouts = lappend(layouts, layout_for_keys(list_nth(measure->links, i), false));
+	}
+	attachment->measure = measure;
+	attachment->linker = linker_create(indexes, layouts);
+	if (weights != NULL)
+		attachment->weights = edges_weights(loader->hierarchy->edges, weights);
+	return attachment;
+}
+
+static Hierarchy *
+load(const Shape *shape, List *measures, List *details, List **problems)
+{
+	Hierarchy *hierarchy = palloc0(sizeof(Hierarchy));
+	Loader loader = {hierarchy, problems};
+	int32 *node_of_row;
+	int32 *renumbered;
+
+	hierarchy->shape = shape;
+	select_columns(&loader, measures, details);
+	key_table_read(&loader.nodes, shape->nodes, shape->node_filter);
+	check_no_null_ids(&loader);
+	node_of_row = ids_assign(hierarchy->ids);
+	hierarchy->edges = read_edges(&loader, node_of_row);
+
+	hierarchy->renumbered = renumbered = new_array(int32, ids_count(hierarchy->ids));
+	hierarchy->forest =
+		forest_build(ids_count(hierarchy->ids), hierarchy->edges->edges, hierarchy->edges->count,
+					 compare_ids, &hierarchy->ids->by_key->keys, renumbered);
+	index_targets(&loader, node_of_row);
+	pfree(node_of_row);
+
+	for (int i = 0; i < list_length(measures); i++)
+		hierarchy->attachments =
+			lappend(hierarchy->attachments,
+					attach(&loader, list_nth(measures, i), list_nth(loader.weights, i)));
+	return hierarchy;
+}
+
+Hierarchy *
+hierarchy_read(const Shape *shape, List *measures, List *details)
+{
+	return load(shape, measures, details, NULL);
+}
+
+List *
+hierarchy_problems(const Shape *shape)
+{
+	List *problems = NIL;
+	const Hierarchy *hierarchy = load(shape, NIL, NIL, &problems);
+	const EdgeSet *edges = hierarchy->edges;
+
+	for (int32 i = 0; i < edges->count; i++)
+	{
+		Edge edge = edges->edges[i];
+		int32 node = hierarchy->renumbered[edge.child];
+
+		if (edge.parent <= MISSING_NODE)
+			add_problem(&problems, (Problem){"missing parent", ids_text(hierarchy->ids, edge.child),
+											 psprintf("No node has the %s \"%s\".",
+													  shape->path ? "path" : "id",
+													  edges_parent_text(edges, i))});
+		if (hierarchy->forest->flags[node].on_loop && hierarchy->forest->edge[node] == i)
+			add_problem(
+				&problems,
+				(Problem){
+					"loop", ids_text(hierarchy->ids, edge.child),
+					psprintf("It is its own ancestor, and its parent \"%s\" is on a loop too.",
+							 edges_parent_text(edges, i))});
+	}
+	return problems;
+}

@@ -1,0 +1,136 @@
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+
+#include "argument/keytype.h"
+#include "forest/nodeset.h"
+#include "rollup/fact_id.h"
+
+typedef struct Placement
+{
+	int32 group;
+	int32 node;
+} Placement;
+
+typedef struct Merger
+{
+	MergedFactHandler handler;
+	void *argument;
+	KeyList id;	   /* of the current fact; empty between facts */
+	KeyList value; /* empty if it has none */
+	Placement *placements;
+	Size count;
+	Size capacity;
+	NodeSet nodes;
+} Merger;
+
+#define ST_SORT sort_by_group
+#define ST_ELEMENT_TYPE Placement
+#define ST_COMPARE(a, b) ((a)->group - (b)->group)
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+static Key
+current_value(const Merger *merger)
+{
+	return merger->value.count > 0 ? key_at(&merger->value, 0) : (Key){0};
+}
+
+static char *
+value_text(const Merger *merger, Key value)
+{
+	return value.length > 0 ? text_to_cstring(key_to_text(merger->value.layout, value)) : "NULL";
+}
+
+static void
+keep_value(Merger *merger, Key value)
+{
+	key_list_clear(&merger->value);
+	if (value.length > 0)
+		key_list_add(&merger->value, value);
+}
+
+static void
+check_same_value(Merger *merger, const KeyedRow *row)
+{
+	const KeyLayout *layout = merger->value.layout;
+	Key held = current_value(merger);
+
+	if (held.length == 0 && row->value.length == 0)
+		return;
+	if (held.length == 0 || row->value.length == 0 || !key_equal(layout, row->value, held.words))
+		ereport(
+			ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
+			errmsg("the rows with fact_id \"%s\" have different values",
+				   text_to_cstring(key_to_text(merger->id.layout, row->key))),
+			errdetail("One has %s and another %s.", value_text(merger, held),
+					  value_text(merger, row->value)),
+			errhint(
+				"Rows with one fact_id are one fact. If these are separate facts, give a fact_id that tells them apart."));
+
+	/* Between 1.0 and 1.00 the scale decides, so that the order of the rows does not. */
+	if (layout->parts[0].type == NUMERICOID &&
+		numeric_shown_scale((Numeric) row->value.words) > numeric_shown_scale((Numeric) held.words))
+		keep_value(merger, row->value);
+}
+
+static void
+end_fact(Merger *merger)
+{
+	sort_by_group(merger->placements, merger->count);
+	for (Size i = 0; i < merger->count; i++)
+	{
+		int32 group = merger->placements[i].group;
+
+		nodeset_add(&merger->nodes, merger->placements[i].node);
+		if (i + 1 < merger->count && merger->placements[i + 1].group == group)
+			continue;
+		nodeset_sort(&merger->nodes);
+		merger->handler(&(Fact){.nodes = merger->nodes.nodes,
+								.node_count = merger->nodes.count,
+								.group = group},
+						key_at(&merger->id, 0), current_value(merger), merger->argument);
+		merger->nodes.count = 0;
+	}
+	merger->count = 0;
+	key_list_clear(&merger->id);
+}
+
+static void
+take_row(const KeyedRow *row, void *argument)
+{
+	Merger *merger = argument;
+
+	if (row == NULL)
+	{
+		end_fact(merger);
+		return;
+	}
+
+	if (merger->id.count > 0)
+		check_same_value(merger, row);
+	else
+	{
+		key_list_add(&merger->id, row->key);
+		keep_value(merger, row->value);
+	}
+	reserve_array(merger->placements, merger->capacity, merger->count + row->node_count);
+	for (int32 i = 0; i < row->node_count; i++)
+		merger->placements[merger->count++] = (Placement){row->group, row->nodes[i]};
+}
+
+void
+merge_fact_rows(Sorter *rows, const KeyLayout *ids, const KeyLayout *values,
+				MergedFactHandler handler, void *argument)
+{
+	Merger merger = {handler, argument};
+
+	key_list_init(&merger.id, ids);
+	key_list_init(&merger.value, values);
+	reserve_array(merger.placements, merger.capacity, 1);
+	sorter_drain(rows, "merging rows by fact_id", take_row, &merger);
+}

@@ -1,0 +1,348 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "argument/keytype.h"
+#include "pg/compat.h"
+#include "pg/snapshot.h"
+#include "rollup/fact_id.h"
+#include "rollup/fact_reader.h"
+
+static FactReader *
+create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const KeyLayout *groups,
+			  const KeyLayout *values)
+{
+	FactReader *reader = palloc0(sizeof(FactReader));
+
+	reader->plan = *plan;
+	reader->linker = linker;
+	linker_place(linker, plan->columns.links);
+	reader->is_plain = plan->has_amount && plan->columns.filter == NO_COLUMN &&
+					   plan->columns.counts == NO_COLUMN && plan->columns.fact_id == NO_COLUMN &&
+					   groups == NULL;
+	reader->fold = fold_create(forest, plan->aggregate, groups != NULL, plan->scale, values);
+	reader->batch_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
+	if (groups != NULL)
+	{
+		reader->groups = keymap_create(groups);
+		key_list_init(&reader->batch_groups, groups);
+	}
+	if (values != NULL)
+		key_list_init(&reader->batch_values, values);
+	return reader;
+}
+
+FactReader *
+fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColumns columns)
+{
+	FactPlan plan = {columns,
+					 measure->aggregate,
+					 measure->scale,
+					 0,
+					 aggregate_is_numeric(measure->aggregate),
+					 measure->weight != NULL};
+	bool keeps_values = measure->value != NULL &&
+						(measure->fact_id != NIL || measure->aggregate == AGGREGATE_COUNT_DISTINCT);
+	FactReader *reader;
+
+	if (plan.has_amount && columns.counts == NO_COLUMN &&
+		is_integer_type(getBaseType(measure->value->type)))
+		plan.integer_length = get_typlen(measure->value->type);
+	reader = create_reader(
+		&plan, hierarchy->forest, linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
+		measure->groups ? layout_for_keys(measure->groups, true) : NULL,
+		keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL);
+
+	if (measure->fact_id != NIL)
+	{
+		key_list_init(&reader->batch_ids, layout_for_keys(measure->fact_id, false));
+		reader->by_fact_id = sorter_create(reader->batch_ids.layout, false);
+	}
+	return reader;
+}
+
+static pg_noinline void
+read_wide_amount(const FactReader *reader, Datum value, Amount *amount)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+	*amount = amount_from_numeric(value);
+	MemoryContextSwitchTo(caller);
+}
+
+static inline void
+read_amount(const FactReader *reader, Datum value, Amount *amount)
+{
+	if (reader->plan.integer_length > 0)
+		*amount = (Amount){(int64) integer_word(value, reader->plan.integer_length)};
+	else if (unlikely(!amount_decode(value, amount)))
+		read_wide_amount(reader, value, amount);
+}
+
+static NORETURN void
+raise_weighted_twice(const char *detail)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
+		errmsg("a weighted fact is linked to several nodes"), errdetail_internal("%s", detail),
+		errhint(
+			"With a weight every route counts, so each fact needs one node. Use one link, or drop the weight."));
+}
+
+/* Gets each fact once its rows have been merged. */
+static void
+place_merged_fact(Fact *fact, Key id, Key value, void *argument)
+{
+	FactReader *reader = argument;
+
+	if (reader->plan.weighted && fact->node_count > 1)
+		raise_weighted_twice(psprintf("Its fact_id is \"%s\".",
+									  text_to_cstring(key_to_text(reader->batch_ids.layout, id))));
+	fact->count = value.length > 0 || reader->plan.columns.value == NO_COLUMN;
+	if (reader->plan.has_amount && value.length > 0)
+		read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
+
+	if (reader->plan.aggregate == AGGREGATE_COUNT_DISTINCT)
+		fold_add_distinct(reader->fold, fact, value);
+	else
+		fold_add(reader->fold, fact, 1);
+	MemoryContextReset(reader->batch_context);
+}
+
+static void
+sort_batch(FactReader *reader)
+{
+	Size values = 0;
+	Size ids = 0;
+
+	for (int row = 0; row < reader->count; row++)
+	{
+		const Fact *fact = &reader->batch[row];
+		Key value = {0};
+
+		if (reader->batch_values.layout != NULL && fact->count > 0)
+			value = key_at(&reader->batch_values, values++);
+
+		if (reader->by_fact_id == NULL)
+			fold_add_distinct(reader->fold, fact, value);
+		else if (reader->has_id[row])
+			sorter_add(reader->by_fact_id, &(KeyedRow){key_at(&reader->batch_ids, ids++), value,
+													   fact->nodes, fact->node_count, fact->group});
+		else if (fact->count > 0 && fact->node_count > 0)
+			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+					errmsg("invalid argument \"fact_id\": a fact's id is null"),
+					errdetail("The row is linked to %s.", linker_row_text(reader->linker, row)),
+					errhint("Give those rows an id, or leave them out with fact_filter."));
+	}
+	key_list_clear(&reader->batch_values);
+	key_list_clear(&reader->batch_ids);
+}
+
+static pg_noinline void
+flush_batch(FactReader *reader)
+{
+	if (reader->count == 0)
+		return;
+
+	reader->rows += reader->count;
+	linker_resolve(reader->linker, reader->batch, reader->count);
+	for (int row = 0; reader->plan.weighted && row < reader->count; row++)
+		if (reader->batch[row].node_count > 1)
+			raise_weighted_twice(
+				psprintf("Its links are %s.", linker_row_text(reader->linker, row)));
+
+	if (reader->groups != NULL)
+	{
+		int32 groups[FACT_BATCH];
+
+		keymap_intern(reader->groups, &reader->batch_groups, groups);
+		key_list_clear(&reader->batch_groups);
+		for (int row = 0; row < reader->count; row++)
+			reader->batch[row].group = groups[row];
+	}
+
+	if (fact_reader_is_divisible(reader))
+		fold_add(reader->fold, reader->batch, reader->count);
+	else
+		sort_batch(reader);
+	reader->count = 0;
+	MemoryContextReset(reader->batch_context);
+}
+
+/* Compiled twice, since this runs for every fact and a plain reader needs little of it. */
+static pg_attribute_always_inline void
+take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
+{
+	const FactColumns *at = &reader->plan.columns;
+	int row = reader->count;
+	Fact *fact = &reader->batch[row];
+	bool has_value = (!plain && at->value == NO_COLUMN) || !nulls[at->value];
+	bool is_group = !plain && at->counts != NO_COLUMN;
+
+	if (!plain && at->filter != NO_COLUMN &&
+		(nulls[at->filter] || !DatumGetBool(values[at->filter])))
+		return;
+
+	linker_add_row(reader->linker, row, values, nulls);
+	fact->count = is_group ? DatumGetInt64(values[at->counts]) : has_value;
+	if (is_group)
+		reader->rows += DatumGetInt64(values[at->counts + 1]) - 1;
+	if ((plain || reader->plan.has_amount) && has_value)
+		read_amount(reader, values[at->value], &fact->amount);
+	else
+		fact->amount = (Amount){0};
+
+	if (!plain && at->groups != NO_COLUMN)
+		key_list_add_values(&reader->batch_groups, values + at->groups, nulls + at->groups);
+	if (!plain && reader->batch_values.layout != NULL)
+		key_list_add_values(&reader->batch_values, values + at->value, nulls + at->value);
+	if (!plain && at->fact_id != NO_COLUMN)
+		reader->has_id[row] =
+			key_list_add_values(&reader->batch_ids, values + at->fact_id, nulls + at->fact_id);
+
+	reader->count = row + 1;
+	if (row + 1 == FACT_BATCH)
+		flush_batch(reader);
+}
+
+static pg_noinline void
+take_any(FactReader *reader, const Datum *values, const bool *nulls)
+{
+	take(reader, values, nulls, false);
+}
+
+void
+fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls)
+{
+	if (reader->is_plain)
+		take(reader, values, nulls, true);
+	else
+		take_any(reader, values, nulls);
+}
+
+static void
+give_to_one(TupleTableSlot *row, void *reader)
+{
+	fact_reader_take(reader, row->tts_values, row->tts_isnull);
+}
+
+static void
+give_to_all(TupleTableSlot *row, void *readers)
+{
+	ListCell *cell;
+
+	foreach (cell, (List *) readers)
+		give_to_one(row, lfirst(cell));
+}
+
+void
+read_facts(const char *sql, const QueryInputs *inputs, const List *types, List *readers)
+{
+	check_snapshot_covers(query_plan(sql, inputs)->relationOids);
+	if (list_length(readers) == 1)
+		query_read_typed(sql, inputs, "reading facts", types, give_to_one, linitial(readers));
+	else
+		query_read_typed(sql, inputs, "reading facts", types, give_to_all, readers);
+}
+
+static bool
+move_column(int *column, int parts, const int *new_places, bool apply)
+{
+	for (int i = 1; *column != NO_COLUMN && i < parts; i++)
+		if (new_places[*column + i] != new_places[*column] + i)
+			return false;
+	if (apply && *column != NO_COLUMN)
+		*column = new_places[*column];
+	return true;
+}
+
+bool
+fact_reader_move_columns(FactReader *reader, const int *new_places, bool apply)
+{
+	FactColumns *at = &reader->plan.columns;
+	Linker *linker = reader->linker;
+
+	for (Link *link = linker->links; link < linker->links + linker->link_count; link++)
+		if (!move_column(&link->column, link->keys.layout->count, new_places, apply))
+			return false;
+	return move_column(&at->filter, 1, new_places, apply) &&
+		   move_column(&at->value, 1, new_places, apply) &&
+		   move_column(&at->groups, reader->groups ? reader->batch_groups.layout->count : 0,
+					   new_places, apply) &&
+		   move_column(&at->fact_id, reader->by_fact_id ? reader->batch_ids.layout->count : 0,
+					   new_places, apply);
+}
+
+void
+fact_reader_finish(FactReader *reader, const Datum *weights)
+{
+	flush_batch(reader);
+	if (reader->by_fact_id != NULL)
+		merge_fact_rows(reader->by_fact_id, reader->batch_ids.layout, reader->batch_values.layout,
+						place_merged_fact, reader);
+	fold_finish(reader->fold, reader->groups ? reader->groups->keys.count : 1, weights);
+}
+
+bool
+fact_reader_is_divisible(const FactReader *reader)
+{
+	return reader->by_fact_id == NULL && reader->plan.aggregate != AGGREGATE_COUNT_DISTINCT;
+}
+
+void
+fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes)
+{
+	spool_write(spool, &reader->plan, sizeof(FactPlan));
+	linker_send(reader->linker, spool, known_indexes);
+	layout_send(reader->batch_groups.layout, spool);
+}
+
+FactReader *
+fact_reader_receive(const Forest *forest, Spool *spool, List **known_indexes)
+{
+	FactPlan plan;
+	Linker *linker;
+
+	spool_read(spool, &plan, sizeof(FactPlan));
+	linker = linker_receive(spool, known_indexes);
+	return create_reader(&plan, forest, linker, layout_receive(spool), NULL);
+}
+
+void
+fact_reader_send_result(FactReader *reader, Spool *spool)
+{
+	flush_batch(reader);
+	spool_write(spool, &reader->rows, sizeof(reader->rows));
+	if (reader->groups != NULL)
+	{
+		const KeyList *groups = &reader->groups->keys;
+
+		spool_write_array(spool, groups->entries, groups->count, sizeof(uint64));
+		spool_write_array(spool, groups->images, groups->image_words, sizeof(uint64));
+	}
+	fold_send(reader->fold, spool);
+}
+
+void
+fact_reader_merge_result(FactReader *reader, Spool *spool)
+{
+	int32 *our_groups = NULL;
+	uint64 rows;
+
+	spool_read(spool, &rows, sizeof(rows));
+	reader->rows += rows;
+	if (reader->groups != NULL)
+	{
+		KeyList groups = {reader->batch_groups.layout};
+
+		groups.entries = spool_read_array(spool, &groups.count, sizeof(uint64));
+		groups.images = spool_read_array(spool, &groups.image_words, sizeof(uint64));
+		our_groups = new_array(int32, groups.count);
+		keymap_intern(reader->groups, &groups, our_groups);
+	}
+	fold_receive(reader->fold, spool, our_groups);
+}

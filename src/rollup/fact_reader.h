@@ -1,0 +1,76 @@
+/* Takes the rows of a fact query, and feeds one measure's fold. */
+#ifndef HIERROLL_ROLLUP_FACT_READER_H
+#define HIERROLL_ROLLUP_FACT_READER_H
+
+#include "fold/fold.h"
+#include "fold/sorter.h"
+#include "hierarchy/hierarchy.h"
+
+#define NO_COLUMN (-1)
+
+/* Where a measure's columns start in the query's rows, or NO_COLUMN. */
+typedef struct FactColumns
+{
+	int filter;
+	int links;
+	int groups;
+	int value;
+	int fact_id;
+	int counts; /* in rows that are groups of facts: the values that are not NULL, then all rows */
+} FactColumns;
+
+/* Plain data, which a parallel worker gets a copy of. */
+typedef struct FactPlan
+{
+	FactColumns columns;
+	Aggregate aggregate;
+	int scale;
+	int16 integer_length; /* of a value that is an integer; 0 for a numeric */
+	bool has_amount;
+	bool weighted;
+} FactPlan;
+
+typedef struct FactReader
+{
+	FactPlan plan;
+	bool is_plain; /* a row has links and an amount, and nothing else */
+	Linker *linker;
+	Fold *fold;
+	KeyMap *groups; /* NULL without group_by */
+	uint64 rows;
+
+	int count;
+	Fact batch[FACT_BATCH];
+	KeyList batch_groups;
+	KeyList batch_values; /* for fact_id and count_distinct; these lists leave out NULLs */
+	KeyList batch_ids;
+	bool has_id[FACT_BATCH];
+	MemoryContext batch_context; /* for wide amounts */
+	Sorter *by_fact_id;
+} FactReader;
+
+extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,
+									  FactColumns columns);
+
+/* These run in the context that made the reader. read_facts is query_read_typed for readers. */
+extern void fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls);
+extern void read_facts(const char *sql, const QueryInputs *inputs, const List *types,
+					   List *readers);
+extern void fact_reader_finish(FactReader *reader, const Datum *weights);
+
+/*
+ * Whether the reader could take rows that have column n at new_places[n]: a key's parts must stay
+ * side by side. With `apply`, it does so from now on.
+ */
+extern bool fact_reader_move_columns(FactReader *reader, const int *new_places, bool apply);
+
+/* Whether several processes can each read a part of the facts. */
+extern bool fact_reader_is_divisible(const FactReader *reader);
+
+/* A copy of a new reader for a worker, and then what the worker has read. */
+extern void fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes);
+extern FactReader *fact_reader_receive(const Forest *forest, Spool *spool, List **known_indexes);
+extern void fact_reader_send_result(FactReader *reader, Spool *spool);
+extern void fact_reader_merge_result(FactReader *reader, Spool *spool);
+
+#endif

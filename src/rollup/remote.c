@@ -1,0 +1,181 @@
+/*
+ * postgres_fdw sends only whole aggregates, so it will not group the partitions of a table unless
+ * the partition key is grouped on. Each partition is therefore asked by name. Citus divides a
+ * plain GROUP BY among its workers by itself.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
+#include "foreign/fdwapi.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+#include "utils/rls.h"
+
+#include "argument/keytype.h"
+#include "pg/compat.h"
+#include "pg/quote.h"
+#include "pg/role.h"
+#include "rollup/remote.h"
+
+static bool
+can_group_remotely(Oid relid)
+{
+	return get_rel_relkind(relid) == RELKIND_FOREIGN_TABLE &&
+		   GetFdwRoutineByRelId(relid)->GetForeignUpperPaths != NULL;
+}
+
+static bool
+is_distributed(Oid relid)
+{
+	return OidIsValid(get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE)) &&
+		   query_read(
+			   psprintf(
+				   "SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid::pg_catalog.oid OPERATOR(pg_catalog.=) '%u'",
+				   relid),
+			   NULL, NULL, NULL, NULL) > 0;
+}
+
+/* Asking a partition by name must need no further right, and must give the same rows. */
+static bool
+reads_as_through_parent(Oid relid)
+{
+	return pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
+		   schema_aclcheck(get_rel_namespace(relid), GetUserId(), ACL_USAGE) == ACLCHECK_OK &&
+		   check_enable_rls(relid, InvalidOid, true) != RLS_ENABLED;
+}
+
+/* A partition's row type is not its parent's. */
+static bool
+uses_whole_row(const List *exprs)
+{
+	ListCell *cell;
+
+	foreach (cell, exprs)
+	{
+		ListCell *var;
+
+		if (lfirst(cell) == NULL)
+			continue;
+		foreach (var, pull_vars_of_level(expression_tree(lfirst(cell)), 0))
+			if (lfirst_node(Var, var)->varattno == InvalidAttrNumber)
+				return true;
+	}
+	return false;
+}
+
+/* The tables that hold the facts, if some can group remotely and all can be asked by name. */
+static List *
+separate_tables(Oid parent)
+{
+	List *tables = NIL;
+	bool any_remote = false;
+	ListCell *cell;
+
+	if (check_enable_rls(parent, InvalidOid, true) == RLS_ENABLED)
+		return NIL;
+	foreach (cell, find_all_inheritors(parent, AccessShareLock, NULL))
+	{
+		Oid relid = lfirst_oid(cell);
+
+		if (relid != parent && (get_rel_relkind(relid) == RELKIND_PARTITIONED_TABLE ||
+								isOtherTempNamespace(get_rel_namespace(relid))))
+			continue;
+		if (relid != parent && !reads_as_through_parent(relid))
+			return NIL;
+		any_remote |= can_group_remotely(relid);
+
+		/* The parent stays even without rows of its own, to have the right to read it checked. */
+		tables = lappend_oid(tables, relid);
+	}
+	return any_remote ? tables : NIL;
+}
+
+static void
+append_branch(StringInfo sql, const Measure *measure, const List *keys, const char *table,
+			  bool grouped)
+{
+	static const char *const functions[] = {[AGGREGATE_SUM] = "sum",
+											[AGGREGATE_MIN] = "min",
+											[AGGREGATE_MAX] = "max",
+											[AGGREGATE_AVG] = "sum"};
+	const char *value = measure->value ? measure->value->sql : NULL;
+
+	appendStringInfo(sql, "%sSELECT %s", sql->len > 0 ? " UNION ALL " : "",
+					 expression_list_sql(keys));
+	if (aggregate_is_numeric(measure->aggregate) && grouped)
+		appendStringInfo(sql, ", pg_catalog.%s(%s)", functions[measure->aggregate],
+						 cast_expression(measure->value, NUMERICOID)->sql);
+	else if (aggregate_is_numeric(measure->aggregate))
+		appendStringInfo(sql, ", %s::pg_catalog.numeric", value);
+
+	if (grouped)
+		appendStringInfo(sql, ", pg_catalog.count(%s), pg_catalog.count(*)", value ? value : "*");
+	else
+		appendStringInfo(sql, ", pg_catalog.num_nonnulls(%s)::pg_catalog.int8, 1::pg_catalog.int8",
+						 value ? value : "1");
+
+	appendStringInfo(sql, " FROM %s %s%s", table, measure->facts->alias,
+					 where_clause(measure->fact_filter));
+	for (int i = 1; grouped && i <= list_length(keys); i++)
+		appendStringInfo(sql, "%s%d", i == 1 ? " GROUP BY " : ", ", i);
+}
+
+/* The query that gives partial aggregates, or NULL if the facts are better read one by one. */
+static char *
+grouping_query(const Measure *measure, const List *keys)
+{
+	Oid relid = measure->facts->relid;
+	StringInfoData sql;
+	ListCell *cell;
+
+	/* Rows with a fact_id must all be seen. */
+	if (!OidIsValid(relid) || measure->fact_id != NIL)
+		return NULL;
+
+	initStringInfo(&sql);
+	if (is_distributed(relid))
+		append_branch(&sql, measure, keys, quote_relation(relid), true);
+	else if (!uses_whole_row(list_concat(list_make2(measure->value, measure->fact_filter), keys)))
+		foreach (cell, separate_tables(relid))
+			append_branch(&sql, measure, keys,
+						  psprintf("ONLY %s", quote_relation(lfirst_oid(cell))),
+						  can_group_remotely(lfirst_oid(cell)));
+	return sql.len > 0 ? sql.data : NULL;
+}
+
+FactReader *
+read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
+{
+	FactColumns columns = {.filter = NO_COLUMN, .links = 0, .fact_id = NO_COLUMN};
+	List *keys = measure_link_parts(measure);
+	const char *sql;
+	List *types;
+	FactReader *reader;
+	SavedRole saved;
+
+	columns.groups = measure->groups ? list_length(keys) : NO_COLUMN;
+	keys = list_concat(keys, measure->groups);
+	columns.value = measure->aggregate == AGGREGATE_COUNT ? NO_COLUMN : list_length(keys);
+	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
+		keys = lappend(keys, measure->value);
+	sql = grouping_query(measure, keys);
+	if (sql == NULL)
+		return NULL;
+
+	types = expression_list_types(keys);
+	if (aggregate_is_numeric(measure->aggregate))
+		types = lappend_oid(types, NUMERICOID);
+	columns.counts = list_length(types);
+	types = list_concat(types, list_make2_oid(INT8OID, INT8OID));
+	reader = fact_reader_create(hierarchy, measure, columns);
+
+	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
+	saved = role_save();
+	set_until_restore("constraint_exclusion", "on");
+	read_facts(sql, measure->facts->inputs, types, list_make1(reader));
+	role_restore(saved);
+	return reader;
+}

@@ -1,0 +1,201 @@
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
+#include "rollup/remote.h"
+#include "rollup/rollup.h"
+#include "rollup/scan.h"
+
+/* A select list holds 1664 columns, so further measures get a scan of their own. */
+#define MAX_SHARED_COLUMNS 1000
+
+struct Rollup
+{
+	const Measure *measure;
+	FactReader *reader;
+};
+
+static int
+select_all(FactScan *scan, const List *exprs, const SqlExpr *guard)
+{
+	int first = list_length(scan->select);
+	ListCell *cell;
+
+	foreach (cell, exprs)
+	{
+		SqlExpr *column = palloc(sizeof(SqlExpr));
+
+		/* A filter also keeps its measure's expressions from rows that they would fail on. */
+		*column = *(SqlExpr *) lfirst(cell);
+		if (guard != NULL && !IsA(expression_tree(column), Var))
+			column->sql = psprintf("CASE WHEN %s THEN %s END", guard->sql, column->sql);
+		scan->select = lappend(scan->select, column);
+	}
+	return exprs ? first : NO_COLUMN;
+}
+
+static FactColumns
+select_measure(FactScan *scan, const Measure *measure, SqlExpr *filter)
+{
+	FactColumns columns = {.counts = NO_COLUMN};
+
+	columns.filter = select_all(scan, filter ? list_make1(filter) : NIL, NULL);
+	columns.links = select_all(scan, measure_link_parts(measure), filter);
+	columns.groups = select_all(scan, measure->groups, filter);
+	columns.value = select_all(scan, measure->value ? list_make1(measure->value) : NIL, filter);
+	columns.fact_id = select_all(scan, measure->fact_id, filter);
+	return columns;
+}
+
+static int
+column_count(const Measure *measure)
+{
+	FactScan scan = {0};
+
+	select_measure(&scan, measure, measure->fact_filter);
+	return list_length(scan.select);
+}
+
+/* The distinct filters, any of which lets a row through; NIL if a measure has none. */
+static List *
+distinct_filters(const List *rollups)
+{
+	List *filters = NIL;
+	ListCell *cell;
+
+	foreach (cell, rollups)
+	{
+		const SqlExpr *filter = ((Rollup *) lfirst(cell))->measure->fact_filter;
+
+		if (filter == NULL)
+			return NIL;
+		filters = list_append_unique(filters, makeString(pstrdup(filter->sql)));
+	}
+	return filters;
+}
+
+static void
+scan_facts(const Hierarchy *hierarchy, const List *rollups)
+{
+	FactScan scan = {((Rollup *) linitial(rollups))->measure->facts};
+	List *filters = distinct_filters(rollups);
+	StringInfoData where;
+	ListCell *cell;
+
+	initStringInfo(&where);
+	foreach (cell, filters)
+		appendStringInfo(&where, " %s %s", where.len > 0 ? "OR" : "WHERE", strVal(lfirst(cell)));
+	scan.where = where.data;
+
+	foreach (cell, rollups)
+	{
+		Rollup *rollup = lfirst(cell);
+		SqlExpr *own_filter = list_length(filters) == 1 ? NULL : rollup->measure->fact_filter;
+
+		rollup->reader = fact_reader_create(hierarchy, rollup->measure,
+											select_measure(&scan, rollup->measure, own_filter));
+		scan.readers = lappend(scan.readers, rollup->reader);
+	}
+
+	if (!scan_in_parallel(&scan, hierarchy->forest) && !scan_directly(&scan))
+		read_facts(fact_scan_sql(&scan, expression_list_sql(scan.select)), scan.facts->inputs,
+				   expression_list_types(scan.select), scan.readers);
+}
+
+/* Takes the first rollup off the list, with those that can share its scan. */
+static List *
+take_sharing(List **waiting)
+{
+	const char *from = ((Rollup *) linitial(*waiting))->measure->facts->from;
+	List *sharing = NIL;
+	int columns = 0;
+	ListCell *cell;
+
+	foreach (cell, *waiting)
+	{
+		Rollup *rollup = lfirst(cell);
+
+		if (strcmp(rollup->measure->facts->from, from) != 0)
+			continue;
+		columns += column_count(rollup->measure);
+		if (sharing != NIL && columns > MAX_SHARED_COLUMNS)
+			break;
+		sharing = lappend(sharing, rollup);
+		*waiting = foreach_delete_current(*waiting, cell);
+	}
+	return sharing;
+}
+
+List *
+rollup_measures(const Hierarchy *hierarchy, List *measures)
+{
+	List *rollups = NIL;
+	List *waiting = NIL;
+	ListCell *cell;
+
+	foreach (cell, measures)
+	{
+		Rollup *rollup = palloc0(sizeof(Rollup));
+
+		rollup->measure = lfirst(cell);
+		rollups = lappend(rollups, rollup);
+		rollup->reader = read_remote_groups(hierarchy, rollup->measure);
+		if (rollup->reader == NULL)
+			waiting = lappend(waiting, rollup);
+	}
+	while (waiting != NIL)
+		scan_facts(hierarchy, take_sharing(&waiting));
+
+	foreach (cell, rollups)
+	{
+		const Rollup *rollup = lfirst(cell);
+
+		fact_reader_finish(rollup->reader,
+						   hierarchy_attachment(hierarchy, rollup->measure)->weights);
+	}
+	return rollups;
+}
+
+uint64
+rollup_fact_count(const Rollup *rollup)
+{
+	return rollup->reader->rows;
+}
+
+int
+rollup_scale(const Rollup *rollup)
+{
+	return fold_scale(rollup->reader->fold);
+}
+
+bool
+rollup_next(Rollup *rollup, RollupRow *row)
+{
+	return fold_next(rollup->reader->fold, row);
+}
+
+void
+rollup_row_of(Rollup *rollup, int32 node, RollupRow *row)
+{
+	fold_row(rollup->reader->fold, node, row);
+}
+
+void
+rollup_group_values(const Rollup *rollup, int32 group, Datum *values, bool *nulls)
+{
+	const KeyList *groups = &rollup->reader->groups->keys;
+
+	key_decode(groups->layout, key_at(groups, group).words, values, nulls);
+}
+
+int32
+rollup_find_group(const Rollup *rollup, const Datum *values, const bool *nulls)
+{
+	KeyList *probe = &rollup->reader->batch_groups;
+	int32 group;
+
+	key_list_clear(probe);
+	key_list_add_values(probe, values, nulls);
+	keymap_lookup(rollup->reader->groups, probe, &group);
+	return group;
+}

@@ -1,0 +1,162 @@
+#include "postgres.h"
+
+#include "catalog/pg_operator.h"
+#include "commands/defrem.h"
+#include "lib/stringinfo.h"
+#include "parser/parse_oper.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "pg/strings.h"
+#include "stored/ddl/bi_views.h"
+#include "stored/ddl/define_view.h"
+#include "stored/group_match.h"
+
+/* The type's own "=", which may lie outside pg_catalog. */
+static char *
+equality_operator(Oid type)
+{
+	Oid equality;
+	HeapTuple tuple;
+	Form_pg_operator form;
+	char *name;
+
+	get_sort_group_operators(type, false, true, false, NULL, &equality, NULL, NULL);
+	tuple = SearchSysCache1(OPEROID, ObjectIdGetDatum(equality));
+	form = (Form_pg_operator) GETSTRUCT(tuple);
+	name = psprintf("OPERATOR(%s.%s)", quote_identifier(get_namespace_name(form->oprnamespace)),
+					NameStr(form->oprname));
+	ReleaseSysCache(tuple);
+	return name;
+}
+
+static TableColumn *
+view_column(const TableColumn *like, const char *name, const char *comment)
+{
+	TableColumn *column = palloc(sizeof(TableColumn));
+
+	*column = (TableColumn){name, like->type, like->collation, comment};
+	return column;
+}
+
+/*
+ * The join says one thing twice, so that either end can be reached from the other by an index. A
+ * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined.
+ */
+void
+define_ancestry_view(const StoredHierarchy *stored, const Table *nodes)
+{
+	const TableColumn *id = linitial(nodes->columns);
+	View view = {
+		.schema = nodes->schema,
+		.name = stored_relation_name(stored, "ancestry"),
+		.comment = "the bridge table: each node paired with itself and with each of its ancestors",
+		.columns =
+			list_make3(view_column(id, "ancestor_id", "the node above, or the node itself"),
+					   view_column(id, "descendant_id", "the node below, or the node itself"),
+					   view_column(list_nth(nodes->columns, NODE_COLUMN_DEPTH), "distance",
+								   "the fewest steps between them")),
+		.rows = psprintf("SELECT a.node_id AS ancestor_id, d.node_id AS descendant_id, "
+						 "COALESCE(d.distances[array_position(d.ancestors, a.node_id)], "
+						 "array_position(d.ancestors, a.node_id), 0) AS distance "
+						 "FROM %1$s a JOIN %1$s d "
+						 "ON (d.ancestors @> ARRAY[a.node_id] OR d.node_id %2$s a.node_id) "
+						 "AND a.node_id %2$s ANY (array_append(d.ancestors, d.node_id)) "
+						 "WHERE d.ancestors IS NOT NULL",
+						 table_name(nodes), equality_operator(id->type))};
+
+	view_define(stored->object, &view);
+}
+
+/*
+ * The total of the same measure and group at the node that n.`link` names. Without groups that is
+ * a join, which is added to `from`. With them a join might pair each of a node's groups with all of
+ * the other node's, so it is a look-up. Neither costs anything unless the share is selected.
+ */
+static char *
+total_at(const Table *values, const char *link, StringInfo from)
+{
+	const TableColumn *id = linitial(values->columns);
+	List *groups = list_copy_tail(values->columns, SUMMARY_COLUMN_FIRST_GROUP);
+	const char *alias = groups ? "stored" : psprintf("at_%s", link);
+	const char *same = psprintf("%1$s.node_id %2$s n.%3$s AND %1$s.measure_type = s.measure_type",
+								alias, equality_operator(id->type), link);
+	List *own_groups = NIL;
+	ListCell *cell;
+
+	if (groups == NIL)
+	{
+		appendStringInfo(from, " LEFT JOIN %s %s ON %s", table_name(values), alias, same);
+		return psprintf("%s.total_value", alias);
+	}
+	foreach (cell, groups)
+		own_groups = lappend(
+			own_groups, psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
+	return psprintf("(%s)",
+					group_match_query(psprintf("SELECT stored.total_value FROM %s stored WHERE %s",
+											   table_name(values), same),
+									  groups, own_groups));
+}
+
+static char *
+report_query(const Table *nodes, const Table *values, const List *items)
+{
+	const TableColumn *id = linitial(nodes->columns);
+	StringInfoData from;
+	const char *parent;
+	const char *root;
+
+	initStringInfo(&from);
+	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", table_name(nodes),
+					 table_name(values), equality_operator(id->type));
+	parent = total_at(values, "parent_id", &from);
+	root = total_at(values, "root_id", &from);
+	return psprintf("SELECT %s, s.total_value / NULLIF(%s, 0) AS share_of_parent, "
+					"s.total_value / NULLIF(%s, 0) AS share_of_root FROM %s",
+					join_strings(items, ", "), parent, root, from.data);
+}
+
+/* For a node column that has the name of a group, such as "status". */
+static char *
+prefixed_name(const TableColumn *column, const List *taken)
+{
+	char *name = makeObjectName("node", column->name, NULL);
+
+	for (int number = 2; column_named(taken, name) != NULL; number++)
+		name = makeObjectName("node", column->name, psprintf("%d", number));
+	return name;
+}
+
+void
+define_report_view(const StoredHierarchy *stored, const Table *nodes, const Table *values,
+				   const char *name)
+{
+	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
+	List *later = list_concat_copy(measures, share_columns());
+	View view = {.schema = values->schema,
+				 .name = name,
+				 .comment = "each node with its values; never add total_value up over nodes"};
+	List *items = NIL;
+	ListCell *cell;
+
+	foreach (cell, nodes->columns)
+	{
+		const TableColumn *column = lfirst(cell);
+		const char *shown = column_named(later, column->name)
+								? prefixed_name(column, list_concat_copy(nodes->columns, later))
+								: column->name;
+
+		if (foreach_current_index(cell) == NODE_COLUMN_DISTANCES)
+			continue;
+		view.columns = lappend(view.columns, view_column(column, shown, column->comment));
+		items = lappend(
+			items, psprintf("n.%s AS %s", quote_identifier(column->name), quote_identifier(shown)));
+	}
+	foreach (cell, measures)
+		items = lappend(items,
+						psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
+	view.columns = list_concat(view.columns, later);
+	view.rows = report_query(nodes, values, items);
+	view_define(stored->object, &view);
+}

@@ -1,0 +1,13 @@
+/* The views that BI tools read. Their text needs pg_catalog first on the search_path. */
+#ifndef HIERROLL_STORED_DDL_BI_VIEWS_H
+#define HIERROLL_STORED_DDL_BI_VIEWS_H
+
+#include "stored/ddl/define_table.h"
+
+extern void define_ancestry_view(const StoredHierarchy *stored, const Table *nodes);
+
+/* It goes into the schema of `values`, which is the summary or a target. */
+extern void define_report_view(const StoredHierarchy *stored, const Table *nodes,
+							   const Table *values, const char *name);
+
+#endif

@@ -1,0 +1,138 @@
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
+#include "pg/ddl.h"
+#include "pg/quote.h"
+#include "registry/created_relation.h"
+#include "stored/ddl/bi_views.h"
+#include "stored/ddl/ddl.h"
+#include "stored/ddl/define_view.h"
+
+static Table
+node_table(const StoredHierarchy *stored)
+{
+	List *columns = node_table_columns(stored);
+
+	return (Table){.schema = stored->object->schema_name,
+				   .name = stored_relation_name(stored, "node"),
+				   .comment = "one row for each node of the hierarchy; filled by hierroll.refresh",
+				   .columns = columns,
+				   .key = list_make1(linitial(columns))};
+}
+
+static Table
+measure_table(const char *schema, const char *name, List *columns)
+{
+	List *groups = list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP);
+
+	return (Table){
+		.schema = schema,
+		.name = name,
+		.comment =
+			groups ? "the values of each node and group that has facts; filled by hierroll.refresh"
+				   : "the values of each node and measure; filled by hierroll.refresh",
+		.columns = columns,
+		.key = list_concat(list_make2(linitial(columns), lsecond(columns)), groups),
+		.grouped = groups != NIL};
+}
+
+static char *
+target_view_name(const StoredMeasure *measure)
+{
+	return psprintf("%s_report", measure->target_name);
+}
+
+static SavedRole
+fix_search_path(void)
+{
+	SavedRole saved = role_save();
+
+	set_until_restore("search_path", "pg_catalog, pg_temp");
+	return saved;
+}
+
+static void
+define_target(const StoredHierarchy *stored, const StoredMeasure *measure, List *columns)
+{
+	Table nodes = node_table(stored);
+	Table target = measure_table(measure->target_schema, measure->target_name, columns);
+
+	table_define(stored, &target);
+	define_report_view(stored, &nodes, &target, target_view_name(measure));
+}
+
+void
+ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	SavedRole saved = fix_search_path();
+
+	node_table_find(stored);
+	view_detach(stored->object, measure->target_schema, target_view_name(measure));
+	define_target(stored, measure, measure_table_columns(stored, measure));
+	role_restore(saved);
+}
+
+/* Gives a target the hierarchy's new id type and node columns. Its groups stay as they are. */
+static void
+adapt_target(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	Oid relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
+
+	if (OidIsValid(relid))
+		define_target(
+			stored, measure,
+			list_concat(measure_table_columns(stored, NULL), group_columns(stored, relid, true)));
+	else /* Detached, it would show a row of NULLs. */
+		created_relation_drop(stored->object, measure->target_schema, target_view_name(measure));
+}
+
+void
+ddl_define_hierarchy(const StoredHierarchy *stored)
+{
+	SavedRole saved = fix_search_path();
+	const char *schema = stored->object->schema_name;
+	Table nodes = node_table(stored);
+	Table summary = measure_table(schema, stored_relation_name(stored, "summary"),
+								  measure_table_columns(stored, NULL));
+	List *grouped = NIL;
+	ListCell *cell;
+
+	view_detach(stored->object, schema, stored_relation_name(stored, "report"));
+	view_detach(stored->object, schema, stored_relation_name(stored, "ancestry"));
+	foreach (cell, stored->measures)
+	{
+		StoredMeasure *measure = lfirst(cell);
+
+		if (measure->target_name == NULL)
+			continue;
+		view_detach(stored->object, measure->target_schema, target_view_name(measure));
+		grouped = lappend(grouped, measure);
+	}
+
+	table_define(stored, &nodes);
+	table_define(stored, &summary);
+	define_ancestry_view(stored, &nodes);
+	define_report_view(stored, &nodes, &summary, stored_relation_name(stored, "report"));
+	foreach (cell, grouped)
+		adapt_target(stored, lfirst(cell));
+	role_restore(saved);
+}
+
+void
+ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	Oid summary;
+
+	if (measure->target_name != NULL)
+	{
+		created_relation_drop(stored->object, measure->target_schema, target_view_name(measure));
+		created_relation_drop(stored->object, measure->target_schema, measure->target_name);
+		return;
+	}
+	summary = created_relation_find(stored->object, stored->object->schema_name,
+									stored_relation_name(stored, "summary"));
+	if (OidIsValid(summary))
+		run_ddl("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.=) %s",
+				quote_relation(summary), quote_literal_cstr(measure->type));
+}

@@ -1,0 +1,16 @@
+/* Makes a hierarchy's tables and views, or adapts them to a new definition. Call as its owner. */
+#ifndef HIERROLL_STORED_DDL_DDL_H
+#define HIERROLL_STORED_DDL_DDL_H
+
+#include "stored/stored_hierarchy.h"
+
+/* The hierarchy must be checked; its measures need not be, so that each can be mended in turn. */
+extern void ddl_define_hierarchy(const StoredHierarchy *stored);
+
+/* The table and view of a checked measure with groups. */
+extern void ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure);
+
+/* Drops the measure's table and view, or deletes its rows from the summary. */
+extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
+
+#endif

@@ -1,0 +1,162 @@
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "pg/ddl.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "registry/catalog.h"
+#include "registry/created_relation.h"
+#include "stored/ddl/define_view.h"
+
+static char *
+null_column(const TableColumn *column)
+{
+	return psprintf("NULL::%s AS %s", column_type(column), quote_identifier(column->name));
+}
+
+/* CREATE OR REPLACE VIEW resets those that it is not given, security_invoker among them. */
+static const char *
+options_clause(Oid relid)
+{
+	List *rows = catalog_rows("SELECT ' WITH (' || array_to_string(reloptions, ', ') || ')' "
+							  "FROM pg_class WHERE oid = $1::oid AND reloptions IS NOT NULL",
+							  psprintf("%u", relid));
+
+	return rows ? ((char **) linitial(rows))[0] : "";
+}
+
+void
+view_detach(const StoredObject *object, const char *schema, const char *name)
+{
+	Oid relid = created_relation_find(object, schema, name);
+	List *columns = OidIsValid(relid) ? relation_columns(relid) : NIL;
+	List *items = NIL;
+	ListCell *cell;
+
+	foreach (cell, columns)
+		items = lappend(items, null_column(lfirst(cell)));
+	if (OidIsValid(relid))
+		run_ddl("CREATE OR REPLACE VIEW %s%s AS SELECT %s", quote_relation(relid),
+				options_clause(relid), join_strings(items, ", "));
+}
+
+/* Something of a user's that depends on the view or, given a column, on that column. */
+static const char *
+dependent_object(Oid relid, const char *column)
+{
+	List *rows = catalog_rows(
+		"SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend "
+		"WHERE refclassid = 'pg_class'::regclass AND refobjid = $1::oid AND deptype = 'n' "
+		"AND $2::int IN (0, refobjsubid) AND (classid, objid) NOT IN "
+		"(SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = $1::oid) ORDER BY 1",
+		psprintf("%u", relid), psprintf("%d", column ? get_attnum(relid, column) : 0));
+
+	return rows ? ((char **) linitial(rows))[0] : NULL;
+}
+
+/* Rows of: privilege with its column, grantee, grant option, column. */
+static List *
+privileges(Oid relid)
+{
+	return catalog_rows(
+		"SELECT p.privilege_type || COALESCE(' (' || quote_ident(a.attname) || ')', ''), "
+		"CASE p.grantee WHEN 0 THEN 'PUBLIC' ELSE p.grantee::regrole::text END, p.is_grantable, a.attname "
+		"FROM (SELECT NULL::name AS attname, COALESCE(relacl, acldefault('r', relowner)) AS acl "
+		"FROM pg_class WHERE oid = $1::oid "
+		"UNION ALL SELECT attname, attacl FROM pg_attribute WHERE attrelid = $1::oid) a, aclexplode(a.acl) p",
+		psprintf("%u", relid));
+}
+
+static void
+restore_privileges(const StoredObject *object, const View *view, const List *old)
+{
+	Oid relid = created_relation_find(object, view->schema, view->name);
+	List *defaults = privileges(relid);
+	ListCell *cell;
+
+	foreach (cell, defaults)
+		run_ddl("REVOKE %s ON %s FROM %s", ((char **) lfirst(cell))[0], quote_relation(relid),
+				((char **) lfirst(cell))[1]);
+	foreach (cell, old)
+	{
+		char **row = lfirst(cell);
+
+		if (row[3] == NULL || column_named(view->columns, row[3]) != NULL)
+			run_ddl("GRANT %s ON %s TO %s%s", row[0], quote_relation(relid), row[1],
+					text_bool(row[2]) ? " WITH GRANT OPTION" : "");
+	}
+}
+
+static bool
+has_all_columns(const View *view, const List *columns)
+{
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		const TableColumn *column = lfirst(cell);
+
+		if (!columns_alike(column, column_named(view->columns, column->name)))
+			return false;
+	}
+	return true;
+}
+
+/* A view that is replaced must keep its columns, in order. One that has gone stays, as NULL. */
+static char *
+kept_column(Oid relid, const View *view, const TableColumn *old)
+{
+	const TableColumn *new = column_named(view->columns, old->name);
+	const char *dependent;
+
+	if (columns_alike(old, new))
+		return psprintf("v.%s", quote_identifier(old->name));
+	dependent = dependent_object(relid, new ? NULL : old->name);
+	if (dependent != NULL)
+		ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+				errmsg("cannot change column \"%s\" of view %s", old->name, quote_relation(relid)),
+				errdetail("It is needed by %s.", dependent),
+				errhint("Drop that first, and create it again afterwards."));
+	return null_column(old);
+}
+
+void
+view_define(const StoredObject *object, const View *view)
+{
+	const char *name = quote_qualified_identifier(view->schema, view->name);
+	Oid relid = created_relation_find(object, view->schema, view->name);
+	const char *options = options_clause(relid);
+	List *old = OidIsValid(relid) ? relation_columns(relid) : NIL;
+	bool recreate = !has_all_columns(view, old) && dependent_object(relid, NULL) == NULL;
+	List *old_privileges = recreate ? privileges(relid) : NIL;
+	List *items = NIL;
+	ListCell *cell;
+
+	if (recreate)
+	{
+		created_relation_drop(object, view->schema, view->name);
+		old = NIL;
+	}
+	foreach (cell, old)
+		items = lappend(items, kept_column(relid, view, lfirst(cell)));
+	foreach (cell, view->columns)
+	{
+		const TableColumn *column = lfirst(cell);
+
+		if (column_named(old, column->name) == NULL)
+			items = lappend(items, psprintf("v.%s", quote_identifier(column->name)));
+	}
+	run_ddl("CREATE %sVIEW %s%s AS SELECT %s FROM (%s) v", old ? "OR REPLACE " : "", name, options,
+			join_strings(items, ", "), view->rows);
+	created_relation_add(object, view->schema, view->name);
+
+	if (old == NIL)
+		run_ddl("COMMENT ON VIEW %s IS %s", name, quote_literal_cstr(view->comment));
+	foreach (cell, view->columns)
+		if (column_named(old, ((TableColumn *) lfirst(cell))->name) == NULL)
+			comment_on_column(name, lfirst(cell));
+	if (recreate)
+		restore_privileges(object, view, old_privileges);
+}

@@ -1,0 +1,20 @@
+/* Redefines a view of a hierarchy, keeping its grants, its options and the views on it. */
+#ifndef HIERROLL_STORED_DDL_DEFINE_VIEW_H
+#define HIERROLL_STORED_DDL_DEFINE_VIEW_H
+
+#include "stored/ddl/define_table.h"
+
+typedef struct View
+{
+	const char *schema;
+	const char *name;
+	const char *comment;
+	List *columns;	  /* of TableColumn */
+	const char *rows; /* a SELECT that has at least those columns */
+} View;
+
+/* Cuts the view, if it exists, loose from its tables, so that their columns can be changed. */
+extern void view_detach(const StoredObject *object, const char *schema, const char *name);
+extern void view_define(const StoredObject *object, const View *view);
+
+#endif

@@ -1,0 +1,68 @@
+/* How a stored table differs from what it should hold, and the writing of just that. */
+#ifndef HIERROLL_STORED_DIFFERENCE_H
+#define HIERROLL_STORED_DIFFERENCE_H
+
+#include "stored/stored_tables.h"
+
+/* In the order of writing. */
+typedef enum Flaw
+{
+	ROW_EXTRA,
+	ROW_STALE,
+	ROW_MISSING
+} Flaw;
+
+#define FLAWS 3
+
+/* The table's columns, and then the ctid of the stored row. */
+typedef struct TableRow
+{
+	Datum *values;
+	bool *nulls;
+} TableRow;
+
+typedef struct Difference
+{
+	Oid relid;
+	List *columns; /* of TableColumn */
+	int compared;  /* the later columns only identify a row, and are neither compared nor updated */
+	TupleDesc row_type;
+	TableRow fresh; /* for the caller to fill */
+	Tuplestorestate *rows[FLAWS];
+} Difference;
+
+extern Difference *difference_create(Oid relid, List *columns, int compared);
+
+/* A SELECT of the stored rows as TableRows, with the alias "stored", ready for a WHERE. */
+extern char *difference_select(const Difference *difference);
+
+/* The stored row that starts at that column of a query's row. */
+static inline TableRow
+table_row_at(const TupleTableSlot *slot, int column)
+{
+	return (TableRow){slot->tts_values + column, slot->tts_isnull + column};
+}
+
+/* The fresh row is not stored; is stored as that row, perhaps differently; or should not exist. */
+extern void difference_add(Difference *difference);
+extern void difference_compare(Difference *difference, TableRow stored);
+extern void difference_remove(Difference *difference, TableRow stored);
+
+extern void difference_clear(Difference *difference);
+
+/* Offers the rows with one flaw as the relation "fresh", whose ctids are in "hierroll_ctid". */
+extern QueryInputs difference_rows(const Difference *difference, Flaw flaw);
+
+/* Mends the rows with one flaw, and returns their number. */
+extern uint64 difference_write(const Difference *difference, Flaw flaw);
+
+/* Releases the temporary files. */
+extern void difference_end(Difference *difference);
+
+/* The kB to give a tuplestore, of which a refresh has many. */
+extern int row_buffer_size(void);
+
+/* Until role_restore, plans are to fetch rows one by one rather than scan their tables. */
+extern SavedRole prefer_lookups(void);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * The part of a hierarchy that some changed facts can reach: the nodes that they are linked to, and
+ * all their ancestors. Rolling the facts up it gives what the whole hierarchy would.
+ *
+ * The nodes have not changed since the last refresh, so the node table knows the ancestors, and
+ * the nodes and edges themselves are looked up in their own tables.
+ */
+#ifndef HIERROLL_STORED_INCREMENTAL_BRANCH_H
+#define HIERROLL_STORED_INCREMENTAL_BRANCH_H
+
+#include "stored/incremental/net_changes.h"
+
+typedef struct Branch
+{
+	Shape *shape; /* NULL if the node table lacks one of the nodes; its inputs hold the changes */
+	Tuplestorestate *keys;
+} Branch;
+
+/* The functions below, and reading the branch, need these settings. role_restore ends them. */
+extern SavedRole branch_set_planner(void);
+
+/* The measures are those whose facts changed. */
+extern Branch branch_find(const Contents *contents, const Changes *changes, const List *measures);
+extern void branch_end(Branch branch);
+
+/* Whether a fact that is linked to a node has a value of that scale. It may overlook a rare one. */
+extern bool scale_is_in_use(const Shape *shape, const Measure *measure, int scale);
+
+#endif

@@ -1,0 +1,131 @@
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
+
+#include "pg/attempt.h"
+#include "pg/call.h"
+#include "registry/catalog.h"
+#include "stored/incremental/change_log.h"
+#include "stored/incremental/measure_state.h"
+#include "stored/incremental/track_changes.h"
+#include "stored/incremental/trigger_ddl.h"
+
+static void
+drop_tallies(const StoredObject *object, const List *relids)
+{
+	ListCell *cell;
+
+	foreach (cell, relids)
+		tally_drop(object, lfirst_oid(cell));
+}
+
+/* A relation of that name which the hierarchy made is otherwise taken for an old tally. */
+static void
+check_name_is_free(const Contents *contents, const Difference *table)
+{
+	Oid relid = get_relname_relid(tally_name(table), get_rel_namespace(table->relid));
+	ListCell *cell;
+
+	foreach (cell, contents->tables)
+		if (((Difference *) lfirst(cell))->relid == relid)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
+					errmsg("change tracking needs the name \"%s\" for a table of its own",
+						   tally_name(table)),
+					errhint("Give that measure another \"target\"."));
+}
+
+/* Returns their OIDs. */
+static List *
+make_tallies(const Contents *contents)
+{
+	const StoredObject *object = contents->stored->object;
+	List *existing = watched_tables(object, WATCH_TALLY);
+	List *tallied = tallied_tables(contents);
+	List *tallies = NIL;
+	ListCell *cell;
+
+	foreach (cell, tallied)
+	{
+		Oid tally = tally_find(lfirst(cell));
+
+		check_name_is_free(contents, lfirst(cell));
+		tallies = lappend_oid(
+			tallies, list_member_oid(existing, tally) ? tally : tally_create(object, lfirst(cell)));
+	}
+	drop_tallies(object, list_difference_oid(watched_tables(object, WATCH_TALLY), tallies));
+	return tallies;
+}
+
+/* The definition is examined as its owner, but triggers need the rights of the caller. */
+static void
+install(void *argument)
+{
+	StoredHierarchy *stored = argument;
+	SavedRole saved = stored_hierarchy_enter(stored);
+	const Contents *contents = contents_open(stored, NULL);
+	List *watches = watches_list(contents, make_tallies(contents));
+	List *triggers = NIL;
+	ListCell *cell;
+
+	contents_close(contents);
+	owner_leave(saved);
+	foreach (cell, watches)
+		triggers = list_concat(triggers, watch_install(lfirst(cell)));
+	watches_remove(stored->object, triggers);
+}
+
+void
+tracking_follow_definition(const StoredObject *object)
+{
+	StoredHierarchy *stored = stored_hierarchy_load(object);
+	const ErrorData *error;
+
+	if (!stored->tracked)
+		return;
+	change_log_append(object->id, (LogEntry){ENTRY_REDEFINED});
+
+	/*
+	 * Mending one part of a definition must not fail because another is broken, or because the
+	 * caller does not own a new source.
+	 */
+	error = attempt(install, stored);
+	if (error != NULL)
+		ereport(WARNING, errcode(error->sqlerrcode),
+				errmsg("could not adapt the change tracking of hierarchy \"%s\"", object->name),
+				errdetail("The cause is: %s.", error->message),
+				errhint("Refreshes may be full until you call hierroll.track_changes again."));
+}
+
+void
+tracking_stop(const StoredObject *object)
+{
+	/* This waits for the writers, so all their entries are there to be deleted. */
+	watches_remove(object, NIL);
+	CommandCounterIncrement();
+	PushActiveSnapshot(GetLatestSnapshot());
+	change_log_consume(object->id, GetActiveSnapshot(), NULL, NULL);
+	PopActiveSnapshot();
+}
+
+SQL_FUNCTION(hierroll_track_changes);
+Datum
+hierroll_track_changes(PG_FUNCTION_ARGS)
+{
+	bool enable = DatumGetBool(required_argument(fcinfo, 1, "enable"));
+	const StoredObject *object =
+		object_open(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY, true);
+
+	if (enable)
+		install(stored_hierarchy_load(object));
+	else
+	{
+		drop_tallies(object, watched_tables(object, WATCH_TALLY));
+		tracking_stop(object);
+	}
+	catalog_rows(
+		"UPDATE hierroll.stored_hierarchy SET tracked = $2::bool WHERE object_id = $1::int",
+		object->id_text, bool_text(enable));
+	PG_RETURN_VOID();
+}

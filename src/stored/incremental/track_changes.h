@@ -1,0 +1,13 @@
+/* Keeps a hierarchy's triggers and tallies in step with it. The object must be open. */
+#ifndef HIERROLL_STORED_INCREMENTAL_TRACK_CHANGES_H
+#define HIERROLL_STORED_INCREMENTAL_TRACK_CHANGES_H
+
+#include "registry/object.h"
+
+/* Call it as the caller, once a change to the hierarchy or its measures is saved. */
+extern void tracking_follow_definition(const StoredObject *object);
+
+/* Removes the triggers and the log. It needs neither the owner nor the sources. */
+extern void tracking_stop(const StoredObject *object);
+
+#endif

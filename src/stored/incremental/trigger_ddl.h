@@ -1,0 +1,37 @@
+/* The trigger that each watch should have. */
+#ifndef HIERROLL_STORED_INCREMENTAL_TRIGGER_DDL_H
+#define HIERROLL_STORED_INCREMENTAL_TRIGGER_DDL_H
+
+#include "utils/relcache.h"
+
+#include "stored/incremental/watch.h"
+
+/* The trigger's arguments. */
+enum
+{
+	WATCH_OBJECT_ID,
+	WATCH_ROLE,
+	WATCH_FIRST_COLUMN
+};
+
+extern const char *watch_role_name(WatchRole role);
+
+/* Whether the trigger would see all that is written to the relation, and harm no writer. */
+extern bool relation_can_be_watched(Relation relation);
+
+/* The trigger on the watched table or a partition of it, if it is just as it was made and is on. */
+extern Oid watch_find_trigger(const Watch *watch, Relation relation);
+
+/*
+ * Makes or mends the triggers, as the current user, who must own the table, and returns their OIDs.
+ * A relation that cannot be watched gets none.
+ */
+extern List *watch_install(const Watch *watch);
+
+/* The tables on which the hierarchy has a trigger with that role. */
+extern List *watched_tables(const StoredObject *object, WatchRole role);
+
+/* Drops the hierarchy's triggers other than those, whoever owns their tables by now. */
+extern void watches_remove(const StoredObject *object, const List *kept_triggers);
+
+#endif

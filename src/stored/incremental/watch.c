@@ -1,0 +1,86 @@
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+
+#include "pg/strings.h"
+#include "stored/incremental/watch.h"
+#include "stored/sources.h"
+
+static Watch *
+find_or_add(List **watches, const StoredObject *object, WatchRole role, Oid relid)
+{
+	Watch *watch;
+	ListCell *cell;
+
+	foreach (cell, *watches)
+	{
+		watch = lfirst(cell);
+		if (watch->role == role && watch->relid == relid)
+			return watch;
+	}
+	watch = palloc(sizeof(Watch));
+	*watch = (Watch){.object = object, .role = role, .relid = relid};
+	*watches = lappend(*watches, watch);
+	return watch;
+}
+
+static void
+watch_source(List **watches, const StoredObject *object, WatchRole role, const Scope *scope,
+			 const List *expressions)
+{
+	Watch *watch = find_or_add(watches, object, role, scope->relid);
+	Bitmapset *used = NULL;
+	ListCell *cell;
+
+	find_or_add(watches, object, WATCH_TRUNCATE, scope->relid);
+	watch->expressions = list_concat(watch->expressions, expressions);
+	foreach (cell, watch->expressions)
+		pull_varattnos((Node *) ((SqlExpr *) lfirst(cell))->query->targetList, 1, &used);
+
+	watch->columns = NIL;
+	for (int member = -1; (member = bms_next_member(used, member)) >= 0;)
+	{
+		AttrNumber column = member + FirstLowInvalidHeapAttributeNumber;
+
+		if (column > 0)
+			watch->columns = lappend(watch->columns, get_attname(scope->relid, column, false));
+		else
+			watch->uses_more = true;
+	}
+	sort_strings(watch->columns);
+}
+
+List *
+watches_list(const Contents *contents, const List *tallies)
+{
+	const StoredHierarchy *stored = contents->stored;
+	const Shape *shape = stored->shape;
+	List *watches = NIL;
+	ListCell *cell;
+
+	watch_source(&watches, stored->object, WATCH_SHAPE, shape->nodes, node_expressions(stored));
+	if (shape->edges != NULL)
+		watch_source(&watches, stored->object, WATCH_SHAPE, shape->edges, edge_expressions(stored));
+	foreach (cell, contents->measures)
+	{
+		const Measure *measure = ((StoredMeasure *) lfirst(cell))->measure;
+
+		watch_source(&watches, stored->object, WATCH_FACTS, measure->facts,
+					 fact_expressions(measure));
+	}
+	foreach (cell, contents->tables)
+	{
+		const Difference *table = lfirst(cell);
+		Watch *watch = find_or_add(&watches, stored->object, WATCH_STORED, table->relid);
+		ListCell *column;
+
+		foreach (column, table->columns)
+			watch->columns =
+				lappend(watch->columns, pstrdup(((TableColumn *) lfirst(column))->name));
+	}
+	foreach (cell, tallies)
+		find_or_add(&watches, stored->object, WATCH_TALLY, lfirst_oid(cell));
+	return watches;
+}

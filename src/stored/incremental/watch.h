@@ -1,0 +1,35 @@
+/* The tables that a tracked hierarchy depends on, and the columns in use. */
+#ifndef HIERROLL_STORED_INCREMENTAL_WATCH_H
+#define HIERROLL_STORED_INCREMENTAL_WATCH_H
+
+#include "stored/refresh_plan.h"
+
+typedef enum WatchRole
+{
+	WATCH_FACTS,	/* logs rows */
+	WATCH_SHAPE,	/* nodes or edges: notes a change to a column in use */
+	WATCH_TRUNCATE, /* any source */
+	WATCH_STORED,	/* notes that somebody wrote to one of the hierarchy's own tables */
+	WATCH_TALLY		/* the same, and is what marks a table as a tally */
+} WatchRole;
+
+typedef struct Watch
+{
+	const StoredObject *object;
+	WatchRole role;
+	Oid relid;
+	List *expressions; /* of SqlExpr */
+	List *columns;	   /* the names of those in use, sorted */
+	bool uses_more;	   /* the whole row, or a system column */
+} Watch;
+
+/* Those of the sources, of the contents' tables, and of the tallies with these OIDs. */
+extern List *watches_list(const Contents *contents, const List *tallies);
+
+static inline bool
+watch_is_on_source(const Watch *watch)
+{
+	return watch->role < WATCH_STORED;
+}
+
+#endif

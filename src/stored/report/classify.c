@@ -1,0 +1,225 @@
+#include "postgres.h"
+
+#include "executor/executor.h"
+
+#include "pg/memory.h"
+#include "pg/snapshot.h"
+#include "pg/strings.h"
+#include "rollup/rollup.h"
+#include "stored/check.h"
+#include "stored/report/classify.h"
+#include "stored/sources.h"
+
+/* The columns that are kept. What identifies a fact follows, and then, in the query, its links. */
+enum
+{
+	FACT_VERDICT,
+	FACT_FACTOR,
+	FACT_VALUE,
+	FACT_ROW,
+	FACT_FIRST_ID
+};
+
+struct FactScan
+{
+	const Selection *selection;
+	const Measure *measure;
+	const Hierarchy *hierarchy;
+	SavedRole caller;
+
+	Judge judge;
+	const void *judge_argument;
+	List *identity; /* of SqlExpr: with a fact_id, its parts and then the groups */
+	TupleDesc columns;
+	Datum *values;
+	Tuplestorestate *kept;
+
+	ExprContext *call_context;
+	Tuplestorestate *result;
+	TupleTableSlot *result_row;
+};
+
+/* Facts that contradict each other have no answer here either, and a rollup finds them. */
+static void
+check_facts_agree(const Hierarchy *hierarchy, Measure *measure)
+{
+	if (measure->fact_id != NIL || measure->weight != NULL)
+		rollup_measures(hierarchy, list_make1(measure));
+}
+
+FactScan *
+fact_scan_begin(FunctionCallInfo fcinfo, const Selection *selection)
+{
+	StoredHierarchy *stored = selection->stored;
+	FactScan *scan = palloc0(sizeof(FactScan));
+	Measure *measure;
+
+	scan->caller = stored_hierarchy_enter(stored);
+	stored_hierarchy_check(stored);
+	stored_measure_check(stored, selection->measure);
+	measure_table_find(stored, selection->measure); /* so the selection has the right types */
+	check_snapshot_covers(sources_lock(stored));
+
+	scan->call_context = ((ReturnSetInfo *) fcinfo->resultinfo)->econtext;
+	scan->selection = selection;
+	scan->measure = measure = selection->measure->measure;
+	scan->identity = measure->fact_id ? list_concat_copy(measure->fact_id, measure->groups) : NIL;
+	scan->hierarchy = hierarchy_read(stored->shape, list_make1(measure), NIL);
+	check_facts_agree(scan->hierarchy, measure);
+	return scan;
+}
+
+const Hierarchy *
+fact_scan_hierarchy(const FactScan *scan)
+{
+	return scan->hierarchy;
+}
+
+static List *
+append_sql(List *items, const List *expressions)
+{
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		items = lappend(items, (char *) ((SqlExpr *) lfirst(cell))->sql);
+	return items;
+}
+
+static const char *
+value_sql(const Measure *measure)
+{
+	if (measure->value == NULL)
+		return "1";
+	if (measure->aggregate == AGGREGATE_COUNT)
+		return psprintf("CASE WHEN %s IS DISTINCT FROM NULL THEN 1 END", measure->value->sql);
+	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
+		return measure->value->sql;
+	return psprintf("CAST(%s AS numeric)", measure->value->sql);
+}
+
+static char *
+facts_query(const FactScan *scan, const char *fact, QueryInputs *inputs)
+{
+	const Measure *measure = scan->measure;
+	List *items = list_make1(psprintf("0 AS verdict, 1::numeric AS factor, %s AS value, %s AS fact",
+									  value_sql(measure), fact));
+	ListCell *cell;
+
+	foreach (cell, scan->identity)
+		items = lappend(items, psprintf("%s AS id_%d", ((SqlExpr *) lfirst(cell))->sql,
+										foreach_current_index(cell)));
+	items = append_sql(items, measure_link_parts(measure));
+	return psprintf(
+		"SELECT %s FROM %s WHERE %s%s", join_strings(items, ", "), measure->facts->from,
+		measure->fact_filter ? measure->fact_filter->sql : "true",
+		selection_group_condition(scan->selection, append_sql(NIL, measure->groups), inputs));
+}
+
+static void
+judge_row(TupleTableSlot *slot, void *argument)
+{
+	FactScan *scan = argument;
+	int first_link = scan->columns->natts;
+	FactRow row = {.null_links = slot->tts_isnull + first_link,
+				   .factor = slot->tts_values[FACT_FACTOR]};
+
+	row.count = hierarchy_linked_nodes(scan->hierarchy, scan->measure,
+									   slot->tts_values + first_link, row.null_links, &row.nodes);
+	if (!scan->judge(&row, scan->judge_argument))
+		return;
+	memcpy(scan->values, slot->tts_values, first_link * sizeof(Datum));
+	scan->values[FACT_VERDICT] = Int32GetDatum(row.verdict);
+	scan->values[FACT_FACTOR] = row.factor;
+	tuplestore_putvalues(scan->kept, scan->columns, scan->values, slot->tts_isnull);
+}
+
+static char *
+id_columns(int count)
+{
+	List *names = NIL;
+
+	for (int i = 0; i < count; i++)
+		names = lappend(names, psprintf("id_%d", i));
+	return join_strings(names, ", ");
+}
+
+/* A row that is linked to nothing may lack an id, and then stands alone. */
+static const char *
+distinct_facts(const FactScan *scan)
+{
+	if (scan->identity == NIL)
+		return "kept";
+	return psprintf(
+		"((SELECT DISTINCT ON (%1$s) * FROM kept WHERE ROW(%2$s) IS NOT NULL ORDER BY %1$s, verdict) "
+		"UNION ALL SELECT * FROM kept WHERE NOT ROW(%2$s) IS NOT NULL) kept",
+		id_columns(list_length(scan->identity)), id_columns(list_length(scan->measure->fact_id)));
+}
+
+const char *
+fact_scan_judge(FactScan *scan, const char *fact, Judge judge, const void *argument)
+{
+	QueryInputs inputs = {0};
+	const char *sql = facts_query(scan, fact, &inputs);
+	int width = FACT_FIRST_ID + list_length(scan->identity);
+
+	scan->judge = judge;
+	scan->judge_argument = argument;
+	scan->columns = ExecTypeFromTL(list_truncate(query_analyze(sql, &inputs)->targetList, width));
+	scan->values = palloc(width * sizeof(Datum));
+	scan->kept = tuplestore_begin_heap(false, false, job_work_mem());
+	query_read(sql, &inputs, "reading facts", judge_row, scan);
+	return distinct_facts(scan);
+}
+
+static void
+keep_result_row(TupleTableSlot *row, void *argument)
+{
+	tuplestore_puttupleslot(argument, row);
+}
+
+/* The caller may stop before the last row, and the store may hold a file open. */
+static void
+release_result(Datum result)
+{
+	tuplestore_end((Tuplestorestate *) DatumGetPointer(result));
+}
+
+/* The query too runs as the owner: a type may have a cast to JSON. */
+FactScan *
+fact_scan_finish(FactScan *scan, const char *sql, TupleDesc columns)
+{
+	QueryInputs inputs = {0};
+
+	query_add_rows(&inputs, "kept", scan->columns, scan->kept);
+	scan->result = tuplestore_begin_heap(false, false, job_work_mem());
+	scan->result_row = MakeSingleTupleTableSlot(CreateTupleDescCopy(columns), &TTSOpsMinimalTuple);
+	query_read(sql, &inputs, NULL, keep_result_row, scan->result);
+	tuplestore_end(scan->kept);
+	RegisterExprContextCallback(scan->call_context, release_result, PointerGetDatum(scan->result));
+	owner_leave(scan->caller);
+	return scan;
+}
+
+bool
+fact_scan_next(void *state, Datum *values, bool *nulls)
+{
+	FactScan *scan = state;
+	TupleTableSlot *row = scan->result_row;
+
+	/* The slot frees a row that was read from disk, so the row must outlast the current context. */
+	MemoryContext caller = MemoryContextSwitchTo(row->tts_mcxt);
+	bool found = tuplestore_gettupleslot(scan->result, true, false, row);
+
+	MemoryContextSwitchTo(caller);
+	if (!found)
+	{
+		UnregisterExprContextCallback(scan->call_context, release_result,
+									  PointerGetDatum(scan->result));
+		tuplestore_end(scan->result);
+		return false;
+	}
+	slot_getallattrs(row);
+	memcpy(values, row->tts_values, row->tts_nvalid * sizeof(Datum));
+	memcpy(nulls, row->tts_isnull, row->tts_nvalid * sizeof(bool));
+	return true;
+}

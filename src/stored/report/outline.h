@@ -1,0 +1,32 @@
+/* What tree and chart draw: the stored nodes with one measure's values, read as the caller. */
+#ifndef HIERROLL_STORED_REPORT_OUTLINE_H
+#define HIERROLL_STORED_REPORT_OUTLINE_H
+
+#include "stored/report/selection.h"
+
+/* Siblings come largest first. A node with several parents appears under one of them. */
+typedef struct OutlineNode
+{
+	struct OutlineNode *parent;
+	struct OutlineNode *first_child;
+	struct OutlineNode *next_sibling;
+	const char *label; /* on one line; the top of a broken branch says what is wrong */
+	Datum values[FACT_SETS];
+	bool nulls[FACT_SETS];
+	int32 level;   /* 0 for a top */
+	double amount; /* the total; 0 if that is NULL, NaN or infinite */
+	double size;   /* free for the caller to use */
+} OutlineNode;
+
+typedef struct Outline
+{
+	const Selection *selection;
+	OutlineNode *top; /* not a real node: its children are the roots */
+	OutlineNode **preorder;
+	int32 count;
+} Outline;
+
+/* Takes the arguments hierarchy, measure_type, root, max_depth and group_values. */
+extern Outline *outline_read(FunctionCallInfo fcinfo);
+
+#endif

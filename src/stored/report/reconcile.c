@@ -1,0 +1,91 @@
+/* hierroll.reconcile: how many facts reach a root, and why the others do not. */
+#include "postgres.h"
+
+#include "pg/call.h"
+#include "stored/report/classify.h"
+
+/* A fact with several links falls into the first that applies. */
+typedef enum Bucket
+{
+	BUCKET_PLACED,
+	BUCKET_CYCLE,
+	BUCKET_ORPHAN,
+	BUCKET_UNKNOWN_RECORD,
+	BUCKET_NO_LINK
+} Bucket;
+
+typedef struct Reconciliation
+{
+	const Measure *measure;
+	const Forest *forest;
+} Reconciliation;
+
+static bool
+has_link(const Measure *measure, const bool *nulls)
+{
+	ListCell *cell;
+
+	foreach (cell, measure->links)
+	{
+		int parts = list_length(lfirst(cell));
+
+		if (memchr(nulls, 1, parts) == NULL)
+			return true;
+		nulls += parts;
+	}
+	return false;
+}
+
+static bool
+judge_bucket(FactRow *row, const void *argument)
+{
+	static const Bucket by_status[] = {
+		[NODE_OK] = BUCKET_PLACED, [NODE_ORPHAN] = BUCKET_ORPHAN, [NODE_CYCLE] = BUCKET_CYCLE};
+	const Reconciliation *reconciliation = argument;
+	Bucket bucket =
+		has_link(reconciliation->measure, row->null_links) ? BUCKET_UNKNOWN_RECORD : BUCKET_NO_LINK;
+
+	for (int i = 0; i < row->count; i++)
+		bucket = Min(bucket, by_status[reconciliation->forest->flags[row->nodes[i]].status]);
+	row->verdict = bucket;
+	return true;
+}
+
+static void *
+begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
+{
+	static const char *const aggregates[] = {[AGGREGATE_SUM] = "pg_catalog.sum(value)",
+											 [AGGREGATE_COUNT] = "pg_catalog.count(value)",
+											 [AGGREGATE_MIN] = "pg_catalog.min(value)",
+											 [AGGREGATE_MAX] = "pg_catalog.max(value)",
+											 [AGGREGATE_AVG] = "pg_catalog.avg(value)",
+											 [AGGREGATE_COUNT_DISTINCT] =
+												 "pg_catalog.count(DISTINCT value)"};
+	const Selection *selection = selection_read(fcinfo, -1, 2);
+	FactScan *scan = fact_scan_begin(fcinfo, selection);
+	Reconciliation reconciliation = {selection->measure->measure,
+									 fact_scan_hierarchy(scan)->forest};
+	const char *facts = fact_scan_judge(scan, "NULL::boolean", judge_bucket, &reconciliation);
+	Aggregate aggregate = reconciliation.measure->aggregate;
+	bool empty_is_zero = aggregate == AGGREGATE_SUM || aggregate == AGGREGATE_COUNT ||
+						 aggregate == AGGREGATE_COUNT_DISTINCT;
+
+	return fact_scan_finish(
+		scan,
+		psprintf(
+			"SELECT b.name, COALESCE(f.facts, 0), COALESCE(f.value::numeric, %s) "
+			"FROM (VALUES (1, %d, 'placed'), (2, %d, 'no link'), (3, %d, 'unknown record'), "
+			"(4, %d, 'orphan'), (5, %d, 'cycle')) b (position, verdict, name) "
+			"LEFT JOIN (SELECT verdict, pg_catalog.count(*), %s FROM %s GROUP BY 1) f (verdict, facts, value) "
+			"ON f.verdict OPERATOR(pg_catalog.=) b.verdict ORDER BY b.position",
+			empty_is_zero ? "0" : "NULL", BUCKET_PLACED, BUCKET_NO_LINK, BUCKET_UNKNOWN_RECORD,
+			BUCKET_ORPHAN, BUCKET_CYCLE, aggregates[aggregate], facts),
+		columns);
+}
+
+SQL_FUNCTION(hierroll_reconcile);
+Datum
+hierroll_reconcile(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, begin_reconcile, fact_scan_next);
+}

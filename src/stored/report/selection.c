@@ -1,0 +1,132 @@
+#include "postgres.h"
+
+#include "catalog/pg_type_d.h"
+#include "lib/stringinfo.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+
+#include "pg/call.h"
+#include "pg/cast.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "stored/report/selection.h"
+
+bool
+convert_id(Datum value, Oid type, Oid id_type, Datum *id)
+{
+	*id = value;
+	if (is_integer_type(type) && is_integer_type(id_type))
+	{
+		/* An integer's Datum is the same whatever its width. */
+		int64 number = DatumGetInt64(value);
+
+		return id_type == INT8OID ||
+			   number == (id_type == INT4OID ? (int32) number : (int16) number);
+	}
+	if (type != id_type)
+		*id =
+			cast_from_text(text_cast_create(id_type), cast_to_text(text_cast_create(type), value));
+	return true;
+}
+
+void
+selection_no_such_node(const Selection *selection)
+{
+	ereport(ERROR, errcode(ERRCODE_NO_DATA_FOUND),
+			errmsg("hierarchy \"%s\" has no node \"%s\"", selection->stored->object->name,
+				   selection->node_text),
+			errhint("Pass a node_id from the table %s.",
+					quote_identifier(stored_relation_name(selection->stored, "node"))));
+}
+
+void
+selection_wrong_groups(const Selection *selection)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, selection->groups)
+		names = lappend(names, (char *) ((TableColumn *) lfirst(cell))->name);
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("argument \"group_values\" must pick one group of measure \"%s\"",
+				   selection->measure->type),
+			names
+				? errhint("Pass an array with a value for each of: %s.", join_strings(names, ", "))
+				: errhint("The measure has no groups, so leave it out."));
+}
+
+static void
+read_group_values(Selection *selection, ArrayType *array)
+{
+	QueryInputs values = {0};
+	Datum *texts;
+	bool *nulls;
+	int count;
+
+	deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &texts, &nulls, &count);
+	if (count != list_length(selection->groups))
+		selection_wrong_groups(selection);
+	for (int i = 0; i < count; i++)
+	{
+		const TableColumn *group = list_nth(selection->groups, i);
+		char *given = nulls[i] ? "NULL" : TextDatumGetCString(texts[i]);
+
+		selection->group_text = psprintf("%s, %s = %s", selection->group_text, group->name, given);
+		query_add_param(
+			&values, group->type,
+			nulls[i] ? 0 : cast_from_text(text_cast_create(group->type), DatumGetTextPP(texts[i])),
+			nulls[i]);
+	}
+	selection->group_values = values.params;
+}
+
+Selection *
+selection_read(FunctionCallInfo fcinfo, int node_position, int groups_position)
+{
+	Selection *selection = palloc0(sizeof(Selection));
+	StoredHierarchy *stored =
+		stored_hierarchy_load(object_find(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY));
+
+	selection->stored = stored;
+	selection->group_text = "";
+	selection->measure =
+		stored_measure_find(stored, required_text(fcinfo, 1, "measure_type"), false);
+	selection->table = measure_table_find(stored, selection->measure);
+	selection->groups = group_columns(stored, selection->table, false);
+	selection->id_type = stored_id_type(selection->table);
+	if (node_position >= 0 && !PG_ARGISNULL(node_position))
+	{
+		Datum node = PG_GETARG_DATUM(node_position);
+		Oid type = get_fn_expr_argtype(fcinfo->flinfo, node_position);
+
+		selection->node_text = text_to_cstring(cast_to_text(text_cast_create(type), node));
+		if (!convert_id(node, type, selection->id_type, &selection->node_id))
+			selection_no_such_node(selection);
+	}
+	if (!PG_ARGISNULL(groups_position))
+		read_group_values(selection, PG_GETARG_ARRAYTYPE_P(groups_position));
+	return selection;
+}
+
+char *
+selection_group_condition(const Selection *selection, const List *group_sql, QueryInputs *inputs)
+{
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	for (int i = 0; selection->group_values && i < selection->group_values->numParams; i++)
+	{
+		const ParamExternData *value = &selection->group_values->params[i];
+		const char *group = list_nth(group_sql, i);
+
+		if (value->isnull)
+			appendStringInfo(&sql, " AND %s IS NOT DISTINCT FROM NULL", group);
+		else
+			appendStringInfo(&sql, " AND %s",
+							 quote_equality(group,
+											psprintf("$%d", query_add_param(inputs, value->ptype,
+																			value->value, false)),
+											value->ptype));
+	}
+	return sql.data;
+}

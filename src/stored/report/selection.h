@@ -1,0 +1,41 @@
+/* The arguments by which a report picks a hierarchy, a measure, a node and a group. */
+#ifndef HIERROLL_STORED_REPORT_SELECTION_H
+#define HIERROLL_STORED_REPORT_SELECTION_H
+
+#include "pg/compat.h"
+#include "stored/stored_tables.h"
+
+typedef struct Selection
+{
+	StoredHierarchy *stored;
+	StoredMeasure *measure;
+	Oid table;	  /* that holds the measure's values */
+	List *groups; /* of TableColumn */
+	Oid id_type;
+
+	/* A NULL node_text is no node. */
+	const char *node_text;
+	Datum node_id;
+
+	/* A parameter for each of the groups; or none, if no group was picked. */
+	ParamListInfo group_values;
+	const char *group_text; /* ", name = value" for each */
+} Selection;
+
+/*
+ * Reads the hierarchy and the measure from the first two arguments, and the others from where it is
+ * told, under the caller's settings. A report that takes no node passes -1.
+ */
+extern Selection *selection_read(FunctionCallInfo fcinfo, int node_position, int groups_position);
+
+/* " AND ..." that keeps the picked group, given the SQL of each group's value. */
+extern char *selection_group_condition(const Selection *selection, const List *group_sql,
+									   QueryInputs *inputs);
+
+NORETURN extern void selection_no_such_node(const Selection *selection);
+NORETURN extern void selection_wrong_groups(const Selection *selection);
+
+/* Converts an id of any type. Returns false for an integer too large to be one. */
+extern bool convert_id(Datum value, Oid type, Oid id_type, Datum *id);
+
+#endif

@@ -1,0 +1,157 @@
+#include "postgres.h"
+
+#include "catalog/pg_inherits.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/lsyscache.h"
+
+#include "stored/sources.h"
+
+static List *
+append_if_given(List *expressions, SqlExpr *expression)
+{
+	return expression ? lappend(expressions, expression) : expressions;
+}
+
+static List *
+append_keys(List *expressions, const List *keys)
+{
+	ListCell *cell;
+
+	foreach (cell, keys)
+		expressions = list_concat(expressions, lfirst(cell));
+	return expressions;
+}
+
+static List *
+checked_measures(const StoredHierarchy *stored)
+{
+	List *measures = NIL;
+	ListCell *cell;
+
+	foreach (cell, stored->measures)
+		if (((StoredMeasure *) lfirst(cell))->measure != NULL)
+			measures = lappend(measures, ((StoredMeasure *) lfirst(cell))->measure);
+	return measures;
+}
+
+/* These are over the edges if there are any, else over the nodes. */
+static List *
+parent_expressions(const StoredHierarchy *stored)
+{
+	List *expressions = list_copy(stored->shape->parent);
+	ListCell *cell;
+
+	foreach (cell, checked_measures(stored))
+		expressions = append_if_given(expressions, ((Measure *) lfirst(cell))->weight);
+	return expressions;
+}
+
+List *
+node_expressions(const StoredHierarchy *stored)
+{
+	const Shape *shape = stored->shape;
+	List *expressions = list_concat_copy(shape->id, stored->details);
+	ListCell *cell;
+
+	expressions = append_if_given(expressions, shape->path);
+	expressions = append_if_given(expressions, shape->node_filter);
+	expressions = append_if_given(expressions, stored->label_text);
+	foreach (cell, checked_measures(stored))
+		expressions = append_keys(expressions, ((Measure *) lfirst(cell))->link_to);
+	return shape->edges ? expressions : list_concat(expressions, parent_expressions(stored));
+}
+
+List *
+edge_expressions(const StoredHierarchy *stored)
+{
+	const Shape *shape = stored->shape;
+
+	if (shape->edges == NULL)
+		return NIL;
+	return append_if_given(list_concat(parent_expressions(stored), shape->edge_child),
+						   shape->edge_filter);
+}
+
+List *
+fact_expressions(const Measure *measure)
+{
+	List *expressions = list_concat_copy(measure->fact_id, measure->groups);
+
+	expressions = append_if_given(expressions, measure->value);
+	expressions = append_if_given(expressions, measure->fact_filter);
+	return append_keys(expressions, measure->links);
+}
+
+static void
+refuse_policy(const StoredHierarchy *stored, Oid relid)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+		errmsg("a row-level security policy could hide rows of table \"%s\" from hierarchy "
+			   "\"%s\"",
+			   get_rel_name(relid), stored->object->name),
+		errdetail("The hierarchy is calculated with the rights of role \"%s\".",
+				  GetUserNameFromId(GetUserId(), false)),
+		errhint("Exempt that role from the policy or, to count only the rows that it can see, "
+				"call hierroll.create_hierarchy with apply_policies => true and replace => true."));
+}
+
+typedef struct Locking
+{
+	const StoredHierarchy *stored;
+	List *relids;
+} Locking;
+
+/* Walks a rewritten query, in which views are expanded and policies attached. */
+static bool
+lock_relations(Node *node, void *argument)
+{
+	Locking *locking = argument;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, lock_relations, argument, QTW_EXAMINE_RTES_BEFORE);
+	if (IsA(node, RangeTblEntry))
+	{
+		const RangeTblEntry *entry = (RangeTblEntry *) node;
+
+		if (entry->securityQuals != NIL && !locking->stored->apply_policies)
+			refuse_policy(locking->stored, entry->relid);
+		if (entry->rtekind == RTE_RELATION)
+			locking->relids =
+				list_concat(locking->relids,
+							entry->inh ? find_all_inheritors(entry->relid, AccessShareLock, NULL)
+									   : list_make1_oid(entry->relid));
+		return false;
+	}
+	return expression_tree_walker(node, lock_relations, argument);
+}
+
+static void
+lock_scope(Locking *locking, const Scope *scope, const List *expressions)
+{
+	const char *sql = psprintf("SELECT %s FROM %s", expression_list_sql(expressions), scope->from);
+
+	lock_relations((Node *) QueryRewrite(query_analyze(sql, NULL)), locking);
+}
+
+List *
+sources_lock(const StoredHierarchy *stored)
+{
+	SavedRole saved = role_save();
+	Locking locking = {stored};
+	ListCell *cell;
+
+	/* Left off, it has the rewriter raise an error of its own, whose advice does not fit. */
+	set_until_restore("row_security", "on");
+	lock_scope(&locking, stored->shape->nodes, node_expressions(stored));
+	if (stored->shape->edges != NULL)
+		lock_scope(&locking, stored->shape->edges, edge_expressions(stored));
+	foreach (cell, checked_measures(stored))
+		lock_scope(&locking, ((Measure *) lfirst(cell))->facts, fact_expressions(lfirst(cell)));
+	role_restore(saved);
+	return locking.relids;
+}

@@ -1,0 +1,19 @@
+/* What a stored hierarchy reads. Only the measures that have been checked count. */
+#ifndef HIERROLL_STORED_SOURCES_H
+#define HIERROLL_STORED_SOURCES_H
+
+#include "stored/stored_hierarchy.h"
+
+/* Lists of SqlExpr: all that is evaluated over the nodes, over the edges, and over some facts. */
+extern List *node_expressions(const StoredHierarchy *stored);
+extern List *edge_expressions(const StoredHierarchy *stored);
+extern List *fact_expressions(const Measure *measure);
+
+/*
+ * Locks every table that will be read, behind views and partitioned tables too, and returns their
+ * OIDs for check_snapshot_covers. Without apply_policies, it is an error if a row-level policy
+ * applies to one of them.
+ */
+extern List *sources_lock(const StoredHierarchy *stored);
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * A stored hierarchy and its measures, as the catalog holds them. To evaluate one:
+ *
+ *		stored = stored_hierarchy_load(object_open(name, KIND_HIERARCHY, wait));
+ *		saved = stored_hierarchy_enter(stored);
+ *		stored_hierarchy_check(stored), then stored_measure_check for each measure (check.h)
+ *		...
+ *		owner_leave(saved);
+ */
+#ifndef HIERROLL_STORED_STORED_HIERARCHY_H
+#define HIERROLL_STORED_STORED_HIERARCHY_H
+
+#include "argument/measure.h"
+#include "registry/owner.h"
+
+typedef struct StoredMeasure
+{
+	const char *type; /* its measure_type */
+	const char *unit;
+	const char *facts; /* as source_table_name gives it */
+	MeasureSpec spec;  /* without facts.relid until it is checked */
+
+	/* Both NULL unless it has groups, and so a table of its own. Not quoted. */
+	const char *target_schema;
+	const char *target_name;
+
+	bool refreshed;	  /* since it was last defined */
+	Measure *measure; /* set by stored_measure_check */
+} StoredMeasure;
+
+typedef struct StoredHierarchy
+{
+	const StoredObject *object;
+	const char *nodes; /* as source_table_name gives them */
+	const char *edges;
+	ShapeSpec spec; /* without the relids until it is checked */
+	const char *label;
+	const char *attributes;
+	int levels;
+	bool apply_policies;
+	bool tracked;	/* by track_changes; replace keeps it */
+	List *measures; /* of StoredMeasure, by type */
+
+	/* Set by stored_hierarchy_check. */
+	Shape *shape;
+	SqlExpr *label_text; /* of type text; NULL if there is no label, and the id stands in */
+	List *details;		 /* of SqlExpr, each named: a composite key's parts, then the attributes */
+} StoredHierarchy;
+
+/* Reads the catalog only, so it needs no rights and works when the sources are gone. */
+extern StoredHierarchy *stored_hierarchy_load(const StoredObject *object);
+
+/* An unknown one is an error that lists the others, or with missing_ok gives NULL. */
+extern StoredMeasure *stored_measure_find(const StoredHierarchy *stored, const char *type,
+										  bool missing_ok);
+
+/* owner_enter, after which a policy that would hide a row is an error unless apply_policies. */
+extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
+
+/* These add or overwrite a checked definition's row, as not yet refreshed. */
+extern void stored_hierarchy_save(const StoredHierarchy *stored);
+extern void stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure);
+
+/* Sets refreshed_at to now for the node table and for these StoredMeasures. */
+extern void stored_mark_refreshed(const StoredHierarchy *stored, const List *measures);
+
+#endif
