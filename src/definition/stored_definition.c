@@ -40,9 +40,9 @@ static List *
 stored_path(const StoredObject *object)
 {
 	List *rows =
-		catalog_rows("SELECT substr(s, length('search_path=') + 1) FROM unnest($1::text[]) s "
-					 "WHERE starts_with(s, 'search_path=')",
-					 object->settings);
+		catalog_query("SELECT substr(s, length('search_path=') + 1) FROM unnest($1::text[]) s "
+					  "WHERE starts_with(s, 'search_path=')",
+					  object->settings);
 	List *schemas;
 
 	SplitIdentifierString(((char **) linitial(rows))[0], ',', &schemas);
@@ -50,13 +50,13 @@ stored_path(const StoredObject *object)
 }
 
 static void
-find_datasets(const StoredObject *object, Catalog *catalog)
+find_datasets(const StoredObject *object, TableSearch *catalog)
 {
 	List *rows =
-		catalog_rows("SELECT r.relation::oid, o.id = $1::int FROM hierroll.created_relation r "
-					 "JOIN hierroll.stored_object o ON o.id = r.object_id "
-					 "WHERE o.kind = 'definition'",
-					 object->id_text);
+		catalog_query("SELECT r.relation::oid, o.id = $1::int FROM hierroll.created_relation r "
+					  "JOIN hierroll.stored_object o ON o.id = r.object_id "
+					  "WHERE o.kind = 'definition'",
+					  object->id_text);
 	ListCell *cell;
 
 	foreach (cell, rows)
@@ -73,9 +73,9 @@ Definition *
 definition_load(const StoredObject *object)
 {
 	Definition *definition = palloc0(sizeof(Definition));
-	List *rows = catalog_rows("SELECT document, source_schema, target_schema, mapping "
-							  "FROM hierroll.definition WHERE object_id = $1::int",
-							  object->id_text);
+	List *rows = catalog_query("SELECT document, source_schema, target_schema, mapping "
+							   "FROM hierroll.definition WHERE object_id = $1::int",
+							   object->id_text);
 	char **row;
 	const Doc *mapping;
 
@@ -87,8 +87,8 @@ definition_load(const StoredObject *object)
 	mapping = row[3] ? document_parse(row[3]) : NULL;
 	definition->object = object;
 	definition->graph = read_graph(row[0]);
-	definition->sources = (Catalog){row[1] ? list_make1(row[1]) : stored_path(object), mapping,
-									definition->graph, "source_schema"};
+	definition->sources = (TableSearch){row[1] ? list_make1(row[1]) : stored_path(object), mapping,
+										definition->graph, "source_schema"};
 	find_datasets(object, &definition->sources);
 	definition->targets = definition->sources;
 	definition->targets.argument = "target_schema";
@@ -158,12 +158,12 @@ hierroll_import_definition(PG_FUNCTION_ARGS)
 	if (mapping != NULL)
 		check_mapping(definition.graph, document_parse(mapping));
 	definition.object = object_create(name, KIND_DEFINITION, optional_bool(fcinfo, 5), NULL);
-	catalog_rows("INSERT INTO hierroll.definition VALUES ($1::int, $2, $3, $4, $5::jsonb) "
-				 "ON CONFLICT (object_id) DO UPDATE "
-				 "SET (document, source_schema, target_schema, mapping) = (excluded.document, "
-				 "excluded.source_schema, excluded.target_schema, excluded.mapping)",
-				 definition.object->id_text, document, schema_argument(fcinfo, 2),
-				 schema_argument(fcinfo, 3), mapping);
+	catalog_query("INSERT INTO hierroll.definition VALUES ($1::int, $2, $3, $4, $5::jsonb) "
+				  "ON CONFLICT (object_id) DO UPDATE "
+				  "SET (document, source_schema, target_schema, mapping) = (excluded.document, "
+				  "excluded.source_schema, excluded.target_schema, excluded.mapping)",
+				  definition.object->id_text, document, schema_argument(fcinfo, 2),
+				  schema_argument(fcinfo, 3), mapping);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(job);
 	PG_RETURN_VOID();

@@ -11,8 +11,8 @@ typedef struct Definition
 {
 	const StoredObject *object;
 	Graph *graph;
-	Catalog sources;
-	Catalog targets;
+	TableSearch sources;
+	TableSearch targets;
 } Definition;
 
 extern Definition *definition_load(const StoredObject *object);

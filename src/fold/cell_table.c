@@ -6,7 +6,7 @@
 #include "pg/compat.h"
 
 #define LOOKAHEAD 32
-#define POSTINGS_PER_PARCEL 16384
+#define UPDATES_PER_PARCEL 16384
 
 /* A pair's key is one word. */
 typedef union Pair
@@ -19,209 +19,209 @@ typedef union Pair
 	} of;
 } Pair;
 
-Book *
-book_create(CellKind kind, const Forest *forest, bool grouped, List **books)
+CellTable *
+cell_table_create(CellKind kind, const Forest *forest, bool grouped, List **tables)
 {
-	Book *book = palloc(sizeof(Book));
+	CellTable *table = palloc(sizeof(CellTable));
 
-	memset(book, 0, offsetof(Book, queue));
-	book->kind = kind;
-	book->grouped = grouped;
-	book->node_count = forest->count;
-	*books = lappend(*books, book);
-	return book;
+	memset(table, 0, offsetof(CellTable, queue));
+	table->kind = kind;
+	table->grouped = grouped;
+	table->node_count = forest->count;
+	*tables = lappend(*tables, table);
+	return table;
 }
 
 Cell *
-book_cells(Book *book)
+cell_table_cells(CellTable *table)
 {
-	if (book->by_node == NULL)
-		book->by_node = new_zeroed_array(Cell, book->node_count);
-	return book->by_node;
+	if (table->by_node == NULL)
+		table->by_node = new_zeroed_array(Cell, table->node_count);
+	return table->by_node;
 }
 
 static inline const Pair *
-all_pairs(const Book *book)
+all_pairs(const CellTable *table)
 {
-	return (const Pair *) book->pairs->keys.entries;
+	return (const Pair *) table->pairs->keys.entries;
 }
 
 /* The cells that postings go to, and how many there are. */
 static Size
-posted_cells(const Book *book, Cell **cells)
+posted_cells(const CellTable *table, Cell **cells)
 {
-	*cells = book->grouped ? book->by_pair : book->by_node;
+	*cells = table->grouped ? table->by_pair : table->by_node;
 	if (*cells == NULL)
 		return 0;
-	return book->grouped ? book->pairs->keys.count : book->node_count;
+	return table->grouped ? table->pairs->keys.count : table->node_count;
 }
 
 static void
-find_queued_pairs(Book *book, int32 *numbers)
+find_queued_pairs(CellTable *table, int32 *numbers)
 {
 	Size known;
 
-	if (book->pairs == NULL)
+	if (table->pairs == NULL)
 	{
-		book->pairs = keymap_create(&word_layout);
-		key_list_init(&book->wanted_pairs, &word_layout);
+		table->pairs = keymap_create(&word_layout);
+		key_list_init(&table->wanted_pairs, &word_layout);
 	}
-	key_list_clear(&book->wanted_pairs);
-	for (int i = 0; i < book->queued; i++)
-		key_list_add_word(&book->wanted_pairs,
-						  (Pair){.of = {book->queue[i].node, book->queue[i].group}}.word);
+	key_list_clear(&table->wanted_pairs);
+	for (int i = 0; i < table->queued; i++)
+		key_list_add_word(&table->wanted_pairs,
+						  (Pair){.of = {table->queue[i].node, table->queue[i].group}}.word);
 
-	known = book->pairs->keys.count;
-	keymap_intern(book->pairs, &book->wanted_pairs, numbers);
-	reserve_array(book->by_pair, book->pair_capacity, book->pairs->keys.count);
-	memset(book->by_pair + known, 0, (book->pairs->keys.count - known) * sizeof(Cell));
+	known = table->pairs->keys.count;
+	keymap_intern(table->pairs, &table->wanted_pairs, numbers);
+	reserve_array(table->by_pair, table->pair_capacity, table->pairs->keys.count);
+	memset(table->by_pair + known, 0, (table->pairs->keys.count - known) * sizeof(Cell));
 }
 
 void
-book_flush(Book *book)
+cell_table_flush(CellTable *table)
 {
-	CellKind kind = book->kind;
-	int count = book->queued;
-	int32 numbers[BOOK_QUEUE];
+	CellKind kind = table->kind;
+	int count = table->queued;
+	int32 numbers[CELL_QUEUE_LENGTH];
 	Cell *cells;
 
 	if (count == 0)
 		return;
 
 	CHECK_FOR_INTERRUPTS();
-	if (book->grouped)
-		find_queued_pairs(book, numbers);
+	if (table->grouped)
+		find_queued_pairs(table, numbers);
 	else
 		for (int i = 0; i < count; i++)
-			numbers[i] = book->queue[i].node;
+			numbers[i] = table->queue[i].node;
 
-	cells = book->grouped ? book->by_pair : book_cells(book);
+	cells = table->grouped ? table->by_pair : cell_table_cells(table);
 	for (int i = -LOOKAHEAD; i < count; i++)
 	{
 		if (i + LOOKAHEAD < count)
 			prefetch(&cells[numbers[i + LOOKAHEAD]]);
 		if (i >= 0)
-			cell_add(kind, &cells[numbers[i]], &book->queue[i].value);
+			cell_add(kind, &cells[numbers[i]], &table->queue[i].value);
 	}
-	book->queued = 0;
+	table->queued = 0;
 }
 
 void
-book_multiply(Book *book, int128 factor)
+cell_table_multiply(CellTable *table, int128 factor)
 {
 	Cell *cells;
 	Size count;
 
-	book_flush(book);
-	count = posted_cells(book, &cells);
+	cell_table_flush(table);
+	count = posted_cells(table, &cells);
 	for (Size i = 0; i < count; i++)
 		cells[i].integer *= factor;
 }
 
 void
-book_end_postings(Book *book, int32 group_count)
+cell_table_end_updates(CellTable *table, int32 group_count)
 {
-	book_flush(book);
-	if (book->pairs == NULL)
+	cell_table_flush(table);
+	if (table->pairs == NULL)
 		return;
-	keymap_drop_table(book->pairs);
-	book->pairs_of_group = buckets_fill(group_count, &all_pairs(book)->of.group,
-										sizeof(Pair) / sizeof(int32), book->pairs->keys.count);
+	keymap_drop_table(table->pairs);
+	table->pairs_of_group = buckets_fill(group_count, &all_pairs(table)->of.group,
+										 sizeof(Pair) / sizeof(int32), table->pairs->keys.count);
 }
 
 void
-book_open_group(Book *book, int32 group, Slice *slice)
+cell_table_open_group(CellTable *table, int32 group, Slice *slice)
 {
-	const int32 *numbers = book->pairs_of_group.items;
+	const int32 *numbers = table->pairs_of_group.items;
 	Cell *cells;
 	int32 end;
 
-	if (book->pairs == NULL)
+	if (table->pairs == NULL)
 		return;
-	cells = book_cells(book);
-	end = book->pairs_of_group.start[group + 1];
-	for (int32 i = book->pairs_of_group.start[group]; i < end; i++)
+	cells = cell_table_cells(table);
+	end = table->pairs_of_group.start[group + 1];
+	for (int32 i = table->pairs_of_group.start[group]; i < end; i++)
 	{
-		int32 node = all_pairs(book)[numbers[i]].of.node;
+		int32 node = all_pairs(table)[numbers[i]].of.node;
 
 		CHECK_FOR_INTERRUPTS();
 		if (i + 2 * LOOKAHEAD < end)
 		{
-			prefetch(&all_pairs(book)[numbers[i + 2 * LOOKAHEAD]]);
-			prefetch(&book->by_pair[numbers[i + LOOKAHEAD]]);
-			prefetch(&cells[all_pairs(book)[numbers[i + LOOKAHEAD]].of.node]);
+			prefetch(&all_pairs(table)[numbers[i + 2 * LOOKAHEAD]]);
+			prefetch(&table->by_pair[numbers[i + LOOKAHEAD]]);
+			prefetch(&cells[all_pairs(table)[numbers[i + LOOKAHEAD]].of.node]);
 		}
-		cells[node] = book->by_pair[numbers[i]];
+		cells[node] = table->by_pair[numbers[i]];
 		slice_add(slice, node);
 	}
 }
 
 void
-book_close_group(Book *book, const Slice *slice)
+cell_table_close_group(CellTable *table, const Slice *slice)
 {
-	for (Size i = 0; book->by_node != NULL && i < slice->members.count; i++)
-		cell_clear(book->kind, &book->by_node[slice->members.nodes[i]]);
+	for (Size i = 0; table->by_node != NULL && i < slice->members.count; i++)
+		cell_clear(table->kind, &table->by_node[slice->members.nodes[i]]);
 }
 
-/* Postings go in parcels, each followed by its wide values. An empty parcel ends the book. */
+/* Updates go in parcels, each followed by its wide values. An empty parcel ends the book. */
 static void
-send_parcel(const Book *book, Spool *spool, const Posting *parcel, Size count)
+send_parcel(const CellTable *table, Spool *spool, const CellUpdate *parcel, Size count)
 {
-	spool_write_array(spool, parcel, count, sizeof(Posting));
+	spool_write_array(spool, parcel, count, sizeof(CellUpdate));
 	for (Size i = 0; i < count; i++)
-		if (cell_is_wide(book->kind, &parcel[i].value))
+		if (cell_is_wide(table->kind, &parcel[i].value))
 			spool_write_array(spool, parcel[i].value.number.value.wide,
 							  VARSIZE(parcel[i].value.number.value.wide), 1);
 }
 
 void
-book_send(Book *book, Spool *spool)
+cell_table_send(CellTable *table, Spool *spool)
 {
-	Posting *parcel = new_array(Posting, POSTINGS_PER_PARCEL);
+	CellUpdate *parcel = new_array(CellUpdate, UPDATES_PER_PARCEL);
 	Size filled = 0;
 	Cell *cells;
 	Size count;
 
-	book_flush(book);
-	count = posted_cells(book, &cells);
+	cell_table_flush(table);
+	count = posted_cells(table, &cells);
 	for (Size i = 0; i < count; i++)
 	{
-		if (book->grouped)
+		if (table->grouped)
 			parcel[filled++] =
-				(Posting){cells[i], all_pairs(book)[i].of.node, all_pairs(book)[i].of.group};
-		else if (!cell_is_empty(book->kind, &cells[i]))
-			parcel[filled++] = (Posting){cells[i], i, 0};
+				(CellUpdate){cells[i], all_pairs(table)[i].of.node, all_pairs(table)[i].of.group};
+		else if (!cell_is_empty(table->kind, &cells[i]))
+			parcel[filled++] = (CellUpdate){cells[i], i, 0};
 
-		if (filled == POSTINGS_PER_PARCEL || (filled > 0 && i == count - 1))
+		if (filled == UPDATES_PER_PARCEL || (filled > 0 && i == count - 1))
 		{
-			send_parcel(book, spool, parcel, filled);
+			send_parcel(table, spool, parcel, filled);
 			filled = 0;
 		}
 	}
-	send_parcel(book, spool, parcel, 0);
+	send_parcel(table, spool, parcel, 0);
 	pfree(parcel);
 }
 
 void
-book_receive(CellKind kind, Spool *spool, const int32 *groups, PostingHandler handler,
-			 void *argument)
+cell_table_receive(CellKind kind, Spool *spool, const int32 *groups, CellUpdateHandler handler,
+				   void *argument)
 {
-	Posting *parcel;
+	CellUpdate *parcel;
 	Size count;
 
-	while ((parcel = spool_read_array(spool, &count, sizeof(Posting))) != NULL)
+	while ((parcel = spool_read_array(spool, &count, sizeof(CellUpdate))) != NULL)
 	{
-		for (Posting *posting = parcel; posting < parcel + count; posting++)
+		for (CellUpdate *update = parcel; update < parcel + count; update++)
 		{
-			bool wide = cell_is_wide(kind, &posting->value);
+			bool wide = cell_is_wide(kind, &update->value);
 
 			if (groups != NULL)
-				posting->group = groups[posting->group];
+				update->group = groups[update->group];
 			if (wide)
-				posting->value.number.value.wide = spool_read_array(spool, NULL, 1);
-			handler(posting, argument);
+				update->value.number.value.wide = spool_read_array(spool, NULL, 1);
+			handler(update, argument);
 			if (wide)
-				pfree(posting->value.number.value.wide);
+				pfree(update->value.number.value.wide);
 		}
 		pfree(parcel);
 	}

@@ -1,7 +1,7 @@
 /*
  * A cell for each node, or for each pair of node and group that anything was posted to.
  *
- * Postings wait in a queue so that their cells can be fetched together. When all are in, the book
+ * Updates wait in a queue so that their cells can be fetched together. When all are in, the book
  * is opened at one group after another, and then looks the same with groups as without.
  */
 #ifndef HIERROLL_FOLD_CELL_TABLE_H
@@ -13,16 +13,16 @@
 #include "fold/slice.h"
 #include "forest/keymap.h"
 
-#define BOOK_QUEUE 512
+#define CELL_QUEUE_LENGTH 512
 
-typedef struct Posting
+typedef struct CellUpdate
 {
 	Cell value;
 	int32 node;
 	int32 group;
-} Posting;
+} CellUpdate;
 
-typedef struct Book
+typedef struct CellTable
 {
 	CellKind kind;
 	bool grouped;
@@ -36,60 +36,61 @@ typedef struct Book
 	Buckets pairs_of_group;
 
 	int queued;
-	Posting queue[BOOK_QUEUE];
-} Book;
+	CellUpdate queue[CELL_QUEUE_LENGTH];
+} CellTable;
 
-typedef void (*PostingHandler)(const Posting *posting, void *argument);
+typedef void (*CellUpdateHandler)(const CellUpdate *update, void *argument);
 
 /* Adds the new book to the list. */
-extern Book *book_create(CellKind kind, const Forest *forest, bool grouped, List **books);
-extern void book_flush(Book *book);
+extern CellTable *cell_table_create(CellKind kind, const Forest *forest, bool grouped,
+									List **tables);
+extern void cell_table_flush(CellTable *table);
 
 /* Multiplies every cell of an integer book. */
-extern void book_multiply(Book *book, int128 factor);
+extern void cell_table_multiply(CellTable *table, int128 factor);
 
-extern void book_end_postings(Book *book, int32 group_count);
-extern void book_open_group(Book *book, int32 group, Slice *slice);
-extern void book_close_group(Book *book, const Slice *slice);
+extern void cell_table_end_updates(CellTable *table, int32 group_count);
+extern void cell_table_open_group(CellTable *table, int32 group, Slice *slice);
+extern void cell_table_close_group(CellTable *table, const Slice *slice);
 
 /* by_node, made if need be. */
-extern Cell *book_cells(Book *book);
+extern Cell *cell_table_cells(CellTable *table);
 
 /* `groups` maps the sender's group numbers to ours. */
-extern void book_send(Book *book, Spool *spool);
-extern void book_receive(CellKind kind, Spool *spool, const int32 *groups, PostingHandler handler,
-						 void *argument);
+extern void cell_table_send(CellTable *table, Spool *spool);
+extern void cell_table_receive(CellKind kind, Spool *spool, const int32 *groups,
+							   CellUpdateHandler handler, void *argument);
 
 static inline void
-book_post(Book *book, int32 group, int32 node, const Cell *value)
+cell_table_update(CellTable *table, int32 group, int32 node, const Cell *value)
 {
-	book->queue[book->queued++] = (Posting){*value, node, group};
+	table->queue[table->queued++] = (CellUpdate){*value, node, group};
 
 	/* A wide value is only borrowed. */
-	if (book->queued == BOOK_QUEUE || cell_is_wide(book->kind, value))
-		book_flush(book);
+	if (table->queued == CELL_QUEUE_LENGTH || cell_is_wide(table->kind, value))
+		cell_table_flush(table);
 }
 
 /* The same for an integer, which then stays in registers. */
 static inline void
-book_post_integer(Book *book, int32 group, int32 node, int128 value)
+cell_table_update_integer(CellTable *table, int32 group, int32 node, int128 value)
 {
-	Posting *posting = &book->queue[book->queued];
+	CellUpdate *update = &table->queue[table->queued];
 
-	posting->value.integer = value;
-	posting->node = node;
-	posting->group = group;
-	if (++book->queued == BOOK_QUEUE)
-		book_flush(book);
+	update->value.integer = value;
+	update->node = node;
+	update->group = group;
+	if (++table->queued == CELL_QUEUE_LENGTH)
+		cell_table_flush(table);
 }
 
 /* A node's cell in the open group. */
 static inline const Cell *
-book_cell(const Book *book, int32 node)
+cell_table_cell(const CellTable *table, int32 node)
 {
 	static const Cell empty = {0};
 
-	return book->by_node ? &book->by_node[node] : &empty;
+	return table->by_node ? &table->by_node[node] : &empty;
 }
 
 #endif

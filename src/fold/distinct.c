@@ -3,21 +3,21 @@
 #include "fold/distinct.h"
 
 /* What the facts with the current value have left at a node. */
-typedef struct Mark
+typedef struct NodeVisit
 {
 	int64 linked;  /* facts linked to it */
 	int64 reached; /* summed over its subtree, the facts linked to it or a descendant */
 	int32 subtree_end;
 	bool touched;
 	bool has_lone_fact; /* one that is linked to no other node */
-} Mark;
+} NodeVisit;
 
 typedef struct Counter
 {
 	Lineage *lineage;
 	Sums *counts;
-	Book *own_and_child;
-	Mark *marks;
+	CellTable *own_and_child;
+	NodeVisit *visits;
 	NodeSet touched;
 	NodeSet lone; /* the nodes of facts that have just one, not marked yet */
 	NodeSet linked;
@@ -25,15 +25,15 @@ typedef struct Counter
 	int32 group;
 } Counter;
 
-static inline Mark *
+static inline NodeVisit *
 touch(Counter *counter, int32 node)
 {
-	Mark *mark = &counter->marks[node];
+	NodeVisit *visit = &counter->visits[node];
 
-	if (!mark->touched)
+	if (!visit->touched)
 		nodeset_add(&counter->touched, node);
-	mark->touched = true;
-	return mark;
+	visit->touched = true;
+	return visit;
 }
 
 static void
@@ -60,11 +60,11 @@ mark_lone_facts(Counter *counter)
 {
 	for (Size i = 0; i < counter->lone.count; i++)
 	{
-		Mark *mark = &counter->marks[counter->lone.nodes[i]];
+		NodeVisit *visit = &counter->visits[counter->lone.nodes[i]];
 
-		if (!mark->has_lone_fact)
+		if (!visit->has_lone_fact)
 			mark_fact(counter, &counter->lone.nodes[i], 1);
-		mark->has_lone_fact = true;
+		visit->has_lone_fact = true;
 	}
 	counter->lone.count = 0;
 }
@@ -73,7 +73,7 @@ static void
 count_value(Counter *counter)
 {
 	NodeSet *open = &counter->open;
-	Mark *marks = counter->marks;
+	NodeVisit *visits = counter->visits;
 
 	mark_lone_facts(counter);
 	nodeset_sort(&counter->touched);
@@ -81,20 +81,20 @@ count_value(Counter *counter)
 	{
 		int32 node = counter->touched.nodes[i];
 
-		while (open->count > 0 && open->nodes[open->count - 1] < marks[node].subtree_end)
-			marks[node].reached += marks[open->nodes[--open->count]].reached;
+		while (open->count > 0 && open->nodes[open->count - 1] < visits[node].subtree_end)
+			visits[node].reached += visits[open->nodes[--open->count]].reached;
 		nodeset_add(open, node);
-		if (marks[node].linked > 0 && marks[node].reached > marks[node].linked)
-			book_post(counter->own_and_child, counter->group, node, &(Cell){.integer = 1});
+		if (visits[node].linked > 0 && visits[node].reached > visits[node].linked)
+			cell_table_update(counter->own_and_child, counter->group, node, &(Cell){.integer = 1});
 	}
 
 	for (Size i = 0; i < counter->touched.count; i++)
 	{
 		int32 node = counter->touched.nodes[i];
 
-		if (marks[node].linked > 0)
+		if (visits[node].linked > 0)
 			nodeset_add(&counter->linked, node);
-		marks[node] = (Mark){.subtree_end = marks[node].subtree_end};
+		visits[node] = (NodeVisit){.subtree_end = visits[node].subtree_end};
 		lineage_prefetch(counter->lineage, node);
 	}
 	sums_add(counter->counts, counter->lineage,
@@ -121,29 +121,30 @@ take_row(const KeyedRow *row, void *argument)
 		mark_fact(counter, row->nodes, row->node_count);
 	else
 	{
-		prefetch(&counter->marks[row->nodes[0]]);
+		prefetch(&counter->visits[row->nodes[0]]);
 		nodeset_add(&counter->lone, row->nodes[0]);
-		if (counter->lone.count == BOOK_QUEUE)
+		if (counter->lone.count == CELL_QUEUE_LENGTH)
 			mark_lone_facts(counter);
 	}
 }
 
 void
-count_distinct_values(Sorter *sorter, Lineage *lineage, Sums *counts, Book *own_and_child)
+count_distinct_values(Sorter *sorter, Lineage *lineage, Sums *counts, CellTable *own_and_child)
 {
 	const Forest *forest = lineage->forest;
-	Counter counter = {lineage, counts, own_and_child, new_zeroed_array(Mark, forest->count)};
+	Counter counter = {lineage, counts, own_and_child, new_zeroed_array(NodeVisit, forest->count)};
 
 	for (int32 node = forest->count; node-- > 0;)
 	{
-		Mark *mark = &counter.marks[node];
+		NodeVisit *visit = &counter.visits[node];
 
 		/* Going backward, a node's last child comes first. */
-		if (mark->subtree_end == 0)
-			mark->subtree_end = node + 1;
-		if (forest->parent[node] != NO_NODE && counter.marks[forest->parent[node]].subtree_end == 0)
-			counter.marks[forest->parent[node]].subtree_end = mark->subtree_end;
+		if (visit->subtree_end == 0)
+			visit->subtree_end = node + 1;
+		if (forest->parent[node] != NO_NODE &&
+			counter.visits[forest->parent[node]].subtree_end == 0)
+			counter.visits[forest->parent[node]].subtree_end = visit->subtree_end;
 	}
 	sorter_drain(sorter, "counting distinct values", take_row, &counter);
-	pfree(counter.marks);
+	pfree(counter.visits);
 }

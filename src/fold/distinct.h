@@ -13,6 +13,6 @@
 
 /* Drains the sorter, whose keys are the values, into `counts` and `own_and_child`. */
 extern void count_distinct_values(Sorter *sorter, Lineage *lineage, Sums *counts,
-								  Book *own_and_child);
+								  CellTable *own_and_child);
 
 #endif

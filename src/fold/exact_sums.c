@@ -13,26 +13,26 @@ typedef struct Destination
 {
 	Sums *sums;
 	Lane lane;
-	TotalsBook book;
+	TotalsTable table;
 	int places;
 } Destination;
 
 Sums *
-sums_create(const Forest *forest, bool grouped, List **books)
+sums_create(const Forest *forest, bool grouped, List **tables)
 {
 	Sums *sums = palloc0(sizeof(Sums));
 
 	for (Lane lane = 0; lane < LANES; lane++)
 		totals_init(&sums->lanes[lane], lane == LANE_WIDE ? CELL_NUMERIC_SUM : CELL_INTEGER_SUM,
-					forest, grouped, books);
+					forest, grouped, tables);
 	sums->digits_only = true;
 	return sums;
 }
 
-static inline Book *
+static inline CellTable *
 linked_digits(const Sums *sums)
 {
-	return sums->lanes[LANE_DIGITS].books[BOOK_LINKED];
+	return sums->lanes[LANE_DIGITS].tables[CELLS_LINKED];
 }
 
 static void
@@ -42,7 +42,7 @@ drain_narrow(Sums *sums)
 
 	if (sums->narrow == NULL || sums->magnitude == 0)
 		return;
-	cells = book_cells(linked_digits(sums));
+	cells = cell_table_cells(linked_digits(sums));
 	for (int32 node = 0; node < linked_digits(sums)->node_count; node++)
 	{
 		cells[node].integer += sums->narrow[node];
@@ -78,8 +78,8 @@ make_room(Sums *sums, const Amount *amount, int128 *digits)
 		if (!fits_with_more_places(sums->magnitude, more))
 			return false;
 		drain_narrow(sums);
-		for (int i = 0; i < TOTALS_BOOKS; i++)
-			book_multiply(sums->lanes[LANE_DIGITS].books[i], place_values[more]);
+		for (int i = 0; i < TOTALS_TABLES; i++)
+			cell_table_multiply(sums->lanes[LANE_DIGITS].tables[i], place_values[more]);
 		sums->magnitude *= place_values[more];
 		sums->places = amount->places;
 	}
@@ -175,9 +175,9 @@ sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice)
 static inline void
 lane_integers(const Totals *lane, int32 node, int128 *values)
 {
-	values[OWN_FACTS] = book_cell(lane->books[BOOK_LINKED], node)->integer +
-						book_cell(lane->books[BOOK_OWN], node)->integer;
-	values[ALL_FACTS] = book_cell(lane->books[BOOK_TOTAL], node)->integer;
+	values[OWN_FACTS] = cell_table_cell(lane->tables[CELLS_LINKED], node)->integer +
+						cell_table_cell(lane->tables[CELLS_OWN], node)->integer;
+	values[ALL_FACTS] = cell_table_cell(lane->tables[CELLS_TOTAL], node)->integer;
 	values[CHILD_FACTS] = values[ALL_FACTS] - values[OWN_FACTS];
 }
 
@@ -190,10 +190,10 @@ sums_integers(const Sums *sums, int32 node, int128 *values)
 static void
 add_wide_lane(const Totals *lane, int32 node, int scale, Numeric *values)
 {
-	for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
+	for (TotalsTable table = 0; table < TOTALS_TABLES; table++)
 	{
-		Numeric part = cell_to_numeric(book_cell(lane->books[book], node));
-		FactSet set = book == BOOK_TOTAL ? ALL_FACTS : OWN_FACTS;
+		Numeric part = cell_to_numeric(cell_table_cell(lane->tables[table], node));
+		FactSet set = table == CELLS_TOTAL ? ALL_FACTS : OWN_FACTS;
 
 		if (part != NULL)
 			values[set] = numeric_add_opt_error(values[set], part, NULL);
@@ -252,16 +252,16 @@ sums_send(Sums *sums, Spool *spool)
 	spool_write_array(spool, sums->narrow, sums->narrow ? linked_digits(sums)->node_count : 0,
 					  sizeof(int64));
 	for (Lane lane = 0; lane < LANES; lane++)
-		for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
-			book_send(sums->lanes[lane].books[book], spool);
+		for (TotalsTable table = 0; table < TOTALS_TABLES; table++)
+			cell_table_send(sums->lanes[lane].tables[table], spool);
 }
 
 static void
-receive_posting(const Posting *posting, void *argument)
+receive_update(const CellUpdate *update, void *argument)
 {
 	const Destination *to = argument;
 	Lane lane = to->lane;
-	Cell cell = posting->value;
+	Cell cell = update->value;
 
 	/* The sender's digits may have other places than ours, and may not fit. */
 	if (to->lane == LANE_DIGITS)
@@ -270,7 +270,7 @@ receive_posting(const Posting *posting, void *argument)
 	else
 		to->sums->digits_only = false;
 
-	book_post(to->sums->lanes[lane].books[to->book], posting->group, posting->node, &cell);
+	cell_table_update(to->sums->lanes[lane].tables[to->table], update->group, update->node, &cell);
 	if (lane != to->lane)
 		cell_clear(CELL_NUMERIC_SUM, &cell);
 }
@@ -302,7 +302,7 @@ sums_receive(Sums *sums, Spool *spool, const int32 *groups)
 	spool_read(spool, &to.places, sizeof(to.places));
 	receive_narrow(sums, spool, to.places);
 	for (to.lane = 0; to.lane < LANES; to.lane++)
-		for (to.book = 0; to.book < TOTALS_BOOKS; to.book++)
-			book_receive(sums->lanes[to.lane].books[to.book]->kind, spool, groups, receive_posting,
-						 &to);
+		for (to.table = 0; to.table < TOTALS_TABLES; to.table++)
+			cell_table_receive(sums->lanes[to.lane].tables[to.table]->kind, spool, groups,
+							   receive_update, &to);
 }

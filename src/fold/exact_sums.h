@@ -28,11 +28,11 @@ typedef struct Sums
 	int128 magnitude; /* of all the digits added, so a bound on any total */
 	bool digits_only;
 
-	/* By node, digits on their way to BOOK_LINKED. Half the size means far fewer cache misses. */
+	/* By node, digits on their way to CELLS_LINKED. Half the size means far fewer cache misses. */
 	int64 *narrow;
 } Sums;
 
-extern Sums *sums_create(const Forest *forest, bool grouped, List **books);
+extern Sums *sums_create(const Forest *forest, bool grouped, List **tables);
 extern void sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount);
 extern void sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
 

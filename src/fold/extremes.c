@@ -7,14 +7,14 @@
 
 #define MIN_STRETCHES 4096
 
-typedef enum ExtremesBook
+typedef enum ExtremesTable
 {
-	BOOK_RISING,  /* the node's own, and a child value of all its ancestors */
-	BOOK_KEPT,	  /* the node's own only */
-	BOOK_PAINTED, /* a child value of this node only */
-	BOOK_RISEN,	  /* filled by the sweep: the best that rose from below */
-	EXTREMES_BOOKS
-} ExtremesBook;
+	CELLS_RISING,  /* the node's own, and a child value of all its ancestors */
+	CELLS_KEPT,	   /* the node's own only */
+	CELLS_PAINTED, /* a child value of this node only */
+	CELLS_RISEN,   /* filled by the sweep: the best that rose from below */
+	EXTREMES_TABLES
+} ExtremesTable;
 
 /* The spanning route from `bottom` up to just below `stop`. */
 typedef struct Stretch
@@ -29,7 +29,7 @@ struct Extremes
 {
 	CellKind kind;
 	const Forest *forest;
-	Book *books[EXTREMES_BOOKS];
+	CellTable *tables[EXTREMES_TABLES];
 
 	Stretch *stretches;
 	Size stretch_count;
@@ -53,14 +53,14 @@ struct Extremes
 #include "lib/sort_template.h"
 
 Extremes *
-extremes_create(CellKind kind, const Forest *forest, bool grouped, List **books)
+extremes_create(CellKind kind, const Forest *forest, bool grouped, List **tables)
 {
 	Extremes *extremes = palloc0(sizeof(Extremes));
 
 	extremes->kind = kind;
 	extremes->forest = forest;
-	for (int i = 0; i < EXTREMES_BOOKS; i++)
-		extremes->books[i] = book_create(kind, forest, grouped, books);
+	for (int i = 0; i < EXTREMES_TABLES; i++)
+		extremes->tables[i] = cell_table_create(kind, forest, grouped, tables);
 	return extremes;
 }
 
@@ -100,7 +100,8 @@ extremes_flush(Extremes *extremes)
 		for (int32 node = stretch->bottom;
 			 (node = first_unpainted(unpainted, node)) > stretch->stop;)
 		{
-			book_post(extremes->books[BOOK_PAINTED], stretch->group, node, &stretch->value);
+			cell_table_update(extremes->tables[CELLS_PAINTED], stretch->group, node,
+							  &stretch->value);
 			unpainted[node] = extremes->forest->parent[node];
 			nodeset_add(&extremes->painted, node);
 		}
@@ -192,8 +193,8 @@ extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amoun
 		fact->node_count > 1 && amount != NULL && paint_if_nested(extremes, lineage, fact, &value);
 
 	for (int32 i = 0; i < fact->node_count; i++)
-		book_post(extremes->books[nested ? BOOK_KEPT : BOOK_RISING], fact->group, fact->nodes[i],
-				  &value);
+		cell_table_update(extremes->tables[nested ? CELLS_KEPT : CELLS_RISING], fact->group,
+						  fact->nodes[i], &value);
 	if (amount != NULL && amount->wide == NULL)
 		cell_clear(extremes->kind, &value);
 }
@@ -207,13 +208,13 @@ better(CellKind kind, const Cell *a, const Cell *b)
 void
 extremes_sweep(Extremes *extremes, const Slice *slice)
 {
-	Cell *risen = book_cells(extremes->books[BOOK_RISEN]);
+	Cell *risen = cell_table_cells(extremes->tables[CELLS_RISEN]);
 
 	for (Size i = slice->members.count; i-- > 0;)
 	{
 		int32 node = slice->members.nodes[i];
-		const Cell *best =
-			better(extremes->kind, &risen[node], book_cell(extremes->books[BOOK_RISING], node));
+		const Cell *best = better(extremes->kind, &risen[node],
+								  cell_table_cell(extremes->tables[CELLS_RISING], node));
 		const int32 *parents;
 		int count = forest_parents(extremes->forest, node, &parents);
 
@@ -226,12 +227,12 @@ extremes_sweep(Extremes *extremes, const Slice *slice)
 void
 extremes_values(const Extremes *extremes, int32 node, const Cell **values)
 {
-	Book *const *books = extremes->books;
+	CellTable *const *tables = extremes->tables;
 
-	values[OWN_FACTS] = better(extremes->kind, book_cell(books[BOOK_RISING], node),
-							   book_cell(books[BOOK_KEPT], node));
-	values[CHILD_FACTS] = better(extremes->kind, book_cell(books[BOOK_RISEN], node),
-								 book_cell(books[BOOK_PAINTED], node));
+	values[OWN_FACTS] = better(extremes->kind, cell_table_cell(tables[CELLS_RISING], node),
+							   cell_table_cell(tables[CELLS_KEPT], node));
+	values[CHILD_FACTS] = better(extremes->kind, cell_table_cell(tables[CELLS_RISEN], node),
+								 cell_table_cell(tables[CELLS_PAINTED], node));
 	values[ALL_FACTS] = better(extremes->kind, values[OWN_FACTS], values[CHILD_FACTS]);
 }
 
@@ -239,19 +240,19 @@ void
 extremes_send(Extremes *extremes, Spool *spool)
 {
 	extremes_flush(extremes);
-	for (int i = 0; i < EXTREMES_BOOKS; i++)
-		book_send(extremes->books[i], spool);
+	for (int i = 0; i < EXTREMES_TABLES; i++)
+		cell_table_send(extremes->tables[i], spool);
 }
 
 static void
-receive_posting(const Posting *posting, void *book)
+receive_update(const CellUpdate *update, void *table)
 {
-	book_post(book, posting->group, posting->node, &posting->value);
+	cell_table_update(table, update->group, update->node, &update->value);
 }
 
 void
 extremes_receive(Extremes *extremes, Spool *spool, const int32 *groups)
 {
-	for (int i = 0; i < EXTREMES_BOOKS; i++)
-		book_receive(extremes->kind, spool, groups, receive_posting, extremes->books[i]);
+	for (int i = 0; i < EXTREMES_TABLES; i++)
+		cell_table_receive(extremes->kind, spool, groups, receive_update, extremes->tables[i]);
 }

@@ -14,7 +14,7 @@
 
 typedef struct Extremes Extremes;
 
-extern Extremes *extremes_create(CellKind kind, const Forest *forest, bool grouped, List **books);
+extern Extremes *extremes_create(CellKind kind, const Forest *forest, bool grouped, List **tables);
 
 /* The amount is NULL for a fact without a value. A fact with one node needs no lineage. */
 extern void extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact,

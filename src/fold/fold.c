@@ -17,7 +17,7 @@ struct Fold
 	int scale;		  /* the largest so far */
 	Lineage *lineage; /* made when first needed */
 	RecentSets *recent;
-	List *books;
+	List *tables;
 
 	/* The aggregate's parts; the others are NULL. */
 	Sums *sums;
@@ -25,9 +25,9 @@ struct Fold
 	Extremes *extremes;
 	Extremes *scales; /* an average's digits depend on the largest scale among its own inputs */
 	Sorter *distinct_values;
-	Book *own_and_child;
+	CellTable *own_and_child;
 	const Datum *weights;
-	Book *weighted_children;
+	CellTable *weighted_children;
 
 	Slice slice;
 	int32 group_count;
@@ -43,18 +43,18 @@ fold_create(const Forest *forest, Aggregate aggregate, bool grouped, int scale,
 
 	*fold = (Fold){CurrentMemoryContext, forest, aggregate, grouped, Max(scale, 0)};
 	if (aggregate == AGGREGATE_SUM || aggregate == AGGREGATE_AVG)
-		fold->sums = sums_create(forest, grouped, &fold->books);
+		fold->sums = sums_create(forest, grouped, &fold->tables);
 	if (aggregate == AGGREGATE_MIN || aggregate == AGGREGATE_MAX)
 		fold->extremes = extremes_create(aggregate == AGGREGATE_MIN ? CELL_MIN : CELL_MAX, forest,
-										 grouped, &fold->books);
+										 grouped, &fold->tables);
 	else if (aggregate != AGGREGATE_SUM)
-		fold->counts = sums_create(forest, grouped, &fold->books);
+		fold->counts = sums_create(forest, grouped, &fold->tables);
 	if (aggregate == AGGREGATE_AVG && scale == ANY_SCALE)
-		fold->scales = extremes_create(CELL_MAX, forest, grouped, &fold->books);
+		fold->scales = extremes_create(CELL_MAX, forest, grouped, &fold->tables);
 	if (aggregate == AGGREGATE_COUNT_DISTINCT)
 	{
 		fold->distinct_values = sorter_create(values, true);
-		fold->own_and_child = book_create(CELL_INTEGER_SUM, forest, grouped, &fold->books);
+		fold->own_and_child = cell_table_create(CELL_INTEGER_SUM, forest, grouped, &fold->tables);
 	}
 	return fold;
 }
@@ -231,13 +231,13 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 		extremes_flush(fold->extremes);
 	if (fold->scales != NULL)
 		extremes_flush(fold->scales);
-	foreach (cell, fold->books)
-		book_end_postings(lfirst(cell), group_count);
+	foreach (cell, fold->tables)
+		cell_table_end_updates(lfirst(cell), group_count);
 
 	fold->weights = weights;
 	if (weights != NULL)
 		fold->weighted_children =
-			book_create(CELL_NUMERIC_SUM, fold->forest, fold->grouped, &fold->books);
+			cell_table_create(CELL_NUMERIC_SUM, fold->forest, fold->grouped, &fold->tables);
 	slice_init(&fold->slice, fold->forest, fold->grouped);
 	fold->group_count = fold->grouped ? group_count : 1;
 	fold->group = fold->grouped ? -1 : 0;
@@ -258,13 +258,13 @@ open_next_group(Fold *fold)
 	ListCell *cell;
 
 	CHECK_FOR_INTERRUPTS();
-	foreach (cell, fold->books)
-		book_close_group(lfirst(cell), &fold->slice);
+	foreach (cell, fold->tables)
+		cell_table_close_group(lfirst(cell), &fold->slice);
 	slice_clear(&fold->slice);
 
 	fold->group++;
-	foreach (cell, fold->books)
-		book_open_group(lfirst(cell), fold->group, &fold->slice);
+	foreach (cell, fold->tables)
+		cell_table_open_group(lfirst(cell), fold->group, &fold->slice);
 	slice_close(&fold->slice);
 	sweep(fold);
 	fold->next_member = 0;
@@ -313,7 +313,7 @@ count_values(const Fold *fold, int32 node, Numeric *values)
 
 	sums_integers(fold->counts, node, counts);
 	if (fold->own_and_child != NULL)
-		counts[CHILD_FACTS] += book_cell(fold->own_and_child, node)->integer;
+		counts[CHILD_FACTS] += cell_table_cell(fold->own_and_child, node)->integer;
 	for (FactSet set = 0; set < FACT_SETS; set++)
 		values[set] = numeric_from_digits(counts[set], 0, 0);
 }

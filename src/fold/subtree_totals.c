@@ -5,33 +5,33 @@
 #include "fold/subtree_totals.h"
 
 void
-totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped, List **books)
+totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped, List **tables)
 {
-	for (int i = 0; i < TOTALS_BOOKS; i++)
-		totals->books[i] = book_create(kind, forest, grouped, books);
+	for (int i = 0; i < TOTALS_TABLES; i++)
+		totals->tables[i] = cell_table_create(kind, forest, grouped, tables);
 	totals->at_junction = NULL;
 }
 
 static void
 add_shared(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
 {
-	Book *total = totals->books[BOOK_TOTAL];
+	CellTable *total = totals->tables[CELLS_TOTAL];
 	const int32 *cover;
 	int32 count = lineage_cover(lineage, fact->nodes, fact->node_count, &cover);
 	bool plain = cover == fact->nodes;
 	Cell negated = cell_negated(total->kind, value);
 
 	for (int32 i = 0; i < fact->node_count; i++)
-		book_post(totals->books[plain ? BOOK_LINKED : BOOK_OWN], fact->group, fact->nodes[i],
-				  value);
+		cell_table_update(totals->tables[plain ? CELLS_LINKED : CELLS_OWN], fact->group,
+						  fact->nodes[i], value);
 	for (int32 i = 0; i < count; i++)
 	{
 		int32 meeting = i > 0 ? lineage_meet(lineage, cover[i - 1], cover[i]) : NO_NODE;
 
 		if (!plain)
-			book_post(total, fact->group, cover[i], value);
+			cell_table_update(total, fact->group, cover[i], value);
 		if (meeting != NO_NODE)
-			book_post(total, fact->group, meeting, &negated);
+			cell_table_update(total, fact->group, meeting, &negated);
 	}
 	cell_clear(total->kind, &negated);
 }
@@ -40,14 +40,14 @@ void
 totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
 {
 	if (fact->node_count == 1)
-		book_post(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+		cell_table_update(totals->tables[CELLS_LINKED], fact->group, fact->nodes[0], value);
 	else
 		add_shared(totals, lineage, fact, value);
 }
 
 /* Sends a value that is on the junction's spanning route up all its other routes too. */
 static void
-spread_from_junction(Book *total, Lineage *lineage, int32 junction, const Cell *value)
+spread_from_junction(CellTable *total, Lineage *lineage, int32 junction, const Cell *value)
 {
 	const int32 *cover;
 	int32 count = lineage_cover(lineage, &junction, 1, &cover);
@@ -69,7 +69,7 @@ spread_from_junction(Book *total, Lineage *lineage, int32 junction, const Cell *
 static void
 spread_from_junctions(Totals *totals, Lineage *lineage, const Slice *slice)
 {
-	Book *total = totals->books[BOOK_TOTAL];
+	CellTable *total = totals->tables[CELLS_TOTAL];
 
 	if (totals->at_junction == NULL)
 		totals->at_junction = new_zeroed_array(Cell, total->node_count);
@@ -82,7 +82,7 @@ spread_from_junctions(Totals *totals, Lineage *lineage, const Slice *slice)
 		if (junction == NO_NODE)
 			continue;
 		cell_add(total->kind, &totals->at_junction[junction],
-				 book_cell(totals->books[BOOK_LINKED], node));
+				 cell_table_cell(totals->tables[CELLS_LINKED], node));
 		if (node == junction && !cell_is_empty(total->kind, &totals->at_junction[node]))
 		{
 			spread_from_junction(total, lineage, node, &totals->at_junction[node]);
@@ -94,13 +94,13 @@ spread_from_junctions(Totals *totals, Lineage *lineage, const Slice *slice)
 void
 totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice)
 {
-	CellKind kind = totals->books[BOOK_TOTAL]->kind;
+	CellKind kind = totals->tables[CELLS_TOTAL]->kind;
 	const int32 *parent = slice->forest->parent;
 	Cell *total;
 
 	if (totals_are_empty(totals))
 		return;
-	total = book_cells(totals->books[BOOK_TOTAL]);
+	total = cell_table_cells(totals->tables[CELLS_TOTAL]);
 	if (slice->forest->parents != NULL)
 		spread_from_junctions(totals, lineage, slice);
 
@@ -109,7 +109,7 @@ totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice)
 		int32 node = slice->members.nodes[i];
 
 		CHECK_FOR_INTERRUPTS();
-		cell_add(kind, &total[node], book_cell(totals->books[BOOK_LINKED], node));
+		cell_add(kind, &total[node], cell_table_cell(totals->tables[CELLS_LINKED], node));
 		if (parent[node] != NO_NODE)
 			cell_add(kind, &total[parent[node]], &total[node]);
 	}

@@ -13,22 +13,22 @@
 #include "fold/fact.h"
 #include "forest/lineage.h"
 
-typedef enum TotalsBook
+typedef enum TotalsTable
 {
-	BOOK_LINKED, /* counts for the node's own value, and for the total of all its ancestors */
-	BOOK_OWN,	 /* counts for its own value only */
-	BOOK_TOTAL,	 /* counts for the totals on its spanning route only; after the sweep, the totals */
-	TOTALS_BOOKS
-} TotalsBook;
+	CELLS_LINKED, /* counts for the node's own value, and for the total of all its ancestors */
+	CELLS_OWN,	  /* counts for its own value only */
+	CELLS_TOTAL, /* counts for the totals on its spanning route only; after the sweep, the totals */
+	TOTALS_TABLES
+} TotalsTable;
 
 typedef struct Totals
 {
-	Book *books[TOTALS_BOOKS];
+	CellTable *tables[TOTALS_TABLES];
 	Cell *at_junction; /* scratch for the sweep */
 } Totals;
 
 extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped,
-						List **books);
+						List **tables);
 
 /* A fact with one node needs no lineage. */
 extern void totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value);
@@ -41,15 +41,15 @@ static inline void
 totals_add_integer(Totals *totals, Lineage *lineage, const Fact *fact, int128 value)
 {
 	if (fact->node_count == 1)
-		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
+		cell_table_update_integer(totals->tables[CELLS_LINKED], fact->group, fact->nodes[0], value);
 	else if (fact->node_count == 2 && lineage->junction == NULL)
 	{
 		int32 meeting = lineage_meet(lineage, fact->nodes[0], fact->nodes[1]);
 
-		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[0], value);
-		book_post_integer(totals->books[BOOK_LINKED], fact->group, fact->nodes[1], value);
+		cell_table_update_integer(totals->tables[CELLS_LINKED], fact->group, fact->nodes[0], value);
+		cell_table_update_integer(totals->tables[CELLS_LINKED], fact->group, fact->nodes[1], value);
 		if (meeting != NO_NODE)
-			book_post_integer(totals->books[BOOK_TOTAL], fact->group, meeting, -value);
+			cell_table_update_integer(totals->tables[CELLS_TOTAL], fact->group, meeting, -value);
 	}
 	else
 		totals_add(totals, lineage, fact, &(Cell){.integer = value});
@@ -58,8 +58,8 @@ totals_add_integer(Totals *totals, Lineage *lineage, const Fact *fact, int128 va
 static inline bool
 totals_are_empty(const Totals *totals)
 {
-	for (TotalsBook book = 0; book < TOTALS_BOOKS; book++)
-		if (totals->books[book]->by_node != NULL)
+	for (TotalsTable table = 0; table < TOTALS_TABLES; table++)
+		if (totals->tables[table]->by_node != NULL)
 			return false;
 	return true;
 }

@@ -10,9 +10,9 @@
 #define MAX_NUMERIC_SCALE 16383
 
 void
-weights_values(const Sums *sums, int scale, const Book *passed, int32 node, Numeric *values)
+weights_values(const Sums *sums, int scale, const CellTable *passed, int32 node, Numeric *values)
 {
-	Numeric child = cell_to_numeric(book_cell(passed, node));
+	Numeric child = cell_to_numeric(cell_table_cell(passed, node));
 
 	sums_values(sums, node, scale, values);
 	if (child == NULL)
@@ -39,12 +39,13 @@ multiply_exactly(Numeric total, Numeric weight)
 }
 
 void
-weights_sweep(const Sums *sums, int scale, const Datum *weights, const Slice *slice, Book *passed)
+weights_sweep(const Sums *sums, int scale, const Datum *weights, const Slice *slice,
+			  CellTable *passed)
 {
 	MemoryContext lasting = CurrentMemoryContext;
 	MemoryContext scratch =
 		AllocSetContextCreate(lasting, "hierroll weights", ALLOCSET_DEFAULT_SIZES);
-	Cell *cells = book_cells(passed);
+	Cell *cells = cell_table_cells(passed);
 
 	for (Size i = slice->members.count; i-- > 0;)
 	{

@@ -6,9 +6,9 @@
 
 /* Fills `passed` with each node's child value. `weights` has a numeric for each edge. */
 extern void weights_sweep(const Sums *sums, int scale, const Datum *weights, const Slice *slice,
-						  Book *passed);
+						  CellTable *passed);
 
-extern void weights_values(const Sums *sums, int scale, const Book *passed, int32 node,
+extern void weights_values(const Sums *sums, int scale, const CellTable *passed, int32 node,
 						   Numeric *values);
 
 #endif

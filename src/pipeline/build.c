@@ -11,9 +11,9 @@
 void
 forget_build(const StoredObject *object)
 {
-	catalog_rows("WITH counts AS (DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int) "
-				 "DELETE FROM hierroll.pipeline_executable WHERE object_id = $1::int",
-				 object->id_text);
+	catalog_query("WITH counts AS (DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int) "
+				  "DELETE FROM hierroll.pipeline_executable WHERE object_id = $1::int",
+				  object->id_text);
 }
 
 List *
@@ -22,10 +22,10 @@ columns_mapped_at_build(const Executable *executable)
 	List *names = NIL;
 	ListCell *cell;
 
-	foreach (cell, catalog_rows("SELECT jsonb_object_keys(jsonb_strip_nulls(field_mappings)) "
-								"FROM hierroll.pipeline_executable "
-								"WHERE object_id = $1::int AND name = $2",
-								executable->pipeline->object->id_text, executable->name))
+	foreach (cell, catalog_query("SELECT jsonb_object_keys(jsonb_strip_nulls(field_mappings)) "
+								 "FROM hierroll.pipeline_executable "
+								 "WHERE object_id = $1::int AND name = $2",
+								 executable->pipeline->object->id_text, executable->name))
 		names = lappend(names, ((char **) lfirst(cell))[0]);
 	return names;
 }
@@ -33,8 +33,8 @@ columns_mapped_at_build(const Executable *executable)
 bool
 is_built(const Pipeline *pipeline)
 {
-	return catalog_rows("SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int",
-						pipeline->object->id_text) != NIL;
+	return catalog_query("SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int",
+						 pipeline->object->id_text) != NIL;
 }
 
 static char *
@@ -87,13 +87,13 @@ describe_references(const Executable *executable, bool cascading)
 static List *
 run_on_description(const char *sql, const Executable *executable)
 {
-	return catalog_rows(sql, executable->pipeline->object->id_text, executable->name,
-						psprintf("%d", executable->sequence), quote_relation(executable->target),
-						quote_relation(executable->source), executable->matching_field,
-						action_name(executable->action), executable->criteria,
-						describe_mappings(executable), describe_references(executable, true),
-						bool_text(executable->referenced_only),
-						describe_references(executable, false));
+	return catalog_query(sql, executable->pipeline->object->id_text, executable->name,
+						 psprintf("%d", executable->sequence), quote_relation(executable->target),
+						 quote_relation(executable->source), executable->matching_field,
+						 action_name(executable->action), executable->criteria,
+						 describe_mappings(executable), describe_references(executable, true),
+						 bool_text(executable->referenced_only),
+						 describe_references(executable, false));
 }
 
 void
@@ -111,7 +111,7 @@ store_build(const Pipeline *pipeline)
 void
 check_build(const Pipeline *pipeline)
 {
-	List *stored = catalog_rows(
+	List *stored = catalog_query(
 		"SELECT name FROM hierroll.pipeline_executable WHERE object_id = $1::int ORDER BY sequence",
 		pipeline->object->id_text);
 	const char *changed = NULL;

@@ -177,7 +177,7 @@ take_whole_parents(const Pipeline *pipeline)
 void
 trace_cascades(Pipeline *pipeline)
 {
-	Precedence *precedence = precedence_create(pipeline);
+	RunOrder *run_order = run_order_create(pipeline);
 	List *passages = NIL;
 	int64 *distances;
 	ListCell *cell;
@@ -200,7 +200,7 @@ trace_cascades(Pipeline *pipeline)
 				passage->child->lost_cascade = passage->reference;
 		}
 		else if (passage->distance / DETOUR == nearest / DETOUR &&
-				 precede(precedence, passage->parent, passage->child))
+				 precede(run_order, passage->parent, passage->child))
 			add_cascade_parent(passage->reference, passage->parent);
 	}
 	foreach (cell, pipeline->executables)
@@ -211,6 +211,6 @@ trace_cascades(Pipeline *pipeline)
 	pipeline->reading_order = NIL;
 	for (int earlier = 0; earlier < list_length(pipeline->executables); earlier++)
 		foreach (cell, pipeline->executables)
-			if (count_preceding(precedence, lfirst(cell)) == earlier)
+			if (count_preceding(run_order, lfirst(cell)) == earlier)
 				pipeline->reading_order = lappend(pipeline->reading_order, lfirst(cell));
 }

@@ -43,10 +43,10 @@ add_children(List *found, const Child *parent)
 {
 	ListCell *row;
 
-	foreach (row, catalog_rows("SELECT c.oid FROM pg_class c WHERE c.oid IN (SELECT conrelid "
-							   "FROM pg_constraint WHERE confrelid = $1::oid AND conparentid = 0) "
-							   "AND c.relpersistence <> 't' ORDER BY c.relname, c.oid",
-							   psprintf("%u", parent->relid)))
+	foreach (row, catalog_query("SELECT c.oid FROM pg_class c WHERE c.oid IN (SELECT conrelid "
+								"FROM pg_constraint WHERE confrelid = $1::oid AND conparentid = 0) "
+								"AND c.relpersistence <> 't' ORDER BY c.relname, c.oid",
+								psprintf("%u", parent->relid)))
 	{
 		Oid relid = atooid(((char **) lfirst(row))[0]);
 		ListCell *cell;

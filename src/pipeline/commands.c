@@ -107,9 +107,9 @@ hierroll_create_pipeline(PG_FUNCTION_ARGS)
 	StoredObject *object = object_create(required_text(fcinfo, 0, "name"), KIND_PIPELINE,
 										 optional_bool(fcinfo, 3), NULL);
 
-	catalog_rows("INSERT INTO hierroll.pipeline VALUES ($1::int, $2, $3) "
-				 "ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3",
-				 object->id_text, source_schema, target_schema);
+	catalog_query("INSERT INTO hierroll.pipeline VALUES ($1::int, $2, $3) "
+				  "ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3",
+				  object->id_text, source_schema, target_schema);
 	forget_build(object);
 	PG_RETURN_VOID();
 }
@@ -128,9 +128,9 @@ check_new_executable(const Executable *executable, const char *sequence)
 				errmsg("with_parents does not go with the action delete"),
 				errhint("Add each table that rows are to be deleted from."));
 	foreach (cell,
-			 catalog_rows("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
-						  "AND (name = $2 OR sequence = $3::int) ORDER BY name <> $2",
-						  executable->pipeline->object->id_text, executable->name, sequence))
+			 catalog_query("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
+						   "AND (name = $2 OR sequence = $3::int) ORDER BY name <> $2",
+						   executable->pipeline->object->id_text, executable->name, sequence))
 	{
 		const char *other = ((char **) lfirst(cell))[0];
 
@@ -168,7 +168,7 @@ hierroll_add_object(PG_FUNCTION_ARGS)
 	check_new_executable(&executable, sequence);
 	describe_fields(&executable);
 	role_restore(saved);
-	catalog_rows(
+	catalog_query(
 		"INSERT INTO hierroll.pipeline_object SELECT $1::int, $2, coalesce(max(position), 0) + 1, "
 		"$3, $4, $5, $6, $7, $8, $9, $10::bool, $11, $12::bool, $13::bool, $14::int "
 		"FROM hierroll.pipeline_object WHERE object_id = $1::int",
@@ -190,16 +190,16 @@ find_added(const Pipeline *pipeline, const char *name)
 	Oid table;
 	List *rows;
 
-	if (catalog_rows(
+	if (catalog_query(
 			"SELECT 1 FROM hierroll.pipeline_object WHERE object_id = $1::int AND name = $2", id,
 			name) != NIL)
 		return name;
 	table = find_table(pipeline->target_schema, name, true);
 	if (!OidIsValid(table))
 		return NULL;
-	rows = catalog_rows("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
-						"AND format('%I.%I', coalesce(target_schema, $2), target_table) = $3",
-						id, pipeline->target_schema, quote_relation(table));
+	rows = catalog_query("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
+						 "AND format('%I.%I', coalesce(target_schema, $2), target_table) = $3",
+						 id, pipeline->target_schema, quote_relation(table));
 	if (list_length(rows) > 1)
 		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_ALIAS),
 				errmsg("pipeline \"%s\" has several executables on %s", pipeline->object->name,
@@ -229,10 +229,10 @@ hierroll_remove_object(PG_FUNCTION_ARGS)
 		report_no_object(optional_bool(fcinfo, 2) ? NOTICE : ERROR, pipeline, object);
 		PG_RETURN_VOID();
 	}
-	catalog_rows("WITH mappings AS (DELETE FROM hierroll.pipeline_mapping "
-				 "WHERE object_id = $1::int AND name = $2) "
-				 "DELETE FROM hierroll.pipeline_object WHERE object_id = $1::int AND name = $2",
-				 pipeline->object->id_text, name);
+	catalog_query("WITH mappings AS (DELETE FROM hierroll.pipeline_mapping "
+				  "WHERE object_id = $1::int AND name = $2) "
+				  "DELETE FROM hierroll.pipeline_object WHERE object_id = $1::int AND name = $2",
+				  pipeline->object->id_text, name);
 	forget_build(pipeline->object);
 	PG_RETURN_VOID();
 }
@@ -291,9 +291,10 @@ hierroll_set_mapping(PG_FUNCTION_ARGS)
 				errmsg("cannot unmap column \"%s\" of the matching field", field->name),
 				errhint("Remove the object, and add it with another matching_field."));
 	map_field(executable, field, expression);
-	catalog_rows("INSERT INTO hierroll.pipeline_mapping VALUES ($1::int, $2, $3, $4) "
-				 "ON CONFLICT (object_id, name, target_field) DO UPDATE SET source_expression = $4",
-				 pipeline->object->id_text, executable->name, field->name, expression);
+	catalog_query(
+		"INSERT INTO hierroll.pipeline_mapping VALUES ($1::int, $2, $3, $4) "
+		"ON CONFLICT (object_id, name, target_field) DO UPDATE SET source_expression = $4",
+		pipeline->object->id_text, executable->name, field->name, expression);
 
 	/* Something else may be broken too, and they can only be mended one at a time. */
 	pipeline->keeps_build = true;

@@ -402,9 +402,9 @@ map_fields(Executable *executable)
 		}
 	}
 	foreach (cell,
-			 catalog_rows("SELECT target_field, source_expression FROM hierroll.pipeline_mapping "
-						  "WHERE object_id = $1::int AND name = $2",
-						  executable->pipeline->object->id_text, executable->name))
+			 catalog_query("SELECT target_field, source_expression FROM hierroll.pipeline_mapping "
+						   "WHERE object_id = $1::int AND name = $2",
+						   executable->pipeline->object->id_text, executable->name))
 	{
 		char **row = lfirst(cell);
 		Field *field = field_named(executable, row[0]);

@@ -37,7 +37,7 @@ Pipeline *
 pipeline_load(const StoredObject *object)
 {
 	Pipeline *pipeline = palloc0(sizeof(Pipeline));
-	List *rows = catalog_rows(
+	List *rows = catalog_query(
 		"SELECT source_schema, target_schema FROM hierroll.pipeline WHERE object_id = $1::int",
 		object->id_text);
 
@@ -146,7 +146,7 @@ load_executables(Pipeline *pipeline)
 	ListCell *cell;
 
 	pipeline->executables = NIL;
-	foreach (cell, catalog_rows(
+	foreach (cell, catalog_query(
 					   "SELECT name, format('%I.%I', coalesce(target_schema, $2), target_table), "
 					   "format('%I.%I', coalesce(source_schema, $3), source_table), "
 					   "matching_field, source_key, criteria, action, cascade_criteria, "

@@ -7,7 +7,7 @@
 #include "pg/strings.h"
 #include "pipeline/pipeline.h"
 
-struct Precedence
+struct RunOrder
 {
 	int count;
 	Bitmapset **before; /* by position: all that come earlier, directly or not */
@@ -23,7 +23,7 @@ typedef enum Strength
 	EDGE_NEEDLESS /* the parent's executable makes no new rows */
 } Strength;
 
-typedef struct Edge
+typedef struct OrderEdge
 {
 	const Executable *first;
 	const Executable *then;
@@ -31,47 +31,47 @@ typedef struct Edge
 	Reference *reference;
 	Strength strength;
 	int number;
-} Edge;
+} OrderEdge;
 
-Precedence *
-precedence_create(const Pipeline *pipeline)
+RunOrder *
+run_order_create(const Pipeline *pipeline)
 {
-	Precedence *precedence = palloc(sizeof(Precedence));
+	RunOrder *run_order = palloc(sizeof(RunOrder));
 
-	precedence->count = list_length(pipeline->executables);
-	precedence->before = palloc0(precedence->count * sizeof(Bitmapset *));
-	return precedence;
+	run_order->count = list_length(pipeline->executables);
+	run_order->before = palloc0(run_order->count * sizeof(Bitmapset *));
+	return run_order;
 }
 
 static bool
-is_at_or_before(const Precedence *precedence, int one, int other)
+is_at_or_before(const RunOrder *run_order, int one, int other)
 {
-	return one == other || bms_is_member(one, precedence->before[other]);
+	return one == other || bms_is_member(one, run_order->before[other]);
 }
 
 bool
-precede(Precedence *precedence, const Executable *first, const Executable *then)
+precede(RunOrder *run_order, const Executable *first, const Executable *then)
 {
-	Bitmapset **before = precedence->before;
+	Bitmapset **before = run_order->before;
 
 	CHECK_FOR_INTERRUPTS();
-	if (is_at_or_before(precedence, then->position, first->position))
+	if (is_at_or_before(run_order, then->position, first->position))
 		return false;
-	for (int i = 0; i < precedence->count; i++)
-		if (is_at_or_before(precedence, then->position, i))
+	for (int i = 0; i < run_order->count; i++)
+		if (is_at_or_before(run_order, then->position, i))
 			before[i] = bms_add_member(bms_add_members(before[i], before[first->position]),
 									   first->position);
 	return true;
 }
 
 int
-count_preceding(const Precedence *precedence, const Executable *executable)
+count_preceding(const RunOrder *run_order, const Executable *executable)
 {
-	return bms_num_members(precedence->before[executable->position]);
+	return bms_num_members(run_order->before[executable->position]);
 }
 
 static Strength
-edge_strength(const Edge *edge)
+edge_strength(const OrderEdge *edge)
 {
 	const Reference *reference = edge->reference;
 	const List *filled = filled_fields(reference);
@@ -103,8 +103,8 @@ edge_strength(const Edge *edge)
 static int
 compare_edges(const ListCell *a, const ListCell *b)
 {
-	const Edge *one = lfirst(a);
-	const Edge *other = lfirst(b);
+	const OrderEdge *one = lfirst(a);
+	const OrderEdge *other = lfirst(b);
 
 	if (one->strength != other->strength)
 		return one->strength < other->strength ? -1 : 1;
@@ -125,17 +125,17 @@ add_edges(List *edges, const Executable *child, Reference *reference)
 	foreach (cell, child->pipeline->executables)
 	{
 		const Executable *parent = lfirst(cell);
-		Edge *edge;
+		OrderEdge *edge;
 
 		if (parent->target != reference->key->parent || is_delete(parent) != is_delete(child) ||
 			(is_delete(child) && parent == child))
 			continue;
-		edge = palloc(sizeof(Edge));
-		*edge = (Edge){.first = is_delete(child) ? child : parent,
-					   .then = is_delete(child) ? parent : child,
-					   .child = child,
-					   .reference = reference,
-					   .number = list_length(edges)};
+		edge = palloc(sizeof(OrderEdge));
+		*edge = (OrderEdge){.first = is_delete(child) ? child : parent,
+							.then = is_delete(child) ? parent : child,
+							.child = child,
+							.reference = reference,
+							.number = list_length(edges)};
 		edge->strength = edge_strength(edge);
 
 		/* Executables on one table keep the order in which they were added. */
@@ -149,20 +149,20 @@ add_edges(List *edges, const Executable *child, Reference *reference)
 }
 
 static void
-refuse_loop(const Precedence *precedence, const List *edges, const Edge *closing)
+refuse_loop(const RunOrder *run_order, const List *edges, const OrderEdge *closing)
 {
 	List *links = NIL;
 	ListCell *cell;
 
 	foreach (cell, edges)
 	{
-		const Edge *edge = lfirst(cell);
+		const OrderEdge *edge = lfirst(cell);
 		const ForeignKey *key = edge->reference->key;
 
 		if (edge == closing ||
 			(edge->strength == EDGE_FIXED &&
-			 is_at_or_before(precedence, closing->then->position, edge->first->position) &&
-			 is_at_or_before(precedence, edge->then->position, closing->first->position)))
+			 is_at_or_before(run_order, closing->then->position, edge->first->position) &&
+			 is_at_or_before(run_order, edge->then->position, closing->first->position)))
 			links = lappend(links, psprintf("%s (%s) refers to %s by \"%s\"", edge->child->name,
 											column_list_text(key->columns),
 											get_rel_name(key->parent), key->name));
@@ -174,10 +174,10 @@ refuse_loop(const Precedence *precedence, const List *edges, const Edge *closing
 			errhint("Let one be NULL, make it DEFERRABLE, or map it with hierroll.set_mapping."));
 }
 
-static Precedence *
+static RunOrder *
 break_loops(const Pipeline *pipeline)
 {
-	Precedence *precedence = precedence_create(pipeline);
+	RunOrder *run_order = run_order_create(pipeline);
 	List *edges = NIL;
 	ListCell *cell;
 	ListCell *inner;
@@ -188,35 +188,35 @@ break_loops(const Pipeline *pipeline)
 	list_sort(edges, compare_edges);
 	foreach (cell, edges)
 	{
-		const Edge *edge = lfirst(cell);
+		const OrderEdge *edge = lfirst(cell);
 
 		/* A sequence may overrule an order that is only for show. */
 		if (edge->strength == EDGE_NEEDLESS && edge->then->asked_sequence > 0)
 			continue;
-		if (precede(precedence, edge->first, edge->then) || edge->strength == EDGE_NEEDLESS)
+		if (precede(run_order, edge->first, edge->then) || edge->strength == EDGE_NEEDLESS)
 			continue;
 		if (edge->strength == EDGE_FIXED)
-			refuse_loop(precedence, edges, edge);
+			refuse_loop(run_order, edges, edge);
 		edge->reference->is_postponed = true;
 	}
-	return precedence;
+	return run_order;
 }
 
 /* The last number that each can take and still leave the asked-for ones possible. */
 static int64 *
-find_deadlines(const Pipeline *pipeline, const Precedence *precedence)
+find_deadlines(const Pipeline *pipeline, const RunOrder *run_order)
 {
-	int64 *deadlines = palloc(precedence->count * sizeof(int64));
+	int64 *deadlines = palloc(run_order->count * sizeof(int64));
 	ListCell *cell;
 
-	for (int i = 0; i < precedence->count; i++)
+	for (int i = 0; i < run_order->count; i++)
 	{
 		deadlines[i] = PG_INT64_MAX;
 		foreach (cell, pipeline->executables)
 		{
 			const Executable *later = lfirst(cell);
 
-			if (later->asked_sequence > 0 && is_at_or_before(precedence, i, later->position))
+			if (later->asked_sequence > 0 && is_at_or_before(run_order, i, later->position))
 				deadlines[i] = Min(deadlines[i], later->asked_sequence);
 		}
 	}
@@ -225,7 +225,7 @@ find_deadlines(const Pipeline *pipeline, const Precedence *precedence)
 
 /* The most urgent of those that are ready and have no number; deletes wait for the others. */
 static Executable *
-choose_next(const List *waiting, const Precedence *precedence, const Bitmapset *done,
+choose_next(const List *waiting, const RunOrder *run_order, const Bitmapset *done,
 			const int64 *deadlines)
 {
 	Executable *best = NULL;
@@ -235,7 +235,7 @@ choose_next(const List *waiting, const Precedence *precedence, const Bitmapset *
 	{
 		Executable *next = lfirst(cell);
 
-		if (next->asked_sequence > 0 || !bms_is_subset(precedence->before[next->position], done))
+		if (next->asked_sequence > 0 || !bms_is_subset(run_order->before[next->position], done))
 			continue;
 		if (best == NULL || deadlines[next->position] < deadlines[best->position] ||
 			(deadlines[next->position] == deadlines[best->position] && is_delete(best) &&
@@ -266,8 +266,8 @@ lowest_asked(const List *waiting)
 void
 order_executables(Pipeline *pipeline)
 {
-	Precedence *precedence = break_loops(pipeline);
-	int64 *deadlines = find_deadlines(pipeline, precedence);
+	RunOrder *run_order = break_loops(pipeline);
+	int64 *deadlines = find_deadlines(pipeline, run_order);
 	List *waiting = list_copy(pipeline->executables);
 	List *ordered = NIL;
 	Bitmapset *done = NULL;
@@ -275,12 +275,12 @@ order_executables(Pipeline *pipeline)
 	for (int number = 1; waiting != NIL; number++)
 	{
 		Executable *asked = lowest_asked(waiting);
-		Executable *next = choose_next(waiting, precedence, done, deadlines);
+		Executable *next = choose_next(waiting, run_order, done, deadlines);
 
 		if (next == NULL || (asked != NULL && asked->asked_sequence <= number))
 		{
 			int missing =
-				bms_next_member(bms_difference(precedence->before[asked->position], done), -1);
+				bms_next_member(bms_difference(run_order->before[asked->position], done), -1);
 
 			if (missing >= 0)
 				ereport(

@@ -167,13 +167,13 @@ extern List *filled_fields(const Reference *reference);
 extern bool supplies_parents(const Executable *executable, const Reference *reference);
 
 /* order.c */
-typedef struct Precedence Precedence;
+typedef struct RunOrder RunOrder;
 
-extern Precedence *precedence_create(const Pipeline *pipeline);
+extern RunOrder *run_order_create(const Pipeline *pipeline);
 
 /* Records that one comes before the other, unless that would make a loop. */
-extern bool precede(Precedence *precedence, const Executable *first, const Executable *then);
-extern int count_preceding(const Precedence *precedence, const Executable *executable);
+extern bool precede(RunOrder *run_order, const Executable *first, const Executable *then);
+extern int count_preceding(const RunOrder *run_order, const Executable *executable);
 extern void order_executables(Pipeline *pipeline);
 
 /* cascade.c */

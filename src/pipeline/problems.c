@@ -64,39 +64,40 @@ key_text(const Executable *executable)
 	return column_list_text(field_names(executable->key));
 }
 
-typedef struct Tally
+typedef struct OffendingRows
 {
 	int64 count;
 	char *example;
-} Tally;
+} OffendingRows;
 
 static void
-keep_tally(TupleTableSlot *row, void *argument)
+keep_offending_rows(TupleTableSlot *row, void *argument)
 {
-	*(Tally *) argument =
-		(Tally){DatumGetInt64(row->tts_values[0]),
-				row->tts_isnull[1] ? NULL : TextDatumGetCString(row->tts_values[1])};
+	*(OffendingRows *) argument =
+		(OffendingRows){DatumGetInt64(row->tts_values[0]),
+						row->tts_isnull[1] ? NULL : TextDatumGetCString(row->tts_values[1])};
 }
 
-static Tally
-tally_rows(const Executable *executable, const char *example, const char *from, const char *where)
+static OffendingRows
+count_offending_rows(const Executable *executable, const char *example, const char *from,
+					 const char *where)
 {
-	Tally tally;
+	OffendingRows found;
 
 	read_joined(executable,
 				psprintf("SELECT pg_catalog.count(*), pg_catalog.min(%s COLLATE pg_catalog.\"C\") "
 						 "FROM %s WHERE %s",
 						 example, from, where),
-				keep_tally, &tally);
-	return tally;
+				keep_offending_rows, &found);
+	return found;
 }
 
-static Tally
-tally_repeats(const Executable *executable, const char *from, const List *key)
+static OffendingRows
+count_repeats(const Executable *executable, const char *from, const List *key)
 {
 	const char *parts = join_strings(key, ", ");
 
-	return tally_rows(
+	return count_offending_rows(
 		executable, "key",
 		psprintf("(SELECT pg_catalog.concat_ws(', ', %s) AS key FROM %s "
 				 "WHERE pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0 GROUP BY %s "
@@ -153,11 +154,11 @@ static void
 check_target_key(void *argument)
 {
 	Executable *executable = argument;
-	Tally repeats;
+	OffendingRows repeats;
 
 	if (executable->is_unique)
 		return;
-	repeats = tally_repeats(executable, quote_relation(executable->target),
+	repeats = count_repeats(executable, quote_relation(executable->target),
 							list_make1(key_text(executable)));
 	if (repeats.count > 0 || executable->pipeline->collects_problems)
 		report(executable, ERRCODE_CARDINALITY_VIOLATION,
@@ -173,12 +174,12 @@ check_null_values(Executable *executable, const List *fields, const char *what)
 	const RowQuery *query = row_query(executable, executable->rows->name);
 	List *tests = NIL;
 	ListCell *cell;
-	Tally nulls;
+	OffendingRows nulls;
 
 	foreach (cell, fields)
 		tests = lappend(tests, psprintf("%s IS NOT DISTINCT FROM NULL",
 										source_value(query, ((Field *) lfirst(cell))->value)));
-	nulls = tally_rows(executable, "''", query->from.data, join_strings(tests, " OR "));
+	nulls = count_offending_rows(executable, "''", query->from.data, join_strings(tests, " OR "));
 	if (nulls.count > 0)
 		report(executable, ERRCODE_NULL_VALUE_NOT_ALLOWED,
 			   psprintf("%s is NULL in %s", what, count_text(nulls.count)),
@@ -203,7 +204,7 @@ check_source_values(void *argument)
 	List *key = NIL;
 	ListCell *cell;
 	ListCell *column;
-	Tally repeats;
+	OffendingRows repeats;
 
 	forboth (cell, executable->key, column, describe_key(executable)->key)
 	{
@@ -213,7 +214,7 @@ check_source_values(void *argument)
 											: as_column_value(lfirst(column),
 															  target_value(query, field, false)));
 	}
-	repeats = tally_repeats(executable, query->from.data, key);
+	repeats = count_repeats(executable, query->from.data, key);
 	if (repeats.count > 0)
 		executable->problems =
 			lappend(executable->problems,
@@ -239,7 +240,7 @@ check_parents_of(Executable *executable, const Reference *reference)
 							 parent_is_in_target(query, reference));
 	List *inserters = NIL;
 	ListCell *cell;
-	Tally orphans;
+	OffendingRows orphans;
 
 	foreach (cell, executable->pipeline->executables)
 		if (supplies_parents(lfirst(cell), reference) && inserts_rows((Executable *) lfirst(cell)))
@@ -247,7 +248,8 @@ check_parents_of(Executable *executable, const Reference *reference)
 	if (inserters != NIL)
 		missing =
 			psprintf("%s AND NOT %s", missing, parent_is_taken(query, reference, inserters, false));
-	orphans = tally_rows(executable, reference_text(query, reference), query->from.data, missing);
+	orphans = count_offending_rows(executable, reference_text(query, reference), query->from.data,
+								   missing);
 	if (orphans.count > 0)
 		executable->problems = lappend(
 			executable->problems,

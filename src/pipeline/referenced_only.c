@@ -11,11 +11,11 @@
 #include "pg/memory.h"
 #include "pipeline/lookup.h"
 
-typedef struct Link
+typedef struct RowLink
 {
 	Size to;
 	Size next; /* the same row's next link; 0 is none */
-} Link;
+} RowLink;
 
 /* The candidate rows of all those executables, numbered in one series. */
 typedef struct RowGraph
@@ -23,7 +23,7 @@ typedef struct RowGraph
 	Size *offsets; /* by position */
 	bool *taken;
 	Size *first_link;
-	Link *links;
+	RowLink *links;
 	Size link_count;
 	Size link_capacity;
 	Size *stack; /* taken, but not yet followed */
@@ -54,7 +54,7 @@ note_link(TupleTableSlot *row, void *argument)
 	}
 	graph->link_count++;
 	reserve_array(graph->links, graph->link_capacity, graph->link_count + 1);
-	graph->links[graph->link_count] = (Link){to, graph->first_link[from]};
+	graph->links[graph->link_count] = (RowLink){to, graph->first_link[from]};
 	graph->first_link[from] = graph->link_count;
 }
 

@@ -289,8 +289,8 @@ store_counts(const Pipeline *pipeline)
 	int64 written = 0;
 	ListCell *cell;
 
-	catalog_rows("DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int",
-				 pipeline->object->id_text);
+	catalog_query("DELETE FROM hierroll.pipeline_count WHERE object_id = $1::int",
+				  pipeline->object->id_text);
 	foreach (cell, pipeline->executables)
 	{
 		const Executable *executable = lfirst(cell);
@@ -305,10 +305,10 @@ store_counts(const Pipeline *pipeline)
 
 		for (int i = 0; i < lengthof(columns); i++)
 			texts[i] = psprintf(UINT64_FORMAT, columns[i]);
-		catalog_rows("INSERT INTO hierroll.pipeline_count VALUES ($1::int, $2, "
-					 "$3::int8, $4::int8, $5::int8, $6::int8, $7::int8, $8::int8)",
-					 pipeline->object->id_text, executable->name, texts[0], texts[1], texts[2],
-					 texts[3], texts[4], texts[5]);
+		catalog_query("INSERT INTO hierroll.pipeline_count VALUES ($1::int, $2, "
+					  "$3::int8, $4::int8, $5::int8, $6::int8, $7::int8, $8::int8)",
+					  pipeline->object->id_text, executable->name, texts[0], texts[1], texts[2],
+					  texts[3], texts[4], texts[5]);
 		written += counts->inserted + counts->updated + counts->deleted;
 	}
 	return written;

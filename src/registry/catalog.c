@@ -62,7 +62,7 @@ keep_row_as_text(TupleTableSlot *row, void *argument)
 }
 
 List *
-catalog_rows_with(const char *sql, const char *const *params, int count)
+catalog_query_with(const char *sql, const char *const *params, int count)
 {
 	QueryInputs inputs = {0};
 	List *rows = NIL;

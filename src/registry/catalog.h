@@ -20,15 +20,15 @@
  * is at least one. Returns a list of rows, each an array of C strings, with NULL for a null and
  * "t" or "f" for a boolean. Like query_write, it sees all that was done before a lock was granted.
  *
- *		catalog_rows("SELECT a, b FROM hierroll.t WHERE object_id = $1::int", object->id_text)
+ *		catalog_query("SELECT a, b FROM hierroll.t WHERE object_id = $1::int", object->id_text)
  */
-#define catalog_rows(sql, ...)                                                                     \
-	catalog_rows_with(sql, (const char *[]){__VA_ARGS__},                                          \
-					  sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
+#define catalog_query(sql, ...)                                                                    \
+	catalog_query_with(sql, (const char *[]){__VA_ARGS__},                                         \
+					   sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 
-extern List *catalog_rows_with(const char *sql, const char *const *params, int count);
+extern List *catalog_query_with(const char *sql, const char *const *params, int count);
 
-/* A boolean as a parameter of catalog_rows, and from one of its rows. */
+/* A boolean as a parameter of catalog_query, and from one of its rows. */
 #define bool_text(value) ((value) ? "t" : "f")
 #define text_bool(text) ((text)[0] == 't')
 

@@ -56,18 +56,18 @@ lock_relation_named(const char *schema, const char *name)
 void
 created_relation_add(const StoredObject *object, const char *schema, const char *name)
 {
-	catalog_rows("INSERT INTO hierroll.created_relation "
-				 "VALUES ($1::int, $2, $3, $4::oid::hierroll.relation_id) "
-				 "ON CONFLICT (object_id, schema_name, relation_name) "
-				 "DO UPDATE SET relation = excluded.relation",
-				 object->id_text, schema, name, psprintf("%u", lock_relation_named(schema, name)));
+	catalog_query("INSERT INTO hierroll.created_relation "
+				  "VALUES ($1::int, $2, $3, $4::oid::hierroll.relation_id) "
+				  "ON CONFLICT (object_id, schema_name, relation_name) "
+				  "DO UPDATE SET relation = excluded.relation",
+				  object->id_text, schema, name, psprintf("%u", lock_relation_named(schema, name)));
 }
 
 /* The OIDs of those that are still there, views first. A NULL name stands for all. */
 static List *
 created_relations(const StoredObject *object, const char *schema, const char *name)
 {
-	List *rows = catalog_rows(
+	List *rows = catalog_query(
 		"SELECT c.oid FROM hierroll.created_relation r JOIN pg_class c ON c.oid = r.relation::oid "
 		"JOIN pg_namespace n ON n.oid = c.relnamespace "
 		"WHERE r.object_id = $1::int AND ($3 IS NULL OR (r.schema_name, r.relation_name) = ($2, $3)) "
@@ -88,9 +88,9 @@ created_relation_find(const StoredObject *object, const char *schema, const char
 	Oid relid = lock_relation_named(schema, name);
 
 	if (OidIsValid(relid) &&
-		catalog_rows("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
-					 "AND schema_name = $2 AND relation_name = $3 AND relation::oid = $4::oid",
-					 object->id_text, schema, name, psprintf("%u", relid)) == NIL)
+		catalog_query("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
+					  "AND schema_name = $2 AND relation_name = $3 AND relation::oid = $4::oid",
+					  object->id_text, schema, name, psprintf("%u", relid)) == NIL)
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 				errmsg("relation %s already exists", quote_relation(relid)),
 				errdetail("The %s \"%s\" did not create it, and so will not use it.",
@@ -103,7 +103,7 @@ created_relation_find(const StoredObject *object, const char *schema, const char
 static void
 notice_renamed_relations(const StoredObject *object, const char *schema, const char *name)
 {
-	List *rows = catalog_rows(
+	List *rows = catalog_query(
 		"SELECT relation::oid FROM hierroll.created_relation WHERE object_id = $1::int "
 		"AND ($3 IS NULL OR (schema_name, relation_name) = ($2, $3)) ORDER BY relation_name",
 		object->id_text, schema, name);
@@ -132,9 +132,9 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 				quote_relation(lfirst_oid(cell)));
 	advice_end(&advice);
 	notice_renamed_relations(object, schema, name);
-	catalog_rows("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
-				 "AND ($3 IS NULL OR (schema_name, relation_name) = ($2, $3))",
-				 object->id_text, schema, name);
+	catalog_query("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
+				  "AND ($3 IS NULL OR (schema_name, relation_name) = ($2, $3))",
+				  object->id_text, schema, name);
 }
 
 void

@@ -68,7 +68,7 @@ object_name_parse(const char *name)
 static List *
 objects_named(ObjectName name)
 {
-	List *rows = catalog_rows(
+	List *rows = catalog_query(
 		"SELECT id, kind, name, schema_name, owner::oid, settings FROM hierroll.stored_object "
 		"WHERE object_name = $1 AND ($2 IS NULL OR schema_name = $2) ORDER BY schema_name",
 		name.object, name.schema);
@@ -177,9 +177,9 @@ take_lock(const StoredObject *object, bool wait)
 static void
 update_state_row(const StoredObject *object)
 {
-	catalog_rows("INSERT INTO hierroll.object_state AS s VALUES ($1::int) "
-				 "ON CONFLICT (object_id) DO UPDATE SET runs = s.runs",
-				 object->id_text);
+	catalog_query("INSERT INTO hierroll.object_state AS s VALUES ($1::int) "
+				  "ON CONFLICT (object_id) DO UPDATE SET runs = s.runs",
+				  object->id_text);
 }
 
 static void
@@ -281,12 +281,12 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 		int32 id = pg_prng_uint64_range(&pg_global_prng_state, 1, PG_INT32_MAX);
 
 		added =
-			catalog_rows("INSERT INTO hierroll.stored_object "
-						 "(schema_name, object_name, name, kind, owner, settings, id) "
-						 "VALUES ($1, $2, $3, $4, $5::oid::hierroll.role_id, $6::text[], $7::int) "
-						 "ON CONFLICT DO NOTHING RETURNING id",
-						 parsed.schema, parsed.object, shown, kind_name(kind),
-						 psprintf("%u", GetUserId()), settings, psprintf("%d", id)) != NIL;
+			catalog_query("INSERT INTO hierroll.stored_object "
+						  "(schema_name, object_name, name, kind, owner, settings, id) "
+						  "VALUES ($1, $2, $3, $4, $5::oid::hierroll.role_id, $6::text[], $7::int) "
+						  "ON CONFLICT DO NOTHING RETURNING id",
+						  parsed.schema, parsed.object, shown, kind_name(kind),
+						  psprintf("%u", GetUserId()), settings, psprintf("%d", id)) != NIL;
 		if (added || replace)
 			object = find_and_lock(parsed, kind, SEARCH_PATH, false, NULL);
 		else if ((object = look_up(parsed, SEARCH_PATH)) != NULL)
@@ -297,8 +297,8 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 
 	if (!added)
 	{
-		catalog_rows("UPDATE hierroll.stored_object SET settings = $2::text[] WHERE id = $1::int",
-					 object->id_text, settings);
+		catalog_query("UPDATE hierroll.stored_object SET settings = $2::text[] WHERE id = $1::int",
+					  object->id_text, settings);
 		object->settings = settings;
 	}
 	if (existed != NULL)
@@ -310,5 +310,5 @@ void
 object_drop(const StoredObject *object)
 {
 	schedule_remove(object);
-	catalog_rows("DELETE FROM hierroll.stored_object WHERE id = $1::int", object->id_text);
+	catalog_query("DELETE FROM hierroll.stored_object WHERE id = $1::int", object->id_text);
 }

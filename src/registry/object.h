@@ -26,7 +26,7 @@ typedef enum ObjectKind
 typedef struct StoredObject
 {
 	int32 id;			 /* positive; kept by replace, and by dump and restore */
-	const char *id_text; /* the same, for catalog_rows */
+	const char *id_text; /* the same, for catalog_query */
 	ObjectKind kind;
 	const char *name; /* as its creator gave it, for messages */
 	const char *schema_name;

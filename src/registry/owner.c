@@ -172,7 +172,7 @@ hierroll_set_owner(PG_FUNCTION_ARGS)
 				errmsg("must have the rights of role \"%s\"", owner_name),
 				errhint("Ask a member of both roles, or a superuser."));
 	created_relations_set_owner(object, owner_name);
-	catalog_rows(
+	catalog_query(
 		"UPDATE hierroll.stored_object SET owner = $2::oid::hierroll.role_id WHERE id = $1::int",
 		object->id_text, psprintf("%u", owner));
 	PG_RETURN_VOID();

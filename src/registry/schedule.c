@@ -84,9 +84,9 @@ bool
 schedule_remove(const StoredObject *object)
 {
 	return cron_is_here() &&
-		   catalog_rows("SELECT cron.unschedule(jobid) FROM cron.job "
-						"WHERE database = current_database() AND starts_with(jobname, $1)",
-						psprintf("hierroll %d ", object->id)) != NIL;
+		   catalog_query("SELECT cron.unschedule(jobid) FROM cron.job "
+						 "WHERE database = current_database() AND starts_with(jobname, $1)",
+						 psprintf("hierroll %d ", object->id)) != NIL;
 }
 
 SQL_FUNCTION(hierroll_schedule);

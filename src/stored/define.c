@@ -139,9 +139,9 @@ same_table(const StoredMeasure *a, const StoredMeasure *b)
 static void
 check_target_is_free(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	if (catalog_rows("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
-					 "AND schema_name = $2 AND relation_name IN ($3, $3 || '_report')",
-					 stored->object->id_text, measure->target_schema, measure->target_name) != NIL)
+	if (catalog_query("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
+					  "AND schema_name = $2 AND relation_name IN ($3, $3 || '_report')",
+					  stored->object->id_text, measure->target_schema, measure->target_name) != NIL)
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 				errmsg("hierarchy \"%s\" already uses the name \"%s\" or \"%s_report\"",
 					   stored->object->name, measure->target_name, measure->target_name),
@@ -223,7 +223,7 @@ hierroll_drop_measure(PG_FUNCTION_ARGS)
 	saved = stored_hierarchy_enter(stored);
 	ddl_remove_measure(stored, measure);
 	owner_leave(saved);
-	catalog_rows(
+	catalog_query(
 		"DELETE FROM hierroll.stored_measure WHERE object_id = $1::int AND measure_type = $2",
 		object->id_text, type);
 	tracking_follow_definition(object);

@@ -38,8 +38,8 @@ difference_create(Oid relid, List *columns, int compared)
 		TupleDescInitEntryCollation(difference->row_type, number, column->collation);
 	}
 	TupleDescInitEntry(difference->row_type, width, "hierroll_ctid", TIDOID, -1, 0);
-	for (int flaw = 0; flaw < FLAWS; flaw++)
-		difference->rows[flaw] = tuplestore_begin_heap(false, false, row_buffer_size());
+	for (int change = 0; change < ROW_CHANGES; change++)
+		difference->rows[change] = tuplestore_begin_heap(false, false, row_buffer_size());
 	return difference;
 }
 
@@ -66,9 +66,9 @@ difference_select(const Difference *difference)
 }
 
 static void
-keep_row(Difference *difference, Flaw flaw, TableRow row)
+keep_row(Difference *difference, RowChange change, TableRow row)
 {
-	tuplestore_putvalues(difference->rows[flaw], difference->row_type, row.values, row.nulls);
+	tuplestore_putvalues(difference->rows[change], difference->row_type, row.values, row.nulls);
 }
 
 void
@@ -110,29 +110,29 @@ difference_remove(Difference *difference, TableRow stored)
 void
 difference_clear(Difference *difference)
 {
-	for (int flaw = 0; flaw < FLAWS; flaw++)
-		tuplestore_clear(difference->rows[flaw]);
+	for (int change = 0; change < ROW_CHANGES; change++)
+		tuplestore_clear(difference->rows[change]);
 }
 
 QueryInputs
-difference_rows(const Difference *difference, Flaw flaw)
+difference_rows(const Difference *difference, RowChange change)
 {
 	QueryInputs inputs = {0};
 
-	query_add_rows(&inputs, "fresh", difference->row_type, difference->rows[flaw]);
+	query_add_rows(&inputs, "fresh", difference->row_type, difference->rows[change]);
 	return inputs;
 }
 
 static char *
-mending_statement(const Difference *difference, Flaw flaw)
+applying_statement(const Difference *difference, RowChange change)
 {
 	const char *table = quote_relation(difference->relid);
 	const char *same_row = "stored.ctid OPERATOR(pg_catalog.=) fresh.hierroll_ctid";
 	const char *columns = column_list(difference, "", list_length(difference->columns));
 
-	if (flaw == ROW_EXTRA)
+	if (change == ROW_EXTRA)
 		return psprintf("DELETE FROM ONLY %s stored USING fresh WHERE %s", table, same_row);
-	if (flaw == ROW_STALE)
+	if (change == ROW_STALE)
 		return psprintf("UPDATE ONLY %s stored SET (%s) = (%s) FROM fresh WHERE %s", table,
 						column_list(difference, "", difference->compared),
 						column_list(difference, "fresh.", difference->compared), same_row);
@@ -140,10 +140,10 @@ mending_statement(const Difference *difference, Flaw flaw)
 }
 
 uint64
-difference_write(const Difference *difference, Flaw flaw)
+difference_write(const Difference *difference, RowChange change)
 {
-	uint64 rows = tuplestore_tuple_count(difference->rows[flaw]);
-	QueryInputs inputs = difference_rows(difference, flaw);
+	uint64 rows = tuplestore_tuple_count(difference->rows[change]);
+	QueryInputs inputs = difference_rows(difference, change);
 	SavedRole saved;
 
 	if (rows == 0)
@@ -151,7 +151,7 @@ difference_write(const Difference *difference, Flaw flaw)
 	saved = prefer_lookups();
 
 	/* A row that somebody else has updated since it was read has another ctid. */
-	if (query_write(mending_statement(difference, flaw), &inputs, NULL, NULL) < rows)
+	if (query_write(applying_statement(difference, change), &inputs, NULL, NULL) < rows)
 		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not write all rows of table %s", quote_relation(difference->relid)),
 				errdetail(
@@ -165,8 +165,8 @@ difference_write(const Difference *difference, Flaw flaw)
 void
 difference_end(Difference *difference)
 {
-	for (int flaw = 0; flaw < FLAWS; flaw++)
-		tuplestore_end(difference->rows[flaw]);
+	for (int change = 0; change < ROW_CHANGES; change++)
+		tuplestore_end(difference->rows[change]);
 }
 
 /*

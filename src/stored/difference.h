@@ -5,14 +5,14 @@
 #include "stored/stored_tables.h"
 
 /* In the order of writing. */
-typedef enum Flaw
+typedef enum RowChange
 {
 	ROW_EXTRA,
 	ROW_STALE,
 	ROW_MISSING
-} Flaw;
+} RowChange;
 
-#define FLAWS 3
+#define ROW_CHANGES 3
 
 /* The table's columns, and then the ctid of the stored row. */
 typedef struct TableRow
@@ -28,7 +28,7 @@ typedef struct Difference
 	int compared;  /* the later columns only identify a row, and are neither compared nor updated */
 	TupleDesc row_type;
 	TableRow fresh; /* for the caller to fill */
-	Tuplestorestate *rows[FLAWS];
+	Tuplestorestate *rows[ROW_CHANGES];
 } Difference;
 
 extern Difference *difference_create(Oid relid, List *columns, int compared);
@@ -50,11 +50,12 @@ extern void difference_remove(Difference *difference, TableRow stored);
 
 extern void difference_clear(Difference *difference);
 
-/* Offers the rows with one flaw as the relation "fresh", whose ctids are in "hierroll_ctid". */
-extern QueryInputs difference_rows(const Difference *difference, Flaw flaw);
+/* Offers the rows with one kind of change as the relation "fresh", whose ctids are in
+ * "hierroll_ctid". */
+extern QueryInputs difference_rows(const Difference *difference, RowChange change);
 
-/* Mends the rows with one flaw, and returns their number. */
-extern uint64 difference_write(const Difference *difference, Flaw flaw);
+/* Applies the changes of one kind, and returns their number. */
+extern uint64 difference_write(const Difference *difference, RowChange change);
 
 /* Releases the temporary files. */
 extern void difference_end(Difference *difference);

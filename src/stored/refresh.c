@@ -13,23 +13,23 @@
 #include "stored/refresh_plan.h"
 
 static void
-compare_in_full(const Contents *contents, Run *run)
+compare_in_full(const RefreshPlan *plan, Run *run)
 {
-	const Hierarchy *hierarchy = contents_compare(contents);
+	const Hierarchy *hierarchy = refresh_plan_compare(plan);
 
 	hierarchy_warn_if_broken(hierarchy);
 	run->nodes = hierarchy->forest->count;
 
 	/* Each measure counts the rows that pass its own filter; a table counts once. */
 	run->facts = 0;
-	for (int i = 0; i < list_length(contents->measures); i++)
+	for (int i = 0; i < list_length(plan->measures); i++)
 	{
-		const Series *series = list_nth(contents->series, i);
+		const Series *series = list_nth(plan->series, i);
 		uint64 counted = 0;
 
 		for (int j = 0; j < i; j++)
 		{
-			const Series *earlier = list_nth(contents->series, j);
+			const Series *earlier = list_nth(plan->series, j);
 
 			if (earlier->measure->facts->relid == series->measure->facts->relid)
 				counted = Max(counted, rollup_fact_count(earlier->rollup));
@@ -40,40 +40,40 @@ compare_in_full(const Contents *contents, Run *run)
 
 /* The node table loses its rows last and gains them first, so users may refer to it by keys. */
 static void
-write_tables(const Contents *contents, int public_tables, Run *run)
+write_tables(const RefreshPlan *plan, int public_tables, Run *run)
 {
-	int count = list_length(contents->tables);
+	int count = list_length(plan->tables);
 
-	for (Flaw flaw = 0; flaw < FLAWS; flaw++)
+	for (RowChange change = 0; change < ROW_CHANGES; change++)
 		for (int i = 0; i < count; i++)
 		{
-			int table = flaw == ROW_EXTRA ? count - 1 - i : i;
-			uint64 written = difference_write(list_nth(contents->tables, table), flaw);
+			int table = change == ROW_EXTRA ? count - 1 - i : i;
+			uint64 written = difference_write(list_nth(plan->tables, table), change);
 
 			if (table < public_tables)
 				run->rows_written += written;
 		}
 	if (!run->incremental)
-		node_table_index(contents->stored);
+		node_table_index(plan->stored);
 }
 
 static void
-refresh_contents(Contents *contents, bool full_refresh, Run *run)
+run_refresh(RefreshPlan *plan, bool full_refresh, Run *run)
 {
-	int public_tables = list_length(contents->tables);
-	Tracker *tracker = contents->stored->tracked ? tracker_begin(contents) : NULL;
+	int public_tables = list_length(plan->tables);
+	Tracker *tracker = plan->stored->tracked ? tracker_begin(plan) : NULL;
 
 	/* All locks are held by now, so this sees all that their earlier holders wrote. */
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
-	check_snapshot_covers(contents->sources);
+	check_snapshot_covers(plan->sources);
 
 	run->reason =
 		tracker ? tracker_follow_changes(tracker, full_refresh, run) : "changes are not tracked";
 	run->incremental = run->reason == NULL;
 	if (!run->incremental)
-		compare_in_full(contents, run);
-	write_tables(contents, public_tables, run);
+		compare_in_full(plan, run);
+	write_tables(plan, public_tables, run);
 	if (tracker != NULL)
 		tracker_end(tracker, run);
 	PopActiveSnapshot();
@@ -88,12 +88,12 @@ refresh(const StoredObject *object, const char *measure_type, bool full_refresh)
 	SavedRole saved = stored_hierarchy_enter(stored);
 
 	/* The log is consumed once, so all measures must take their share of it. */
-	Contents *contents = contents_open(stored, stored->tracked ? NULL : only);
+	RefreshPlan *plan = refresh_plan_open(stored, stored->tracked ? NULL : only);
 
-	refresh_contents(contents, full_refresh, &run);
-	contents_close(contents);
+	run_refresh(plan, full_refresh, &run);
+	refresh_plan_close(plan);
 	owner_leave(saved);
-	stored_mark_refreshed(stored, contents->measures);
+	stored_mark_refreshed(stored, plan->measures);
 	run_log_add(object, &run);
 }
 

@@ -4,7 +4,7 @@
 
 #include "stored/measure_rows.h"
 
-typedef struct Contents
+typedef struct RefreshPlan
 {
 	StoredHierarchy *stored;
 	List *measures; /* of StoredMeasure: those wanted */
@@ -12,20 +12,20 @@ typedef struct Contents
 	List *sources;	/* the OIDs of all that is read */
 	Difference *node_table;
 	List *tables; /* of Difference: the node table, and then those of the series */
-} Contents;
+} RefreshPlan;
 
 /*
  * Checks the definition with all its measures, or with one, and finds and locks its sources and
  * tables. Call it as the owner, in a job context.
  */
-extern Contents *contents_open(StoredHierarchy *stored, StoredMeasure *only);
+extern RefreshPlan *refresh_plan_open(StoredHierarchy *stored, StoredMeasure *only);
 
 /* Returns the table, adding it if it is new. It has the columns of a summary or target. */
-extern Difference *contents_measure_table(Contents *contents, Oid relid, List *columns);
+extern Difference *refresh_plan_measure_table(RefreshPlan *plan, Oid relid, List *columns);
 
 /* Calculates everything under the active snapshot, and fills the tables' differences. */
-extern Hierarchy *contents_compare(const Contents *contents);
+extern Hierarchy *refresh_plan_compare(const RefreshPlan *plan);
 
-extern void contents_close(const Contents *contents);
+extern void refresh_plan_close(const RefreshPlan *plan);
 
 #endif

@@ -38,9 +38,9 @@ measure_from_row(char **row)
 StoredHierarchy *
 stored_hierarchy_load(const StoredObject *object)
 {
-	List *rows = catalog_rows("SELECT " HIERARCHY_COLUMNS ", tracked "
-							  "FROM hierroll.stored_hierarchy WHERE object_id = $1::int",
-							  object->id_text);
+	List *rows = catalog_query("SELECT " HIERARCHY_COLUMNS ", tracked "
+							   "FROM hierroll.stored_hierarchy WHERE object_id = $1::int",
+							   object->id_text);
 	StoredHierarchy *stored = palloc(sizeof(StoredHierarchy));
 	char **row;
 	ListCell *cell;
@@ -68,10 +68,10 @@ stored_hierarchy_load(const StoredObject *object)
 								.apply_policies = text_bool(row[14]),
 								.tracked = text_bool(row[15])};
 
-	rows = catalog_rows("SELECT " MEASURE_COLUMNS
-						", refreshed_at IS NOT NULL FROM hierroll.stored_measure "
-						"WHERE object_id = $1::int ORDER BY measure_type",
-						object->id_text);
+	rows = catalog_query("SELECT " MEASURE_COLUMNS
+						 ", refreshed_at IS NOT NULL FROM hierroll.stored_measure "
+						 "WHERE object_id = $1::int ORDER BY measure_type",
+						 object->id_text);
 	foreach (cell, rows)
 		stored->measures = lappend(stored->measures, measure_from_row(lfirst(cell)));
 	return stored;
@@ -116,16 +116,17 @@ stored_hierarchy_save(const StoredHierarchy *stored)
 #define HIERARCHY_VALUES                                                                           \
 	"$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13::bool, $14::int, $15, $16::bool"
 
-	catalog_rows("INSERT INTO hierroll.stored_hierarchy (object_id, " HIERARCHY_COLUMNS ") "
-				 "VALUES ($1::int, " HIERARCHY_VALUES ") ON CONFLICT (object_id) DO UPDATE "
-				 "SET (" HIERARCHY_COLUMNS ") = (" HIERARCHY_VALUES "), refreshed_at = NULL",
-				 stored->object->id_text, stored->nodes, spec->id, spec->parent, stored->label,
-				 spec->path_to_root, spec->separator, spec->node_filter, stored->edges,
-				 spec->edge_child, spec->edge_parent, spec->edge_filter,
-				 bool_text(spec->several_parents), psprintf("%d", stored->levels),
-				 stored->attributes, bool_text(stored->apply_policies));
-	catalog_rows("UPDATE hierroll.stored_measure SET refreshed_at = NULL WHERE object_id = $1::int",
-				 stored->object->id_text);
+	catalog_query("INSERT INTO hierroll.stored_hierarchy (object_id, " HIERARCHY_COLUMNS ") "
+				  "VALUES ($1::int, " HIERARCHY_VALUES ") ON CONFLICT (object_id) DO UPDATE "
+				  "SET (" HIERARCHY_COLUMNS ") = (" HIERARCHY_VALUES "), refreshed_at = NULL",
+				  stored->object->id_text, stored->nodes, spec->id, spec->parent, stored->label,
+				  spec->path_to_root, spec->separator, spec->node_filter, stored->edges,
+				  spec->edge_child, spec->edge_parent, spec->edge_filter,
+				  bool_text(spec->several_parents), psprintf("%d", stored->levels),
+				  stored->attributes, bool_text(stored->apply_policies));
+	catalog_query(
+		"UPDATE hierroll.stored_measure SET refreshed_at = NULL WHERE object_id = $1::int",
+		stored->object->id_text);
 }
 
 void
@@ -135,13 +136,13 @@ stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure)
 
 #define MEASURE_VALUES "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14"
 
-	catalog_rows("INSERT INTO hierroll.stored_measure (object_id, " MEASURE_COLUMNS ") "
-				 "VALUES ($1::int, " MEASURE_VALUES
-				 ") ON CONFLICT (object_id, measure_type) DO UPDATE "
-				 "SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES "), refreshed_at = NULL",
-				 stored->object->id_text, measure->type, measure->facts, spec->value, spec->links,
-				 spec->link_to, spec->aggregate, spec->fact_filter, spec->fact_id, measure->unit,
-				 spec->group_by, measure->target_schema, measure->target_name, spec->weight);
+	catalog_query("INSERT INTO hierroll.stored_measure (object_id, " MEASURE_COLUMNS ") "
+				  "VALUES ($1::int, " MEASURE_VALUES
+				  ") ON CONFLICT (object_id, measure_type) DO UPDATE "
+				  "SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES "), refreshed_at = NULL",
+				  stored->object->id_text, measure->type, measure->facts, spec->value, spec->links,
+				  spec->link_to, spec->aggregate, spec->fact_filter, spec->fact_id, measure->unit,
+				  spec->group_by, measure->target_schema, measure->target_name, spec->weight);
 }
 
 void
@@ -149,11 +150,11 @@ stored_mark_refreshed(const StoredHierarchy *stored, const List *measures)
 {
 	ListCell *cell;
 
-	catalog_rows("UPDATE hierroll.stored_hierarchy SET refreshed_at = statement_timestamp() "
-				 "WHERE object_id = $1::int",
-				 stored->object->id_text);
+	catalog_query("UPDATE hierroll.stored_hierarchy SET refreshed_at = statement_timestamp() "
+				  "WHERE object_id = $1::int",
+				  stored->object->id_text);
 	foreach (cell, measures)
-		catalog_rows("UPDATE hierroll.stored_measure SET refreshed_at = statement_timestamp() "
-					 "WHERE object_id = $1::int AND measure_type = $2",
-					 stored->object->id_text, ((StoredMeasure *) lfirst(cell))->type);
+		catalog_query("UPDATE hierroll.stored_measure SET refreshed_at = statement_timestamp() "
+					  "WHERE object_id = $1::int AND measure_type = $2",
+					  stored->object->id_text, ((StoredMeasure *) lfirst(cell))->type);
 }

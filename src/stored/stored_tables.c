@@ -168,11 +168,11 @@ created_columns_from(const StoredHierarchy *stored, Oid relid, int first, bool m
 {
 	List *present = relation_columns(relid);
 	List *rows =
-		catalog_rows("SELECT column_name FROM hierroll.created_column "
-					 "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3 "
-					 "AND position >= $4::int ORDER BY position",
-					 stored->object->id_text, get_namespace_name(get_rel_namespace(relid)),
-					 get_rel_name(relid), psprintf("%d", first));
+		catalog_query("SELECT column_name FROM hierroll.created_column "
+					  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3 "
+					  "AND position >= $4::int ORDER BY position",
+					  stored->object->id_text, get_namespace_name(get_rel_namespace(relid)),
+					  get_rel_name(relid), psprintf("%d", first));
 	List *columns = NIL;
 	ListCell *cell;
 
@@ -268,10 +268,10 @@ node_table_index(const StoredHierarchy *stored)
 {
 	Oid relid = node_table_find(stored);
 
-	if (catalog_rows("SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid "
-					 "JOIN pg_am a ON a.oid = c.relam "
-					 "WHERE i.indrelid = $1::oid AND i.indkey[0] = $2::int AND a.amname = 'gin'",
-					 psprintf("%u", relid), psprintf("%d", get_attnum(relid, "ancestors"))) == NIL)
+	if (catalog_query("SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid "
+					  "JOIN pg_am a ON a.oid = c.relam "
+					  "WHERE i.indrelid = $1::oid AND i.indkey[0] = $2::int AND a.amname = 'gin'",
+					  psprintf("%u", relid), psprintf("%d", get_attnum(relid, "ancestors"))) == NIL)
 		run_ddl("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
 				quote_relation(relid));
 }

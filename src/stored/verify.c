@@ -9,7 +9,7 @@
 #include "pg/snapshot.h"
 #include "stored/refresh_plan.h"
 
-static const char *const flaw_names[FLAWS] = {"extra", "stale", "missing"};
+static const char *const change_names[ROW_CHANGES] = {"extra", "stale", "missing"};
 
 static void
 return_row(TupleTableSlot *row, void *argument)
@@ -20,9 +20,10 @@ return_row(TupleTableSlot *row, void *argument)
 }
 
 static void
-return_flawed_rows(const Difference *table, bool has_measures, Flaw flaw, ReturnSetInfo *result)
+return_changed_rows(const Difference *table, bool has_measures, RowChange change,
+					ReturnSetInfo *result)
 {
-	QueryInputs inputs = difference_rows(table, flaw);
+	QueryInputs inputs = difference_rows(table, change);
 	const char *fresh = "pg_catalog.to_jsonb(fresh.*) OPERATOR(pg_catalog.-) 'hierroll_ctid'";
 
 	query_read(psprintf("SELECT %u::pg_catalog.regclass, '%s'::pg_catalog.text, "
@@ -30,9 +31,9 @@ return_flawed_rows(const Difference *table, bool has_measures, Flaw flaw, Return
 						"pg_catalog.to_jsonb(stored.*) OPERATOR(pg_catalog.-) 'ctid', "
 						"(%s)::pg_catalog.jsonb FROM fresh LEFT JOIN (%s) stored "
 						"ON stored.ctid OPERATOR(pg_catalog.=) fresh.hierroll_ctid",
-						table->relid, flaw_names[flaw],
+						table->relid, change_names[change],
 						has_measures ? "fresh.measure_type" : "NULL",
-						flaw == ROW_EXTRA ? "NULL" : fresh, difference_select(table)),
+						change == ROW_EXTRA ? "NULL" : fresh, difference_select(table)),
 			   &inputs, "returning rows", return_row, result);
 }
 
@@ -41,20 +42,20 @@ verify(const char *name, ReturnSetInfo *result)
 {
 	StoredHierarchy *stored = stored_hierarchy_load(object_find(name, KIND_HIERARCHY));
 	SavedRole saved = stored_hierarchy_enter(stored);
-	const Contents *contents = contents_open(stored, NULL);
+	const RefreshPlan *plan = refresh_plan_open(stored, NULL);
 	ListCell *cell;
 
-	check_snapshot_covers(contents->sources);
-	contents_compare(contents);
-	foreach (cell, contents->tables)
+	check_snapshot_covers(plan->sources);
+	refresh_plan_compare(plan);
+	foreach (cell, plan->tables)
 	{
 		const Difference *table = lfirst(cell);
 
-		for (Flaw flaw = 0; flaw < FLAWS; flaw++)
-			if (tuplestore_tuple_count(table->rows[flaw]) > 0)
-				return_flawed_rows(table, table != contents->node_table, flaw, result);
+		for (RowChange change = 0; change < ROW_CHANGES; change++)
+			if (tuplestore_tuple_count(table->rows[change]) > 0)
+				return_changed_rows(table, table != plan->node_table, change, result);
 	}
-	contents_close(contents);
+	refresh_plan_close(plan);
 	owner_leave(saved);
 }
 

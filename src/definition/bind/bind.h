@@ -16,8 +16,8 @@ typedef struct Binding
 {
 	Graph *graph;
 	BindMode mode;
-	const Catalog *sources;
-	const Catalog *targets;
+	const TableSearch *sources;
+	const TableSearch *targets;
 	const Doc *values; /* of the variables */
 
 	QueryInputs inputs; /* the parameters */

@@ -259,41 +259,41 @@ add_recurrence(Layers *layers)
 }
 
 /* What a field must wait for. */
-typedef struct Needs
+typedef struct Prerequisites
 {
 	List *siblings; /* their indexes */
 	bool is_recurrence;
 	bool multiplies_rows;
-} Needs;
+} Prerequisites;
 
-static Needs
-find_needs(const Layers *layers, int index)
+static Prerequisites
+find_prerequisites(const Layers *layers, int index)
 {
 	FormulaUses uses = {0};
-	Needs needs = {0};
+	Prerequisites prerequisites = {0};
 	ListCell *cell;
 
 	formula_collect_uses(field_at(layers, index)->formula, &uses);
-	needs.multiplies_rows = uses.multiplies_rows;
+	prerequisites.multiplies_rows = uses.multiplies_rows;
 	foreach (cell, uses.fields)
 	{
 		int sibling = sibling_behind(layers, index, lfirst(cell));
 
 		if (sibling == index)
-			needs.is_recurrence |= layers->compute->is_relative &&
-								   find_string(uses.previous_fields, lfirst(cell)) >= 0;
+			prerequisites.is_recurrence |= layers->compute->is_relative &&
+										   find_string(uses.previous_fields, lfirst(cell)) >= 0;
 		else if (sibling >= 0)
-			needs.siblings = lappend_int(needs.siblings, sibling);
+			prerequisites.siblings = lappend_int(prerequisites.siblings, sibling);
 	}
-	return needs;
+	return prerequisites;
 }
 
 static bool
-is_ready(const Layers *layers, const Needs *needs)
+is_ready(const Layers *layers, const Prerequisites *prerequisites)
 {
 	ListCell *cell;
 
-	foreach (cell, needs->siblings)
+	foreach (cell, prerequisites->siblings)
 		if (layers->positions[lfirst_int(cell)] < 0)
 			return false;
 	return true;
@@ -372,7 +372,7 @@ bind_compute(Binding *binding, Select *input)
 	const ComputeStep *compute = &binding->step->compute;
 	int count = list_length(compute->fields);
 	Layers layers = {.compute = compute, .input = input, .below = input};
-	Needs *needs = palloc(count * sizeof(Needs));
+	Prerequisites *prerequisites = palloc(count * sizeof(Prerequisites));
 	int done = 0;
 
 	if (count > MAX_NODE_FIELDS)
@@ -384,7 +384,7 @@ bind_compute(Binding *binding, Select *input)
 	for (int i = 0; i < count; i++)
 	{
 		layers.positions[i] = -1;
-		needs[i] = find_needs(&layers, i);
+		prerequisites[i] = find_prerequisites(&layers, i);
 	}
 	if (compute->is_relative)
 		number_rows(&layers);
@@ -398,9 +398,9 @@ bind_compute(Binding *binding, Select *input)
 		for (int i = 0; i < count; i++)
 			if (layers.positions[i] >= 0)
 				continue;
-			else if (!is_ready(&layers, &needs[i]))
+			else if (!is_ready(&layers, &prerequisites[i]))
 				waiting = waiting < 0 ? i : waiting;
-			else if (needs[i].is_recurrence || needs[i].multiplies_rows)
+			else if (prerequisites[i].is_recurrence || prerequisites[i].multiplies_rows)
 				alone = i;
 			else
 				ready = lappend_int(ready, i);
@@ -408,7 +408,7 @@ bind_compute(Binding *binding, Select *input)
 		if (ready != NIL || count == 0)
 			add_layer(&layers, ready);
 		else if ((layers.current = alone) >= 0)
-			(needs[alone].is_recurrence ? add_recurrence : add_multiplying_layer)(&layers);
+			(prerequisites[alone].is_recurrence ? add_recurrence : add_multiplying_layer)(&layers);
 		else
 			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
 					errmsg("%s depends on fields that read each other",

@@ -19,14 +19,14 @@ typedef struct Reached
 {
 	const char *path; /* "Account.Owner" */
 	const char *alias;
-	Table table;
-	Reference reference; /* the last of the path */
+	FoundTable table;
+	Relationship reference; /* the last of the path */
 	const struct Reached *child;
 	List *columns; /* of quoted names */
 } Reached;
 
 static const char *
-read_column(Reached *reached, const TableColumn *column)
+read_column(Reached *reached, const FoundColumn *column)
 {
 	const char *quoted = quote_identifier(column->name);
 
@@ -56,7 +56,7 @@ reach_parent(List **tables, Reached *child, const char *path, const char *relati
 	parent->path = path;
 	parent->alias = psprintf("t%d", list_length(*tables));
 	parent->reference =
-		reference_require(child->table, table_follow(child->table, relationship, NULL), place);
+		relationship_require(child->table, table_follow(child->table, relationship, NULL), place);
 	parent->table = parent->reference.parent;
 	parent->child = child;
 	read_column(child, parent->reference.column);
@@ -85,8 +85,8 @@ parent_rows(const Reached *parent)
 static char *
 join_condition(const Reached *parent)
 {
-	const TableColumn *column = parent->reference.column;
-	const TableColumn *key = parent->reference.key;
+	const FoundColumn *column = parent->reference.column;
+	const FoundColumn *key = parent->reference.key;
 	const char *left = psprintf("%s.%s", parent->child->alias, quote_identifier(column->name));
 	const char *right = psprintf("%s.%s", parent->alias, quote_identifier(key->name));
 
@@ -136,7 +136,7 @@ undeclared_type(const SourceField *field, Oid column_type)
 }
 
 static SqlValue
-type_column(const char *sql, const TableColumn *column, const SourceField *field, const char *place)
+type_column(const char *sql, const FoundColumn *column, const SourceField *field, const char *place)
 {
 	Declaration declared = field->declared;
 	bool is_integer = is_integer_type(column->type);
@@ -163,7 +163,7 @@ read_field(List **tables, const SourceField *field, const Step *step)
 	const char *place = step_place(step, NULL);
 	Reached *reached = linitial(*tables);
 	const char *rest = field->name;
-	const TableColumn *column;
+	const FoundColumn *column;
 	const char *dot;
 	SqlValue value;
 
@@ -199,7 +199,7 @@ plain_field(const char *name)
 
 /* Those that the step lists, or else all of a dataset's. */
 static List *
-listed_fields(const SourceStep *source, Table table, List **system_fields)
+listed_fields(const SourceStep *source, FoundTable table, List **system_fields)
 {
 	List *columns = source->fields ? NIL : table_columns(table.relid);
 	List *fields = list_copy(source->fields);
@@ -207,7 +207,7 @@ listed_fields(const SourceStep *source, Table table, List **system_fields)
 
 	foreach (cell, columns)
 	{
-		DatasetField stored = dataset_field(table.relid, ((TableColumn *) lfirst(cell))->number);
+		DatasetField stored = dataset_field(table.relid, ((FoundColumn *) lfirst(cell))->number);
 		SourceField *field = plain_field(stored.name);
 
 		field->calendar = stored.calendar;

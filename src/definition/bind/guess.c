@@ -9,11 +9,11 @@
  */
 #define MAX_PASSES 8
 
-typedef struct Field
+typedef struct GuessedField
 {
 	const char *name;
 	ValueType *type; /* shared by all the fields that hold one value */
-} Field;
+} GuessedField;
 
 struct Guesses
 {
@@ -27,17 +27,17 @@ find_type(const List *fields, const char *name)
 {
 	CHECK_FOR_INTERRUPTS();
 	for (int i = list_length(fields) - 1; i >= 0; i--)
-		if (strcmp(((Field *) list_nth(fields, i))->name, name) == 0)
-			return ((Field *) list_nth(fields, i))->type;
+		if (strcmp(((GuessedField *) list_nth(fields, i))->name, name) == 0)
+			return ((GuessedField *) list_nth(fields, i))->type;
 	return NULL;
 }
 
 static List *
 add_alias(List *fields, const char *name, ValueType *type)
 {
-	Field *field = palloc(sizeof(Field));
+	GuessedField *field = palloc(sizeof(GuessedField));
 
-	*field = (Field){name, type};
+	*field = (GuessedField){name, type};
 	return type != NULL ? lappend(fields, field) : fields;
 }
 
@@ -89,7 +89,7 @@ step_fields(const Guesses *guesses, const Step *step)
 	}
 	for (int i = 1; step->kind == STEP_APPEND && i < list_length(step->inputs); i++)
 		foreach (cell, input_fields(guesses, step, i))
-			if (find_type(fields, ((Field *) lfirst(cell))->name) == NULL)
+			if (find_type(fields, ((GuessedField *) lfirst(cell))->name) == NULL)
 				fields = lappend(fields, lfirst(cell));
 	return fields;
 }
@@ -165,8 +165,9 @@ note_uses(Guesses *guesses, const Step *step)
 					   find_type(input_fields(guesses, step, 1), lfirst(other)));
 	for (int i = 1; step->kind == STEP_APPEND && i < list_length(step->inputs); i++)
 		foreach (cell, guesses->fields[step->number])
-			note_alike(guesses, ((Field *) lfirst(cell))->type,
-					   find_type(input_fields(guesses, step, i), ((Field *) lfirst(cell))->name));
+			note_alike(
+				guesses, ((GuessedField *) lfirst(cell))->type,
+				find_type(input_fields(guesses, step, i), ((GuessedField *) lfirst(cell))->name));
 }
 
 Guesses *

@@ -57,7 +57,7 @@ check_mapping(Graph *graph, const Doc *mapping)
 {
 	List *sought = NIL;
 	List *unused = NIL;
-	Catalog dry = {
+	TableSearch dry = {
 		.schemas = list_make1(""), .mapping = mapping, .graph = graph, .sought = &sought};
 	ListCell *cell;
 

@@ -15,8 +15,8 @@ typedef struct Needs
 } Needs;
 
 static void
-need_field(const Needs *needs, const char *role, Table table, const char *field,
-		   const TableColumn *column, ValueType type)
+need_field(const Needs *needs, const char *role, FoundTable table, const char *field,
+		   const FoundColumn *column, ValueType type)
 {
 	if (type == VALUE_UNKNOWN && column != NULL)
 		type = operand_from_column("NULL", column->type).type;
@@ -24,11 +24,11 @@ need_field(const Needs *needs, const char *role, Table table, const char *field,
 		needs->visitor(&(Need){role, table, field, column, type}, needs->argument);
 }
 
-static Table
-need_reference(const Needs *needs, const char *role, Table table, const char *relationship,
+static FoundTable
+need_reference(const Needs *needs, const char *role, FoundTable table, const char *relationship,
 			   const char *object)
 {
-	Reference reference = table_follow(table, relationship, object);
+	Relationship reference = table_follow(table, relationship, object);
 
 	need_field(needs, role, table, reference.field, reference.column, VALUE_TEXT);
 	need_field(needs, "read", reference.parent, "Id", reference.key, VALUE_TEXT);
@@ -36,9 +36,9 @@ need_reference(const Needs *needs, const char *role, Table table, const char *re
 }
 
 static void
-need_path(const Needs *needs, Table table, const char *path, ValueType type, ValueType guess)
+need_path(const Needs *needs, FoundTable table, const char *path, ValueType type, ValueType guess)
 {
-	const TableColumn *column;
+	const FoundColumn *column;
 	const char *dot;
 
 	while ((column = table_find_column(table, path)) == NULL && (dot = strchr(path, '.')) != NULL)
@@ -53,7 +53,7 @@ need_path(const Needs *needs, Table table, const char *path, ValueType type, Val
 static void
 need_source(const Needs *needs, const Definition *definition, const Step *step)
 {
-	Table table = table_of_source(&definition->sources, &definition->targets, step);
+	FoundTable table = table_of_source(&definition->sources, &definition->targets, step);
 	FormulaUses uses = {0};
 	ListCell *cell;
 
@@ -74,16 +74,16 @@ need_source(const Needs *needs, const Definition *definition, const Step *step)
 
 /* `rows` is NULL if the types cannot be known without tables. */
 static void
-need_target(const Needs *needs, const Catalog *targets, const Step *step, const Select *rows)
+need_target(const Needs *needs, const TableSearch *targets, const Step *step, const Select *rows)
 {
-	Table table = table_find(targets, step->write.object);
+	FoundTable table = table_find(targets, step->write.object);
 	ListCell *cell;
 
 	foreach (cell, step->write.fields)
 	{
 		const WriteField *field = lfirst(cell);
 		const Column *value = rows ? list_nth(rows->columns, foreach_current_index(cell)) : NULL;
-		Table holder =
+		FoundTable holder =
 			field->relationship
 				? need_reference(needs, "write", table, field->relationship, field->parent_object)
 				: table;
@@ -115,7 +115,7 @@ visit_needs(const Definition *definition, NeedVisitor visitor, void *argument)
 			const RangeVar *name = dataset_table_name(&definition->targets, step);
 			Oid relid = get_relname_relid(name->relname, get_namespace_oid(name->schemaname, true));
 
-			need_field(&needs, "write", (Table){NULL, step->dataset.name, relid}, NULL, NULL,
+			need_field(&needs, "write", (FoundTable){NULL, step->dataset.name, relid}, NULL, NULL,
 					   VALUE_UNKNOWN);
 		}
 	}

@@ -7,9 +7,9 @@
 typedef struct Need
 {
 	const char *role; /* "read" or "write" */
-	Table table;
+	FoundTable table;
 	const char *field;		   /* NULL for a whole dataset */
-	const TableColumn *column; /* NULL if it was not found */
+	const FoundColumn *column; /* NULL if it was not found */
 	ValueType type;
 } Need;
 

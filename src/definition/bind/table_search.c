@@ -58,15 +58,15 @@ names_are_alike(const char *a, const char *b)
 }
 
 const char *
-mapped_name(const Catalog *catalog, const char *key)
+mapped_name(const TableSearch *catalog, const char *key)
 {
 	if (catalog->sought != NULL)
 		*catalog->sought = lappend(*catalog->sought, unconstify(char *, key));
 	return doc_text(catalog->mapping, key);
 }
 
-const Catalog *
-catalog_for_dataset(const Catalog *catalog, const char *name)
+const TableSearch *
+catalog_for_dataset(const TableSearch *catalog, const char *name)
 {
 	ListCell *cell;
 
@@ -80,7 +80,7 @@ catalog_for_dataset(const Catalog *catalog, const char *name)
 
 		if (object != NULL && pg_strcasecmp(object, name) == 0)
 		{
-			Catalog *unmapped = palloc(sizeof(Catalog));
+			TableSearch *unmapped = palloc(sizeof(TableSearch));
 
 			*unmapped = *catalog;
 			unmapped->mapping = NULL;
@@ -138,7 +138,7 @@ find_in_schema(const char *schema_name, const char *name, const List *skipped)
 }
 
 static Oid
-find_relation(const Catalog *catalog, const char *object, const List *skipped)
+find_relation(const TableSearch *catalog, const char *object, const List *skipped)
 {
 	const char *mapped = mapped_name(catalog, object);
 	List *schemas = catalog->schemas;
@@ -160,8 +160,8 @@ find_relation(const Catalog *catalog, const char *object, const List *skipped)
 	return relid;
 }
 
-static Table
-find_and_lock(const Catalog *catalog, const char *object, const List *skipped)
+static FoundTable
+find_and_lock(const TableSearch *catalog, const char *object, const List *skipped)
 {
 	uint64 changes;
 	Oid relid;
@@ -174,22 +174,22 @@ find_and_lock(const Catalog *catalog, const char *object, const List *skipped)
 		if (OidIsValid(relid))
 			LockRelationOid(relid, AccessShareLock);
 	} while (changes != SharedInvalidMessageCounter);
-	return (Table){catalog, object, relid};
+	return (FoundTable){catalog, object, relid};
 }
 
-Table
-table_find(const Catalog *catalog, const char *object)
+FoundTable
+table_find(const TableSearch *catalog, const char *object)
 {
-	Table table = find_and_lock(catalog, object, catalog->all_datasets);
+	FoundTable table = find_and_lock(catalog, object, catalog->all_datasets);
 
 	return OidIsValid(table.relid) ? table : find_and_lock(catalog, object, catalog->own_datasets);
 }
 
-Table
-table_of_source(const Catalog *sources, const Catalog *targets, const Step *step)
+FoundTable
+table_of_source(const TableSearch *sources, const TableSearch *targets, const Step *step)
 {
 	const SourceStep *source = &step->source;
-	Table table;
+	FoundTable table;
 
 	if (source->is_file && mapped_name(sources, source->object) == NULL &&
 		mapped_name(sources, step->name) != NULL)
@@ -202,12 +202,12 @@ table_of_source(const Catalog *sources, const Catalog *targets, const Step *step
 			   : find_and_lock(catalog_for_dataset(sources, source->object), source->object, NIL);
 }
 
-static TableColumn *
+static FoundColumn *
 describe_column(const FormData_pg_attribute *attribute)
 {
-	TableColumn *column = palloc(sizeof(TableColumn));
+	FoundColumn *column = palloc(sizeof(FoundColumn));
 
-	*column = (TableColumn){pstrdup(NameStr(attribute->attname)),
+	*column = (FoundColumn){pstrdup(NameStr(attribute->attname)),
 							attribute->attnum,
 							getBaseType(attribute->atttypid),
 							get_typtype(attribute->atttypid) == TYPTYPE_DOMAIN,
@@ -230,17 +230,17 @@ table_columns(Oid relid)
 }
 
 static const char *
-mapped_column(Table table, const char *field)
+mapped_column(FoundTable table, const char *field)
 {
 	return mapped_name(table.catalog, psprintf("%s.%s", table.object, field));
 }
 
-const TableColumn *
-table_find_column(Table table, const char *field)
+const FoundColumn *
+table_find_column(FoundTable table, const char *field)
 {
 	const char *mapped = mapped_column(table, field);
 	const char *name = short_name(mapped ? mapped : field);
-	TableColumn *found = NULL;
+	FoundColumn *found = NULL;
 	AttrNumber exact;
 	Relation relation;
 
@@ -271,7 +271,7 @@ table_find_column(Table table, const char *field)
 
 /* "Owner" may lead to the table that the mapping calls "User", and so to its mapped fields. */
 static const char *
-object_of_relation(const Catalog *catalog, Oid relid, const char *otherwise)
+object_of_relation(const TableSearch *catalog, Oid relid, const char *otherwise)
 {
 	List *tried = NIL;
 	ListCell *cell;
@@ -292,7 +292,7 @@ object_of_relation(const Catalog *catalog, Oid relid, const char *otherwise)
 
 /* The column's own foreign key, which has no columns if there is none. */
 static ForeignKeyCacheInfo
-find_foreign_key(Oid relid, const TableColumn *column)
+find_foreign_key(Oid relid, const FoundColumn *column)
 {
 	Relation relation = relation_open(relid, AccessShareLock);
 	ForeignKeyCacheInfo found = {0};
@@ -313,13 +313,13 @@ find_foreign_key(Oid relid, const TableColumn *column)
 }
 
 bool
-column_refers(Oid relid, const TableColumn *column)
+column_refers(Oid relid, const FoundColumn *column)
 {
 	return find_foreign_key(relid, column).nkeys > 0;
 }
 
 static bool
-follow_foreign_key(Table table, Reference *reference, const char *object)
+follow_foreign_key(FoundTable table, Relationship *reference, const char *object)
 {
 	ForeignKeyCacheInfo found = find_foreign_key(table.relid, reference->column);
 	Relation relation;
@@ -327,7 +327,7 @@ follow_foreign_key(Table table, Reference *reference, const char *object)
 	if (found.nkeys == 0)
 		return false;
 
-	reference->parent = (Table){
+	reference->parent = (FoundTable){
 		table.catalog, object_of_relation(table.catalog, found.confrelid, object), found.confrelid};
 	relation = relation_open(found.confrelid, AccessShareLock);
 	reference->key = describe_column(TupleDescAttr(relation->rd_att, found.confkey[0] - 1));
@@ -335,15 +335,15 @@ follow_foreign_key(Table table, Reference *reference, const char *object)
 	return true;
 }
 
-Reference
-table_follow(Table table, const char *relationship, const char *object)
+Relationship
+table_follow(FoundTable table, const char *relationship, const char *object)
 {
 	int stem = (int) strlen(relationship) - strlen("__r");
 	bool is_custom = stem > 0 && (pg_strcasecmp(relationship + stem, "__r") == 0 ||
 								  pg_strcasecmp(relationship + stem, "__c") == 0);
 	const char *path = psprintf("%s.%s", table.object, relationship);
-	Reference reference = {.field = is_custom ? psprintf("%.*s__c", stem, relationship)
-											  : psprintf("%sId", relationship)};
+	Relationship reference = {.field = is_custom ? psprintf("%.*s__c", stem, relationship)
+												 : psprintf("%sId", relationship)};
 
 	if (mapped_name(table.catalog, path) != NULL && strcmp(relationship, reference.field) != 0)
 		object = path;
@@ -361,8 +361,8 @@ table_follow(Table table, const char *relationship, const char *object)
 	return reference;
 }
 
-Table
-table_require(Table table, const char *place)
+FoundTable
+table_require(FoundTable table, const char *place)
 {
 	const char *mapped = mapped_name(table.catalog, table.object);
 
@@ -378,10 +378,10 @@ table_require(Table table, const char *place)
 	return table;
 }
 
-const TableColumn *
-table_require_column(Table table, const char *field, const char *place)
+const FoundColumn *
+table_require_column(FoundTable table, const char *field, const char *place)
 {
-	const TableColumn *column = table_find_column(table, field);
+	const FoundColumn *column = table_find_column(table, field);
 	const char *mapped = mapped_column(table, field);
 
 	if (column == NULL)
@@ -395,8 +395,8 @@ table_require_column(Table table, const char *field, const char *place)
 	return column;
 }
 
-Reference
-reference_require(Table table, Reference reference, const char *place)
+Relationship
+relationship_require(FoundTable table, Relationship reference, const char *place)
 {
 	table_require_column(table, reference.field, place);
 	if (reference.key == NULL)
@@ -405,7 +405,7 @@ reference_require(Table table, Reference reference, const char *place)
 }
 
 bool
-column_is_unique(Oid relid, const TableColumn *column)
+column_is_unique(Oid relid, const FoundColumn *column)
 {
 	Relation relation = relation_open(relid, AccessShareLock);
 	bool has_heirs =

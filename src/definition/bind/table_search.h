@@ -11,7 +11,7 @@
 #include "definition/read/document.h"
 
 /* Where to look. */
-typedef struct Catalog
+typedef struct TableSearch
 {
 	List *schemas; /* their names, in order */
 	const Doc *mapping;
@@ -20,16 +20,16 @@ typedef struct Catalog
 	List *own_datasets;	  /* OIDs */
 	List *all_datasets;
 	List **sought; /* if set, no table is found, and this collects the keys sought in the mapping */
-} Catalog;
+} TableSearch;
 
-typedef struct Table
+typedef struct FoundTable
 {
-	const Catalog *catalog;
+	const TableSearch *catalog;
 	const char *object; /* as the document names it */
 	Oid relid;			/* invalid if it was not found */
-} Table;
+} FoundTable;
 
-typedef struct TableColumn
+typedef struct FoundColumn
 {
 	const char *name;
 	AttrNumber number;
@@ -37,16 +37,16 @@ typedef struct TableColumn
 	bool is_domain;
 	Oid collation;
 	bool fills_itself; /* by a default, an identity or a generated value */
-} TableColumn;
+} FoundColumn;
 
 /* A way from one table to its parent. The columns are NULL if they were not found. */
-typedef struct Reference
+typedef struct Relationship
 {
 	const char *field; /* "AccountId" */
-	const TableColumn *column;
-	Table parent;
-	const TableColumn *key;
-} Reference;
+	const FoundColumn *column;
+	FoundTable parent;
+	const FoundColumn *key;
+} Relationship;
 
 /* A document's name as a name in PostgreSQL: shortened if it is over 63 bytes, but not quoted. */
 extern const char *short_name(const char *name);
@@ -55,35 +55,38 @@ extern const char *short_name(const char *name);
 extern bool names_are_alike(const char *a, const char *b);
 
 /* What the mapping has under the key, or NULL. */
-extern const char *mapped_name(const Catalog *catalog, const char *key);
+extern const char *mapped_name(const TableSearch *catalog, const char *key);
 
 /* A key that names one of the document's objects does not apply to a dataset of that name. */
-extern const Catalog *catalog_for_dataset(const Catalog *catalog, const char *name);
+extern const TableSearch *catalog_for_dataset(const TableSearch *catalog, const char *name);
 
 /*
  * A dataset is often named after the object that it is made from, and must not take its place. So
  * the definition's own never match, and another's only if no other table does.
  */
-extern Table table_find(const Catalog *catalog, const char *object);
+extern FoundTable table_find(const TableSearch *catalog, const char *object);
 
 /* The table that a source step reads. */
-extern Table table_of_source(const Catalog *sources, const Catalog *targets, const Step *step);
+extern FoundTable table_of_source(const TableSearch *sources, const TableSearch *targets,
+								  const Step *step);
 
-extern const TableColumn *table_find_column(Table table, const char *field);
+extern const FoundColumn *table_find_column(FoundTable table, const char *field);
 
 /* Follows "Account" or "Region__r". Without a foreign key, the parent is `object` if it is given.
  */
-extern Reference table_follow(Table table, const char *relationship, const char *object);
+extern Relationship table_follow(FoundTable table, const char *relationship, const char *object);
 
 /* These raise an error, which names the place, for what was not found. */
-extern Table table_require(Table table, const char *place);
-extern const TableColumn *table_require_column(Table table, const char *field, const char *place);
-extern Reference reference_require(Table table, Reference reference, const char *place);
+extern FoundTable table_require(FoundTable table, const char *place);
+extern const FoundColumn *table_require_column(FoundTable table, const char *field,
+											   const char *place);
+extern Relationship relationship_require(FoundTable table, Relationship reference,
+										 const char *place);
 
-/* Of TableColumn. */
+/* Of FoundColumn. */
 extern List *table_columns(Oid relid);
 
-extern bool column_refers(Oid relid, const TableColumn *column);
-extern bool column_is_unique(Oid relid, const TableColumn *column);
+extern bool column_refers(Oid relid, const FoundColumn *column);
+extern bool column_is_unique(Oid relid, const FoundColumn *column);
 
 #endif

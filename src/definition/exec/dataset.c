@@ -58,7 +58,7 @@ dataset_field(Oid relid, AttrNumber number)
 }
 
 RangeVar *
-dataset_table_name(const Catalog *targets, const Step *step)
+dataset_table_name(const TableSearch *targets, const Step *step)
 {
 	const char *mapped =
 		mapped_name(catalog_for_dataset(targets, step->dataset.name), step->dataset.name);
@@ -138,7 +138,7 @@ adapt_columns(Oid relid, const Select *rows)
 	ListCell *cell;
 
 	foreach (cell, existing)
-		names = lappend(names, unconstify(char *, ((TableColumn *) lfirst(cell))->name));
+		names = lappend(names, unconstify(char *, ((FoundColumn *) lfirst(cell))->name));
 	foreach (cell, rows->columns)
 	{
 		const Column *column = lfirst(cell);
@@ -146,7 +146,7 @@ adapt_columns(Oid relid, const Select *rows)
 
 		if (position < 0)
 			changes = lappend(changes, psprintf("ADD COLUMN %s", column_definition(column)));
-		else if (((TableColumn *) list_nth(existing, position))->type != column->value.storage)
+		else if (((FoundColumn *) list_nth(existing, position))->type != column->value.storage)
 			changes =
 				lappend(changes, psprintf("ALTER COLUMN %s TYPE %s USING NULL", column->quoted,
 										  quote_type(column->value.storage, -1)));
@@ -154,7 +154,7 @@ adapt_columns(Oid relid, const Select *rows)
 	}
 	foreach (cell, existing)
 	{
-		const TableColumn *column = lfirst(cell);
+		const FoundColumn *column = lfirst(cell);
 
 		/* We give no column a default, so one that has one is the user's. */
 		if (!bms_is_member(foreach_current_index(cell), kept) && !column->fills_itself)

@@ -19,11 +19,11 @@ typedef struct Paths
 	bool leading_separator;
 } Paths;
 
-typedef struct Totals
+typedef struct StepRollup
 {
 	Hierarchy *hierarchy;
 	Rollup *rollup;
-} Totals;
+} StepRollup;
 
 /* The usual hints name an argument and a function that do not fit a node. */
 static void
@@ -122,7 +122,7 @@ begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	ErrorContextCallback context = {error_context_stack, name_node,
 									required_text(fcinfo, 0, "node")};
-	Totals *totals = palloc(sizeof(Totals));
+	StepRollup *totals = palloc(sizeof(StepRollup));
 	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
 	ShapeSpec spec = edges_spec(fcinfo, inputs);
 	MeasureSpec measure = {
@@ -158,7 +158,7 @@ begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
 static bool
 next_total(void *state, Datum *values, bool *nulls)
 {
-	const Totals *totals = state;
+	const StepRollup *totals = state;
 	RollupRow row;
 
 	if (!rollup_next(totals->rollup, &row))

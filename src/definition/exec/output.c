@@ -17,8 +17,8 @@ typedef struct Parent
 {
 	const Step *step;
 	const WriteField *field;
-	Reference reference;
-	const TableColumn *matched;
+	Relationship reference;
+	const FoundColumn *matched;
 } Parent;
 
 Select *
@@ -51,7 +51,7 @@ blank_as_null(SqlValue value)
 
 /* The reverse of reading the column. The last step, to its exact type, is a plain cast. */
 static SqlValue
-for_column(SqlValue value, const TableColumn *column, const char *place)
+for_column(SqlValue value, const FoundColumn *column, const char *place)
 {
 	if (value.storage == column->type ||
 		(is_integer_type(value.storage) && is_integer_type(column->type)))
@@ -74,13 +74,13 @@ is_key_field(const WriteStep *write, const WriteField *field)
 }
 
 static void
-bind_column(Output *output, Table table, const WriteField *field, Column *value)
+bind_column(Output *output, FoundTable table, const WriteField *field, Column *value)
 {
 	const char *place = step_place(output->step, NULL);
 	Writeback *writeback = &output->writeback;
 	SqlValue written = sql_of_column(value, "s");
 	Parent *parent = NULL;
-	const TableColumn *column;
+	const FoundColumn *column;
 
 	if (field->relationship == NULL)
 		column = table_require_column(table, field->target, place);
@@ -89,7 +89,7 @@ bind_column(Output *output, Table table, const WriteField *field, Column *value)
 		parent = palloc(sizeof(Parent));
 		parent->step = output->step;
 		parent->field = field;
-		parent->reference = reference_require(
+		parent->reference = relationship_require(
 			table, table_follow(table, field->relationship, field->parent_object), place);
 		parent->matched = table_require_column(parent->reference.parent, field->target, place);
 		column = parent->reference.column;
@@ -112,7 +112,7 @@ output_bind(Binding *binding, const Step *step)
 	Output *output = palloc0(sizeof(Output));
 	Select *input = binding->outputs[step->number];
 	const WriteStep *write = &step->write;
-	Table table;
+	FoundTable table;
 	ListCell *cell;
 
 	output->step = step;

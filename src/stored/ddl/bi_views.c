@@ -45,10 +45,10 @@ view_column(const TableColumn *like, const char *name, const char *comment)
  * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined.
  */
 void
-define_ancestry_view(const StoredHierarchy *stored, const Table *nodes)
+define_ancestry_view(const StoredHierarchy *stored, const TableDefinition *nodes)
 {
 	const TableColumn *id = linitial(nodes->columns);
-	View view = {
+	ViewDefinition view = {
 		.schema = nodes->schema,
 		.name = stored_relation_name(stored, "ancestry"),
 		.comment = "the bridge table: each node paired with itself and with each of its ancestors",
@@ -75,7 +75,7 @@ define_ancestry_view(const StoredHierarchy *stored, const Table *nodes)
  * the other node's, so it is a look-up. Neither costs anything unless the share is selected.
  */
 static char *
-total_at(const Table *values, const char *link, StringInfo from)
+total_at(const TableDefinition *values, const char *link, StringInfo from)
 {
 	const TableColumn *id = linitial(values->columns);
 	List *groups = list_copy_tail(values->columns, SUMMARY_COLUMN_FIRST_GROUP);
@@ -100,7 +100,7 @@ total_at(const Table *values, const char *link, StringInfo from)
 }
 
 static char *
-report_query(const Table *nodes, const Table *values, const List *items)
+report_query(const TableDefinition *nodes, const TableDefinition *values, const List *items)
 {
 	const TableColumn *id = linitial(nodes->columns);
 	StringInfoData from;
@@ -129,14 +129,15 @@ prefixed_name(const TableColumn *column, const List *taken)
 }
 
 void
-define_report_view(const StoredHierarchy *stored, const Table *nodes, const Table *values,
-				   const char *name)
+define_report_view(const StoredHierarchy *stored, const TableDefinition *nodes,
+				   const TableDefinition *values, const char *name)
 {
 	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
 	List *later = list_concat_copy(measures, share_columns());
-	View view = {.schema = values->schema,
-				 .name = name,
-				 .comment = "each node with its values; never add total_value up over nodes"};
+	ViewDefinition view = {.schema = values->schema,
+						   .name = name,
+						   .comment =
+							   "each node with its values; never add total_value up over nodes"};
 	List *items = NIL;
 	ListCell *cell;
 

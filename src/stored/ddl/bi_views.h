@@ -4,10 +4,10 @@
 
 #include "stored/ddl/define_table.h"
 
-extern void define_ancestry_view(const StoredHierarchy *stored, const Table *nodes);
+extern void define_ancestry_view(const StoredHierarchy *stored, const TableDefinition *nodes);
 
 /* It goes into the schema of `values`, which is the summary or a target. */
-extern void define_report_view(const StoredHierarchy *stored, const Table *nodes,
-							   const Table *values, const char *name);
+extern void define_report_view(const StoredHierarchy *stored, const TableDefinition *nodes,
+							   const TableDefinition *values, const char *name);
 
 #endif

@@ -9,24 +9,25 @@
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/define_view.h"
 
-static Table
+static TableDefinition
 node_table(const StoredHierarchy *stored)
 {
 	List *columns = node_table_columns(stored);
 
-	return (Table){.schema = stored->object->schema_name,
-				   .name = stored_relation_name(stored, "node"),
-				   .comment = "one row for each node of the hierarchy; filled by hierroll.refresh",
-				   .columns = columns,
-				   .key = list_make1(linitial(columns))};
+	return (TableDefinition){
+		.schema = stored->object->schema_name,
+		.name = stored_relation_name(stored, "node"),
+		.comment = "one row for each node of the hierarchy; filled by hierroll.refresh",
+		.columns = columns,
+		.key = list_make1(linitial(columns))};
 }
 
-static Table
+static TableDefinition
 measure_table(const char *schema, const char *name, List *columns)
 {
 	List *groups = list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP);
 
-	return (Table){
+	return (TableDefinition){
 		.schema = schema,
 		.name = name,
 		.comment =
@@ -55,8 +56,8 @@ fix_search_path(void)
 static void
 define_target(const StoredHierarchy *stored, const StoredMeasure *measure, List *columns)
 {
-	Table nodes = node_table(stored);
-	Table target = measure_table(measure->target_schema, measure->target_name, columns);
+	TableDefinition nodes = node_table(stored);
+	TableDefinition target = measure_table(measure->target_schema, measure->target_name, columns);
 
 	table_define(stored, &target);
 	define_report_view(stored, &nodes, &target, target_view_name(measure));
@@ -92,9 +93,9 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 {
 	SavedRole saved = fix_search_path();
 	const char *schema = stored->object->schema_name;
-	Table nodes = node_table(stored);
-	Table summary = measure_table(schema, stored_relation_name(stored, "summary"),
-								  measure_table_columns(stored, NULL));
+	TableDefinition nodes = node_table(stored);
+	TableDefinition summary = measure_table(schema, stored_relation_name(stored, "summary"),
+											measure_table_columns(stored, NULL));
 	List *grouped = NIL;
 	ListCell *cell;
 

@@ -25,13 +25,13 @@ comment_on_column(const char *relation, const TableColumn *column)
 }
 
 char *
-table_name(const Table *table)
+table_name(const TableDefinition *table)
 {
 	return quote_qualified_identifier(table->schema, table->name);
 }
 
 static void
-add_key(const Table *table)
+add_key(const TableDefinition *table)
 {
 	List *names = NIL;
 	ListCell *cell;
@@ -49,9 +49,9 @@ add_key(const Table *table)
 
 /* Not the unique constraints that a user added. */
 static void
-drop_key(const Table *table, Oid relid)
+drop_key(const TableDefinition *table, Oid relid)
 {
-	List *rows = catalog_rows(
+	List *rows = catalog_query(
 		"SELECT quote_ident(conname) FROM pg_constraint "
 		"WHERE conrelid = $1::oid AND starts_with(pg_get_constraintdef(oid), $2)",
 		psprintf("%u", relid),
@@ -64,7 +64,7 @@ drop_key(const Table *table, Oid relid)
 }
 
 static void
-create_table(const StoredHierarchy *stored, const Table *table)
+create_table(const StoredHierarchy *stored, const TableDefinition *table)
 {
 	List *items = NIL;
 	ListCell *cell;
@@ -85,7 +85,7 @@ create_table(const StoredHierarchy *stored, const Table *table)
 }
 
 static bool
-key_changes(const Table *table, const List *old)
+key_changes(const TableDefinition *table, const List *old)
 {
 	ListCell *cell;
 
@@ -97,7 +97,7 @@ key_changes(const Table *table, const List *old)
 
 /* Columns that a user added are left alone. So are the rows, unless the key changes. */
 static void
-alter_table(const StoredHierarchy *stored, const Table *table, Oid relid)
+alter_table(const StoredHierarchy *stored, const TableDefinition *table, Oid relid)
 {
 	const char *name = table_name(table);
 	List *old = created_columns(stored, relid);
@@ -140,7 +140,7 @@ alter_table(const StoredHierarchy *stored, const Table *table, Oid relid)
 }
 
 void
-table_define(const StoredHierarchy *stored, const Table *table)
+table_define(const StoredHierarchy *stored, const TableDefinition *table)
 {
 	Oid relid = created_relation_find(stored->object, table->schema, table->name);
 	ListCell *cell;
@@ -150,12 +150,12 @@ table_define(const StoredHierarchy *stored, const Table *table)
 	else
 		create_table(stored, table);
 
-	catalog_rows("DELETE FROM hierroll.created_column "
-				 "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3",
-				 stored->object->id_text, table->schema, table->name);
+	catalog_query("DELETE FROM hierroll.created_column "
+				  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3",
+				  stored->object->id_text, table->schema, table->name);
 	foreach (cell, table->columns)
-		catalog_rows("INSERT INTO hierroll.created_column VALUES ($1::int, $2, $3, $4::int, $5)",
-					 stored->object->id_text, table->schema, table->name,
-					 psprintf("%d", foreach_current_index(cell)),
-					 ((TableColumn *) lfirst(cell))->name);
+		catalog_query("INSERT INTO hierroll.created_column VALUES ($1::int, $2, $3, $4::int, $5)",
+					  stored->object->id_text, table->schema, table->name,
+					  psprintf("%d", foreach_current_index(cell)),
+					  ((TableColumn *) lfirst(cell))->name);
 }

@@ -4,7 +4,7 @@
 
 #include "stored/stored_tables.h"
 
-typedef struct Table
+typedef struct TableDefinition
 {
 	const char *schema;
 	const char *name;
@@ -12,12 +12,12 @@ typedef struct Table
 	List *columns; /* of TableColumn */
 	List *key;	   /* some of those */
 	bool grouped;
-} Table;
+} TableDefinition;
 
-extern void table_define(const StoredHierarchy *stored, const Table *table);
+extern void table_define(const StoredHierarchy *stored, const TableDefinition *table);
 
 /* Quoted, with its schema. */
-extern char *table_name(const Table *table);
+extern char *table_name(const TableDefinition *table);
 
 /* These serve views as well. */
 extern char *column_type(const TableColumn *column);

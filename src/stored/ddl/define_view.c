@@ -20,9 +20,9 @@ null_column(const TableColumn *column)
 static const char *
 options_clause(Oid relid)
 {
-	List *rows = catalog_rows("SELECT ' WITH (' || array_to_string(reloptions, ', ') || ')' "
-							  "FROM pg_class WHERE oid = $1::oid AND reloptions IS NOT NULL",
-							  psprintf("%u", relid));
+	List *rows = catalog_query("SELECT ' WITH (' || array_to_string(reloptions, ', ') || ')' "
+							   "FROM pg_class WHERE oid = $1::oid AND reloptions IS NOT NULL",
+							   psprintf("%u", relid));
 
 	return rows ? ((char **) linitial(rows))[0] : "";
 }
@@ -46,7 +46,7 @@ view_detach(const StoredObject *object, const char *schema, const char *name)
 static const char *
 dependent_object(Oid relid, const char *column)
 {
-	List *rows = catalog_rows(
+	List *rows = catalog_query(
 		"SELECT pg_describe_object(classid, objid, objsubid) FROM pg_depend "
 		"WHERE refclassid = 'pg_class'::regclass AND refobjid = $1::oid AND deptype = 'n' "
 		"AND $2::int IN (0, refobjsubid) AND (classid, objid) NOT IN "
@@ -60,7 +60,7 @@ dependent_object(Oid relid, const char *column)
 static List *
 privileges(Oid relid)
 {
-	return catalog_rows(
+	return catalog_query(
 		"SELECT p.privilege_type || COALESCE(' (' || quote_ident(a.attname) || ')', ''), "
 		"CASE p.grantee WHEN 0 THEN 'PUBLIC' ELSE p.grantee::regrole::text END, p.is_grantable, a.attname "
 		"FROM (SELECT NULL::name AS attname, COALESCE(relacl, acldefault('r', relowner)) AS acl "
@@ -70,7 +70,7 @@ privileges(Oid relid)
 }
 
 static void
-restore_privileges(const StoredObject *object, const View *view, const List *old)
+restore_privileges(const StoredObject *object, const ViewDefinition *view, const List *old)
 {
 	Oid relid = created_relation_find(object, view->schema, view->name);
 	List *defaults = privileges(relid);
@@ -90,7 +90,7 @@ restore_privileges(const StoredObject *object, const View *view, const List *old
 }
 
 static bool
-has_all_columns(const View *view, const List *columns)
+has_all_columns(const ViewDefinition *view, const List *columns)
 {
 	ListCell *cell;
 
@@ -106,7 +106,7 @@ has_all_columns(const View *view, const List *columns)
 
 /* A view that is replaced must keep its columns, in order. One that has gone stays, as NULL. */
 static char *
-kept_column(Oid relid, const View *view, const TableColumn *old)
+kept_column(Oid relid, const ViewDefinition *view, const TableColumn *old)
 {
 	const TableColumn *new = column_named(view->columns, old->name);
 	const char *dependent;
@@ -123,7 +123,7 @@ kept_column(Oid relid, const View *view, const TableColumn *old)
 }
 
 void
-view_define(const StoredObject *object, const View *view)
+view_define(const StoredObject *object, const ViewDefinition *view)
 {
 	const char *name = quote_qualified_identifier(view->schema, view->name);
 	Oid relid = created_relation_find(object, view->schema, view->name);

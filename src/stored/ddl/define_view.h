@@ -4,17 +4,17 @@
 
 #include "stored/ddl/define_table.h"
 
-typedef struct View
+typedef struct ViewDefinition
 {
 	const char *schema;
 	const char *name;
 	const char *comment;
 	List *columns;	  /* of TableColumn */
 	const char *rows; /* a SELECT that has at least those columns */
-} View;
+} ViewDefinition;
 
 /* Cuts the view, if it exists, loose from its tables, so that their columns can be changed. */
 extern void view_detach(const StoredObject *object, const char *schema, const char *name);
-extern void view_define(const StoredObject *object, const View *view);
+extern void view_define(const StoredObject *object, const ViewDefinition *view);
 
 #endif

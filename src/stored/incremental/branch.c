@@ -161,28 +161,28 @@ changed_nodes_query(const Shape *shape, const Changes *changes, const List *meas
 
 /* A query for some columns of the node table, with one row for each id, NULL if it is missing. */
 static char *
-stored_nodes_query(const Contents *contents, const char *columns, const char *ids)
+stored_nodes_query(const RefreshPlan *plan, const char *columns, const char *ids)
 {
 	return psprintf(
 		"SELECT stored.* FROM (SELECT DISTINCT * FROM (%s) ids) ids(id) LEFT JOIN LATERAL "
 		"(SELECT %s FROM ONLY %s stored WHERE %s LIMIT 1) stored ON true",
-		ids, columns, quote_relation(contents->node_table->relid),
+		ids, columns, quote_relation(plan->node_table->relid),
 		quote_equality("stored.node_id", "ids.id",
-					   getBaseType(contents->stored->shape->shown_id.type)));
+					   getBaseType(plan->stored->shape->shown_id.type)));
 }
 
 /* A node on a loop has no ancestors. If one is linked, all such nodes come, to keep loops whole. */
 static char *
-branch_ids_query(const Contents *contents, const Changes *changes, const List *measures)
+branch_ids_query(const RefreshPlan *plan, const Changes *changes, const List *measures)
 {
 	return psprintf(
 		"WITH linked AS (%s) "
 		"SELECT pg_catalog.unnest(pg_catalog.array_append(ancestors, node_id)) FROM linked "
 		"UNION SELECT node_id FROM ONLY %s "
 		"WHERE ancestors IS NULL AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)",
-		stored_nodes_query(contents, "node_id, ancestors",
-						   changed_nodes_query(contents->stored->shape, changes, measures)),
-		quote_relation(contents->node_table->relid));
+		stored_nodes_query(plan, "node_id, ancestors",
+						   changed_nodes_query(plan->stored->shape, changes, measures)),
+		quote_relation(plan->node_table->relid));
 }
 
 /* The parts of a composite key are the node table's first details. */
@@ -207,17 +207,17 @@ keep_key(TupleTableSlot *row, void *argument)
 }
 
 Branch
-branch_find(const Contents *contents, const Changes *changes, const List *measures)
+branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures)
 {
-	const Shape *whole = contents->stored->shape;
-	const char *query = branch_ids_query(contents, changes, measures);
+	const Shape *whole = plan->stored->shape;
+	const char *query = branch_ids_query(plan, changes, measures);
 	KeyReader reader = {.keys = tuplestore_begin_heap(false, false, row_buffer_size())};
 	QueryInputs *inputs = palloc(sizeof(QueryInputs));
 	ShapeSpec spec = whole->spec;
 	Keys keys = {BRANCH_KEYS};
 
 	if (list_length(whole->id) > 1)
-		query = stored_nodes_query(contents, key_part_columns(contents->stored), query);
+		query = stored_nodes_query(plan, key_part_columns(plan->stored), query);
 	reader.columns = ExecCleanTypeFromTL(query_analyze(query, &changes->inputs)->targetList);
 	keys.count =
 		query_read(query, &changes->inputs, "finding the nodes concerned", keep_key, &reader);

@@ -20,7 +20,7 @@ typedef struct Branch
 extern SavedRole branch_set_planner(void);
 
 /* The measures are those whose facts changed. */
-extern Branch branch_find(const Contents *contents, const Changes *changes, const List *measures);
+extern Branch branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures);
 extern void branch_end(Branch branch);
 
 /* Whether a fact that is linked to a node has a value of that scale. It may overlook a rare one. */

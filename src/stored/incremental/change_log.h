@@ -29,7 +29,7 @@ typedef struct LogEntry
 typedef struct Baseline
 {
 	int32 varlena_header;
-	int32 marks;			/* of the fingerprint; none if the next refresh cannot be incremental */
+	int32 items;			/* of the fingerprint; none if the next refresh cannot be incremental */
 	int64 change_limit;		/* past this many changed rows, a scan is cheaper */
 	uint64 unlogged_before; /* earlier transactions may have made changes that are still unseen */
 	uint64 words[FLEXIBLE_ARRAY_MEMBER]; /* the marks, and then each measure's scale */

@@ -17,29 +17,29 @@
 #include "stored/incremental/measure_state.h"
 
 /* A row of steps has the node, the groups, and then the values of each account. */
-#define STEP_VALUES (ADDITIVE_ACCOUNTS * FACT_SETS)
+#define DELTA_VALUES (ADDITIVE_PARTS * FACT_SETS)
 
 /* The work on one ledger. */
-typedef struct Posting
+typedef struct MeasureDelta
 {
-	const Ledger *ledger;
+	const MeasureState *state;
 	const Measure *measure;
 	int groups;
 	const TableChanges *changes;
-	Rollup *rollups[ADDITIVE_ACCOUNTS]; /* of the changes; NULL for an account that is not kept */
-	TupleDesc step_type;
-	Tuplestorestate *steps;
+	Rollup *rollups[ADDITIVE_PARTS]; /* of the changes; NULL for an account that is not kept */
+	TupleDesc row_type;
+	Tuplestorestate *rows;
 	MemoryContext row_context;
-	const char *doubt;
-} Posting;
+	const char *full_reason;
+} MeasureDelta;
 
 /* The format has a %s for the measure. */
 static void
-doubt(Posting *posting, const char *format)
+require_full_refresh(MeasureDelta *delta, const char *format)
 {
-	if (posting->doubt == NULL)
-		posting->doubt = MemoryContextStrdup(GetMemoryChunkContext(posting),
-											 psprintf(format, posting->ledger->shown->type));
+	if (delta->full_reason == NULL)
+		delta->full_reason = MemoryContextStrdup(GetMemoryChunkContext(delta),
+												 psprintf(format, delta->state->shown->type));
 }
 
 static bool
@@ -62,16 +62,16 @@ with_scale(Datum value, int scale)
 }
 
 static TupleDesc
-step_type(const Posting *posting)
+delta_row_type(const MeasureDelta *delta)
 {
-	TupleDesc row_type = posting->ledger->shown->table->row_type;
-	TupleDesc columns = CreateTemplateTupleDesc(1 + posting->groups + STEP_VALUES);
+	TupleDesc row_type = delta->state->shown->table->row_type;
+	TupleDesc columns = CreateTemplateTupleDesc(1 + delta->groups + DELTA_VALUES);
 
 	for (AttrNumber i = 1; i <= columns->natts; i++)
 	{
-		int like = i == 1					  ? SUMMARY_COLUMN_NODE_ID
-				   : i <= 1 + posting->groups ? SUMMARY_COLUMN_FIRST_GROUP + i - 2
-											  : SUMMARY_COLUMN_FIRST_VALUE;
+		int like = i == 1					? SUMMARY_COLUMN_NODE_ID
+				   : i <= 1 + delta->groups ? SUMMARY_COLUMN_FIRST_GROUP + i - 2
+											: SUMMARY_COLUMN_FIRST_VALUE;
 
 		TupleDescCopyEntry(columns, i, row_type, like + 1);
 		namestrcpy(&TupleDescAttr(columns, i - 1)->attname, psprintf("c%d", i - 1));
@@ -81,15 +81,15 @@ step_type(const Posting *posting)
 
 /* The sum, over the changed rows, of what each adds to the account. */
 static Measure *
-step_measure(const Measure *account, const Shape *branch, const TableChanges *changes)
+delta_measure(const Measure *part, const Shape *branch, const TableChanges *changes)
 {
-	MeasureSpec spec = account->spec;
+	MeasureSpec spec = part->spec;
 	const char *value = "1";
 
-	if (account->aggregate == AGGREGATE_SUM)
-		value = account->value->sql;
-	else if (account->value != NULL)
-		value = psprintf("pg_catalog.num_nonnulls(%s)", account->value->sql);
+	if (part->aggregate == AGGREGATE_SUM)
+		value = part->value->sql;
+	else if (part->value != NULL)
+		value = psprintf("pg_catalog.num_nonnulls(%s)", part->value->sql);
 	spec.facts = (RowSource){.query = psprintf("SELECT * FROM %s", changes->name)};
 	spec.value = psprintf("pg_catalog.numeric_mul(%s, " CHANGE_COUNT ")", value);
 	spec.aggregate = "sum";
@@ -97,40 +97,40 @@ step_measure(const Measure *account, const Shape *branch, const TableChanges *ch
 }
 
 /* Adds the measures that it needs rolled up to the list. */
-static Posting *
-begin_posting(const Ledger *ledger, const Shape *branch, const Changes *changes, List **measures)
+static MeasureDelta *
+begin_delta(const MeasureState *state, const Shape *branch, const Changes *changes, List **measures)
 {
-	Posting *posting = palloc0(sizeof(Posting));
+	MeasureDelta *delta = palloc0(sizeof(MeasureDelta));
 
-	posting->ledger = ledger;
-	posting->measure = ledger->shown->measure;
-	posting->groups = list_length(posting->measure->groups);
-	posting->changes = changes_of(changes, posting->measure);
-	posting->step_type = step_type(posting);
-	posting->row_context =
+	delta->state = state;
+	delta->measure = state->shown->measure;
+	delta->groups = list_length(delta->measure->groups);
+	delta->changes = changes_of(changes, delta->measure);
+	delta->row_type = delta_row_type(delta);
+	delta->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
-	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
-		if (ledger->accounts[account] != NULL)
-			*measures = lappend(*measures, step_measure(ledger->accounts[account]->measure, branch,
-														posting->changes));
-	return posting;
+	for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		if (state->parts[part] != NULL)
+			*measures = lappend(*measures,
+								delta_measure(state->parts[part]->measure, branch, delta->changes));
+	return delta;
 }
 
 /* Returns whether any of the values is other than zero. */
 static bool
-set_step_values(Posting *posting, TableRow step, Account account, const RollupRow *row)
+set_delta_values(MeasureDelta *delta, TableRow delta_row, StatePart part, const RollupRow *row)
 {
-	int first = 1 + posting->groups + account * FACT_SETS;
+	int first = 1 + delta->groups + part * FACT_SETS;
 	bool moves = false;
 
 	for (int set = 0; set < FACT_SETS; set++)
 	{
-		step.values[first + set] = row->values[set];
-		step.nulls[first + set] = row->nulls[set];
+		delta_row.values[first + set] = row->values[set];
+		delta_row.nulls[first + set] = row->nulls[set];
 		if (row->nulls[set])
 			continue;
 		if (!is_finite(row->values[set]))
-			doubt(posting, "a changed value of measure \"%s\" is NaN or infinite");
+			require_full_refresh(delta, "a changed value of measure \"%s\" is NaN or infinite");
 		moves = moves || !is_zero(row->values[set]);
 	}
 	return moves;
@@ -138,67 +138,67 @@ set_step_values(Posting *posting, TableRow step, Account account, const RollupRo
 
 /* The accounts' rollups have the same facts, so they give the same rows in the same order. */
 static bool
-add_next_step(Posting *posting, const Hierarchy *branch, TableRow step)
+add_next_delta_row(MeasureDelta *delta, const Hierarchy *branch, TableRow delta_row)
 {
 	const Rollup *leader = NULL;
 	RollupRow key = {0};
 	bool moves = false;
 
-	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
+	for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
 	{
 		RollupRow row;
 
-		if (posting->rollups[account] == NULL)
+		if (delta->rollups[part] == NULL)
 			continue;
-		if (!rollup_next(posting->rollups[account], &row))
+		if (!rollup_next(delta->rollups[part], &row))
 			return false;
 		if (leader != NULL && (row.node != key.node || row.group != key.group))
 			elog(ERROR, "rollups of the same facts are out of step");
-		leader = posting->rollups[account];
+		leader = delta->rollups[part];
 		key = row;
-		moves |= set_step_values(posting, step, account, &row);
+		moves |= set_delta_values(delta, delta_row, part, &row);
 	}
 	if (moves)
 	{
-		step.values[0] = hierarchy_id(branch, key.node);
-		step.nulls[0] = false;
-		if (posting->groups > 0)
-			rollup_group_values(leader, key.group, step.values + 1, step.nulls + 1);
-		tuplestore_putvalues(posting->steps, posting->step_type, step.values, step.nulls);
+		delta_row.values[0] = hierarchy_id(branch, key.node);
+		delta_row.nulls[0] = false;
+		if (delta->groups > 0)
+			rollup_group_values(leader, key.group, delta_row.values + 1, delta_row.nulls + 1);
+		tuplestore_putvalues(delta->rows, delta->row_type, delta_row.values, delta_row.nulls);
 	}
 	return true;
 }
 
 static void
-add_steps(Posting *posting, const Hierarchy *branch)
+add_delta_rows(MeasureDelta *delta, const Hierarchy *branch)
 {
-	int width = posting->step_type->natts;
-	TableRow step = {palloc0(width * sizeof(Datum)), memset(palloc(width), true, width)};
-	MemoryContext caller = MemoryContextSwitchTo(posting->row_context);
+	int width = delta->row_type->natts;
+	TableRow delta_row = {palloc0(width * sizeof(Datum)), memset(palloc(width), true, width)};
+	MemoryContext caller = MemoryContextSwitchTo(delta->row_context);
 
-	while (add_next_step(posting, branch, step))
+	while (add_next_delta_row(delta, branch, delta_row))
 	{
 		CHECK_FOR_INTERRUPTS();
-		MemoryContextReset(posting->row_context);
+		MemoryContextReset(delta->row_context);
 	}
 	MemoryContextSwitchTo(caller);
 }
 
 /* Every sum shows the largest scale among the values, so if that changes, all rows do. */
 static void
-check_scale(Posting *posting, const Shape *whole)
+check_scale(MeasureDelta *delta, const Shape *whole)
 {
-	int scale = posting->ledger->scale;
-	int changed = rollup_scale(posting->rollups[ACCOUNT_SUM]);
+	int scale = delta->state->scale;
+	int changed = rollup_scale(delta->rollups[PART_SUM]);
 
-	if (changed > scale || (changed == scale && scale > 0 && posting->changes->has_removals &&
-							!scale_is_in_use(whole, posting->measure, scale)))
-		doubt(posting, "the number of decimals in measure \"%s\" changed");
+	if (changed > scale || (changed == scale && scale > 0 && delta->changes->has_removals &&
+							!scale_is_in_use(whole, delta->measure, scale)))
+		require_full_refresh(delta, "the number of decimals in measure \"%s\" changed");
 }
 
 /* Finds the stored row of a step. */
 static char *
-lookup_query(const Posting *posting, const Series *series)
+lookup_query(const MeasureDelta *delta, const Series *series)
 {
 	const List *columns = series->table->columns;
 	const char *query = psprintf(
@@ -208,37 +208,37 @@ lookup_query(const Posting *posting, const Series *series)
 		quote_literal_cstr(series->type));
 	List *values = NIL;
 
-	for (int i = 1; i <= posting->groups; i++)
+	for (int i = 1; i <= delta->groups; i++)
 		values = lappend(values, psprintf("step.c%d", i));
 	return group_match_query(query, list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), values);
 }
 
 /* Gives each step, and then its stored row in each of the accounts. */
 static char *
-posting_query(const Posting *posting)
+stored_rows_query(const MeasureDelta *delta)
 {
 	StringInfoData sql;
 
 	initStringInfo(&sql);
 	appendStringInfoString(&sql, "SELECT * FROM steps step");
-	for (Account account = 0; account < ACCOUNTS; account++)
-		if (posting->ledger->accounts[account] != NULL)
+	for (StatePart part = 0; part < STATE_PARTS; part++)
+		if (delta->state->parts[part] != NULL)
 			appendStringInfo(&sql, " LEFT JOIN LATERAL (%s) account_%d ON true",
-							 lookup_query(posting, posting->ledger->accounts[account]), account);
+							 lookup_query(delta, delta->state->parts[part]), part);
 	return sql.data;
 }
 
 /* A step is NULL only for a node on a loop, where the result is too. */
 static void
-add_step(RollupRow *result, TableRow stored, TableRow step, int scale)
+add_delta(RollupRow *result, TableRow stored, TableRow delta_row, int scale)
 {
 	for (int set = 0; set < FACT_SETS; set++)
 	{
 		int column = SUMMARY_COLUMN_FIRST_VALUE + set;
-		Datum value = step.values[set];
+		Datum value = delta_row.values[set];
 
-		result->nulls[set] = step.nulls[set];
-		if (step.nulls[set])
+		result->nulls[set] = delta_row.nulls[set];
+		if (delta_row.nulls[set])
 			continue;
 		if (!stored.nulls[column])
 			value = DirectFunctionCall2(numeric_add, stored.values[column], value);
@@ -248,35 +248,36 @@ add_step(RollupRow *result, TableRow stored, TableRow step, int scale)
 
 /* An average has at least as many decimals as any of its own inputs. */
 static Datum
-average(Posting *posting, const RollupRow *results, FactSet set)
+average(MeasureDelta *delta, const RollupRow *results, FactSet set)
 {
-	Datum sum = results[ACCOUNT_SUM].values[set];
-	Datum count = results[ACCOUNT_COUNT].values[set];
-	Datum scales = results[ACCOUNT_SCALES].values[set];
+	Datum sum = results[PART_SUM].values[set];
+	Datum count = results[PART_COUNT].values[set];
+	Datum scales = results[PART_SCALES].values[set];
 	Datum result;
 
-	if (posting->measure->scale != ANY_SCALE)
+	if (delta->measure->scale != ANY_SCALE)
 		return DirectFunctionCall2(numeric_div, sum, count);
 	if (!is_zero(scales))
 		return DirectFunctionCall2(numeric_div, with_scale(sum, largest_long_scale(scales)), count);
 
 	result = DirectFunctionCall2(numeric_div, with_scale(sum, 0), count);
 	if (is_finite(result) && numeric_shown_scale(DatumGetNumeric(result)) < SHORT_SCALE)
-		doubt(posting, "an average of measure \"%s\" is so large that its decimals are in doubt");
+		require_full_refresh(
+			delta, "an average of measure \"%s\" is so large that its decimals are in doubt");
 	return result;
 }
 
 static void
-derive_average(Posting *posting, RollupRow *results)
+derive_average(MeasureDelta *delta, RollupRow *results)
 {
-	const RollupRow *count = &results[ACCOUNT_COUNT];
-	RollupRow *result = &results[ACCOUNT_AVERAGE];
+	const RollupRow *count = &results[PART_COUNT];
+	RollupRow *result = &results[PART_AVERAGE];
 
 	for (int set = 0; set < FACT_SETS; set++)
 	{
 		result->nulls[set] = count->nulls[set] || is_zero(count->values[set]);
 		if (!result->nulls[set])
-			result->values[set] = average(posting, results, set);
+			result->values[set] = average(delta, results, set);
 	}
 }
 
@@ -288,8 +289,8 @@ has_facts(const RollupRow *facts)
 
 /* Without a result, the row is to go. */
 static void
-post_row(const Posting *posting, const Series *series, TableRow key, TableRow stored,
-		 const RollupRow *result)
+apply_to_row(const MeasureDelta *delta, const Series *series, TableRow key, TableRow stored,
+			 const RollupRow *result)
 {
 	Difference *table = series->table;
 	bool is_stored = !stored.nulls[SUMMARY_COLUMN_NODE_ID];
@@ -302,9 +303,9 @@ post_row(const Posting *posting, const Series *series, TableRow key, TableRow st
 	}
 	series_fill_row(series, key.values[0], result);
 	memcpy(table->fresh.values + SUMMARY_COLUMN_FIRST_GROUP, key.values + 1,
-		   posting->groups * sizeof(Datum));
+		   delta->groups * sizeof(Datum));
 	memcpy(table->fresh.nulls + SUMMARY_COLUMN_FIRST_GROUP, key.nulls + 1,
-		   posting->groups * sizeof(bool));
+		   delta->groups * sizeof(bool));
 	if (is_stored)
 		difference_compare(table, stored);
 	else
@@ -312,88 +313,87 @@ post_row(const Posting *posting, const Series *series, TableRow key, TableRow st
 }
 
 static void
-post_step(TupleTableSlot *slot, void *argument)
+apply_delta_row(TupleTableSlot *slot, void *argument)
 {
-	Posting *posting = argument;
-	Series *const *accounts = posting->ledger->accounts;
-	MemoryContext caller = MemoryContextSwitchTo(posting->row_context);
-	int column = posting->step_type->natts;
-	TableRow stored[ACCOUNTS] = {0};
-	RollupRow results[ACCOUNTS] = {0};
+	MeasureDelta *delta = argument;
+	Series *const *parts = delta->state->parts;
+	MemoryContext caller = MemoryContextSwitchTo(delta->row_context);
+	int column = delta->row_type->natts;
+	TableRow stored[STATE_PARTS] = {0};
+	RollupRow results[STATE_PARTS] = {0};
 	bool stays;
 
-	for (Account account = 0; account < ACCOUNTS; account++)
+	for (StatePart part = 0; part < STATE_PARTS; part++)
 	{
-		if (accounts[account] == NULL)
+		if (parts[part] == NULL)
 			continue;
-		stored[account] = table_row_at(slot, column);
-		column += accounts[account]->table->row_type->natts;
-		if (posting->groups == 0 && stored[account].nulls[SUMMARY_COLUMN_NODE_ID])
-			doubt(posting, "a stored row of measure \"%s\" is missing");
-		if (account == ACCOUNT_AVERAGE)
-			derive_average(posting, results);
+		stored[part] = table_row_at(slot, column);
+		column += parts[part]->table->row_type->natts;
+		if (delta->groups == 0 && stored[part].nulls[SUMMARY_COLUMN_NODE_ID])
+			require_full_refresh(delta, "a stored row of measure \"%s\" is missing");
+		if (part == PART_AVERAGE)
+			derive_average(delta, results);
 		else
-			add_step(&results[account], stored[account],
-					 table_row_at(slot, 1 + posting->groups + account * FACT_SETS),
-					 account == ACCOUNT_SUM ? posting->ledger->scale : 0);
+			add_delta(&results[part], stored[part],
+					  table_row_at(slot, 1 + delta->groups + part * FACT_SETS),
+					  part == PART_SUM ? delta->state->scale : 0);
 	}
 
-	stays = accounts[ACCOUNT_FACTS] == NULL || has_facts(&results[ACCOUNT_FACTS]);
-	for (Account account = 0; account < ACCOUNTS; account++)
-		if (accounts[account] != NULL)
-			post_row(posting, accounts[account], table_row_at(slot, 0), stored[account],
-					 stays ? &results[account] : NULL);
+	stays = parts[PART_FACTS] == NULL || has_facts(&results[PART_FACTS]);
+	for (StatePart part = 0; part < STATE_PARTS; part++)
+		if (parts[part] != NULL)
+			apply_to_row(delta, parts[part], table_row_at(slot, 0), stored[part],
+						 stays ? &results[part] : NULL);
 	MemoryContextSwitchTo(caller);
-	MemoryContextReset(posting->row_context);
+	MemoryContextReset(delta->row_context);
 }
 
 /* Takes its rollups off the front of the list. */
 static const char *
-post(Posting *posting, const Shape *whole, const Hierarchy *branch, List **rollups)
+apply_delta(MeasureDelta *delta, const Shape *whole, const Hierarchy *branch, List **rollups)
 {
 	QueryInputs inputs = {0};
 
-	posting->steps = tuplestore_begin_heap(false, false, row_buffer_size());
-	for (Account account = 0; account < ADDITIVE_ACCOUNTS; account++)
-		if (posting->ledger->accounts[account] != NULL)
+	delta->rows = tuplestore_begin_heap(false, false, row_buffer_size());
+	for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		if (delta->state->parts[part] != NULL)
 		{
-			posting->rollups[account] = linitial(*rollups);
+			delta->rollups[part] = linitial(*rollups);
 			*rollups = list_delete_first(*rollups);
 		}
-	add_steps(posting, branch);
-	if (posting->measure->aggregate == AGGREGATE_SUM && posting->measure->scale == ANY_SCALE)
-		check_scale(posting, whole);
-	query_add_rows(&inputs, "steps", posting->step_type, posting->steps);
-	if (posting->doubt == NULL)
-		query_read(posting_query(posting), &inputs, "applying changes", post_step, posting);
-	tuplestore_end(posting->steps);
-	return posting->doubt;
+	add_delta_rows(delta, branch);
+	if (delta->measure->aggregate == AGGREGATE_SUM && delta->measure->scale == ANY_SCALE)
+		check_scale(delta, whole);
+	query_add_rows(&inputs, "steps", delta->row_type, delta->rows);
+	if (delta->full_reason == NULL)
+		query_read(stored_rows_query(delta), &inputs, "applying changes", apply_delta_row, delta);
+	tuplestore_end(delta->rows);
+	return delta->full_reason;
 }
 
 static const char *
-post_all(const List *ledgers, const Shape *whole, const Shape *branch, const Changes *changes,
-		 int64 *nodes)
+apply_deltas(const List *states, const Shape *whole, const Shape *branch, const Changes *changes,
+			 int64 *nodes)
 {
-	List *postings = NIL;
+	List *deltas = NIL;
 	List *measures = NIL;
 	List *rollups;
 	const Hierarchy *hierarchy;
 	const char *reason = NULL;
 	ListCell *cell;
 
-	foreach (cell, ledgers)
-		postings = lappend(postings, begin_posting(lfirst(cell), branch, changes, &measures));
+	foreach (cell, states)
+		deltas = lappend(deltas, begin_delta(lfirst(cell), branch, changes, &measures));
 	hierarchy = hierarchy_read(branch, measures, NIL);
 	*nodes = hierarchy->forest->count;
 	rollups = rollup_measures(hierarchy, measures);
-	for (int i = 0; i < list_length(postings) && reason == NULL; i++)
-		reason = post(list_nth(postings, i), whole, hierarchy, &rollups);
+	for (int i = 0; i < list_length(deltas) && reason == NULL; i++)
+		reason = apply_delta(list_nth(deltas, i), whole, hierarchy, &rollups);
 	return reason;
 }
 
 const char *
-increment_compare(const Contents *contents, const List *ledgers, const Changes *changes,
-				  int64 *nodes)
+deltas_compare(const RefreshPlan *plan, const List *states, const Changes *changes, int64 *nodes)
 {
 	List *changed = NIL;
 	List *measures = NIL;
@@ -402,9 +402,9 @@ increment_compare(const Contents *contents, const List *ledgers, const Changes *
 	Branch branch;
 	ListCell *cell;
 
-	foreach (cell, ledgers)
+	foreach (cell, states)
 	{
-		const Series *shown = ((Ledger *) lfirst(cell))->shown;
+		const Series *shown = ((MeasureState *) lfirst(cell))->shown;
 
 		if (changes_of(changes, shown->measure) == NULL)
 			continue;
@@ -420,9 +420,9 @@ increment_compare(const Contents *contents, const List *ledgers, const Changes *
 		return NULL;
 
 	saved = branch_set_planner();
-	branch = branch_find(contents, changes, measures);
+	branch = branch_find(plan, changes, measures);
 	if (branch.shape != NULL)
-		reason = post_all(changed, contents->stored->shape, branch.shape, changes, nodes);
+		reason = apply_deltas(changed, plan->stored->shape, branch.shape, changes, nodes);
 	branch_end(branch);
 	role_restore(saved);
 	return reason;

@@ -9,7 +9,7 @@
  * would, and counts the nodes concerned. If it cannot be sure of that to the last digit, it returns
  * the reason, and may have filled them in part.
  */
-extern const char *increment_compare(const Contents *contents, const List *ledgers,
-									 const Changes *changes, int64 *nodes);
+extern const char *deltas_compare(const RefreshPlan *plan, const List *states,
+								  const Changes *changes, int64 *nodes);
 
 #endif

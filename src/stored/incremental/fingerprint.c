@@ -42,57 +42,57 @@ static const char *const meanings[] = {
 };
 
 /* The examination of one watch. */
-typedef struct Survey
+typedef struct FingerprintBuilder
 {
 	Fingerprint *fingerprint;
 	const Watch *watch;
 	uint64 hashes[lengthof(meanings)];
-} Survey;
+} FingerprintBuilder;
 
 /* The format has a %s for the table. The first doubt is the one reported. */
 static void
-doubt(const Survey *survey, const char *format, Oid relid)
+require_full_refresh(const FingerprintBuilder *builder, const char *format, Oid relid)
 {
-	if (survey->fingerprint->doubt == NULL)
-		survey->fingerprint->doubt = psprintf(format, quote_relation(relid));
+	if (builder->fingerprint->full_reason == NULL)
+		builder->fingerprint->full_reason = psprintf(format, quote_relation(relid));
 }
 
 static void
-mix(Survey *survey, Aspect aspect, const void *bytes, int length)
+mix(FingerprintBuilder *builder, Aspect aspect, const void *bytes, int length)
 {
-	survey->hashes[aspect] = hash_bytes_extended(bytes, length, survey->hashes[aspect]);
+	builder->hashes[aspect] = hash_bytes_extended(bytes, length, builder->hashes[aspect]);
 }
 
 /* Two versions of a row differ in their transaction or, within one, in their place. */
 static void
-mix_row_version(Survey *survey, Aspect aspect, HeapTuple row)
+mix_row_version(FingerprintBuilder *builder, Aspect aspect, HeapTuple row)
 {
 	TransactionId xmin = HeapTupleHeaderGetRawXmin(row->t_data);
 
-	mix(survey, aspect, &xmin, sizeof(xmin));
-	mix(survey, aspect, &row->t_self, sizeof(row->t_self));
+	mix(builder, aspect, &xmin, sizeof(xmin));
+	mix(builder, aspect, &row->t_self, sizeof(row->t_self));
 }
 
 static void
-survey_enum(Survey *survey, Oid type)
+add_enum(FingerprintBuilder *builder, Oid type)
 {
 	CatCList *labels = SearchSysCacheList1(ENUMTYPOIDNAME, ObjectIdGetDatum(type));
 
 	for (int i = 0; i < labels->n_members; i++)
-		mix_row_version(survey, ASPECT_COLUMNS, &labels->members[i]->tuple);
+		mix_row_version(builder, ASPECT_COLUMNS, &labels->members[i]->tuple);
 	ReleaseSysCacheList(labels);
 }
 
 /* What can be altered in a type, and shows when one of its values is turned into text. */
 static void
-survey_type(Survey *survey, Oid type)
+add_type(FingerprintBuilder *builder, Oid type)
 {
 	check_stack_depth();
 	type = getBaseType(type);
 	if (type_is_enum(type))
-		survey_enum(survey, type);
+		add_enum(builder, type);
 	else if (type_is_array(type))
-		survey_type(survey, get_element_type(type));
+		add_type(builder, get_element_type(type));
 	else if (type_is_rowtype(type))
 	{
 		TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
@@ -100,22 +100,22 @@ survey_type(Survey *survey, Oid type)
 		for (int i = 0; i < fields->natts; i++)
 			if (!TupleDescAttr(fields, i)->attisdropped)
 			{
-				mix(survey, ASPECT_COLUMNS, &i, sizeof(i));
-				survey_type(survey, TupleDescAttr(fields, i)->atttypid);
+				mix(builder, ASPECT_COLUMNS, &i, sizeof(i));
+				add_type(builder, TupleDescAttr(fields, i)->atttypid);
 			}
 	}
 }
 
 static void
-survey_column(Survey *survey, Oid relid, const char *name)
+add_column(FingerprintBuilder *builder, Oid relid, const char *name)
 {
 	HeapTuple row = SearchSysCacheAttName(relid, name);
 	Form_pg_attribute column = (Form_pg_attribute) GETSTRUCT(row);
 
-	mix_row_version(survey, ASPECT_COLUMNS, row);
-	survey_type(survey, column->atttypid);
+	mix_row_version(builder, ASPECT_COLUMNS, row);
+	add_type(builder, column->atttypid);
 	if (column->attgenerated != '\0' && column->attgenerated != ATTRIBUTE_GENERATED_STORED)
-		doubt(survey, "an expression on %s uses a virtual column", relid);
+		require_full_refresh(builder, "an expression on %s uses a virtual column", relid);
 	ReleaseSysCache(row);
 }
 
@@ -130,7 +130,7 @@ is_new_in_transaction(Oid relid)
 }
 
 static void
-survey_trigger(Survey *survey, Relation relation)
+add_trigger(FingerprintBuilder *builder, Relation relation)
 {
 	Oid relid = RelationGetRelid(relation);
 	WatchTrigger *found = palloc(sizeof(WatchTrigger));
@@ -139,23 +139,25 @@ survey_trigger(Survey *survey, Relation relation)
 	SysScanDesc scan;
 	HeapTuple row;
 
-	*found = (WatchTrigger){watch_find_trigger(survey->watch, relation), survey->watch};
+	*found = (WatchTrigger){watch_find_trigger(builder->watch, relation), builder->watch};
 	if (!OidIsValid(found->trigger))
 	{
 		/*
 		 * A partition added later lacks the TRUNCATE trigger. Its storage gives a truncation away,
 		 * unless that storage is new in the same transaction, and so is emptied in place.
 		 */
-		if (survey->watch->role != WATCH_TRUNCATE || relid == survey->watch->relid)
-			doubt(survey, "a trigger on %s is missing or not always enabled: call track_changes",
-				  relid);
+		if (builder->watch->role != WATCH_TRUNCATE || relid == builder->watch->relid)
+			require_full_refresh(
+				builder, "a trigger on %s is missing or not always enabled: call track_changes",
+				relid);
 		else if (is_new_in_transaction(relid))
-			doubt(survey, "partition %s was created or altered in this transaction", relid);
+			require_full_refresh(builder, "partition %s was created or altered in this transaction",
+								 relid);
 		return;
 	}
-	if (relid != survey->watch->relid) /* attaching it again gives it a new trigger */
-		mix(survey, ASPECT_PARTITIONS, &found->trigger, sizeof(Oid));
-	survey->fingerprint->triggers = lappend(survey->fingerprint->triggers, found);
+	if (relid != builder->watch->relid) /* attaching it again gives it a new trigger */
+		mix(builder, ASPECT_PARTITIONS, &found->trigger, sizeof(Oid));
+	builder->fingerprint->triggers = lappend(builder->fingerprint->triggers, found);
 
 	ScanKeyInit(&key, Anum_pg_trigger_oid, BTEqualStrategyNumber, F_OIDEQ,
 				ObjectIdGetDatum(found->trigger));
@@ -163,7 +165,7 @@ survey_trigger(Survey *survey, Relation relation)
 	scan = systable_beginscan(catalog, TriggerOidIndexId, true, NULL, 1, &key);
 	row = systable_getnext(scan);
 	if (row != NULL)
-		mix_row_version(survey, ASPECT_TRIGGERS, row);
+		mix_row_version(builder, ASPECT_TRIGGERS, row);
 	systable_endscan(scan);
 	relation_close(catalog, AccessShareLock);
 }
@@ -181,93 +183,97 @@ has_unlogged_writes(Relation relation)
 }
 
 static void
-survey_relation(Survey *survey, Oid relid)
+add_relation(FingerprintBuilder *builder, Oid relid)
 {
 	Relation relation = relation_open(relid, NoLock);
 	ListCell *cell;
 
 	if (!relation_can_be_watched(relation))
-		doubt(survey, "%s is not an ordinary table", relid);
-	else if (relid != survey->watch->relid && !relation->rd_rel->relispartition)
-		doubt(survey, "%s has inheritance children", survey->watch->relid);
+		require_full_refresh(builder, "%s is not an ordinary table", relid);
+	else if (relid != builder->watch->relid && !relation->rd_rel->relispartition)
+		require_full_refresh(builder, "%s has inheritance children", builder->watch->relid);
 	else if (!RelationIsPermanent(relation))
-		doubt(survey, "%s is unlogged, so a crash empties it", relid);
-	else if (relid == survey->watch->relid && relation->rd_rel->relrowsecurity &&
-			 watch_is_on_source(survey->watch))
-		doubt(survey, "%s has row-level security", relid);
+		require_full_refresh(builder, "%s is unlogged, so a crash empties it", relid);
+	else if (relid == builder->watch->relid && relation->rd_rel->relrowsecurity &&
+			 watch_is_on_source(builder->watch))
+		require_full_refresh(builder, "%s has row-level security", relid);
 
 	if (has_unlogged_writes(relation))
-		doubt(survey, "the refresh was called by a statement that is writing to %s", relid);
+		require_full_refresh(builder, "the refresh was called by a statement that is writing to %s",
+							 relid);
 
-	if (survey->fingerprint->doubt == NULL)
+	if (builder->fingerprint->full_reason == NULL)
 	{
-		mix(survey, ASPECT_PARTITIONS, &relid, sizeof(relid));
-		mix(survey, ASPECT_STORAGE, &relation->rd_rel->relfilenode, sizeof(Oid));
-		foreach (cell, survey->watch->columns)
-			survey_column(survey, relid, lfirst(cell));
-		survey_trigger(survey, relation);
+		mix(builder, ASPECT_PARTITIONS, &relid, sizeof(relid));
+		mix(builder, ASPECT_STORAGE, &relation->rd_rel->relfilenode, sizeof(Oid));
+		foreach (cell, builder->watch->columns)
+			add_column(builder, relid, lfirst(cell));
+		add_trigger(builder, relation);
 	}
 	relation_close(relation, NoLock);
 }
 
 static bool
-survey_function(Oid function, void *survey)
+add_function(Oid function, void *builder)
 {
 	HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
 
 	if (!HeapTupleIsValid(row))
 		elog(ERROR, "cache lookup failed for function %u", function);
-	mix_row_version(survey, ASPECT_EXPRESSIONS, row);
+	mix_row_version(builder, ASPECT_EXPRESSIONS, row);
 	ReleaseSysCache(row);
 	return false;
 }
 
 static bool
-survey_functions(Node *node, void *survey)
+add_functions(Node *node, void *builder)
 {
 	if (node == NULL)
 		return false;
-	check_functions_in_node(node, survey_function, survey);
-	return expression_tree_walker(node, survey_functions, survey);
+	check_functions_in_node(node, add_function, builder);
+	return expression_tree_walker(node, add_functions, builder);
 }
 
 static void
-survey_expression(Survey *survey, const Query *query)
+add_expression(FingerprintBuilder *builder, const Query *query)
 {
 	const char *tree = nodeToString(query->targetList);
 
 	if (query->hasSubLinks)
-		doubt(survey, "an expression on %s has a subquery", survey->watch->relid);
+		require_full_refresh(builder, "an expression on %s has a subquery", builder->watch->relid);
 	else if (contain_mutable_functions((Node *) query->targetList))
-		doubt(survey, "an expression on %s is not immutable", survey->watch->relid);
-	mix(survey, ASPECT_EXPRESSIONS, tree, strlen(tree));
-	survey_functions((Node *) query->targetList, survey);
+		require_full_refresh(builder, "an expression on %s is not immutable",
+							 builder->watch->relid);
+	mix(builder, ASPECT_EXPRESSIONS, tree, strlen(tree));
+	add_functions((Node *) query->targetList, builder);
 }
 
 static void
-survey_watch(Fingerprint *fingerprint, const Watch *watch)
+add_watch(Fingerprint *fingerprint, const Watch *watch)
 {
-	Survey survey = {fingerprint, watch};
+	FingerprintBuilder builder = {fingerprint, watch};
 	List *relids = find_all_inheritors(watch->relid, AccessShareLock, NULL);
 	ListCell *cell;
 
 	foreach (cell, relids)
-		survey_relation(&survey, lfirst_oid(cell));
+		add_relation(&builder, lfirst_oid(cell));
 	foreach (cell, watch->expressions)
-		survey_expression(&survey, ((SqlExpr *) lfirst(cell))->query);
+		add_expression(&builder, ((SqlExpr *) lfirst(cell))->query);
 	if (watch->uses_more)
-		doubt(&survey, "an expression on %s uses the whole row or a system column", watch->relid);
+		require_full_refresh(&builder, "an expression on %s uses the whole row or a system column",
+							 watch->relid);
 
 	/* The log must not give the owner what the table no longer would. */
 	if (pg_class_aclcheck(watch->relid, GetUserId(), ACL_SELECT) != ACLCHECK_OK)
-		doubt(&survey, "the hierarchy's owner may not select all of %s", watch->relid);
+		require_full_refresh(&builder, "the hierarchy's owner may not select all of %s",
+							 watch->relid);
 
 	for (Aspect aspect = 0; aspect < lengthof(meanings); aspect++)
 	{
-		Mark *mark = palloc(sizeof(Mark));
+		FingerprintItem *item = palloc(sizeof(FingerprintItem));
 
-		*mark = (Mark){survey.hashes[aspect], meanings[aspect], watch->relid};
-		fingerprint->marks = lappend(fingerprint->marks, mark);
+		*item = (FingerprintItem){builder.hashes[aspect], meanings[aspect], watch->relid};
+		fingerprint->items = lappend(fingerprint->items, item);
 	}
 }
 
@@ -279,7 +285,7 @@ fingerprint_take(const List *watches)
 
 	AcceptInvalidationMessages();
 	foreach (cell, watches)
-		survey_watch(fingerprint, lfirst(cell));
+		add_watch(fingerprint, lfirst(cell));
 	return fingerprint;
 }
 
@@ -288,14 +294,14 @@ fingerprint_difference(const Fingerprint *now, const uint64 *hashes, int count)
 {
 	ListCell *cell;
 
-	if (count != list_length(now->marks))
+	if (count != list_length(now->items))
 		return "the definition changed";
-	foreach (cell, now->marks)
+	foreach (cell, now->items)
 	{
-		const Mark *mark = lfirst(cell);
+		const FingerprintItem *item = lfirst(cell);
 
-		if (mark->hash != hashes[foreach_current_index(cell)])
-			return psprintf(mark->meaning, quote_relation(mark->relid));
+		if (item->hash != hashes[foreach_current_index(cell)])
+			return psprintf(item->meaning, quote_relation(item->relid));
 	}
 	return NULL;
 }

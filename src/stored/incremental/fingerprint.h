@@ -7,12 +7,12 @@
 
 #include "stored/incremental/watch.h"
 
-typedef struct Mark
+typedef struct FingerprintItem
 {
 	uint64 hash;
 	const char *meaning; /* of a different hash; a format with %s for the table */
 	Oid relid;
-} Mark;
+} FingerprintItem;
 
 typedef struct WatchTrigger
 {
@@ -22,8 +22,9 @@ typedef struct WatchTrigger
 
 typedef struct Fingerprint
 {
-	const char *doubt; /* why changes cannot be followed from here on; then the rest is partial */
-	List *marks;
+	const char
+		*full_reason; /* why changes cannot be followed from here on; then the rest is partial */
+	List *items;
 	List *triggers; /* of WatchTrigger: those of partitions too */
 } Fingerprint;
 

@@ -24,12 +24,12 @@ measure_is_additive(const Measure *measure)
 }
 
 List *
-tallied_tables(const Contents *contents)
+tables_needing_state(const RefreshPlan *plan)
 {
 	List *tables = NIL;
 	ListCell *cell;
 
-	foreach (cell, contents->series)
+	foreach (cell, plan->series)
 	{
 		const Series *series = lfirst(cell);
 		const Measure *measure = series->measure;
@@ -48,15 +48,15 @@ schema_of(Oid relid)
 }
 
 char *
-tally_name(const Difference *table)
+state_table_name(const Difference *table)
 {
 	return makeObjectName(get_rel_name(table->relid), NULL, "tally");
 }
 
 Oid
-tally_find(const Difference *table)
+state_table_find(const Difference *table)
 {
-	Oid relid = RangeVarGetRelid(makeRangeVar(schema_of(table->relid), tally_name(table), -1),
+	Oid relid = RangeVarGetRelid(makeRangeVar(schema_of(table->relid), state_table_name(table), -1),
 								 AccessShareLock, true);
 	const List *present = OidIsValid(relid) ? relation_columns(relid) : NIL;
 	ListCell *cell;
@@ -71,16 +71,16 @@ tally_find(const Difference *table)
 }
 
 Oid
-tally_create(const StoredObject *object, const Difference *table)
+state_table_create(const StoredObject *object, const Difference *table)
 {
 	const char *schema = schema_of(table->relid);
-	const char *name = quote_qualified_identifier(schema, tally_name(table));
+	const char *name = quote_qualified_identifier(schema, state_table_name(table));
 	List *columns = NIL;
 	List *key = NIL;
 	ListCell *cell;
 
-	if (OidIsValid(created_relation_find(object, schema, tally_name(table))))
-		created_relation_drop(object, schema, tally_name(table));
+	if (OidIsValid(created_relation_find(object, schema, state_table_name(table))))
+		created_relation_drop(object, schema, state_table_name(table));
 	foreach (cell, table->columns)
 	{
 		int position = foreach_current_index(cell);
@@ -94,12 +94,12 @@ tally_create(const StoredObject *object, const Difference *table)
 	run_ddl("CREATE INDEX ON %s (%s)", name, join_strings(key, ", "));
 	run_ddl("ALTER TABLE %s REPLICA IDENTITY FULL", name);
 	run_ddl("COMMENT ON TABLE %s IS 'running sums and counts for incremental refresh'", name);
-	created_relation_add(object, schema, tally_name(table));
-	return tally_find(table);
+	created_relation_add(object, schema, state_table_name(table));
+	return state_table_find(table);
 }
 
 void
-tally_drop(const StoredObject *object, Oid relid)
+state_table_drop(const StoredObject *object, Oid relid)
 {
 	created_relation_drop(object, schema_of(relid), get_rel_name(relid));
 }
@@ -128,54 +128,54 @@ largest_long_scale(Datum scales)
 }
 
 static void
-open_account(Contents *contents, Ledger *ledger, Account account)
+open_part(RefreshPlan *plan, MeasureState *state, StatePart part)
 {
-	static const char *const names[ADDITIVE_ACCOUNTS] = {"sum", "count", "scales", "facts"};
-	const Series *shown = ledger->shown;
+	static const char *const names[ADDITIVE_PARTS] = {"sum", "count", "scales", "facts"};
+	const Series *shown = state->shown;
 	MeasureSpec spec = shown->measure->spec;
 
-	spec.aggregate = account == ACCOUNT_SUM || account == ACCOUNT_SCALES ? "sum" : "count";
-	if (account == ACCOUNT_SCALES)
+	spec.aggregate = part == PART_SUM || part == PART_SCALES ? "sum" : "count";
+	if (part == PART_SCALES)
 		spec.value = scale_counter(shown->measure->value);
-	if (account == ACCOUNT_FACTS)
+	if (part == PART_FACTS)
 		spec.value = spec.weight = NULL;
-	ledger->accounts[account] = series_create(
-		measure_check(contents->stored->shape, &spec),
-		contents_measure_table(contents, tally_find(shown->table), shown->table->columns),
-		psprintf("%s of %s", names[account], shown->type), NULL);
-	contents->series = lappend(contents->series, ledger->accounts[account]);
+	state->parts[part] = series_create(
+		measure_check(plan->stored->shape, &spec),
+		refresh_plan_measure_table(plan, state_table_find(shown->table), shown->table->columns),
+		psprintf("%s of %s", names[part], shown->type), NULL);
+	plan->series = lappend(plan->series, state->parts[part]);
 }
 
-static Ledger *
-open_ledger(Contents *contents, Series *shown)
+static MeasureState *
+open_state(RefreshPlan *plan, Series *shown)
 {
 	const Measure *measure = shown->measure;
-	Ledger *ledger = palloc0(sizeof(Ledger));
+	MeasureState *state = palloc0(sizeof(MeasureState));
 
-	ledger->shown = shown;
+	state->shown = shown;
 	if (!measure_is_additive(measure))
-		return ledger;
+		return state;
 	if (measure->aggregate == AGGREGATE_AVG)
 	{
-		ledger->accounts[ACCOUNT_AVERAGE] = shown;
-		open_account(contents, ledger, ACCOUNT_SUM);
-		open_account(contents, ledger, ACCOUNT_COUNT);
+		state->parts[PART_AVERAGE] = shown;
+		open_part(plan, state, PART_SUM);
+		open_part(plan, state, PART_COUNT);
 		if (measure->scale == ANY_SCALE)
-			open_account(contents, ledger, ACCOUNT_SCALES);
+			open_part(plan, state, PART_SCALES);
 	}
 	else
-		ledger->accounts[measure->aggregate == AGGREGATE_SUM ? ACCOUNT_SUM : ACCOUNT_COUNT] = shown;
+		state->parts[measure->aggregate == AGGREGATE_SUM ? PART_SUM : PART_COUNT] = shown;
 	if (measure->groups != NIL)
-		open_account(contents, ledger, ACCOUNT_FACTS);
-	return ledger;
+		open_part(plan, state, PART_FACTS);
+	return state;
 }
 
 List *
-ledgers_open(Contents *contents)
+measure_states_open(RefreshPlan *plan)
 {
-	List *ledgers = NIL;
+	List *states = NIL;
 
-	for (int i = 0; i < list_length(contents->measures); i++)
-		ledgers = lappend(ledgers, open_ledger(contents, list_nth(contents->series, i)));
-	return ledgers;
+	for (int i = 0; i < list_length(plan->measures); i++)
+		states = lappend(states, open_state(plan, list_nth(plan->series, i)));
+	return states;
 }

@@ -13,49 +13,51 @@
 #include "stored/incremental/trigger_ddl.h"
 
 static void
-drop_tallies(const StoredObject *object, const List *relids)
+drop_state_tables(const StoredObject *object, const List *relids)
 {
 	ListCell *cell;
 
 	foreach (cell, relids)
-		tally_drop(object, lfirst_oid(cell));
+		state_table_drop(object, lfirst_oid(cell));
 }
 
 /* A relation of that name which the hierarchy made is otherwise taken for an old tally. */
 static void
-check_name_is_free(const Contents *contents, const Difference *table)
+check_name_is_free(const RefreshPlan *plan, const Difference *table)
 {
-	Oid relid = get_relname_relid(tally_name(table), get_rel_namespace(table->relid));
+	Oid relid = get_relname_relid(state_table_name(table), get_rel_namespace(table->relid));
 	ListCell *cell;
 
-	foreach (cell, contents->tables)
+	foreach (cell, plan->tables)
 		if (((Difference *) lfirst(cell))->relid == relid)
 			ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 					errmsg("change tracking needs the name \"%s\" for a table of its own",
-						   tally_name(table)),
+						   state_table_name(table)),
 					errhint("Give that measure another \"target\"."));
 }
 
 /* Returns their OIDs. */
 static List *
-make_tallies(const Contents *contents)
+make_state_tables(const RefreshPlan *plan)
 {
-	const StoredObject *object = contents->stored->object;
-	List *existing = watched_tables(object, WATCH_TALLY);
-	List *tallied = tallied_tables(contents);
-	List *tallies = NIL;
+	const StoredObject *object = plan->stored->object;
+	List *existing = watched_tables(object, WATCH_STATE_TABLE);
+	List *needing_state = tables_needing_state(plan);
+	List *state_tables = NIL;
 	ListCell *cell;
 
-	foreach (cell, tallied)
+	foreach (cell, needing_state)
 	{
-		Oid tally = tally_find(lfirst(cell));
+		Oid state_table = state_table_find(lfirst(cell));
 
-		check_name_is_free(contents, lfirst(cell));
-		tallies = lappend_oid(
-			tallies, list_member_oid(existing, tally) ? tally : tally_create(object, lfirst(cell)));
+		check_name_is_free(plan, lfirst(cell));
+		state_tables = lappend_oid(state_tables, list_member_oid(existing, state_table)
+													 ? state_table
+													 : state_table_create(object, lfirst(cell)));
 	}
-	drop_tallies(object, list_difference_oid(watched_tables(object, WATCH_TALLY), tallies));
-	return tallies;
+	drop_state_tables(object,
+					  list_difference_oid(watched_tables(object, WATCH_STATE_TABLE), state_tables));
+	return state_tables;
 }
 
 /* The definition is examined as its owner, but triggers need the rights of the caller. */
@@ -64,12 +66,12 @@ install(void *argument)
 {
 	StoredHierarchy *stored = argument;
 	SavedRole saved = stored_hierarchy_enter(stored);
-	const Contents *contents = contents_open(stored, NULL);
-	List *watches = watches_list(contents, make_tallies(contents));
+	const RefreshPlan *plan = refresh_plan_open(stored, NULL);
+	List *watches = watches_list(plan, make_state_tables(plan));
 	List *triggers = NIL;
 	ListCell *cell;
 
-	contents_close(contents);
+	refresh_plan_close(plan);
 	owner_leave(saved);
 	foreach (cell, watches)
 		triggers = list_concat(triggers, watch_install(lfirst(cell)));
@@ -121,10 +123,10 @@ hierroll_track_changes(PG_FUNCTION_ARGS)
 		install(stored_hierarchy_load(object));
 	else
 	{
-		drop_tallies(object, watched_tables(object, WATCH_TALLY));
+		drop_state_tables(object, watched_tables(object, WATCH_STATE_TABLE));
 		tracking_stop(object);
 	}
-	catalog_rows(
+	catalog_query(
 		"UPDATE hierroll.stored_hierarchy SET tracked = $2::bool WHERE object_id = $1::int",
 		object->id_text, bool_text(enable));
 	PG_RETURN_VOID();

@@ -36,11 +36,11 @@
 
 struct Tracker
 {
-	const Contents *contents;
+	const RefreshPlan *plan;
 	int32 object_id;
 	List *watches;
 	Fingerprint *fingerprint;
-	List *ledgers;	   /* none if the fingerprint has a doubt */
+	List *states;	   /* none if the fingerprint has a doubt */
 	Baseline baseline; /* the next one, without its words */
 };
 
@@ -63,33 +63,33 @@ compare_triggers(const ListCell *a, const ListCell *b)
 }
 
 Tracker *
-tracker_begin(Contents *contents)
+tracker_begin(RefreshPlan *plan)
 {
 	Tracker *tracker = palloc0(sizeof(Tracker));
-	List *tallied = tallied_tables(contents);
-	List *tallies = NIL;
-	const char *doubt = NULL;
+	List *needing_state = tables_needing_state(plan);
+	List *state_tables = NIL;
+	const char *full_reason = NULL;
 	ListCell *cell;
 
-	foreach (cell, tallied)
+	foreach (cell, needing_state)
 	{
-		Oid tally = tally_find(lfirst(cell));
+		Oid state_table = state_table_find(lfirst(cell));
 
-		if (OidIsValid(tally))
-			tallies = lappend_oid(tallies, tally);
+		if (OidIsValid(state_table))
+			state_tables = lappend_oid(state_tables, state_table);
 		else
-			doubt = psprintf("table \"%s\" is missing or was altered: call track_changes",
-							 tally_name(lfirst(cell)));
+			full_reason = psprintf("table \"%s\" is missing or was altered: call track_changes",
+								   state_table_name(lfirst(cell)));
 	}
-	tracker->contents = contents;
-	tracker->object_id = contents->stored->object->id;
-	tracker->watches = watches_list(contents, tallies);
+	tracker->plan = plan;
+	tracker->object_id = plan->stored->object->id;
+	tracker->watches = watches_list(plan, state_tables);
 	tracker->fingerprint = fingerprint_take(tracker->watches);
 	list_sort(tracker->fingerprint->triggers, compare_triggers);
-	if (doubt != NULL)
-		tracker->fingerprint->doubt = doubt;
-	if (tracker->fingerprint->doubt == NULL)
-		tracker->ledgers = ledgers_open(contents);
+	if (full_reason != NULL)
+		tracker->fingerprint->full_reason = full_reason;
+	if (tracker->fingerprint->full_reason == NULL)
+		tracker->states = measure_states_open(plan);
 	return tracker;
 }
 
@@ -142,7 +142,7 @@ touch_reason(const Watch *watch)
 		[WATCH_SHAPE] = "nodes or edges changed in %s",
 		[WATCH_TRUNCATE] = "%s was truncated or rewritten",
 		[WATCH_STORED] = "%s was written to by something other than a refresh",
-		[WATCH_TALLY] = "%s was written to by something other than a refresh",
+		[WATCH_STATE_TABLE] = "%s was written to by something other than a refresh",
 	};
 
 	return psprintf(formats[watch->role], quote_relation(watch->relid));
@@ -150,21 +150,21 @@ touch_reason(const Watch *watch)
 
 /* Why the sources may not be as the baseline left them, the log aside. */
 static const char *
-baseline_doubt(const Backlog *backlog)
+baseline_full_reason(const Backlog *backlog)
 {
 	const Fingerprint *fingerprint = backlog->tracker->fingerprint;
 
-	if (fingerprint->doubt != NULL)
-		return fingerprint->doubt;
+	if (fingerprint->full_reason != NULL)
+		return fingerprint->full_reason;
 	if (backlog->baseline == NULL)
 		return "first refresh since tracking began or the database was restored";
-	if (backlog->baseline->marks == 0)
+	if (backlog->baseline->items == 0)
 		return "changes could not be tracked after the last refresh";
-	return fingerprint_difference(fingerprint, backlog->baseline->words, backlog->baseline->marks);
+	return fingerprint_difference(fingerprint, backlog->baseline->words, backlog->baseline->items);
 }
 
 static const char *
-log_doubt(const Backlog *backlog)
+log_full_reason(const Backlog *backlog)
 {
 	if (backlog->touched != NULL)
 		return touch_reason(backlog->touched);
@@ -208,18 +208,17 @@ follow_backlog(Tracker *tracker, Backlog *backlog, Run *run)
 	ListCell *cell;
 
 	tracker->baseline.change_limit = baseline->change_limit;
-	foreach (cell, tracker->ledgers)
-		((Ledger *) lfirst(cell))->scale =
-			baseline->words[baseline->marks + foreach_current_index(cell)];
+	foreach (cell, tracker->states)
+		((MeasureState *) lfirst(cell))->scale =
+			baseline->words[baseline->items + foreach_current_index(cell)];
 
 	run->facts = changes_settle(&backlog->changes);
 	reason = run->facts > baseline->change_limit
 				 ? TOO_MANY_CHANGES
-				 : increment_compare(tracker->contents, tracker->ledgers, &backlog->changes,
-									 &run->nodes);
+				 : deltas_compare(tracker->plan, tracker->states, &backlog->changes, &run->nodes);
 	changes_end(&backlog->changes);
 	if (reason != NULL)
-		foreach (cell, tracker->contents->tables)
+		foreach (cell, tracker->plan->tables)
 			difference_clear(lfirst(cell));
 	return reason;
 }
@@ -234,15 +233,15 @@ tracker_follow_changes(Tracker *tracker, bool full_refresh, Run *run)
 	const char *reason;
 
 	change_log_consume(tracker->object_id, GetActiveSnapshot(), take_entry, &backlog);
-	reason = baseline_doubt(&backlog);
+	reason = baseline_full_reason(&backlog);
 	tracker->baseline.unlogged_before = find_unlogged_before(&backlog, reason != NULL);
 
 	if (full_refresh)
 		reason = "full_refresh was requested";
-	else if (backlog.redefined && tracker->fingerprint->doubt == NULL)
+	else if (backlog.redefined && tracker->fingerprint->full_reason == NULL)
 		reason = "the definition changed";
 	if (reason == NULL)
-		reason = log_doubt(&backlog);
+		reason = log_full_reason(&backlog);
 	if (reason == NULL)
 		reason = follow_backlog(tracker, &backlog, run);
 
@@ -267,32 +266,32 @@ learn_from_full_refresh(Tracker *tracker, const Run *run)
 
 	tracker->baseline.change_limit =
 		Min(MIN_CHANGE_LIMIT + (run->nodes + run->facts) / ROWS_PER_CHANGE, MAX_CHANGE_LIMIT);
-	foreach (cell, tracker->ledgers)
+	foreach (cell, tracker->states)
 	{
-		Ledger *ledger = lfirst(cell);
+		MeasureState *state = lfirst(cell);
 
-		if (ledger->accounts[ACCOUNT_SUM] != NULL)
-			ledger->scale = rollup_scale(ledger->accounts[ACCOUNT_SUM]->rollup);
+		if (state->parts[PART_SUM] != NULL)
+			state->scale = rollup_scale(state->parts[PART_SUM]->rollup);
 	}
 }
 
 static Baseline *
 make_baseline(const Tracker *tracker)
 {
-	const List *marks = tracker->fingerprint->doubt ? NIL : tracker->fingerprint->marks;
+	const List *items = tracker->fingerprint->full_reason ? NIL : tracker->fingerprint->items;
 	Size size = offsetof(Baseline, words) +
-				(list_length(marks) + list_length(tracker->ledgers)) * sizeof(uint64);
+				(list_length(items) + list_length(tracker->states)) * sizeof(uint64);
 	Baseline *baseline = palloc(size);
 	uint64 *word = baseline->words;
 	ListCell *cell;
 
 	*baseline = tracker->baseline;
 	SET_VARSIZE(baseline, size);
-	baseline->marks = list_length(marks);
-	foreach (cell, marks)
-		*word++ = ((Mark *) lfirst(cell))->hash;
-	foreach (cell, tracker->ledgers)
-		*word++ = ((Ledger *) lfirst(cell))->scale;
+	baseline->items = list_length(items);
+	foreach (cell, items)
+		*word++ = ((FingerprintItem *) lfirst(cell))->hash;
+	foreach (cell, tracker->states)
+		*word++ = ((MeasureState *) lfirst(cell))->scale;
 	return baseline;
 }
 
@@ -310,12 +309,12 @@ tracker_end(Tracker *tracker, const Run *run)
 	baseline = make_baseline(tracker);
 
 	/* A partition attached just now has been read, and might be gone before anyone notices it. */
-	if (!run->incremental && baseline->marks > 0 &&
+	if (!run->incremental && baseline->items > 0 &&
 		fingerprint_difference(fingerprint_take(tracker->watches), baseline->words,
-							   baseline->marks))
-		baseline->marks = 0;
+							   baseline->items))
+		baseline->items = 0;
 
 	change_log_append(tracker->object_id, (LogEntry){ENTRY_BASELINE, .data = (bytea *) baseline});
-	if (baseline->marks == 0)
+	if (baseline->items == 0)
 		change_log_append(tracker->object_id, (LogEntry){ENTRY_PAUSE});
 }

@@ -8,7 +8,7 @@
 typedef struct Tracker Tracker;
 
 /* Comes before the refresh's snapshot. It may add tables and series to the contents. */
-extern Tracker *tracker_begin(Contents *contents);
+extern Tracker *tracker_begin(RefreshPlan *plan);
 
 /*
  * Consumes the log under the active snapshot. Then it either fills the tables' differences and the

@@ -36,7 +36,7 @@ static const struct
 	[WATCH_SHAPE] = {"shape", WRITE_EVENTS | TRIGGER_TYPE_ROW},
 	[WATCH_TRUNCATE] = {"truncate", TRIGGER_TYPE_TRUNCATE},
 	[WATCH_STORED] = {"stored", WRITE_EVENTS | TRIGGER_TYPE_TRUNCATE},
-	[WATCH_TALLY] = {"tally", WRITE_EVENTS | TRIGGER_TYPE_TRUNCATE},
+	[WATCH_STATE_TABLE] = {"tally", WRITE_EVENTS | TRIGGER_TYPE_TRUNCATE},
 };
 
 const char *
@@ -185,14 +185,14 @@ watch_install(const Watch *watch)
 static List *
 existing_triggers(const StoredObject *object)
 {
-	return catalog_rows("SELECT t.oid, t.tgrelid, argument[2] "
-						"FROM pg_depend d JOIN pg_trigger t ON t.oid = d.objid, "
-						"string_to_array(encode(t.tgargs, 'escape'), '\\000') argument "
-						"WHERE d.classid = 'pg_trigger'::regclass "
-						"AND d.refclassid = 'pg_proc'::regclass "
-						"AND d.refobjid = 'hierroll.log_change'::regproc "
-						"AND t.tgparentid = 0 AND argument[1] = $1 ORDER BY t.tgrelid",
-						object->id_text);
+	return catalog_query("SELECT t.oid, t.tgrelid, argument[2] "
+						 "FROM pg_depend d JOIN pg_trigger t ON t.oid = d.objid, "
+						 "string_to_array(encode(t.tgargs, 'escape'), '\\000') argument "
+						 "WHERE d.classid = 'pg_trigger'::regclass "
+						 "AND d.refclassid = 'pg_proc'::regclass "
+						 "AND d.refobjid = 'hierroll.log_change'::regproc "
+						 "AND t.tgparentid = 0 AND argument[1] = $1 ORDER BY t.tgrelid",
+						 object->id_text);
 }
 
 List *

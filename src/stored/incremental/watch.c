@@ -53,9 +53,9 @@ watch_source(List **watches, const StoredObject *object, WatchRole role, const S
 }
 
 List *
-watches_list(const Contents *contents, const List *tallies)
+watches_list(const RefreshPlan *plan, const List *state_tables)
 {
-	const StoredHierarchy *stored = contents->stored;
+	const StoredHierarchy *stored = plan->stored;
 	const Shape *shape = stored->shape;
 	List *watches = NIL;
 	ListCell *cell;
@@ -63,14 +63,14 @@ watches_list(const Contents *contents, const List *tallies)
 	watch_source(&watches, stored->object, WATCH_SHAPE, shape->nodes, node_expressions(stored));
 	if (shape->edges != NULL)
 		watch_source(&watches, stored->object, WATCH_SHAPE, shape->edges, edge_expressions(stored));
-	foreach (cell, contents->measures)
+	foreach (cell, plan->measures)
 	{
 		const Measure *measure = ((StoredMeasure *) lfirst(cell))->measure;
 
 		watch_source(&watches, stored->object, WATCH_FACTS, measure->facts,
 					 fact_expressions(measure));
 	}
-	foreach (cell, contents->tables)
+	foreach (cell, plan->tables)
 	{
 		const Difference *table = lfirst(cell);
 		Watch *watch = find_or_add(&watches, stored->object, WATCH_STORED, table->relid);
@@ -80,7 +80,7 @@ watches_list(const Contents *contents, const List *tallies)
 			watch->columns =
 				lappend(watch->columns, pstrdup(((TableColumn *) lfirst(column))->name));
 	}
-	foreach (cell, tallies)
-		find_or_add(&watches, stored->object, WATCH_TALLY, lfirst_oid(cell));
+	foreach (cell, state_tables)
+		find_or_add(&watches, stored->object, WATCH_STATE_TABLE, lfirst_oid(cell));
 	return watches;
 }

@@ -6,11 +6,11 @@
 
 typedef enum WatchRole
 {
-	WATCH_FACTS,	/* logs rows */
-	WATCH_SHAPE,	/* nodes or edges: notes a change to a column in use */
-	WATCH_TRUNCATE, /* any source */
-	WATCH_STORED,	/* notes that somebody wrote to one of the hierarchy's own tables */
-	WATCH_TALLY		/* the same, and is what marks a table as a tally */
+	WATCH_FACTS,	  /* logs rows */
+	WATCH_SHAPE,	  /* nodes or edges: notes a change to a column in use */
+	WATCH_TRUNCATE,	  /* any source */
+	WATCH_STORED,	  /* notes that somebody wrote to one of the hierarchy's own tables */
+	WATCH_STATE_TABLE /* the same, and is what marks a table as a tally */
 } WatchRole;
 
 typedef struct Watch
@@ -24,7 +24,7 @@ typedef struct Watch
 } Watch;
 
 /* Those of the sources, of the contents' tables, and of the tallies with these OIDs. */
-extern List *watches_list(const Contents *contents, const List *tallies);
+extern List *watches_list(const RefreshPlan *plan, const List *state_tables);
 
 static inline bool
 watch_is_on_source(const Watch *watch)

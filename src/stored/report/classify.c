@@ -13,22 +13,22 @@
 /* The columns that are kept. What identifies a fact follows, and then, in the query, its links. */
 enum
 {
-	FACT_VERDICT,
+	FACT_CLASS,
 	FACT_FACTOR,
 	FACT_VALUE,
 	FACT_ROW,
 	FACT_FIRST_ID
 };
 
-struct FactScan
+struct Classification
 {
 	const Selection *selection;
 	const Measure *measure;
 	const Hierarchy *hierarchy;
 	SavedRole caller;
 
-	Judge judge;
-	const void *judge_argument;
+	Classifier classifier;
+	const void *classifier_argument;
 	List *identity; /* of SqlExpr: with a fact_id, its parts and then the groups */
 	TupleDesc columns;
 	Datum *values;
@@ -47,11 +47,11 @@ check_facts_agree(const Hierarchy *hierarchy, Measure *measure)
 		rollup_measures(hierarchy, list_make1(measure));
 }
 
-FactScan *
-fact_scan_begin(FunctionCallInfo fcinfo, const Selection *selection)
+Classification *
+classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 {
 	StoredHierarchy *stored = selection->stored;
-	FactScan *scan = palloc0(sizeof(FactScan));
+	Classification *scan = palloc0(sizeof(Classification));
 	Measure *measure;
 
 	scan->caller = stored_hierarchy_enter(stored);
@@ -70,7 +70,7 @@ fact_scan_begin(FunctionCallInfo fcinfo, const Selection *selection)
 }
 
 const Hierarchy *
-fact_scan_hierarchy(const FactScan *scan)
+classification_hierarchy(const Classification *scan)
 {
 	return scan->hierarchy;
 }
@@ -98,11 +98,12 @@ value_sql(const Measure *measure)
 }
 
 static char *
-facts_query(const FactScan *scan, const char *fact, QueryInputs *inputs)
+facts_query(const Classification *scan, const char *fact, QueryInputs *inputs)
 {
 	const Measure *measure = scan->measure;
-	List *items = list_make1(psprintf("0 AS verdict, 1::numeric AS factor, %s AS value, %s AS fact",
-									  value_sql(measure), fact));
+	List *items =
+		list_make1(psprintf("0 AS fact_class, 1::numeric AS factor, %s AS value, %s AS fact",
+							value_sql(measure), fact));
 	ListCell *cell;
 
 	foreach (cell, scan->identity)
@@ -116,19 +117,19 @@ facts_query(const FactScan *scan, const char *fact, QueryInputs *inputs)
 }
 
 static void
-judge_row(TupleTableSlot *slot, void *argument)
+classify_row(TupleTableSlot *slot, void *argument)
 {
-	FactScan *scan = argument;
+	Classification *scan = argument;
 	int first_link = scan->columns->natts;
 	FactRow row = {.null_links = slot->tts_isnull + first_link,
 				   .factor = slot->tts_values[FACT_FACTOR]};
 
 	row.count = hierarchy_linked_nodes(scan->hierarchy, scan->measure,
 									   slot->tts_values + first_link, row.null_links, &row.nodes);
-	if (!scan->judge(&row, scan->judge_argument))
+	if (!scan->classifier(&row, scan->classifier_argument))
 		return;
 	memcpy(scan->values, slot->tts_values, first_link * sizeof(Datum));
-	scan->values[FACT_VERDICT] = Int32GetDatum(row.verdict);
+	scan->values[FACT_CLASS] = Int32GetDatum(row.fact_class);
 	scan->values[FACT_FACTOR] = row.factor;
 	tuplestore_putvalues(scan->kept, scan->columns, scan->values, slot->tts_isnull);
 }
@@ -145,29 +146,29 @@ id_columns(int count)
 
 /* A row that is linked to nothing may lack an id, and then stands alone. */
 static const char *
-distinct_facts(const FactScan *scan)
+distinct_facts(const Classification *scan)
 {
 	if (scan->identity == NIL)
 		return "kept";
 	return psprintf(
-		"((SELECT DISTINCT ON (%1$s) * FROM kept WHERE ROW(%2$s) IS NOT NULL ORDER BY %1$s, verdict) "
+		"((SELECT DISTINCT ON (%1$s) * FROM kept WHERE ROW(%2$s) IS NOT NULL ORDER BY %1$s, fact_class) "
 		"UNION ALL SELECT * FROM kept WHERE NOT ROW(%2$s) IS NOT NULL) kept",
 		id_columns(list_length(scan->identity)), id_columns(list_length(scan->measure->fact_id)));
 }
 
 const char *
-fact_scan_judge(FactScan *scan, const char *fact, Judge judge, const void *argument)
+classify_facts(Classification *scan, const char *fact, Classifier classifier, const void *argument)
 {
 	QueryInputs inputs = {0};
 	const char *sql = facts_query(scan, fact, &inputs);
 	int width = FACT_FIRST_ID + list_length(scan->identity);
 
-	scan->judge = judge;
-	scan->judge_argument = argument;
+	scan->classifier = classifier;
+	scan->classifier_argument = argument;
 	scan->columns = ExecTypeFromTL(list_truncate(query_analyze(sql, &inputs)->targetList, width));
 	scan->values = palloc(width * sizeof(Datum));
 	scan->kept = tuplestore_begin_heap(false, false, job_work_mem());
-	query_read(sql, &inputs, "reading facts", judge_row, scan);
+	query_read(sql, &inputs, "reading facts", classify_row, scan);
 	return distinct_facts(scan);
 }
 
@@ -185,8 +186,8 @@ release_result(Datum result)
 }
 
 /* The query too runs as the owner: a type may have a cast to JSON. */
-FactScan *
-fact_scan_finish(FactScan *scan, const char *sql, TupleDesc columns)
+Classification *
+classification_finish(Classification *scan, const char *sql, TupleDesc columns)
 {
 	QueryInputs inputs = {0};
 
@@ -201,9 +202,9 @@ fact_scan_finish(FactScan *scan, const char *sql, TupleDesc columns)
 }
 
 bool
-fact_scan_next(void *state, Datum *values, bool *nulls)
+classification_next(void *state, Datum *values, bool *nulls)
 {
-	FactScan *scan = state;
+	Classification *scan = state;
 	TupleTableSlot *row = scan->result_row;
 
 	/* The slot frees a row that was read from disk, so the row must outlast the current context. */

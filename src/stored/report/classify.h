@@ -2,7 +2,8 @@
  * What reconcile and drill share: where the facts go, as they are now.
  *
  * The facts are read as the owner, and the hierarchy itself says which nodes each row is linked to.
- * The rows are kept with a verdict on that, and a second query makes the report of them.
+ * The rows are kept with a class that follows from that, and a second query makes the report of
+ * them.
  */
 #ifndef HIERROLL_STORED_REPORT_CLASSIFY_H
 #define HIERROLL_STORED_REPORT_CLASSIFY_H
@@ -10,7 +11,7 @@
 #include "hierarchy/hierarchy.h"
 #include "stored/report/selection.h"
 
-typedef struct FactScan FactScan;
+typedef struct Classification Classification;
 
 typedef struct FactRow
 {
@@ -18,27 +19,28 @@ typedef struct FactRow
 	const int32 *nodes;		/* that it is linked to */
 	int count;
 
-	/* For the judge to set. Of the rows of one fact, that with the lowest verdict holds. */
-	int32 verdict;
+	/* The classifier sets these. Of the rows of one fact, that with the lowest class holds. */
+	int32 fact_class;
 	Datum factor; /* a numeric, which starts as 1 */
 } FactRow;
 
 /* False leaves the row out. */
-typedef bool (*Judge)(FactRow *row, const void *argument);
+typedef bool (*Classifier)(FactRow *row, const void *argument);
 
-/* Becomes the owner, until fact_scan_finish, and reads the hierarchy. */
-extern FactScan *fact_scan_begin(FunctionCallInfo fcinfo, const Selection *selection);
-extern const Hierarchy *fact_scan_hierarchy(const FactScan *scan);
+/* Becomes the owner, until classification_finish, and reads the hierarchy. */
+extern Classification *classification_begin(FunctionCallInfo fcinfo, const Selection *selection);
+extern const Hierarchy *classification_hierarchy(const Classification *scan);
 
 /*
  * `fact` is the SQL for what to keep of a row. Returns a FROM item that has each fact once, with
- * the columns verdict, factor, value and fact.
+ * the columns fact_class, factor, value and fact.
  */
-extern const char *fact_scan_judge(FactScan *scan, const char *fact, Judge judge,
-								   const void *argument);
+extern const char *classify_facts(Classification *scan, const char *fact, Classifier classifier,
+								  const void *argument);
 
-/* Runs a query on that. The result is the state for fact_scan_next, which is a NextRow. */
-extern FactScan *fact_scan_finish(FactScan *scan, const char *sql, TupleDesc columns);
-extern bool fact_scan_next(void *state, Datum *values, bool *nulls);
+/* Runs a query on that. The result is the state for classification_next, which is a NextRow. */
+extern Classification *classification_finish(Classification *scan, const char *sql,
+											 TupleDesc columns);
+extern bool classification_next(void *state, Datum *values, bool *nulls);
 
 #endif

@@ -77,7 +77,7 @@ find_factors(Drill *drill)
 }
 
 static bool
-judge_contribution(FactRow *row, const void *argument)
+classify_contribution(FactRow *row, const void *argument)
 {
 	const Drill *drill = argument;
 	int32 nearest = NO_NODE;
@@ -87,7 +87,7 @@ judge_contribution(FactRow *row, const void *argument)
 			nearest = row->nodes[i];
 	if (nearest == NO_NODE)
 		return false;
-	row->verdict = nearest == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD;
+	row->fact_class = nearest == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD;
 	row->factor = NumericGetDatum(drill->factors[nearest]);
 	return true;
 }
@@ -115,32 +115,33 @@ shown_value(const Measure *measure)
 	if (measure->aggregate != AGGREGATE_COUNT_DISTINCT)
 		return "value OPERATOR(pg_catalog.*) factor";
 	return "CASE WHEN value IS DISTINCT FROM NULL THEN (pg_catalog.row_number() "
-		   "OVER (PARTITION BY value ORDER BY verdict) OPERATOR(pg_catalog.=) 1)::integer::numeric END";
+		   "OVER (PARTITION BY value ORDER BY fact_class) OPERATOR(pg_catalog.=) 1)::integer::numeric END";
 }
 
 static void *
 begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	const Selection *selection;
-	FactScan *scan;
+	Classification *scan;
 	Drill drill;
 	const char *facts;
 
 	required_argument(fcinfo, 2, "node_id");
 	selection = selection_read(fcinfo, 2, 3);
-	scan = fact_scan_begin(fcinfo, selection);
-	drill = (Drill){fact_scan_hierarchy(scan), selection->measure->measure};
+	scan = classification_begin(fcinfo, selection);
+	drill = (Drill){classification_hierarchy(scan), selection->measure->measure};
 	drill.top = hierarchy_find(drill.hierarchy, selection->node_id);
 	if (drill.top == NO_NODE)
 		selection_no_such_node(selection);
 	find_factors(&drill);
 
-	facts = fact_scan_judge(scan, readable_row(drill.measure->facts), judge_contribution, &drill);
-	return fact_scan_finish(
+	facts = classify_facts(scan, readable_row(drill.measure->facts), classify_contribution, &drill);
+	return classification_finish(
 		scan,
-		psprintf("SELECT CASE WHEN verdict OPERATOR(pg_catalog.=) %d THEN 'node' ELSE 'child' END, "
-				 "%s, pg_catalog.to_jsonb(fact) FROM %s ORDER BY verdict, 2 DESC NULLS LAST",
-				 CONTRIBUTION_NODE, shown_value(drill.measure), facts),
+		psprintf(
+			"SELECT CASE WHEN fact_class OPERATOR(pg_catalog.=) %d THEN 'node' ELSE 'child' END, "
+			"%s, pg_catalog.to_jsonb(fact) FROM %s ORDER BY fact_class, 2 DESC NULLS LAST",
+			CONTRIBUTION_NODE, shown_value(drill.measure), facts),
 		columns);
 }
 
@@ -148,5 +149,5 @@ SQL_FUNCTION(hierroll_drill);
 Datum
 hierroll_drill(PG_FUNCTION_ARGS)
 {
-	return return_rows(fcinfo, begin_drill, fact_scan_next);
+	return return_rows(fcinfo, begin_drill, classification_next);
 }

@@ -37,7 +37,7 @@ has_link(const Measure *measure, const bool *nulls)
 }
 
 static bool
-judge_bucket(FactRow *row, const void *argument)
+classify_bucket(FactRow *row, const void *argument)
 {
 	static const Bucket by_status[] = {
 		[NODE_OK] = BUCKET_PLACED, [NODE_ORPHAN] = BUCKET_ORPHAN, [NODE_CYCLE] = BUCKET_CYCLE};
@@ -47,7 +47,7 @@ judge_bucket(FactRow *row, const void *argument)
 
 	for (int i = 0; i < row->count; i++)
 		bucket = Min(bucket, by_status[reconciliation->forest->flags[row->nodes[i]].status]);
-	row->verdict = bucket;
+	row->fact_class = bucket;
 	return true;
 }
 
@@ -62,22 +62,22 @@ begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
 											 [AGGREGATE_COUNT_DISTINCT] =
 												 "pg_catalog.count(DISTINCT value)"};
 	const Selection *selection = selection_read(fcinfo, -1, 2);
-	FactScan *scan = fact_scan_begin(fcinfo, selection);
+	Classification *scan = classification_begin(fcinfo, selection);
 	Reconciliation reconciliation = {selection->measure->measure,
-									 fact_scan_hierarchy(scan)->forest};
-	const char *facts = fact_scan_judge(scan, "NULL::boolean", judge_bucket, &reconciliation);
+									 classification_hierarchy(scan)->forest};
+	const char *facts = classify_facts(scan, "NULL::boolean", classify_bucket, &reconciliation);
 	Aggregate aggregate = reconciliation.measure->aggregate;
 	bool empty_is_zero = aggregate == AGGREGATE_SUM || aggregate == AGGREGATE_COUNT ||
 						 aggregate == AGGREGATE_COUNT_DISTINCT;
 
-	return fact_scan_finish(
+	return classification_finish(
 		scan,
 		psprintf(
 			"SELECT b.name, COALESCE(f.facts, 0), COALESCE(f.value::numeric, %s) "
 			"FROM (VALUES (1, %d, 'placed'), (2, %d, 'no link'), (3, %d, 'unknown record'), "
-			"(4, %d, 'orphan'), (5, %d, 'cycle')) b (position, verdict, name) "
-			"LEFT JOIN (SELECT verdict, pg_catalog.count(*), %s FROM %s GROUP BY 1) f (verdict, facts, value) "
-			"ON f.verdict OPERATOR(pg_catalog.=) b.verdict ORDER BY b.position",
+			"(4, %d, 'orphan'), (5, %d, 'cycle')) b (position, fact_class, name) "
+			"LEFT JOIN (SELECT fact_class, pg_catalog.count(*), %s FROM %s GROUP BY 1) f (fact_class, facts, value) "
+			"ON f.fact_class OPERATOR(pg_catalog.=) b.fact_class ORDER BY b.position",
 			empty_is_zero ? "0" : "NULL", BUCKET_PLACED, BUCKET_NO_LINK, BUCKET_UNKNOWN_RECORD,
 			BUCKET_ORPHAN, BUCKET_CYCLE, aggregates[aggregate], facts),
 		columns);
@@ -87,5 +87,5 @@ SQL_FUNCTION(hierroll_reconcile);
 Datum
 hierroll_reconcile(PG_FUNCTION_ARGS)
 {
-	return return_rows(fcinfo, begin_reconcile, fact_scan_next);
+	return return_rows(fcinfo, begin_reconcile, classification_next);
 }
