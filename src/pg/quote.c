@@ -1,3 +1,4 @@
+/* Writes pieces of SQL text that mean the same under any search_path. */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
@@ -7,6 +8,7 @@
 #include "utils/ruleutils.h"
 
 #include "pg/quote.h"
+#include "pg/strings.h"
 
 char *
 quote_relation(Oid relid)
@@ -45,4 +47,38 @@ quote_equality(const char *left, const char *right, Oid type)
 	initStringInfo(&sql);
 	generate_operator_clause(&sql, left, type, equality, right, type);
 	return sql.data;
+}
+
+char *
+quote_cast(const char *value, Oid type, int32 typmod, Oid collation)
+{
+	return psprintf("(CAST(%s AS %s)%s)", value, quote_type(type, typmod),
+					quote_collate_clause(collation));
+}
+
+char *
+quote_key_equality(const char *key, const char *value, Oid type, Oid collation)
+{
+	return quote_equality(key, quote_cast(value, type, -1, collation), type);
+}
+
+char *
+quote_columns(const List *names)
+{
+	return quote_columns_of(NULL, names);
+}
+
+char *
+quote_columns_of(const char *alias, const List *names)
+{
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach (cell, names)
+	{
+		const char *name = quote_identifier(lfirst(cell));
+
+		columns = lappend(columns, alias ? psprintf("%s.%s", alias, name) : pstrdup(name));
+	}
+	return join_strings(columns, ", ");
 }

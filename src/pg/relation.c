@@ -1,13 +1,15 @@
+/* Reads a relation's columns, unique keys and foreign keys from the catalogs. */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "access/htup_details.h"
-#include "access/table.h"
+#include "access/relation.h"
+#include "catalog/partition.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_inherits.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
-#include "utils/builtins.h"
+#include "parser/parse_relation.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -16,31 +18,55 @@
 #include "pg/strings.h"
 
 bool
-columns_include(const List *columns, const List *some)
+relkind_is_table_or_view(char relkind)
 {
-	ListCell *cell;
-
-	foreach (cell, some)
-		if (find_string(columns, lfirst(cell)) < 0)
-			return false;
-	return true;
+	return relkind == RELKIND_RELATION || relkind == RELKIND_PARTITIONED_TABLE ||
+		   relkind == RELKIND_VIEW || relkind == RELKIND_MATVIEW ||
+		   relkind == RELKIND_FOREIGN_TABLE;
 }
 
-bool
-same_columns(const List *one, const List *other)
+static RelationColumn *
+describe_column(Form_pg_attribute attribute)
 {
-	return strcmp(column_list_text(one), column_list_text(other)) == 0;
+	RelationColumn *column = palloc(sizeof(RelationColumn));
+
+	*column = (RelationColumn){.name = pstrdup(NameStr(attribute->attname)),
+							   .number = attribute->attnum,
+							   .type = attribute->atttypid,
+							   .typmod = attribute->atttypmod,
+							   .collation = attribute->attcollation,
+							   .not_null = attribute->attnotnull,
+							   .has_default = attribute->atthasdef,
+							   .is_generated = attribute->attgenerated != '\0',
+							   .identity = attribute->attidentity};
+	return column;
 }
 
-char *
-column_list_text(const List *columns)
+List *
+read_columns(Oid relid)
 {
-	List *quoted = NIL;
-	ListCell *cell;
+	Relation relation = relation_open(relid, AccessShareLock);
+	TupleDesc attributes = RelationGetDescr(relation);
+	List *columns = NIL;
 
-	foreach (cell, columns)
-		quoted = lappend(quoted, unconstify(char *, quote_identifier(lfirst(cell))));
-	return join_strings(quoted, ", ");
+	for (int i = 0; i < attributes->natts; i++)
+		if (!TupleDescAttr(attributes, i)->attisdropped)
+			columns = lappend(columns, describe_column(TupleDescAttr(attributes, i)));
+	relation_close(relation, NoLock);
+	return columns;
+}
+
+RelationColumn *
+read_column(Oid relid, const char *name)
+{
+	Relation relation = relation_open(relid, AccessShareLock);
+	AttrNumber number = attnameAttNum(relation, name, false);
+	RelationColumn *column = NULL;
+
+	if (number != InvalidAttrNumber)
+		column = describe_column(TupleDescAttr(RelationGetDescr(relation), number - 1));
+	relation_close(relation, NoLock);
+	return column;
 }
 
 static List *
@@ -85,9 +111,10 @@ add_foreign_key(List *keys, ForeignKey *key)
 	{
 		ForeignKey *twin = lfirst(cell);
 
-		if (twin->parent == key->parent && same_columns(twin->columns, key->columns) &&
-			same_columns(twin->parent_columns, key->parent_columns))
+		if (twin->parent == key->parent && strings_equal(twin->columns, key->columns) &&
+			strings_equal(twin->parent_columns, key->parent_columns))
 		{
+			/* To defer one of the two would leave the other in force. */
 			twin->deferrable = false;
 			return keys;
 		}
@@ -98,11 +125,11 @@ add_foreign_key(List *keys, ForeignKey *key)
 static List *
 add_foreign_keys(List *keys, Oid relid, bool is_partition)
 {
-	Relation table = table_open(relid, AccessShareLock);
+	Relation table = relation_open(relid, AccessShareLock);
 	List *cached = copyObjectImpl(RelationGetFKeyList(table));
 	ListCell *cell;
 
-	table_close(table, NoLock);
+	relation_close(table, NoLock);
 	foreach (cell, cached)
 	{
 		const ForeignKeyCacheInfo *info = lfirst(cell);
@@ -121,14 +148,15 @@ add_foreign_keys(List *keys, Oid relid, bool is_partition)
 								column_names(info->confrelid, info->confkey, info->nkeys),
 							.deferrable = form.condeferrable && !is_partition,
 							.initially_deferred = form.condeferred,
-							.match_full = form.confmatchtype == FKCONSTR_MATCH_FULL};
+							.match_full = form.confmatchtype == FKCONSTR_MATCH_FULL,
+							.is_on_partition = is_partition};
 		keys = add_foreign_key(keys, key);
 	}
 	return keys;
 }
 
 List *
-table_foreign_keys(Oid relid)
+read_foreign_keys(Oid relid)
 {
 	List *keys = add_foreign_keys(NIL, relid, false);
 	ListCell *cell;
@@ -138,6 +166,13 @@ table_foreign_keys(Oid relid)
 			keys = add_foreign_keys(keys, lfirst_oid(cell), true);
 	list_sort(keys, compare_foreign_keys);
 	return keys;
+}
+
+bool
+foreign_key_leads_to(const ForeignKey *key, Oid relid)
+{
+	return key->parent == relid || (get_rel_relispartition(relid) &&
+									list_member_oid(get_partition_ancestors(relid), key->parent));
 }
 
 List *
@@ -151,7 +186,7 @@ tables_above(Oid relid, const List *last)
 		CHECK_FOR_INTERRUPTS();
 		if (list_member_oid(last, list_nth_oid(tables, i)))
 			continue;
-		foreach (cell, table_foreign_keys(list_nth_oid(tables, i)))
+		foreach (cell, read_foreign_keys(list_nth_oid(tables, i)))
 			tables = list_append_unique_oid(tables, ((ForeignKey *) lfirst(cell))->parent);
 	}
 	return tables;
@@ -176,29 +211,58 @@ covers_all_keys(Relation index, const List *columns)
 }
 
 List *
-table_unique_keys(Oid relid, List **primary_key)
+read_unique_keys(Oid relid)
 {
-	Relation table = table_open(relid, AccessShareLock);
+	Relation relation = relation_open(relid, AccessShareLock);
 	List *keys = NIL;
 	ListCell *cell;
 
-	*primary_key = NIL;
-	foreach (cell, RelationGetIndexList(table))
+	foreach (cell, RelationGetIndexList(relation))
 	{
 		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
 		Form_pg_index form = index->rd_index;
 
-		if (form->indisunique && form->indisvalid && RelationGetIndexExpressions(index) == NIL)
+		if (form->indisunique && RelationGetIndexExpressions(index) == NIL)
 		{
-			List *columns = column_names(relid, form->indkey.values, form->indnkeyatts);
+			UniqueKey *key = palloc(sizeof(UniqueKey));
 
-			if (form->indisprimary)
-				*primary_key = columns;
-			else if (covers_all_keys(index, columns))
-				keys = lappend(keys, columns);
+			key->columns = column_names(relid, form->indkey.values, form->indnkeyatts);
+			key->is_primary = form->indisprimary;
+			key->is_deferrable = !form->indimmediate;
+			key->is_partial = !form->indisvalid || !covers_all_keys(index, key->columns);
+			keys = lappend(keys, key);
 		}
 		index_close(index, AccessShareLock);
 	}
-	table_close(table, NoLock);
+	relation_close(relation, NoLock);
 	return keys;
+}
+
+List *
+primary_key_columns(const List *unique_keys)
+{
+	ListCell *cell;
+
+	foreach (cell, unique_keys)
+		if (((UniqueKey *) lfirst(cell))->is_primary)
+			return ((UniqueKey *) lfirst(cell))->columns;
+	return NIL;
+}
+
+bool
+columns_are_unique(Oid relid, const List *columns)
+{
+	List *keys = read_unique_keys(relid);
+	ListCell *cell;
+
+	if (get_rel_relkind(relid) == RELKIND_RELATION && has_subclass(relid))
+		return false;
+	foreach (cell, keys)
+	{
+		const UniqueKey *key = lfirst(cell);
+
+		if (!key->is_partial && !key->is_deferrable && strings_include(columns, key->columns))
+			return true;
+	}
+	return false;
 }

@@ -75,7 +75,7 @@ describe_references(const Executable *executable, bool cascading)
 	foreach (cell, executable->references)
 	{
 		const Reference *reference = lfirst(cell);
-		char *columns = column_list_text(reference->key->columns);
+		char *columns = quote_columns(reference->key->columns);
 
 		if (cascading ? reference->cascade_parents != NIL : reference->is_postponed)
 			names = lappend(names, list_length(reference->fields) > 1 ? psprintf("(%s)", columns)

@@ -51,12 +51,12 @@ add_children(List *found, const Child *parent)
 		Oid relid = atooid(((char **) lfirst(row))[0]);
 		ListCell *cell;
 
-		foreach (cell, table_foreign_keys(relid))
+		foreach (cell, read_foreign_keys(relid))
 		{
 			const ForeignKey *key = lfirst(cell);
 
 			if (key->parent == parent->relid)
-				found = lappend(found, make_child(relid, column_list_text(key->columns), parent));
+				found = lappend(found, make_child(relid, quote_columns(key->columns), parent));
 		}
 	}
 	return found;

@@ -286,25 +286,30 @@ forbids_null(Oid type)
 }
 
 static Field *
-describe_field(Relation table, Form_pg_attribute attribute, List *primary_key, List *unique_keys)
+describe_field(Relation table, const RelationColumn *column, const List *unique_keys)
 {
 	Field *field = palloc0(sizeof(Field));
-	Node *default_value = build_column_default(table, attribute->attnum);
+	Node *default_value = build_column_default(table, column->number);
 	ListCell *cell;
 
-	field->name = pstrdup(NameStr(attribute->attname));
-	field->type = attribute->atttypid;
-	field->not_null = attribute->attnotnull || forbids_null(field->type);
+	field->name = column->name;
+	field->type = column->type;
+	field->not_null = column->not_null || forbids_null(field->type);
 	field->has_default = default_value != NULL;
-	field->is_generated = attribute->attgenerated != '\0';
-	field->is_fixed = attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
-	field->is_primary = find_string(primary_key, field->name) >= 0;
-	field->is_surrogate = attribute->attidentity != '\0' ||
+	field->is_generated = column->is_generated;
+	field->is_fixed = column->identity == ATTRIBUTE_IDENTITY_ALWAYS;
+	field->is_primary = find_string(primary_key_columns(unique_keys), field->name) >= 0;
+	field->is_surrogate = column->identity != '\0' ||
 						  (field->is_primary && contain_volatile_functions(default_value));
 	foreach (cell, unique_keys)
-		if (list_length(lfirst(cell)) == 1 && find_string(lfirst(cell), field->name) == 0 &&
-			OidIsValid(column_sequence(table, attribute->attnum)))
+	{
+		const UniqueKey *key = lfirst(cell);
+
+		if (!key->is_primary && !key->is_partial && list_length(key->columns) == 1 &&
+			strcmp(linitial(key->columns), field->name) == 0 &&
+			OidIsValid(column_sequence(table, column->number)))
 			field->is_surrogate = true;
+	}
 	return field;
 }
 
@@ -331,7 +336,6 @@ void
 describe_fields(Executable *executable)
 {
 	Relation table = table_open(executable->target, AccessShareLock);
-	List *primary_key;
 	List *unique_keys;
 	ListCell *cell;
 
@@ -345,17 +349,12 @@ describe_fields(Executable *executable)
 				errhint("Name the table behind it, in the database that holds that table."));
 	executable->scope = table_scope(executable->source);
 
-	unique_keys = table_unique_keys(executable->target, &primary_key);
-	for (int i = 0; i < RelationGetNumberOfAttributes(table); i++)
-	{
-		Form_pg_attribute attribute = TupleDescAttr(RelationGetDescr(table), i);
-
-		if (!attribute->attisdropped)
-			executable->fields = lappend(
-				executable->fields, describe_field(table, attribute, primary_key, unique_keys));
-	}
+	unique_keys = read_unique_keys(executable->target);
+	foreach (cell, read_columns(executable->target))
+		executable->fields =
+			lappend(executable->fields, describe_field(table, lfirst(cell), unique_keys));
 	table_close(table, NoLock);
-	foreach (cell, table_foreign_keys(executable->target))
+	foreach (cell, read_foreign_keys(executable->target))
 		executable->references =
 			lappend(executable->references, describe_reference(executable, lfirst(cell)));
 
@@ -372,10 +371,13 @@ describe_fields(Executable *executable)
 					errhint("Choose another matching_field."));
 	}
 	map_source_key(executable);
-	executable->is_unique =
-		primary_key && columns_include(field_names(executable->key), primary_key);
 	foreach (cell, unique_keys)
-		executable->is_unique |= columns_include(field_names(executable->key), lfirst(cell));
+	{
+		const UniqueKey *key = lfirst(cell);
+
+		if (!key->is_partial && strings_include(field_names(executable->key), key->columns))
+			executable->is_unique = true;
+	}
 }
 
 /* Maps the other fields by name, and then as the user has set them. */

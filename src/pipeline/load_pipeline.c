@@ -67,18 +67,21 @@ add_executable(Pipeline *pipeline, const char *name, Oid target, const char *sou
 static char *
 sole_unique_key(Oid table)
 {
-	List *primary_key;
+	List *unique_keys = read_unique_keys(table);
+	List *primary_key = primary_key_columns(unique_keys);
 	List *candidates = NIL;
 	ListCell *cell;
 
 	/* Composite foreign keys often need an index on the primary key and something more. */
-	foreach (cell, table_unique_keys(table, &primary_key))
+	foreach (cell, unique_keys)
 	{
-		char *key = column_list_text(lfirst(cell));
+		const UniqueKey *key = lfirst(cell);
+		char *columns = quote_columns(key->columns);
 
-		if ((primary_key == NIL || !columns_include(lfirst(cell), primary_key)) &&
-			find_string(candidates, key) < 0)
-			candidates = lappend(candidates, key);
+		if (key->is_partial || (primary_key != NIL && strings_include(key->columns, primary_key)))
+			continue;
+		if (find_string(candidates, columns) < 0)
+			candidates = lappend(candidates, columns);
 	}
 	if (list_length(candidates) != 1)
 		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
@@ -128,7 +131,7 @@ add_parents(Pipeline *pipeline)
 			tables = list_append_unique_oid(tables, ((Executable *) lfirst(cell))->target);
 	for (int i = 0; i < list_length(tables); i++)
 	{
-		foreach (cell, table_foreign_keys(list_nth_oid(tables, i)))
+		foreach (cell, read_foreign_keys(list_nth_oid(tables, i)))
 		{
 			Oid parent = ((ForeignKey *) lfirst(cell))->parent;
 

@@ -88,9 +88,7 @@ comparable(const Reference *reference, int part, const char *value)
 	Oid type = comparison_type(reference, part);
 	Oid collation = ((SqlExpr *) list_nth(reference->parent_values, part))->collation;
 
-	return psprintf(
-		"(CAST(%s AS %s)%s)", value, quote_type(type, -1),
-		quote_collate_clause(OidIsValid(collation) ? collation : get_typcollation(type)));
+	return quote_cast(value, type, -1, OidIsValid(collation) ? collation : get_typcollation(type));
 }
 
 static List *

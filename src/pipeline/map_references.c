@@ -1,11 +1,8 @@
 /* Which executable each foreign key leads to, and which columns its lookup fills. */
 #include "postgres.h"
 
-#include "access/table.h"
 #include "parser/parse_coerce.h"
-#include "parser/parse_relation.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "pg/strings.h"
 #include "pipeline/pipeline.h"
@@ -45,8 +42,8 @@ source_foreign_key(const Executable *child, const Reference *reference)
 			return NULL;
 		columns = lappend(columns, unconstify(char *, name));
 	}
-	foreach (cell, table_foreign_keys(child->source))
-		if (same_columns(((ForeignKey *) lfirst(cell))->columns, columns))
+	foreach (cell, read_foreign_keys(child->source))
+		if (strings_equal(((ForeignKey *) lfirst(cell))->columns, columns))
 			return lfirst(cell);
 	return NULL;
 }
@@ -119,7 +116,7 @@ find_parent(const Executable *child, Reference *reference)
 
 	reference->parent = choose_parent(child, reference, in_source);
 	reference->is_shared = in_source != NULL && in_source->parent == reference->key->parent &&
-						   same_columns(in_source->parent_columns, reference->key->parent_columns);
+						   strings_equal(in_source->parent_columns, reference->key->parent_columns);
 	if (reference->parent != NULL &&
 		!(reference->is_shared && reference->parent->source != in_source->parent))
 		reference->parent_values = find_parent_values(reference, in_source);
@@ -227,14 +224,10 @@ claim_fields(const Executable *child, Reference *reference)
 static bool
 names_natural_key(const Reference *reference, int part)
 {
-	Relation parent = table_open(reference->key->parent, AccessShareLock);
-	AttrNumber number =
-		attnameAttNum(parent, list_nth(reference->key->parent_columns, part), false);
-	Form_pg_attribute column = TupleDescAttr(RelationGetDescr(parent), number - 1);
-	bool is_natural = !column->atthasdef && TypeCategory(column->atttypid) != TYPCATEGORY_NUMERIC;
+	const RelationColumn *column =
+		read_column(reference->key->parent, list_nth(reference->key->parent_columns, part));
 
-	table_close(parent, NoLock);
-	return is_natural;
+	return !column->has_default && TypeCategory(column->type) != TYPCATEGORY_NUMERIC;
 }
 
 static void

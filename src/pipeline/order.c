@@ -4,6 +4,7 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
+#include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/pipeline.h"
 
@@ -164,8 +165,8 @@ refuse_loop(const RunOrder *run_order, const List *edges, const OrderEdge *closi
 			 is_at_or_before(run_order, closing->then->position, edge->first->position) &&
 			 is_at_or_before(run_order, edge->then->position, closing->first->position)))
 			links = lappend(links, psprintf("%s (%s) refers to %s by \"%s\"", edge->child->name,
-											column_list_text(key->columns),
-											get_rel_name(key->parent), key->name));
+											quote_columns(key->columns), get_rel_name(key->parent),
+											key->name));
 	}
 	ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 			errmsg("a loop of required references has no place to start: %s",

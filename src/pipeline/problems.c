@@ -61,7 +61,7 @@ count_text(int64 count)
 static char *
 key_text(const Executable *executable)
 {
-	return column_list_text(field_names(executable->key));
+	return quote_columns(field_names(executable->key));
 }
 
 typedef struct OffendingRows
@@ -145,7 +145,7 @@ check_mappings(void *argument)
 	else if (lost != NULL)
 		report(executable, ERRCODE_INVALID_OBJECT_DEFINITION,
 			   psprintf("criteria cannot pass down from %s, since the source lacks reference (%s)",
-						get_rel_name(lost->key->parent), column_list_text(lost->key->columns)),
+						get_rel_name(lost->key->parent), quote_columns(lost->key->columns)),
 			   "Map the reference with hierroll.set_mapping.");
 }
 
@@ -254,7 +254,7 @@ check_parents_of(Executable *executable, const Reference *reference)
 		executable->problems = lappend(
 			executable->problems,
 			psprintf("missing parent in %s for %s, such as (%s)=(%s): %s", reference->parent->name,
-					 count_text(orphans.count), column_list_text(reference->key->columns),
+					 count_text(orphans.count), quote_columns(reference->key->columns),
 					 orphans.example, reference->may_be_null ? "left NULL" : "required"));
 }
 

@@ -52,7 +52,7 @@ note_missing_parent(const Pass *pass, const Reference *reference, int64 row, Dat
 					   quote_relation(reference->key->parent)),
 				errdetail("Source reference (%s)=(%s) leads to a row that is neither taken nor in "
 						  "the target.",
-						  column_list_text(reference->key->columns), TextDatumGetCString(origin)),
+						  quote_columns(reference->key->columns), TextDatumGetCString(origin)),
 				errhint("Take the parent too, or leave the row out, as cascade_criteria would."));
 }
 

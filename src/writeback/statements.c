@@ -33,8 +33,7 @@ stored_value(const char *alias, const WrittenColumn *column)
 char *
 as_column_value(const WrittenColumn *column, const char *value)
 {
-	return psprintf("(CAST(%s AS %s)%s)", value, quote_type(column->type, column->typmod),
-					quote_collate_clause(column->collation));
+	return quote_cast(value, column->type, column->typmod, column->collation);
 }
 
 char *

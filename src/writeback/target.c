@@ -4,7 +4,6 @@
 #include "access/table.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
-#include "parser/parse_relation.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -13,6 +12,7 @@
 
 #include "pg/cast.h"
 #include "pg/quote.h"
+#include "pg/relation.h"
 #include "pg/strings.h"
 #include "writeback/statements.h"
 
@@ -55,12 +55,11 @@ column_sequence(Relation table, AttrNumber column)
 static WrittenColumn *
 describe_column(WriteTarget *target, Relation table, const char *name)
 {
-	AttrNumber number = attnameAttNum(table, name, false);
+	const RelationColumn *found = read_column(RelationGetRelid(table), name);
 	WrittenColumn *column = palloc0(sizeof(WrittenColumn));
-	Form_pg_attribute attribute;
 	ListCell *cell;
 
-	if (number == InvalidAttrNumber)
+	if (found == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 				errmsg("column \"%s\" of %s does not exist", name, target->quoted),
 				errhint("Add the column, or stop writing to it."));
@@ -70,16 +69,15 @@ describe_column(WriteTarget *target, Relation table, const char *name)
 					errmsg("column \"%s\" of %s is written twice", name, target->quoted),
 					errhint("Give each column one value."));
 
-	attribute = TupleDescAttr(RelationGetDescr(table), number - 1);
 	column->name = name;
 	column->quoted = quote_identifier(name);
-	column->declared_type = attribute->atttypid;
-	column->typmod = attribute->atttypmod;
-	column->type = waiting_type(attribute->atttypid, &column->typmod);
-	column->collation = attribute->attcollation;
+	column->declared_type = found->type;
+	column->typmod = found->typmod;
+	column->type = waiting_type(found->type, &column->typmod);
+	column->collation = found->collation;
 	if (is_integer_type(column->type) || column->type == NUMERICOID)
-		column->sequence = column_sequence(table, number);
-	target->has_identity |= attribute->attidentity == ATTRIBUTE_IDENTITY_ALWAYS;
+		column->sequence = column_sequence(table, found->number);
+	target->has_identity |= found->identity == ATTRIBUTE_IDENTITY_ALWAYS;
 	return column;
 }
 
@@ -105,8 +103,8 @@ describe_write_target(const Writeback *writeback)
 							 find_string(writeback->insert_only, column->name) < 0;
 		target->updates_rows |= column->is_updated;
 	}
-	foreach (cell, RelationGetFKeyList(table))
-		if (lfirst_node(ForeignKeyCacheInfo, cell)->confrelid == writeback->target)
+	foreach (cell, read_foreign_keys(writeback->target))
+		if (foreign_key_leads_to(lfirst(cell), writeback->target))
 			target->refers_to_itself = true;
 	table_close(table, NoLock);
 
