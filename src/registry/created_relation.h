@@ -24,6 +24,13 @@ extern Oid source_table_find(const StoredObject *object, const char *name, const
 extern void created_relation_add(const StoredObject *object, const char *schema, const char *name);
 
 /*
+ * Runs the statement that creates or replaces the table or view, records it, and returns its OID.
+ * Every relation that an object makes comes through here: tables by way of owned_table.h.
+ */
+extern Oid created_relation_make(const StoredObject *object, const char *schema, const char *name,
+								 const char *statement);
+
+/*
  * Returns the relation of that name, locked against being dropped, or an invalid OID if there is
  * none. One that the object did not make is an error.
  */

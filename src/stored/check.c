@@ -113,7 +113,7 @@ stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure)
 	foreach (cell, measure->measure->groups)
 	{
 		const SqlExpr *group = lfirst(cell);
-		TableColumn *column = palloc0(sizeof(TableColumn));
+		OwnedColumn *column = palloc0(sizeof(OwnedColumn));
 
 		check_column_name(group, columns, "group_by");
 		column->name = group->name;

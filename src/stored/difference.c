@@ -31,7 +31,7 @@ difference_create(Oid relid, List *columns, int compared)
 							   .fresh = {palloc0(width * sizeof(Datum)), palloc0(width)}};
 	foreach (cell, columns)
 	{
-		const TableColumn *column = lfirst(cell);
+		const OwnedColumn *column = lfirst(cell);
 		AttrNumber number = foreach_current_index(cell) + 1;
 
 		TupleDescInitEntry(difference->row_type, number, column->name, column->type, -1, 0);
@@ -50,7 +50,7 @@ column_list(const Difference *difference, const char *prefix, int count)
 
 	for (int i = 0; i < count; i++)
 	{
-		const TableColumn *column = list_nth(difference->columns, i);
+		const OwnedColumn *column = list_nth(difference->columns, i);
 
 		names = lappend(names, psprintf("%s%s", prefix, quote_identifier(column->name)));
 	}

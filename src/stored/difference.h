@@ -24,7 +24,7 @@ typedef struct TableRow
 typedef struct Difference
 {
 	Oid relid;
-	List *columns; /* of TableColumn */
+	List *columns; /* of OwnedColumn */
 	int compared;  /* the later columns only identify a row, and are neither compared nor updated */
 	TupleDesc row_type;
 	TableRow fresh; /* for the caller to fill */

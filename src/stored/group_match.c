@@ -23,7 +23,7 @@ combination_query(const char *query, const List *groups, const List *values, int
 	appendStringInfoString(&sql, query);
 	for (int i = 0; i < list_length(groups); i++)
 	{
-		const TableColumn *group = list_nth(groups, i);
+		const OwnedColumn *group = list_nth(groups, i);
 		const char *value = list_nth(values, i);
 		const char *stored = psprintf("stored.%s", quote_identifier(group->name));
 		const char *equal = quote_equality(stored, value, group->type);

@@ -6,7 +6,7 @@
 
 /*
  * `query` reads the table as "stored", and ends in a condition on node_id and measure_type. This
- * narrows it to one row, whose groups (of TableColumn) have these values (as SQL), and which is
+ * narrows it to one row, whose groups (of OwnedColumn) have these values (as SQL), and which is
  * found through the table's key.
  */
 extern char *group_match_query(const char *query, const List *groups, const List *values);

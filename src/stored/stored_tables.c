@@ -1,11 +1,8 @@
 #include "postgres.h"
 
-#include "access/relation.h"
-#include "catalog/pg_collation_d.h"
 #include "catalog/pg_type_d.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "pg/compat.h"
 #include "pg/ddl.h"
@@ -17,15 +14,7 @@
 static List *
 add_column(List *columns, const char *name, Oid type, Oid collation, const char *comment)
 {
-	TableColumn *column = palloc(sizeof(TableColumn));
-
-	type = getBaseType(type);
-	if (!type_is_collatable(type))
-		collation = InvalidOid;
-	else if (!OidIsValid(collation))
-		collation = DEFAULT_COLLATION_OID;
-	*column = (TableColumn){name, type, collation, comment};
-	return lappend(columns, column);
+	return lappend(columns, owned_column(name, type, collation, comment));
 }
 
 static List *
@@ -48,7 +37,7 @@ node_table_columns(const StoredHierarchy *stored)
 {
 	Oid id = getBaseType(stored->shape->shown_id.type);
 	Oid collation = stored->shape->shown_id.collation;
-	const TableColumn fixed[] = {
+	const OwnedColumn fixed[] = {
 		{"node_id", id, collation, "the node's id"},
 		{"parent_id", id, collation, "its parent's id; NULL for a root"},
 		{"label", TEXTOID, InvalidOid, "its name for people"},
@@ -110,41 +99,6 @@ stored_relation_name(const StoredHierarchy *stored, const char *suffix)
 	return psprintf("%s_%s", stored->object->object_name, suffix);
 }
 
-List *
-relation_columns(Oid relid)
-{
-	Relation relation = relation_open(relid, AccessShareLock);
-	List *columns = NIL;
-
-	for (int i = 0; i < relation->rd_att->natts; i++)
-	{
-		Form_pg_attribute attribute = TupleDescAttr(relation->rd_att, i);
-
-		if (!attribute->attisdropped)
-			columns = add_column(columns, pstrdup(NameStr(attribute->attname)), attribute->atttypid,
-								 attribute->attcollation, NULL);
-	}
-	relation_close(relation, NoLock);
-	return columns;
-}
-
-TableColumn *
-column_named(const List *columns, const char *name)
-{
-	ListCell *cell;
-
-	foreach (cell, columns)
-		if (strcmp(((TableColumn *) lfirst(cell))->name, name) == 0)
-			return lfirst(cell);
-	return NULL;
-}
-
-bool
-columns_alike(const TableColumn *a, const TableColumn *b)
-{
-	return a != NULL && b != NULL && a->type == b->type && a->collation == b->collation;
-}
-
 static NORETURN void
 raise_lost_column(Oid relid, const char *name)
 {
@@ -156,49 +110,31 @@ raise_lost_column(Oid relid, const char *name)
 Oid
 stored_id_type(Oid relid)
 {
-	const TableColumn *id = column_named(relation_columns(relid), "node_id");
+	const OwnedColumn *id = column_named(present_columns(relid), "node_id");
 
 	if (id == NULL)
 		raise_lost_column(relid, "node_id");
 	return id->type;
 }
 
-static List *
-created_columns_from(const StoredHierarchy *stored, Oid relid, int first, bool missing_ok)
+List *
+group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok)
 {
-	List *present = relation_columns(relid);
-	List *rows =
-		catalog_query("SELECT column_name FROM hierroll.created_column "
-					  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3 "
-					  "AND position >= $4::int ORDER BY position",
-					  stored->object->id_text, get_namespace_name(get_rel_namespace(relid)),
-					  get_rel_name(relid), psprintf("%d", first));
+	List *present = present_columns(relid);
+	List *names = owned_table_recorded_columns(stored->object, relid, SUMMARY_COLUMN_FIRST_GROUP);
 	List *columns = NIL;
 	ListCell *cell;
 
-	foreach (cell, rows)
+	foreach (cell, names)
 	{
-		const char *name = ((char **) lfirst(cell))[0];
-		TableColumn *column = column_named(present, name);
+		OwnedColumn *column = column_named(present, lfirst(cell));
 
 		if (column != NULL)
 			columns = lappend(columns, column);
 		else if (!missing_ok)
-			raise_lost_column(relid, name);
+			raise_lost_column(relid, lfirst(cell));
 	}
 	return columns;
-}
-
-List *
-created_columns(const StoredHierarchy *stored, Oid relid)
-{
-	return created_columns_from(stored, relid, 0, true);
-}
-
-List *
-group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok)
-{
-	return created_columns_from(stored, relid, SUMMARY_COLUMN_FIRST_GROUP, missing_ok);
 }
 
 static Oid
@@ -216,12 +152,12 @@ find_table(const StoredHierarchy *stored, const char *schema, const char *name, 
 				errdetail("It has been dropped or renamed."),
 				errhint("Rename it back, or make it anew with hierroll.%s(..., replace => true).",
 						procedure));
-	present = wanted ? relation_columns(relid) : NIL;
+	present = wanted ? present_columns(relid) : NIL;
 	foreach (cell, wanted)
 	{
-		const TableColumn *column = lfirst(cell);
+		const OwnedColumn *column = lfirst(cell);
 
-		if (!columns_alike(column, column_named(present, column->name)))
+		if (!column_fits(column, column_named(present, column->name)))
 			ereport(
 				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("table %s no longer fits hierarchy \"%s\"", quote_relation(relid),
@@ -233,15 +169,6 @@ find_table(const StoredHierarchy *stored, const char *schema, const char *name, 
 					procedure));
 	}
 	return relid;
-}
-
-const char *
-collate_clause(const TableColumn *column)
-{
-	return column->collation == DEFAULT_COLLATION_OID &&
-				   get_typcollation(column->type) == DEFAULT_COLLATION_OID
-			   ? ""
-			   : quote_collate_clause(column->collation);
 }
 
 Oid

@@ -2,16 +2,8 @@
 #ifndef HIERROLL_STORED_STORED_TABLES_H
 #define HIERROLL_STORED_STORED_TABLES_H
 
+#include "registry/owned_table.h"
 #include "stored/stored_hierarchy.h"
-
-/* The type is a base type without a typmod, so the expression's values fit it as they are. */
-typedef struct TableColumn
-{
-	const char *name;
-	Oid type;
-	Oid collation;
-	const char *comment;
-} TableColumn;
 
 /* The order of node_table_columns. After the levels come the hierarchy's details. */
 typedef enum NodeColumn
@@ -40,7 +32,7 @@ typedef enum SummaryColumn
 } SummaryColumn;
 
 /*
- * Lists of TableColumn, for a checked hierarchy and measure. A NULL measure stands for the summary.
+ * Lists of OwnedColumn, for a checked hierarchy and measure. A NULL measure stands for the summary.
  * Go by name: a table may hold them in another order, and beside columns that a user added.
  */
 extern List *node_table_columns(const StoredHierarchy *stored);
@@ -52,20 +44,11 @@ extern List *share_columns(void);
 /* The name of one of the hierarchy's relations, such as "node" or "report". Not quoted. */
 extern char *stored_relation_name(const StoredHierarchy *stored, const char *suffix);
 
-/* The columns that the hierarchy last gave one of its tables, as far as they are still there. */
-extern List *created_columns(const StoredHierarchy *stored, Oid relid);
+/* The groups that a target was last given. One that is gone is an error, or is left out. */
 extern List *group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok);
 
 /* The type of a stored table's node_id. */
 extern Oid stored_id_type(Oid relid);
-
-/* All the columns of a table or view. */
-extern List *relation_columns(Oid relid);
-extern TableColumn *column_named(const List *columns, const char *name);
-extern bool columns_alike(const TableColumn *a, const TableColumn *b);
-
-/* " COLLATE name", or nothing where the default will do. */
-extern const char *collate_clause(const TableColumn *column);
 
 /*
  * Find the table, locked against being dropped. It is an error, which says what to do, if it is

@@ -31,12 +31,12 @@ equality_operator(Oid type)
 	return name;
 }
 
-static TableColumn *
-view_column(const TableColumn *like, const char *name, const char *comment)
+static OwnedColumn *
+view_column(const OwnedColumn *like, const char *name, const char *comment)
 {
-	TableColumn *column = palloc(sizeof(TableColumn));
+	OwnedColumn *column = palloc(sizeof(OwnedColumn));
 
-	*column = (TableColumn){name, like->type, like->collation, comment};
+	*column = (OwnedColumn){name, like->type, like->collation, comment};
 	return column;
 }
 
@@ -45,9 +45,9 @@ view_column(const TableColumn *like, const char *name, const char *comment)
  * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined.
  */
 void
-define_ancestry_view(const StoredHierarchy *stored, const TableDefinition *nodes)
+define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 {
-	const TableColumn *id = linitial(nodes->columns);
+	const OwnedColumn *id = linitial(nodes->columns);
 	ViewDefinition view = {
 		.schema = nodes->schema,
 		.name = stored_relation_name(stored, "ancestry"),
@@ -64,7 +64,7 @@ define_ancestry_view(const StoredHierarchy *stored, const TableDefinition *nodes
 						 "ON (d.ancestors @> ARRAY[a.node_id] OR d.node_id %2$s a.node_id) "
 						 "AND a.node_id %2$s ANY (array_append(d.ancestors, d.node_id)) "
 						 "WHERE d.ancestors IS NOT NULL",
-						 table_name(nodes), equality_operator(id->type))};
+						 owned_table_name(nodes), equality_operator(id->type))};
 
 	view_define(stored->object, &view);
 }
@@ -75,9 +75,9 @@ define_ancestry_view(const StoredHierarchy *stored, const TableDefinition *nodes
  * the other node's, so it is a look-up. Neither costs anything unless the share is selected.
  */
 static char *
-total_at(const TableDefinition *values, const char *link, StringInfo from)
+total_at(const OwnedTable *values, const char *link, StringInfo from)
 {
-	const TableColumn *id = linitial(values->columns);
+	const OwnedColumn *id = linitial(values->columns);
 	List *groups = list_copy_tail(values->columns, SUMMARY_COLUMN_FIRST_GROUP);
 	const char *alias = groups ? "stored" : psprintf("at_%s", link);
 	const char *same = psprintf("%1$s.node_id %2$s n.%3$s AND %1$s.measure_type = s.measure_type",
@@ -87,29 +87,29 @@ total_at(const TableDefinition *values, const char *link, StringInfo from)
 
 	if (groups == NIL)
 	{
-		appendStringInfo(from, " LEFT JOIN %s %s ON %s", table_name(values), alias, same);
+		appendStringInfo(from, " LEFT JOIN %s %s ON %s", owned_table_name(values), alias, same);
 		return psprintf("%s.total_value", alias);
 	}
 	foreach (cell, groups)
 		own_groups = lappend(
-			own_groups, psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
+			own_groups, psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
 	return psprintf("(%s)",
 					group_match_query(psprintf("SELECT stored.total_value FROM %s stored WHERE %s",
-											   table_name(values), same),
+											   owned_table_name(values), same),
 									  groups, own_groups));
 }
 
 static char *
-report_query(const TableDefinition *nodes, const TableDefinition *values, const List *items)
+report_query(const OwnedTable *nodes, const OwnedTable *values, const List *items)
 {
-	const TableColumn *id = linitial(nodes->columns);
+	const OwnedColumn *id = linitial(nodes->columns);
 	StringInfoData from;
 	const char *parent;
 	const char *root;
 
 	initStringInfo(&from);
-	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", table_name(nodes),
-					 table_name(values), equality_operator(id->type));
+	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", owned_table_name(nodes),
+					 owned_table_name(values), equality_operator(id->type));
 	parent = total_at(values, "parent_id", &from);
 	root = total_at(values, "root_id", &from);
 	return psprintf("SELECT %s, s.total_value / NULLIF(%s, 0) AS share_of_parent, "
@@ -119,7 +119,7 @@ report_query(const TableDefinition *nodes, const TableDefinition *values, const 
 
 /* For a node column that has the name of a group, such as "status". */
 static char *
-prefixed_name(const TableColumn *column, const List *taken)
+prefixed_name(const OwnedColumn *column, const List *taken)
 {
 	char *name = makeObjectName("node", column->name, NULL);
 
@@ -129,8 +129,8 @@ prefixed_name(const TableColumn *column, const List *taken)
 }
 
 void
-define_report_view(const StoredHierarchy *stored, const TableDefinition *nodes,
-				   const TableDefinition *values, const char *name)
+define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const OwnedTable *values,
+				   const char *name)
 {
 	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
 	List *later = list_concat_copy(measures, share_columns());
@@ -143,7 +143,7 @@ define_report_view(const StoredHierarchy *stored, const TableDefinition *nodes,
 
 	foreach (cell, nodes->columns)
 	{
-		const TableColumn *column = lfirst(cell);
+		const OwnedColumn *column = lfirst(cell);
 		const char *shown = column_named(later, column->name)
 								? prefixed_name(column, list_concat_copy(nodes->columns, later))
 								: column->name;
@@ -156,7 +156,7 @@ define_report_view(const StoredHierarchy *stored, const TableDefinition *nodes,
 	}
 	foreach (cell, measures)
 		items = lappend(items,
-						psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
+						psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
 	view.columns = list_concat(view.columns, later);
 	view.rows = report_query(nodes, values, items);
 	view_define(stored->object, &view);

@@ -2,12 +2,12 @@
 #ifndef HIERROLL_STORED_DDL_BI_VIEWS_H
 #define HIERROLL_STORED_DDL_BI_VIEWS_H
 
-#include "stored/ddl/define_table.h"
+#include "stored/stored_tables.h"
 
-extern void define_ancestry_view(const StoredHierarchy *stored, const TableDefinition *nodes);
+extern void define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes);
 
 /* It goes into the schema of `values`, which is the summary or a target. */
-extern void define_report_view(const StoredHierarchy *stored, const TableDefinition *nodes,
-							   const TableDefinition *values, const char *name);
+extern void define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes,
+							   const OwnedTable *values, const char *name);
 
 #endif

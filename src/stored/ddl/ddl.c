@@ -9,33 +9,35 @@
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/define_view.h"
 
-static TableDefinition
+static OwnedTable
 node_table(const StoredHierarchy *stored)
 {
 	List *columns = node_table_columns(stored);
 
-	return (TableDefinition){
-		.schema = stored->object->schema_name,
-		.name = stored_relation_name(stored, "node"),
-		.comment = "one row for each node of the hierarchy; filled by hierroll.refresh",
-		.columns = columns,
-		.key = list_make1(linitial(columns))};
+	return (OwnedTable){.schema = stored->object->schema_name,
+						.name = stored_relation_name(stored, "node"),
+						.comment =
+							"one row for each node of the hierarchy; filled by hierroll.refresh",
+						.columns = columns,
+						.key_kind = OWNED_KEY_PRIMARY,
+						.key = list_make1(linitial(columns))};
 }
 
-static TableDefinition
+static OwnedTable
 measure_table(const char *schema, const char *name, List *columns)
 {
 	List *groups = list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP);
 
-	return (TableDefinition){
+	return (OwnedTable){
 		.schema = schema,
 		.name = name,
 		.comment =
 			groups ? "the values of each node and group that has facts; filled by hierroll.refresh"
 				   : "the values of each node and measure; filled by hierroll.refresh",
 		.columns = columns,
+		.key_kind = groups ? OWNED_KEY_NULLABLE : OWNED_KEY_PRIMARY,
 		.key = list_concat(list_make2(linitial(columns), lsecond(columns)), groups),
-		.grouped = groups != NIL};
+		.required_parts = SUMMARY_COLUMN_TYPE + 1};
 }
 
 static char *
@@ -56,10 +58,10 @@ fix_search_path(void)
 static void
 define_target(const StoredHierarchy *stored, const StoredMeasure *measure, List *columns)
 {
-	TableDefinition nodes = node_table(stored);
-	TableDefinition target = measure_table(measure->target_schema, measure->target_name, columns);
+	OwnedTable nodes = node_table(stored);
+	OwnedTable target = measure_table(measure->target_schema, measure->target_name, columns);
 
-	table_define(stored, &target);
+	owned_table_define(stored->object, &target);
 	define_report_view(stored, &nodes, &target, target_view_name(measure));
 }
 
@@ -93,9 +95,9 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 {
 	SavedRole saved = fix_search_path();
 	const char *schema = stored->object->schema_name;
-	TableDefinition nodes = node_table(stored);
-	TableDefinition summary = measure_table(schema, stored_relation_name(stored, "summary"),
-											measure_table_columns(stored, NULL));
+	OwnedTable nodes = node_table(stored);
+	OwnedTable summary = measure_table(schema, stored_relation_name(stored, "summary"),
+									   measure_table_columns(stored, NULL));
 	List *grouped = NIL;
 	ListCell *cell;
 
@@ -111,8 +113,8 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 		grouped = lappend(grouped, measure);
 	}
 
-	table_define(stored, &nodes);
-	table_define(stored, &summary);
+	owned_table_define(stored->object, &nodes);
+	owned_table_define(stored->object, &summary);
 	define_ancestry_view(stored, &nodes);
 	define_report_view(stored, &nodes, &summary, stored_relation_name(stored, "report"));
 	foreach (cell, grouped)

@@ -11,7 +11,7 @@
 #include "stored/ddl/define_view.h"
 
 static char *
-null_column(const TableColumn *column)
+null_column(const OwnedColumn *column)
 {
 	return psprintf("NULL::%s AS %s", column_type(column), quote_identifier(column->name));
 }
@@ -31,7 +31,7 @@ void
 view_detach(const StoredObject *object, const char *schema, const char *name)
 {
 	Oid relid = created_relation_find(object, schema, name);
-	List *columns = OidIsValid(relid) ? relation_columns(relid) : NIL;
+	List *columns = OidIsValid(relid) ? present_columns(relid) : NIL;
 	List *items = NIL;
 	ListCell *cell;
 
@@ -96,9 +96,9 @@ has_all_columns(const ViewDefinition *view, const List *columns)
 
 	foreach (cell, columns)
 	{
-		const TableColumn *column = lfirst(cell);
+		const OwnedColumn *column = lfirst(cell);
 
-		if (!columns_alike(column, column_named(view->columns, column->name)))
+		if (!column_fits(column, column_named(view->columns, column->name)))
 			return false;
 	}
 	return true;
@@ -106,12 +106,12 @@ has_all_columns(const ViewDefinition *view, const List *columns)
 
 /* A view that is replaced must keep its columns, in order. One that has gone stays, as NULL. */
 static char *
-kept_column(Oid relid, const ViewDefinition *view, const TableColumn *old)
+kept_column(Oid relid, const ViewDefinition *view, const OwnedColumn *old)
 {
-	const TableColumn *new = column_named(view->columns, old->name);
+	const OwnedColumn *new = column_named(view->columns, old->name);
 	const char *dependent;
 
-	if (columns_alike(old, new))
+	if (column_fits(old, new))
 		return psprintf("v.%s", quote_identifier(old->name));
 	dependent = dependent_object(relid, new ? NULL : old->name);
 	if (dependent != NULL)
@@ -128,7 +128,7 @@ view_define(const StoredObject *object, const ViewDefinition *view)
 	const char *name = quote_qualified_identifier(view->schema, view->name);
 	Oid relid = created_relation_find(object, view->schema, view->name);
 	const char *options = options_clause(relid);
-	List *old = OidIsValid(relid) ? relation_columns(relid) : NIL;
+	List *old = OidIsValid(relid) ? present_columns(relid) : NIL;
 	bool recreate = !has_all_columns(view, old) && dependent_object(relid, NULL) == NULL;
 	List *old_privileges = recreate ? privileges(relid) : NIL;
 	List *items = NIL;
@@ -143,19 +143,20 @@ view_define(const StoredObject *object, const ViewDefinition *view)
 		items = lappend(items, kept_column(relid, view, lfirst(cell)));
 	foreach (cell, view->columns)
 	{
-		const TableColumn *column = lfirst(cell);
+		const OwnedColumn *column = lfirst(cell);
 
 		if (column_named(old, column->name) == NULL)
 			items = lappend(items, psprintf("v.%s", quote_identifier(column->name)));
 	}
-	run_ddl("CREATE %sVIEW %s%s AS SELECT %s FROM (%s) v", old ? "OR REPLACE " : "", name, options,
-			join_strings(items, ", "), view->rows);
-	created_relation_add(object, view->schema, view->name);
+	created_relation_make(object, view->schema, view->name,
+						  psprintf("CREATE %sVIEW %s%s AS SELECT %s FROM (%s) v",
+								   old ? "OR REPLACE " : "", name, options,
+								   join_strings(items, ", "), view->rows));
 
 	if (old == NIL)
 		run_ddl("COMMENT ON VIEW %s IS %s", name, quote_literal_cstr(view->comment));
 	foreach (cell, view->columns)
-		if (column_named(old, ((TableColumn *) lfirst(cell))->name) == NULL)
+		if (column_named(old, ((OwnedColumn *) lfirst(cell))->name) == NULL)
 			comment_on_column(name, lfirst(cell));
 	if (recreate)
 		restore_privileges(object, view, old_privileges);

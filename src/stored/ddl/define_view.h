@@ -2,14 +2,14 @@
 #ifndef HIERROLL_STORED_DDL_DEFINE_VIEW_H
 #define HIERROLL_STORED_DDL_DEFINE_VIEW_H
 
-#include "stored/ddl/define_table.h"
+#include "registry/owned_table.h"
 
 typedef struct ViewDefinition
 {
 	const char *schema;
 	const char *name;
 	const char *comment;
-	List *columns;	  /* of TableColumn */
+	List *columns;	  /* of OwnedColumn */
 	const char *rows; /* a SELECT that has at least those columns */
 } ViewDefinition;
 

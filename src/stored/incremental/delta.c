@@ -204,7 +204,7 @@ lookup_query(const MeasureDelta *delta, const Series *series)
 	const char *query = psprintf(
 		"%s WHERE %s AND stored.measure_type OPERATOR(pg_catalog.=) %s",
 		difference_select(series->table),
-		quote_equality("stored.node_id", "step.c0", ((TableColumn *) linitial(columns))->type),
+		quote_equality("stored.node_id", "step.c0", ((OwnedColumn *) linitial(columns))->type),
 		quote_literal_cstr(series->type));
 	List *values = NIL;
 

@@ -58,14 +58,13 @@ state_table_find(const Difference *table)
 {
 	Oid relid = RangeVarGetRelid(makeRangeVar(schema_of(table->relid), state_table_name(table), -1),
 								 AccessShareLock, true);
-	const List *present = OidIsValid(relid) ? relation_columns(relid) : NIL;
+	const List *present = OidIsValid(relid) ? present_columns(relid) : NIL;
 	ListCell *cell;
 
 	if (list_length(present) != list_length(table->columns))
 		return InvalidOid;
 	foreach (cell, table->columns)
-		if (!columns_alike(lfirst(cell),
-						   column_named(present, ((TableColumn *) lfirst(cell))->name)))
+		if (!column_fits(lfirst(cell), column_named(present, ((OwnedColumn *) lfirst(cell))->name)))
 			return InvalidOid;
 	return relid;
 }
@@ -73,29 +72,26 @@ state_table_find(const Difference *table)
 Oid
 state_table_create(const StoredObject *object, const Difference *table)
 {
-	const char *schema = schema_of(table->relid);
-	const char *name = quote_qualified_identifier(schema, state_table_name(table));
-	List *columns = NIL;
-	List *key = NIL;
+	OwnedTable state = {.schema = schema_of(table->relid),
+						.name = state_table_name(table),
+						.comment = "running sums and counts for incremental refresh",
+						.key_kind = OWNED_KEY_INDEX,
+						.drops_users_columns = true};
 	ListCell *cell;
 
-	if (OidIsValid(created_relation_find(object, schema, state_table_name(table))))
-		created_relation_drop(object, schema, state_table_name(table));
+	if (OidIsValid(created_relation_find(object, state.schema, state.name)))
+		created_relation_drop(object, state.schema, state.name);
 	foreach (cell, table->columns)
 	{
+		const OwnedColumn *like = lfirst(cell);
+		OwnedColumn *column = owned_column(like->name, like->type, like->collation, NULL);
 		int position = foreach_current_index(cell);
 
-		columns = lappend(columns, pstrdup(quote_identifier(((TableColumn *) lfirst(cell))->name)));
+		state.columns = lappend(state.columns, column);
 		if (position <= SUMMARY_COLUMN_TYPE || position >= SUMMARY_COLUMN_FIRST_GROUP)
-			key = lappend(key, llast(columns));
+			state.key = lappend(state.key, column);
 	}
-	run_ddl("CREATE TABLE %s AS SELECT %s FROM ONLY %s WITH NO DATA", name,
-			join_strings(columns, ", "), quote_relation(table->relid));
-	run_ddl("CREATE INDEX ON %s (%s)", name, join_strings(key, ", "));
-	run_ddl("ALTER TABLE %s REPLICA IDENTITY FULL", name);
-	run_ddl("COMMENT ON TABLE %s IS 'running sums and counts for incremental refresh'", name);
-	created_relation_add(object, schema, state_table_name(table));
-	return state_table_find(table);
+	return owned_table_define(object, &state);
 }
 
 void

@@ -78,7 +78,7 @@ watches_list(const RefreshPlan *plan, const List *state_tables)
 
 		foreach (column, table->columns)
 			watch->columns =
-				lappend(watch->columns, pstrdup(((TableColumn *) lfirst(column))->name));
+				lappend(watch->columns, pstrdup(((OwnedColumn *) lfirst(column))->name));
 	}
 	foreach (cell, state_tables)
 		find_or_add(&watches, stored->object, WATCH_STATE_TABLE, lfirst_oid(cell));

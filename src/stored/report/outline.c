@@ -89,7 +89,7 @@ values_join(const Selection *selection, QueryInputs *inputs)
 
 	foreach (cell, selection->groups)
 		group_sql = lappend(
-			group_sql, psprintf("s.%s", quote_identifier(((TableColumn *) lfirst(cell))->name)));
+			group_sql, psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
 	return psprintf("LEFT JOIN %s s ON %s AND s.measure_type OPERATOR(pg_catalog.=) $%d%s",
 					quote_relation(selection->table),
 					quote_equality("s.node_id", "n.node_id", selection->id_type), type,

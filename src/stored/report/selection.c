@@ -46,7 +46,7 @@ selection_wrong_groups(const Selection *selection)
 	ListCell *cell;
 
 	foreach (cell, selection->groups)
-		names = lappend(names, (char *) ((TableColumn *) lfirst(cell))->name);
+		names = lappend(names, (char *) ((OwnedColumn *) lfirst(cell))->name);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("argument \"group_values\" must pick one group of measure \"%s\"",
 				   selection->measure->type),
@@ -68,7 +68,7 @@ read_group_values(Selection *selection, ArrayType *array)
 		selection_wrong_groups(selection);
 	for (int i = 0; i < count; i++)
 	{
-		const TableColumn *group = list_nth(selection->groups, i);
+		const OwnedColumn *group = list_nth(selection->groups, i);
 		char *given = nulls[i] ? "NULL" : TextDatumGetCString(texts[i]);
 
 		selection->group_text = psprintf("%s, %s = %s", selection->group_text, group->name, given);

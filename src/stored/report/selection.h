@@ -10,7 +10,7 @@ typedef struct Selection
 	StoredHierarchy *stored;
 	StoredMeasure *measure;
 	Oid table;	  /* that holds the measure's values */
-	List *groups; /* of TableColumn */
+	List *groups; /* of OwnedColumn */
 	Oid id_type;
 
 	/* A NULL node_text is no node. */

@@ -1,0 +1,54 @@
+/*
+ * Creates a table that a stored object owns, or adapts it to a new definition. A table is adapted
+ * in place, so that its grants, policies, indexes and triggers stay.
+ */
+#ifndef HIERROLL_REGISTRY_OWNED_TABLE_H
+#define HIERROLL_REGISTRY_OWNED_TABLE_H
+
+#include "registry/object.h"
+#include "registry/owned_column.h"
+
+typedef enum OwnedKeyKind
+{
+	OWNED_KEY_NONE,
+	OWNED_KEY_PRIMARY,
+	OWNED_KEY_NULLABLE, /* unique, with NULL as a value like any other */
+	OWNED_KEY_INDEX		/* a plain index; a table with such a key is made anew, never adapted */
+} OwnedKeyKind;
+
+typedef struct OwnedTable
+{
+	const char *schema; /* neither is quoted */
+	const char *name;
+	const char *comment; /* may be NULL */
+	List *columns;		 /* of OwnedColumn */
+
+	OwnedKeyKind key_kind;
+	List *key;			/* some of the columns */
+	int required_parts; /* of a nullable key: this many come first in every version, and are NOT
+						   NULL */
+
+	/*
+	 * Which of the other columns are dropped when the table is adapted. If this is set, all that
+	 * have no default. Otherwise just those that an earlier definition made, of which a record is
+	 * kept.
+	 */
+	bool drops_users_columns;
+} OwnedTable;
+
+/*
+ * Runs as the current user, and returns the table's OID. The rows stay unless the key changes, but
+ * a column whose type changes is set to NULL. A table that the object did not make is an error.
+ */
+extern Oid owned_table_define(const StoredObject *object, const OwnedTable *table);
+
+/* Quoted, with its schema. */
+extern char *owned_table_name(const OwnedTable *table);
+
+/* What CREATE TABLE takes: the name, and the columns in parentheses. */
+extern char *owned_table_sql(const OwnedTable *table);
+
+/* The names of the columns that the table was last given, in order, from position `first` on. */
+extern List *owned_table_recorded_columns(const StoredObject *object, Oid relid, int first);
+
+#endif
