@@ -15,7 +15,7 @@ REGRESS_OPTS = --load-extension=hierroll --encoding=UTF8 --no-locale
 ISOLATION = $(basename $(notdir $(call matching,test/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=hierroll --inputdir=$(top)test
 
-PG_CPPFLAGS = -I$(top)src -idirafter $(top)src/pg/fallback
+PG_CPPFLAGS = -DHIERROLL_VERSION='"$(EXTVERSION)"' -I$(top)src -idirafter $(top)src/pg/fallback
 PG_CFLAGS = -MMD -MP
 # PostgreSQL hides a module's symbols by itself only from version 16.
 PG_CPPFLAGS += -DPGDLLEXPORT='__attribute__((visibility("default")))'

@@ -9,6 +9,7 @@
 #include "argument/keytype.h"
 #include "argument/measure.h"
 #include "fold/fold.h"
+#include "pg/call_argument.h"
 #include "pg/cast.h"
 
 static const char *const aggregate_names[] = {
@@ -163,6 +164,22 @@ check_weight(Measure *measure, const Shape *shape)
 		cast_to_numeric(argument_expression(shape->edges ? shape->edges : shape->nodes, "weight",
 											measure->spec.weight),
 						"weight");
+}
+
+MeasureSpec
+measure_arguments(FunctionCallInfo fcinfo)
+{
+	return (MeasureSpec){
+		.facts.relid = optional_oid(fcinfo, "facts"),
+		.value = optional_text(fcinfo, "value"),
+		.links = optional_text(fcinfo, "links"),
+		.link_to = optional_text(fcinfo, "link_to"),
+		.aggregate = optional_text(fcinfo, "aggregate"),
+		.fact_filter = optional_text(fcinfo, "fact_filter"),
+		.fact_id = optional_text(fcinfo, "fact_id"),
+		.group_by = optional_text(fcinfo, "group_by"),
+		.weight = optional_text(fcinfo, "weight"),
+	};
 }
 
 Measure *

@@ -36,6 +36,9 @@ typedef struct Measure
 	List *link_to;
 } Measure;
 
+/* Reads the arguments that rollup and add_measure share. */
+extern MeasureSpec measure_arguments(FunctionCallInfo fcinfo);
+
 /* Infers what was left out and checks everything, reading no rows. */
 extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
 

@@ -10,18 +10,33 @@
 #include "argument/keytype.h"
 #include "argument/shape.h"
 #include "pg/call.h"
+#include "pg/version.h"
 
-void
-shape_read_arguments(ShapeSpec *spec, FunctionCallInfo fcinfo, int position)
+ShapeSpec
+shape_arguments(FunctionCallInfo fcinfo)
 {
-	spec->path_to_root = optional_text(fcinfo, position++);
-	spec->separator = optional_text(fcinfo, position++);
-	spec->node_filter = optional_text(fcinfo, position++);
-	spec->edges.relid = optional_oid(fcinfo, position++);
-	spec->edge_child = optional_text(fcinfo, position++);
-	spec->edge_parent = optional_text(fcinfo, position++);
-	spec->edge_filter = optional_text(fcinfo, position++);
-	spec->several_parents = optional_bool(fcinfo, position);
+	return (ShapeSpec){
+		.nodes.relid = optional_oid(fcinfo, "nodes"),
+		.id = optional_text(fcinfo, "id"),
+		.parent = optional_text(fcinfo, "parent"),
+		.path_to_root = optional_text(fcinfo, "path_to_root"),
+		.separator = optional_text(fcinfo, "separator"),
+		.node_filter = optional_text(fcinfo, "node_filter"),
+		.edges.relid = optional_oid(fcinfo, "edges"),
+		.edge_child = optional_text(fcinfo, "edge_child"),
+		.edge_parent = optional_text(fcinfo, "edge_parent"),
+		.edge_filter = optional_text(fcinfo, "edge_filter"),
+		.several_parents = optional_bool(fcinfo, "several_parents"),
+	};
+}
+
+Shape *
+shape_from_call(FunctionCallInfo fcinfo)
+{
+	ShapeSpec spec = shape_arguments(fcinfo);
+
+	require_known_version();
+	return shape_check(&spec);
 }
 
 static bool

@@ -44,11 +44,11 @@ typedef struct Shape
 	SqlExpr shown_id;
 } Shape;
 
-/*
- * Reads the eight arguments path_to_root, separator, node_filter, edges, edge_child, edge_parent,
- * edge_filter and several_parents, which start at `position`.
- */
-extern void shape_read_arguments(ShapeSpec *spec, FunctionCallInfo fcinfo, int position);
+/* Reads the arguments that every call which takes a hierarchy has. */
+extern ShapeSpec shape_arguments(FunctionCallInfo fcinfo);
+
+/* The same, and then shape_check. */
+extern Shape *shape_from_call(FunctionCallInfo fcinfo);
 
 /* Infers what was left out and checks everything, reading no rows. */
 extern Shape *shape_check(const ShapeSpec *spec);

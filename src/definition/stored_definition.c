@@ -16,9 +16,10 @@
 #include "registry/created_relation.h"
 
 static char *
-optional_json(FunctionCallInfo fcinfo, int position, const char *name)
+optional_json(FunctionCallInfo fcinfo, const char *name)
 {
-	Jsonb *json = PG_ARGISNULL(position) ? NULL : PG_GETARG_JSONB_P(position);
+	NullableDatum argument = optional_argument(fcinfo, name);
+	Jsonb *json = argument.isnull ? NULL : DatumGetJsonbP(argument.value);
 
 	if (json != NULL && !JB_ROOT_IS_OBJECT(json))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -28,9 +29,9 @@ optional_json(FunctionCallInfo fcinfo, int position, const char *name)
 }
 
 const Doc *
-variables_argument(FunctionCallInfo fcinfo, int position)
+variables_argument(FunctionCallInfo fcinfo)
 {
-	const char *json = optional_json(fcinfo, position, "variables");
+	const char *json = optional_json(fcinfo, "variables");
 
 	return json ? document_parse(json) : NULL;
 }
@@ -100,7 +101,7 @@ definition_load(const StoredObject *object)
 Definition *
 definition_argument(FunctionCallInfo fcinfo)
 {
-	return definition_load(object_find(required_text(fcinfo, 0, "name"), KIND_DEFINITION));
+	return definition_load(object_find(required_text(fcinfo, "name"), KIND_DEFINITION));
 }
 
 Binding *
@@ -131,9 +132,9 @@ definition_step(const Definition *definition, const char *name)
 
 /* A schema need not exist yet. Its exact name comes first, and then SQL's reading of the name. */
 static const char *
-schema_argument(FunctionCallInfo fcinfo, int position)
+schema_argument(FunctionCallInfo fcinfo, const char *argument)
 {
-	const char *name = optional_text(fcinfo, position);
+	const char *name = optional_text(fcinfo, argument);
 	List *parts;
 
 	if (name == NULL || OidIsValid(get_namespace_oid(name, true)) ||
@@ -149,21 +150,22 @@ hierroll_import_definition(PG_FUNCTION_ARGS)
 {
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
-	const char *name = required_text(fcinfo, 0, "name");
-	const char *document = required_text(fcinfo, 1, "document");
-	const char *mapping = optional_json(fcinfo, 4, "mapping");
+	const char *name = required_text(fcinfo, "name");
+	const char *document = required_text(fcinfo, "document");
+	const char *mapping = optional_json(fcinfo, "mapping");
 	Definition definition = {.graph = read_graph(document)};
 
 	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
 	if (mapping != NULL)
 		check_mapping(definition.graph, document_parse(mapping));
-	definition.object = object_create(name, KIND_DEFINITION, optional_bool(fcinfo, 5), NULL);
+	definition.object =
+		object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), NULL);
 	catalog_query("INSERT INTO hierroll.definition VALUES ($1::int, $2, $3, $4, $5::jsonb) "
 				  "ON CONFLICT (object_id) DO UPDATE "
 				  "SET (document, source_schema, target_schema, mapping) = (excluded.document, "
 				  "excluded.source_schema, excluded.target_schema, excluded.mapping)",
-				  definition.object->id_text, document, schema_argument(fcinfo, 2),
-				  schema_argument(fcinfo, 3), mapping);
+				  definition.object->id_text, document, schema_argument(fcinfo, "source_schema"),
+				  schema_argument(fcinfo, "target_schema"), mapping);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(job);
 	PG_RETURN_VOID();
@@ -173,10 +175,10 @@ SQL_FUNCTION(hierroll_drop_definition);
 Datum
 hierroll_drop_definition(PG_FUNCTION_ARGS)
 {
-	const StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"),
-													 KIND_DEFINITION, optional_bool(fcinfo, 1));
+	const StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_DEFINITION,
+													 optional_bool(fcinfo, "if_exists"));
 
-	if (object != NULL && optional_bool(fcinfo, 2))
+	if (object != NULL && optional_bool(fcinfo, "drop_datasets"))
 		created_relations_drop(object);
 	if (object != NULL)
 		object_drop(object);

@@ -27,6 +27,6 @@ extern Binding *definition_bind(const Definition *definition, BindMode mode, con
 extern Step *definition_step(const Definition *definition, const char *name);
 
 /* NULL for a NULL argument. */
-extern const Doc *variables_argument(FunctionCallInfo fcinfo, int position);
+extern const Doc *variables_argument(FunctionCallInfo fcinfo);
 
 #endif

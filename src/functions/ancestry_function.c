@@ -1,9 +1,9 @@
 /* hierroll.ancestry and hierroll.ancestry_as */
 #include "postgres.h"
 
+#include "argument/shape.h"
 #include "forest/walk.h"
 #include "functions/id_output.h"
-#include "functions/signature.h"
 #include "hierarchy/chain.h"
 #include "pg/call.h"
 
@@ -31,10 +31,9 @@ typedef struct AncestryCall
 static void *
 begin_ancestry(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	int first = first_argument(fcinfo->flinfo->fn_oid);
-	const Shape *shape = shape_from_call(fcinfo, ARG_ID);
-	const char *ancestor_text = optional_text(fcinfo, first + ARG_ANCESTOR);
-	const char *descendant_text = optional_text(fcinfo, first + ARG_DESCENDANT);
+	const Shape *shape = shape_from_call(fcinfo);
+	const char *ancestor_text = optional_text(fcinfo, "ancestor");
+	const char *descendant_text = optional_text(fcinfo, "descendant");
 	TypedId ancestor_id =
 		ancestor_text ? read_typed_id(shape, "ancestor", ancestor_text) : (TypedId){0};
 	TypedId descendant_id =
@@ -53,7 +52,7 @@ begin_ancestry(FunctionCallInfo fcinfo, TupleDesc columns)
 	hierarchy_warn_if_broken(hierarchy);
 
 	call->ids = id_output_create(hierarchy, columns);
-	call->include_self = optional_bool(fcinfo, first + ARG_INCLUDE_SELF);
+	call->include_self = optional_bool(fcinfo, "include_self");
 	call->downward = ancestor_text != NULL && descendant_text == NULL;
 	call->walk = call->downward ? walk_create_downward(forest) : walk_create_upward(forest);
 	call->only_reached = call->downward ? NO_NODE : ancestor;

@@ -3,13 +3,15 @@
 
 #include <math.h>
 
+#include "catalog/pg_type_d.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 
 #include "argument/keytype.h"
-#include "functions/signature.h"
+#include "pg/call_argument.h"
 #include "pg/compat.h"
 
 /* The share of the nodes that a named ancestor is taken to have below it. */
@@ -19,42 +21,45 @@ typedef struct Estimate
 {
 	PlannerInfo *root;
 	const List *arguments;
-	int first;
+	Oid function;
 	double nodes;
 	double depth; /* as in a bushy tree */
 } Estimate;
 
 /* NULL unless the argument's value is known by now. */
 static const Const *
-known_value(const Estimate *estimate, int position)
+known_value(const Estimate *estimate, const char *name)
 {
-	Node *argument =
-		estimate_expression_value(estimate->root, list_nth(estimate->arguments, position));
+	int position = argument_position(estimate->function, name);
+	Node *argument;
 
+	if (position < 0 || position >= list_length(estimate->arguments))
+		return makeNullConst(UNKNOWNOID, -1, InvalidOid);
+	argument = estimate_expression_value(estimate->root, list_nth(estimate->arguments, position));
 	return IsA(argument, Const) ? (Const *) argument : NULL;
 }
 
 static bool
-is_given(const Estimate *estimate, int position)
+is_given(const Estimate *estimate, const char *name)
 {
-	const Const *value = known_value(estimate, position);
+	const Const *value = known_value(estimate, name);
 
 	return value == NULL || !value->constisnull;
 }
 
 static const char *
-known_text(const Estimate *estimate, int position)
+known_text(const Estimate *estimate, const char *name)
 {
-	const Const *value = known_value(estimate, position);
+	const Const *value = known_value(estimate, name);
 
 	return value && !value->constisnull ? TextDatumGetCString(value->constvalue) : NULL;
 }
 
 /* Statistics say something of a table's rows, so they are used only for one who may read it. */
 static const Scope *
-known_table(const Estimate *estimate, int position, const char *alias)
+known_table(const Estimate *estimate, const char *name, const char *alias)
 {
-	const Const *value = known_value(estimate, position);
+	const Const *value = known_value(estimate, name);
 	bool missing = false;
 
 	if (value == NULL || value->constisnull ||
@@ -83,9 +88,9 @@ flatten_rows(const Estimate *estimate)
 static double
 ancestry_rows(const Estimate *estimate)
 {
-	bool has_ancestor = is_given(estimate, estimate->first + ARG_ANCESTOR);
+	bool has_ancestor = is_given(estimate, "ancestor");
 
-	if (is_given(estimate, estimate->first + ARG_DESCENDANT))
+	if (is_given(estimate, "descendant"))
 		return has_ancestor ? 1 : estimate->depth;
 	return estimate->nodes * (has_ancestor ? SUBTREE_SHARE : estimate->depth);
 }
@@ -97,9 +102,9 @@ ancestry_rows(const Estimate *estimate)
 static double
 rollup_rows(const Estimate *estimate)
 {
-	const char *group_by = known_text(estimate, estimate->first + ARG_GROUP_BY);
-	const char *filter = known_text(estimate, estimate->first + ARG_FACT_FILTER);
-	const Scope *facts = known_table(estimate, estimate->first + ARG_FACTS, "fact");
+	const char *group_by = known_text(estimate, "group_by");
+	const char *filter = known_text(estimate, "fact_filter");
+	const Scope *facts = known_table(estimate, "facts", "fact");
 	double fact_rows = facts ? planned_rows(facts, "", "fact_filter", filter) : 0;
 	const List *groups;
 	const char *distinct;
@@ -122,15 +127,12 @@ answer(Node *raw_request, double (*rows)(const Estimate *))
 
 	if (!IsA(raw_request, SupportRequestRows) || !IsA(request->node, FuncExpr))
 		PG_RETURN_POINTER(NULL);
-	estimate = (Estimate){request->root, ((FuncExpr *) request->node)->args,
-						  first_argument(request->funcid)};
-	nodes = known_table(&estimate, estimate.first + ARG_NODES, "node");
+	estimate = (Estimate){request->root, ((FuncExpr *) request->node)->args, request->funcid};
+	nodes = known_table(&estimate, "nodes", "node");
 	if (nodes == NULL)
 		PG_RETURN_POINTER(NULL);
 
-	estimate.nodes =
-		planned_rows(nodes, "", "node_filter",
-					 known_text(&estimate, list_length(estimate.arguments) - NODE_FILTER_FROM_END));
+	estimate.nodes = planned_rows(nodes, "", "node_filter", known_text(&estimate, "node_filter"));
 	estimate.depth = Max(log(Max(estimate.nodes, 1)), 1);
 	request->rows = clamp_row_est(rows(&estimate));
 	PG_RETURN_POINTER(request);

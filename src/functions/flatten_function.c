@@ -6,9 +6,9 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "argument/shape.h"
 #include "forest/path.h"
 #include "functions/id_output.h"
-#include "functions/signature.h"
 #include "functions/trail.h"
 #include "hierarchy/flatten.h"
 #include "pg/call.h"
@@ -41,15 +41,14 @@ typedef struct FlattenCall
 static void *
 begin_flatten(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	int first = first_argument(fcinfo->flinfo->fn_oid);
-	bool root_first = optional_bool(fcinfo, first + ARG_ROOT_FIRST);
-	const Hierarchy *hierarchy = hierarchy_read(shape_from_call(fcinfo, ARG_ID), NIL, NIL);
+	bool root_first = optional_bool(fcinfo, "root_first");
+	const Hierarchy *hierarchy = hierarchy_read(shape_from_call(fcinfo), NIL, NIL);
 	FlattenCall *call = palloc(sizeof(FlattenCall));
 
 	call->rows = flatten_begin(hierarchy);
 	call->ids = id_output_create(hierarchy, columns);
 	get_typlenbyvalalign(call->ids.type, &call->id_length, &call->id_by_value, &call->id_alignment);
-	call->include_self = optional_bool(fcinfo, first + ARG_INCLUDE_SELF);
+	call->include_self = optional_bool(fcinfo, "include_self");
 	call->elements = trail_create(root_first);
 	call->segments = trail_create(root_first);
 	initStringInfo(&call->segment);

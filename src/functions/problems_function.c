@@ -3,7 +3,7 @@
 
 #include "utils/builtins.h"
 
-#include "functions/signature.h"
+#include "argument/shape.h"
 #include "hierarchy/hierarchy.h"
 #include "pg/call.h"
 
@@ -18,7 +18,7 @@ begin_problems(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	ProblemsCall *call = palloc0(sizeof(ProblemsCall));
 
-	call->problems = hierarchy_problems(shape_from_call(fcinfo, ARG_ID));
+	call->problems = hierarchy_problems(shape_from_call(fcinfo));
 	return call;
 }
 

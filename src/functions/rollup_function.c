@@ -5,8 +5,8 @@
 #include "utils/array.h"
 #include "utils/memutils.h"
 
+#include "argument/shape.h"
 #include "functions/id_output.h"
-#include "functions/signature.h"
 #include "pg/call.h"
 #include "rollup/rollup.h"
 
@@ -31,19 +31,8 @@ typedef struct RollupCall
 static void *
 begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	int first = first_argument(fcinfo->flinfo->fn_oid);
-	const Shape *shape = shape_from_call(fcinfo, ARG_ROLLUP_ID);
-	MeasureSpec spec = {
-		.facts.relid = optional_oid(fcinfo, first + ARG_FACTS),
-		.value = optional_text(fcinfo, first + ARG_VALUE),
-		.links = optional_text(fcinfo, first + ARG_LINKS),
-		.link_to = optional_text(fcinfo, first + ARG_LINK_TO),
-		.aggregate = optional_text(fcinfo, first + ARG_AGGREGATE),
-		.fact_filter = optional_text(fcinfo, first + ARG_FACT_FILTER),
-		.fact_id = optional_text(fcinfo, first + ARG_FACT_ID),
-		.group_by = optional_text(fcinfo, first + ARG_GROUP_BY),
-		.weight = optional_text(fcinfo, first + ARG_WEIGHT),
-	};
+	const Shape *shape = shape_from_call(fcinfo);
+	MeasureSpec spec = measure_arguments(fcinfo);
 	Measure *measure = measure_check(shape, &spec);
 	const Hierarchy *hierarchy = hierarchy_read(shape, list_make1(measure), NIL);
 	RollupCall *call = palloc0(sizeof(RollupCall));

@@ -21,40 +21,6 @@ typedef struct RowStream
 	uint64 rows;
 } RowStream;
 
-char *
-optional_text(FunctionCallInfo fcinfo, int position)
-{
-	return PG_ARGISNULL(position) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(position));
-}
-
-Oid
-optional_oid(FunctionCallInfo fcinfo, int position)
-{
-	return PG_ARGISNULL(position) ? InvalidOid : PG_GETARG_OID(position);
-}
-
-bool
-optional_bool(FunctionCallInfo fcinfo, int position)
-{
-	return !PG_ARGISNULL(position) && PG_GETARG_BOOL(position);
-}
-
-Datum
-required_argument(FunctionCallInfo fcinfo, int position, const char *name)
-{
-	if (PG_ARGISNULL(position))
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-				errmsg("argument \"%s\" must not be null", name),
-				errhint("Pass a value for \"%s\".", name));
-	return PG_GETARG_DATUM(position);
-}
-
-char *
-required_text(FunctionCallInfo fcinfo, int position, const char *name)
-{
-	return TextDatumGetCString(required_argument(fcinfo, position, name));
-}
-
 static RowStream *
 begin_stream(FunctionCallInfo fcinfo, BeginRows begin, TupleDesc columns, MemoryContext parent)
 {

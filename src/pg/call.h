@@ -1,19 +1,11 @@
-/* Reading the arguments of a SQL function, and returning its rows. */
+/* Returns the rows of a set-returning function. */
 #ifndef HIERROLL_PG_CALL_H
 #define HIERROLL_PG_CALL_H
 
 #include "access/tupdesc.h"
 
+#include "pg/call_argument.h"
 #include "pg/compat.h"
-
-/* A NULL argument gives NULL, InvalidOid or false. */
-extern char *optional_text(FunctionCallInfo fcinfo, int position);
-extern Oid optional_oid(FunctionCallInfo fcinfo, int position);
-extern bool optional_bool(FunctionCallInfo fcinfo, int position);
-
-/* A NULL argument is an error that names it. */
-extern Datum required_argument(FunctionCallInfo fcinfo, int position, const char *name);
-extern char *required_text(FunctionCallInfo fcinfo, int position, const char *name);
 
 /* Runs in a job context that lasts until the last row, and returns the state for NextRow. */
 typedef void *(*BeginRows)(FunctionCallInfo fcinfo, TupleDesc columns);

@@ -1,21 +1,21 @@
-/* Runs code as another role, or under other settings. An error undoes both by itself. */
+/* Runs code as another role, in a scope for settings. An error undoes both by itself. */
 #ifndef HIERROLL_PG_ROLE_H
 #define HIERROLL_PG_ROLE_H
+
+#include "pg/guc.h"
 
 typedef struct SavedRole
 {
 	Oid user;
 	int security_context;
-	int settings_level;
+	GucScope settings;
 } SavedRole;
 
-/* Keeps the role, and opens a level for set_until_restore. */
-extern SavedRole role_save(void);
-
-/* Also becomes that role, in a restricted operation: what runs cannot outlast it or switch back. */
+/* Becomes that role, in a restricted operation: what runs cannot outlast it or switch back. */
 extern SavedRole role_switch(Oid role);
 
-extern void set_until_restore(const char *name, const char *value);
+/* Stays the current role, for a caller that only sometimes switches. */
+extern SavedRole role_keep(void);
 extern void role_restore(SavedRole saved);
 
 #endif

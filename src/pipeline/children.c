@@ -69,8 +69,8 @@ find_children(FunctionCallInfo fcinfo, TupleDesc columns)
 	Children *children = palloc(sizeof(Children));
 	List *expanded = NIL;
 
-	(void) quote_relation(PG_GETARG_OID(0)); /* raises an error if there is none */
-	children->found = list_make1(make_child(PG_GETARG_OID(0), NULL, NULL));
+	(void) quote_relation(optional_oid(fcinfo, "target")); /* raises an error if there is none */
+	children->found = list_make1(make_child(optional_oid(fcinfo, "target"), NULL, NULL));
 	children->next = 1;
 	for (int i = 0; i < list_length(children->found); i++)
 	{

@@ -22,7 +22,7 @@ static const char table_kinds[] = {RELKIND_RELATION, RELKIND_PARTITIONED_TABLE, 
 static Pipeline *
 open_pipeline(FunctionCallInfo fcinfo, const char *argument)
 {
-	return pipeline_load(object_open(required_text(fcinfo, 0, argument), KIND_PIPELINE, true));
+	return pipeline_load(object_open(required_text(fcinfo, argument), KIND_PIPELINE, true));
 }
 
 /* Even parsing an expression can run code, such as a domain's check, so it is done as the owner. */
@@ -47,9 +47,9 @@ build(void *argument)
 
 /* The exact name of a schema, or else a name by SQL's rules. */
 static char *
-schema_argument(FunctionCallInfo fcinfo, int position, const char *argument)
+schema_argument(FunctionCallInfo fcinfo, const char *argument)
 {
-	const char *name = required_text(fcinfo, position, argument);
+	const char *name = required_text(fcinfo, argument);
 	Oid schema = get_namespace_oid(name, true);
 
 	if (!OidIsValid(schema))
@@ -102,10 +102,10 @@ SQL_FUNCTION(hierroll_create_pipeline);
 Datum
 hierroll_create_pipeline(PG_FUNCTION_ARGS)
 {
-	const char *source_schema = schema_argument(fcinfo, 1, "source_schema");
-	const char *target_schema = schema_argument(fcinfo, 2, "target_schema");
-	StoredObject *object = object_create(required_text(fcinfo, 0, "name"), KIND_PIPELINE,
-										 optional_bool(fcinfo, 3), NULL);
+	const char *source_schema = schema_argument(fcinfo, "source_schema");
+	const char *target_schema = schema_argument(fcinfo, "target_schema");
+	StoredObject *object = object_create(required_text(fcinfo, "name"), KIND_PIPELINE,
+										 optional_bool(fcinfo, "replace"), NULL);
 
 	catalog_query("INSERT INTO hierroll.pipeline VALUES ($1::int, $2, $3) "
 				  "ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3",
@@ -150,19 +150,21 @@ Datum
 hierroll_add_object(PG_FUNCTION_ARGS)
 {
 	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
-	Oid target = find_table(pipeline->target_schema, required_text(fcinfo, 1, "object"), false);
-	const char *source = PG_ARGISNULL(3) ? get_rel_name(target) : optional_text(fcinfo, 3);
+	Oid target = find_table(pipeline->target_schema, required_text(fcinfo, "object"), false);
+	const char *source = optional_text(fcinfo, "source_object");
+	const char *name = optional_text(fcinfo, "name");
+	NullableDatum asked = optional_argument(fcinfo, "sequence");
 	Executable executable = {.pipeline = pipeline,
 							 .target = target,
-							 .matching_field = required_text(fcinfo, 2, "matching_field"),
-							 .source = find_table(pipeline->source_schema, source, false),
-							 .source_key = optional_text(fcinfo, 4),
-							 .action = parse_action(required_text(fcinfo, 7, "action")),
-							 .with_parents = optional_bool(fcinfo, 9),
-							 .name = PG_ARGISNULL(10) ? get_rel_name(target)
-													  : optional_text(fcinfo, 10),
-							 .asked_sequence = PG_ARGISNULL(11) ? 0 : PG_GETARG_INT32(11)};
-	const char *sequence = PG_ARGISNULL(11) ? NULL : psprintf("%d", executable.asked_sequence);
+							 .matching_field = required_text(fcinfo, "matching_field"),
+							 .source = find_table(pipeline->source_schema,
+												  source ? source : get_rel_name(target), false),
+							 .source_key = optional_text(fcinfo, "source_key"),
+							 .action = parse_action(required_text(fcinfo, "action")),
+							 .with_parents = optional_bool(fcinfo, "with_parents"),
+							 .name = name ? name : get_rel_name(target),
+							 .asked_sequence = asked.isnull ? 0 : DatumGetInt32(asked.value)};
+	const char *sequence = asked.isnull ? NULL : psprintf("%d", executable.asked_sequence);
 	SavedRole saved = become_owner(pipeline);
 
 	check_new_executable(&executable, sequence);
@@ -175,8 +177,8 @@ hierroll_add_object(PG_FUNCTION_ARGS)
 		pipeline->object->id_text, executable.name, schema_unless(target, pipeline->target_schema),
 		get_rel_name(target), schema_unless(executable.source, pipeline->source_schema),
 		get_rel_name(executable.source), executable.matching_field, executable.source_key,
-		optional_text(fcinfo, 5), bool_text(optional_bool(fcinfo, 6)),
-		action_name(executable.action), bool_text(optional_bool(fcinfo, 8)),
+		optional_text(fcinfo, "criteria"), bool_text(optional_bool(fcinfo, "cascade_criteria")),
+		action_name(executable.action), bool_text(optional_bool(fcinfo, "referenced_only")),
 		bool_text(executable.with_parents), sequence);
 	forget_build(pipeline->object);
 	PG_RETURN_VOID();
@@ -221,12 +223,12 @@ Datum
 hierroll_remove_object(PG_FUNCTION_ARGS)
 {
 	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
-	const char *object = required_text(fcinfo, 1, "object");
+	const char *object = required_text(fcinfo, "object");
 	const char *name = find_added(pipeline, object);
 
 	if (name == NULL)
 	{
-		report_no_object(optional_bool(fcinfo, 2) ? NOTICE : ERROR, pipeline, object);
+		report_no_object(optional_bool(fcinfo, "if_exists") ? NOTICE : ERROR, pipeline, object);
 		PG_RETURN_VOID();
 	}
 	catalog_query("WITH mappings AS (DELETE FROM hierroll.pipeline_mapping "
@@ -274,14 +276,14 @@ hierroll_set_mapping(PG_FUNCTION_ARGS)
 {
 	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
 	SavedRole saved = become_owner(pipeline);
-	Executable *executable = find_executable(pipeline, required_text(fcinfo, 1, "object"));
-	const char *expression = optional_text(fcinfo, 3);
+	Executable *executable = find_executable(pipeline, required_text(fcinfo, "object"));
+	const char *expression = optional_text(fcinfo, "source_expression");
 	const ErrorData *problem;
 	List *fields;
 	Field *field;
 
 	describe_fields(executable);
-	fields = target_columns(executable, "target_field", required_text(fcinfo, 2, "target_field"));
+	fields = target_columns(executable, "target_field", required_text(fcinfo, "target_field"));
 	field = linitial(fields);
 	if (list_length(fields) > 1)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -313,8 +315,8 @@ SQL_FUNCTION(hierroll_drop_pipeline);
 Datum
 hierroll_drop_pipeline(PG_FUNCTION_ARGS)
 {
-	StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"), KIND_PIPELINE,
-											   optional_bool(fcinfo, 1));
+	StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_PIPELINE,
+											   optional_bool(fcinfo, "if_exists"));
 
 	if (object != NULL)
 		object_drop(object);

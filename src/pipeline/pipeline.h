@@ -196,7 +196,7 @@ extern void keep_rows(Executable *executable, const bool *wanted);
 extern void read_joined(const Executable *executable, const char *sql, RowHandler handler,
 						void *argument);
 extern QueryInputs *source_inputs(const Pipeline *pipeline, const char *sql);
-extern SavedRole plan_linear_joins(void);
+extern GucScope plan_linear_joins(void);
 
 /* referenced_only.c */
 extern void keep_referenced_rows(Pipeline *pipeline);

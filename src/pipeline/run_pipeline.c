@@ -121,7 +121,7 @@ write_pass(Pass *pass)
 						   .observer = pass->references ? observe_row : NULL,
 						   .observer_argument = pass};
 	IncomingRows *incoming;
-	SavedRole saved;
+	GucScope settings;
 	ListCell *cell;
 
 	/* A copied id goes to a new row, but an old row keeps its own. */
@@ -134,11 +134,11 @@ write_pass(Pass *pass)
 			writeback.insert_only = lappend(writeback.insert_only, unconstify(char *, field->name));
 	}
 
-	saved = plan_linear_joins();
+	settings = plan_linear_joins();
 	PushActiveSnapshot(GetTransactionSnapshot());
 	incoming = writeback_read(&writeback);
 	PopActiveSnapshot();
-	role_restore(saved);
+	guc_scope_end(settings);
 	return writeback_write(incoming);
 }
 
@@ -320,7 +320,7 @@ hierroll_run_pipeline(PG_FUNCTION_ARGS)
 {
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
-	StoredObject *object = object_open(required_text(fcinfo, 0, "name"), KIND_PIPELINE, true);
+	StoredObject *object = object_open(required_text(fcinfo, "name"), KIND_PIPELINE, true);
 	Run run = run_begin();
 	SavedRole saved = owner_enter(object);
 	Pipeline *pipeline = pipeline_load(object);

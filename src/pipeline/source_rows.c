@@ -7,8 +7,8 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 
+#include "pg/guc.h"
 #include "pg/memory.h"
-#include "pg/role.h"
 #include "pg/strings.h"
 #include "pipeline/lookup.h"
 
@@ -27,16 +27,14 @@ value_number(Executable *executable, SqlExpr *value)
 }
 
 /* Stored rows and tables just loaded lack statistics, and a bad guess could be quadratic. */
-SavedRole
+GucScope
 plan_linear_joins(void)
 {
-	SavedRole saved = role_save();
+	GucScope settings = guc_scope_begin();
 
-	set_until_restore("enable_nestloop", "off");
-	set_until_restore("enable_mergejoin", "off");
-	set_until_restore("enable_hashjoin", "on");
-	set_until_restore("jit", "off");
-	return saved;
+	prefer_hash_joins();
+	guc_set("jit", "off");
+	return settings;
 }
 
 /* The stored rows that a query mentions. To pass all would be quadratic in the number of tables. */
@@ -62,11 +60,11 @@ source_inputs(const Pipeline *pipeline, const char *sql)
 void
 read_joined(const Executable *executable, const char *sql, RowHandler handler, void *argument)
 {
-	SavedRole saved = plan_linear_joins();
+	GucScope settings = plan_linear_joins();
 
 	query_read(sql, source_inputs(executable->pipeline, sql),
 			   psprintf("reading %s", executable->name), handler, argument);
-	role_restore(saved);
+	guc_scope_end(settings);
 }
 
 /* Its file must outlast the subtransaction in which a validation fills it. */

@@ -42,7 +42,7 @@ add_finding(List *findings, const Executable *executable, const char *problem)
 static void *
 find_problems(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	StoredObject *object = object_find(required_text(fcinfo, 0, "name"), KIND_PIPELINE);
+	StoredObject *object = object_find(required_text(fcinfo, "name"), KIND_PIPELINE);
 	SavedRole saved = owner_enter(object);
 	Pipeline *pipeline = pipeline_load(object);
 	List **findings = palloc0(sizeof(List *));

@@ -18,16 +18,16 @@ enter_catalog(void)
 {
 	SavedRole saved = role_switch(BOOTSTRAP_SUPERUSERID);
 
-	set_until_restore("search_path", "pg_catalog, pg_temp");
-	set_until_restore("standard_conforming_strings", "on");
-	set_until_restore("array_nulls", "on");
+	guc_set("search_path", "pg_catalog, pg_temp");
+	guc_set("standard_conforming_strings", "on");
+	guc_set("array_nulls", "on");
 
 	/* Otherwise foreign keys might not cascade. */
-	set_until_restore("session_replication_role", "origin");
+	guc_set("session_replication_role", "origin");
 
 	/* Under SERIALIZABLE, scanning a whole table would set unrelated objects in conflict. */
-	set_until_restore("enable_seqscan", "off");
-	set_until_restore("jit", "off");
+	guc_set("enable_seqscan", "off");
+	guc_set("jit", "off");
 	return saved;
 }
 

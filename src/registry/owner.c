@@ -153,7 +153,7 @@ owner_enter(const StoredObject *object)
 	SavedRole saved;
 
 	owner_check_may_run(object);
-	saved = object->kind == KIND_HIERARCHY ? role_switch(object->owner) : role_save();
+	saved = object->kind == KIND_HIERARCHY ? role_switch(object->owner) : role_keep();
 	apply_settings(object);
 	return saved;
 }
@@ -162,8 +162,8 @@ SQL_FUNCTION(hierroll_set_owner);
 Datum
 hierroll_set_owner(PG_FUNCTION_ARGS)
 {
-	StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"), KIND_ANY, false);
-	Oid owner = DatumGetObjectId(required_argument(fcinfo, 1, "new_owner"));
+	StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_ANY, false);
+	Oid owner = DatumGetObjectId(required_argument(fcinfo, "new_owner"));
 	const char *owner_name = GetUserNameFromId(owner, false);
 
 	/* Its expressions will run as that role. */

@@ -7,7 +7,7 @@
 
 /*
  * Call this before parsing, planning or running anything that the object stores, and owner_leave
- * after. It puts the stored settings in force, in a level to which set_until_restore can add.
+ * after. It puts the stored settings in force, in a level to which guc_set can add.
  *
  * A hierarchy needs its owner's rights, and becomes the owner in a restricted operation, which
  * forbids temporary tables and deferred triggers. A definition or a pipeline writes to users'

@@ -93,12 +93,14 @@ SQL_FUNCTION(hierroll_schedule);
 Datum
 hierroll_schedule(PG_FUNCTION_ARGS)
 {
-	StoredObject *object = object_open(required_text(fcinfo, 0, "name"), KIND_ANY, true);
+	StoredObject *object = object_open(required_text(fcinfo, "name"), KIND_ANY, true);
 	const char *user = GetUserNameFromId(GetUserId(), false);
-	const char *arguments = psprintf(
-		"%s, %s, %s", quote_literal_cstr(job_name(object)),
-		quote_literal_cstr(required_text(fcinfo, 1, "cron")),
-		quote_literal_cstr(job_command(object, PG_ARGISNULL(2) ? NULL : PG_GETARG_JSONB_P(2))));
+	NullableDatum variables = optional_argument(fcinfo, "variables");
+	const char *arguments =
+		psprintf("%s, %s, %s", quote_literal_cstr(job_name(object)),
+				 quote_literal_cstr(required_text(fcinfo, "cron")),
+				 quote_literal_cstr(job_command(
+					 object, variables.isnull ? NULL : DatumGetJsonbP(variables.value))));
 
 	/* The job logs in as the role that schedules it. */
 	owner_check_may_run(object);
@@ -119,7 +121,7 @@ SQL_FUNCTION(hierroll_unschedule);
 Datum
 hierroll_unschedule(PG_FUNCTION_ARGS)
 {
-	StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"), KIND_ANY, false);
+	StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_ANY, false);
 
 	check_cron_is_here(psprintf("SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %s",
 								quote_literal_cstr(job_name(object))));

@@ -16,8 +16,8 @@
 #include "utils/memutils.h"
 
 #include "pg/compat.h"
+#include "pg/guc.h"
 #include "pg/progress.h"
-#include "pg/role.h"
 #include "pg/settings.h"
 #include "pg/snapshot.h"
 #include "rollup/scan.h"
@@ -201,7 +201,7 @@ run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
 {
 	Share *outer = current_share;
 
-	set_until_restore("hierroll.fold_segment", psprintf("%u", dsm_segment_handle(share->segment)));
+	guc_set("hierroll.fold_segment", psprintf("%u", dsm_segment_handle(share->segment)));
 	PG_TRY();
 	{
 		current_share = share;
@@ -230,7 +230,7 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 	Share share = {.context = CurrentMemoryContext, .readers = scan->readers};
 	const char *sql;
 	const PlannedStmt *plan;
-	SavedRole saved;
+	GucScope settings;
 
 	if (!could_divide(scan, forest))
 		return false;
@@ -238,8 +238,8 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 		fact_scan_sql(scan, psprintf("hierroll.fold_facts(%s)", expression_list_sql(scan->select)));
 
 	/* Each process must aggregate once, not once for each partition. */
-	saved = role_save();
-	set_until_restore("enable_partitionwise_aggregate", "off");
+	settings = guc_scope_begin();
+	guc_set("enable_partitionwise_aggregate", "off");
 	plan = query_plan(sql, scan->facts->inputs);
 	check_snapshot_covers(plan->relationOids);
 	if (plan->parallelModeNeeded)
@@ -253,6 +253,6 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 		run_as_leader(&share, sql, scan->facts->inputs);
 		dsm_detach(share.segment);
 	}
-	role_restore(saved);
+	guc_scope_end(settings);
 	return share.segment != NULL;
 }

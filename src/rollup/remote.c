@@ -16,8 +16,8 @@
 
 #include "argument/keytype.h"
 #include "pg/compat.h"
+#include "pg/guc.h"
 #include "pg/quote.h"
-#include "pg/role.h"
 #include "rollup/remote.h"
 
 static bool
@@ -154,7 +154,7 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	const char *sql;
 	List *types;
 	FactReader *reader;
-	SavedRole saved;
+	GucScope settings;
 
 	columns.groups = measure->groups ? list_length(keys) : NO_COLUMN;
 	keys = list_concat(keys, measure->groups);
@@ -173,9 +173,9 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	reader = fact_reader_create(hierarchy, measure, columns);
 
 	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
-	saved = role_save();
-	set_until_restore("constraint_exclusion", "on");
+	settings = guc_scope_begin();
+	guc_set("constraint_exclusion", "on");
 	read_facts(sql, measure->facts->inputs, types, list_make1(reader));
-	role_restore(saved);
+	guc_scope_end(settings);
 	return reader;
 }

@@ -63,25 +63,22 @@ SQL_FUNCTION(hierroll_create_hierarchy);
 Datum
 hierroll_create_hierarchy(PG_FUNCTION_ARGS)
 {
-	const char *name = required_text(fcinfo, 0, "name");
-	StoredHierarchy stored = {
-		.spec = {.nodes.relid = DatumGetObjectId(required_argument(fcinfo, 1, "nodes")),
-				 .id = optional_text(fcinfo, 2),
-				 .parent = optional_text(fcinfo, 3)},
-		.label = optional_text(fcinfo, 4),
-		.levels = DatumGetInt32(required_argument(fcinfo, 13, "levels")),
-		.attributes = optional_text(fcinfo, 14),
-		.apply_policies = optional_bool(fcinfo, 15)};
+	const char *name = required_text(fcinfo, "name");
+	StoredHierarchy stored = {.spec = shape_arguments(fcinfo),
+							  .label = optional_text(fcinfo, "label"),
+							  .levels = DatumGetInt32(required_argument(fcinfo, "levels")),
+							  .attributes = optional_text(fcinfo, "attributes"),
+							  .apply_policies = optional_bool(fcinfo, "apply_policies")};
 	bool existed;
 	SavedRole saved;
 
-	shape_read_arguments(&stored.spec, fcinfo, 5);
+	required_argument(fcinfo, "nodes");
 	if (stored.levels < 0 || stored.levels > MAX_LEVELS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"levels\" must be between 0 and %d", MAX_LEVELS),
 				errhint("It only counts the level columns; deeper nodes keep their rows."));
 	check_room_for_suffix(object_name_parse(name).object, "_ancestry", "name");
-	stored.object = object_create(name, KIND_HIERARCHY, optional_bool(fcinfo, 16), &existed);
+	stored.object = object_create(name, KIND_HIERARCHY, optional_bool(fcinfo, "replace"), &existed);
 	if (existed)
 		stored.measures = stored_hierarchy_load(stored.object)->measures;
 
@@ -152,29 +149,21 @@ SQL_FUNCTION(hierroll_add_measure);
 Datum
 hierroll_add_measure(PG_FUNCTION_ARGS)
 {
-	StoredMeasure measure = {
-		.type = required_text(fcinfo, 1, "measure_type"),
-		.spec = {.facts.relid = DatumGetObjectId(required_argument(fcinfo, 2, "facts")),
-				 .value = optional_text(fcinfo, 3),
-				 .links = optional_text(fcinfo, 4),
-				 .link_to = optional_text(fcinfo, 5),
-				 .aggregate = optional_text(fcinfo, 6),
-				 .fact_filter = optional_text(fcinfo, 7),
-				 .fact_id = optional_text(fcinfo, 8),
-				 .group_by = optional_text(fcinfo, 10),
-				 .weight = optional_text(fcinfo, 12)},
-		.unit = optional_text(fcinfo, 9)};
+	StoredMeasure measure = {.type = required_text(fcinfo, "measure_type"),
+							 .spec = measure_arguments(fcinfo),
+							 .unit = optional_text(fcinfo, "unit")};
 	StoredHierarchy *stored = stored_hierarchy_load(
-		object_open(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY, true));
+		object_open(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY, true));
 	const StoredMeasure *old = stored_measure_find(stored, measure.type, true);
 	SavedRole saved;
 
-	if (old != NULL && !optional_bool(fcinfo, 13))
+	required_argument(fcinfo, "facts");
+	if (old != NULL && !optional_bool(fcinfo, "replace"))
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
 				errmsg("hierarchy \"%s\" already has a measure \"%s\"", stored->object->name,
 					   measure.type),
 				errhint("Pass replace => true to redefine it."));
-	choose_target(stored, &measure, optional_text(fcinfo, 11));
+	choose_target(stored, &measure, optional_text(fcinfo, "target"));
 	notice_other_settings(stored->object);
 
 	saved = stored_hierarchy_enter(stored);
@@ -201,10 +190,10 @@ SQL_FUNCTION(hierroll_drop_measure);
 Datum
 hierroll_drop_measure(PG_FUNCTION_ARGS)
 {
-	const char *type = required_text(fcinfo, 1, "measure_type");
-	bool if_exists = optional_bool(fcinfo, 2);
+	const char *type = required_text(fcinfo, "measure_type");
+	bool if_exists = optional_bool(fcinfo, "if_exists");
 	const StoredObject *object =
-		object_open_to_drop(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY, if_exists);
+		object_open_to_drop(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY, if_exists);
 	const StoredHierarchy *stored;
 	const StoredMeasure *measure;
 	SavedRole saved;
@@ -234,8 +223,8 @@ SQL_FUNCTION(hierroll_drop_hierarchy);
 Datum
 hierroll_drop_hierarchy(PG_FUNCTION_ARGS)
 {
-	const StoredObject *object = object_open_to_drop(required_text(fcinfo, 0, "name"),
-													 KIND_HIERARCHY, optional_bool(fcinfo, 1));
+	const StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_HIERARCHY,
+													 optional_bool(fcinfo, "if_exists"));
 
 	if (object != NULL)
 	{

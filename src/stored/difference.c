@@ -144,11 +144,12 @@ difference_write(const Difference *difference, RowChange change)
 {
 	uint64 rows = tuplestore_tuple_count(difference->rows[change]);
 	QueryInputs inputs = difference_rows(difference, change);
-	SavedRole saved;
+	GucScope settings;
 
 	if (rows == 0)
 		return 0;
-	saved = prefer_lookups();
+	settings = guc_scope_begin();
+	prefer_index_lookups();
 
 	/* A row that somebody else has updated since it was read has another ctid. */
 	if (query_write(applying_statement(difference, change), &inputs, NULL, NULL) < rows)
@@ -157,7 +158,7 @@ difference_write(const Difference *difference, RowChange change)
 				errdetail(
 					"Another transaction changed one during the refresh, or a trigger skipped it."),
 				errhint("Refresh again."));
-	role_restore(saved);
+	guc_scope_end(settings);
 	progress_report(psprintf("writing %s", quote_relation(difference->relid)), rows);
 	return rows;
 }
@@ -167,18 +168,4 @@ difference_end(Difference *difference)
 {
 	for (int change = 0; change < ROW_CHANGES; change++)
 		tuplestore_end(difference->rows[change]);
-}
-
-/*
- * The planner prices each fetch as a read from disk, and would scan a million rows to find a few
- * thousand. Forbidding scans would be worse, since a user's table may lack the index.
- */
-SavedRole
-prefer_lookups(void)
-{
-	SavedRole saved = role_save();
-
-	set_until_restore("random_page_cost", "0.01");
-	set_until_restore("jit", "off");
-	return saved;
 }

@@ -63,7 +63,4 @@ extern void difference_end(Difference *difference);
 /* The kB to give a tuplestore, of which a refresh has many. */
 extern int row_buffer_size(void);
 
-/* Until role_restore, plans are to fetch rows one by one rather than scan their tables. */
-extern SavedRole prefer_lookups(void);
-
 #endif

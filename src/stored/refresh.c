@@ -101,15 +101,15 @@ SQL_FUNCTION(hierroll_refresh);
 Datum
 hierroll_refresh(PG_FUNCTION_ARGS)
 {
-	const char *name = required_text(fcinfo, 0, "hierarchy");
-	bool full_refresh = DatumGetBool(required_argument(fcinfo, 2, "full_refresh"));
-	bool wait = DatumGetBool(required_argument(fcinfo, 3, "wait"));
+	const char *name = required_text(fcinfo, "hierarchy");
+	bool full_refresh = DatumGetBool(required_argument(fcinfo, "full_refresh"));
+	bool wait = DatumGetBool(required_argument(fcinfo, "wait"));
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
 	const StoredObject *object = object_open(name, KIND_HIERARCHY, wait);
 
 	if (object != NULL)
-		refresh(object, optional_text(fcinfo, 1), full_refresh);
+		refresh(object, optional_text(fcinfo, "measure_type"), full_refresh);
 	else
 		ereport(NOTICE,
 				errmsg("hierarchy \"%s\" is being refreshed or changed by another transaction, "

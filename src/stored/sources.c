@@ -141,17 +141,17 @@ lock_scope(Locking *locking, const Scope *scope, const List *expressions)
 List *
 sources_lock(const StoredHierarchy *stored)
 {
-	SavedRole saved = role_save();
+	GucScope settings = guc_scope_begin();
 	Locking locking = {stored};
 	ListCell *cell;
 
 	/* Left off, it has the rewriter raise an error of its own, whose advice does not fit. */
-	set_until_restore("row_security", "on");
+	guc_set("row_security", "on");
 	lock_scope(&locking, stored->shape->nodes, node_expressions(stored));
 	if (stored->shape->edges != NULL)
 		lock_scope(&locking, stored->shape->edges, edge_expressions(stored));
 	foreach (cell, checked_measures(stored))
 		lock_scope(&locking, ((Measure *) lfirst(cell))->facts, fact_expressions(lfirst(cell)));
-	role_restore(saved);
+	guc_scope_end(settings);
 	return locking.relids;
 }

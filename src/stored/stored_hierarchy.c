@@ -104,7 +104,7 @@ stored_hierarchy_enter(const StoredHierarchy *stored)
 {
 	SavedRole saved = owner_enter(stored->object);
 
-	set_until_restore("row_security", stored->apply_policies ? "on" : "off");
+	guc_set("row_security", stored->apply_policies ? "on" : "off");
 	return saved;
 }
 

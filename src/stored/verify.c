@@ -67,7 +67,7 @@ hierroll_verify(PG_FUNCTION_ARGS)
 	MemoryContext caller = MemoryContextSwitchTo(job);
 
 	InitMaterializedSRF(fcinfo, 0);
-	verify(required_text(fcinfo, 0, "hierarchy"), (ReturnSetInfo *) fcinfo->resultinfo);
+	verify(required_text(fcinfo, "hierarchy"), (ReturnSetInfo *) fcinfo->resultinfo);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(job);
 	return (Datum) 0;

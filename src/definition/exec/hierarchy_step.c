@@ -38,17 +38,18 @@ name_node(void *node)
 }
 
 static void
-pass_array(QueryInputs *inputs, FunctionCallInfo fcinfo, int position, Oid type)
+pass_array(QueryInputs *inputs, FunctionCallInfo fcinfo, const char *name, Oid type)
 {
-	query_add_param(inputs, type, PG_ARGISNULL(position) ? (Datum) 0 : PG_GETARG_DATUM(position),
-					PG_ARGISNULL(position));
+	NullableDatum array = optional_argument(fcinfo, name);
+
+	query_add_param(inputs, type, array.value, array.isnull);
 }
 
 static ShapeSpec
 edges_spec(FunctionCallInfo fcinfo, QueryInputs *inputs)
 {
-	pass_array(inputs, fcinfo, 1, TEXTARRAYOID);
-	pass_array(inputs, fcinfo, 2, TEXTARRAYOID);
+	pass_array(inputs, fcinfo, "ids", TEXTARRAYOID);
+	pass_array(inputs, fcinfo, "parents", TEXTARRAYOID);
 	return (ShapeSpec){.nodes.query =
 						   "SELECT pg_catalog.unnest($1) AS id, pg_catalog.unnest($2) AS parent",
 					   .id = "id",
@@ -59,15 +60,14 @@ edges_spec(FunctionCallInfo fcinfo, QueryInputs *inputs)
 static void *
 begin_paths(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	ErrorContextCallback context = {error_context_stack, name_node,
-									required_text(fcinfo, 0, "node")};
+	ErrorContextCallback context = {error_context_stack, name_node, required_text(fcinfo, "node")};
 	Paths *paths = palloc(sizeof(Paths));
 	ShapeSpec spec = edges_spec(fcinfo, palloc0(sizeof(QueryInputs)));
 
 	error_context_stack = &context;
-	spec.several_parents = optional_bool(fcinfo, 5);
-	paths->includes_self = optional_bool(fcinfo, 3);
-	paths->leading_separator = optional_bool(fcinfo, 4);
+	spec.several_parents = optional_bool(fcinfo, "several_parents");
+	paths->includes_self = optional_bool(fcinfo, "include_self");
+	paths->leading_separator = optional_bool(fcinfo, "leading_separator");
 	paths->hierarchy = hierarchy_read(shape_check(&spec), NIL, NIL);
 	paths->flatten = flatten_begin(paths->hierarchy);
 	hierarchy_warn_if_broken(paths->hierarchy);
@@ -120,8 +120,7 @@ hierroll_node_paths(PG_FUNCTION_ARGS)
 static void *
 begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	ErrorContextCallback context = {error_context_stack, name_node,
-									required_text(fcinfo, 0, "node")};
+	ErrorContextCallback context = {error_context_stack, name_node, required_text(fcinfo, "node")};
 	StepRollup *totals = palloc(sizeof(StepRollup));
 	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
 	ShapeSpec spec = edges_spec(fcinfo, inputs);
@@ -129,15 +128,15 @@ begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
 		.facts.query = "SELECT pg_catalog.unnest($1) AS id, pg_catalog.unnest($3) AS amount",
 		.value = "amount",
 		.links = "id",
-		.aggregate = required_text(fcinfo, 4, "aggregate")};
+		.aggregate = required_text(fcinfo, "aggregate")};
 	const Shape *shape;
 	List *measures;
 
-	pass_array(inputs, fcinfo, 3, NUMERICARRAYOID);
-	pass_array(inputs, fcinfo, 5, NUMERICARRAYOID);
+	pass_array(inputs, fcinfo, "amounts", NUMERICARRAYOID);
+	pass_array(inputs, fcinfo, "weights", NUMERICARRAYOID);
 
 	/* A node then has a row for each of its parents, and each row repeats its amount. */
-	if (!PG_ARGISNULL(5))
+	if (!optional_argument(fcinfo, "weights").isnull)
 	{
 		spec.nodes.query = psprintf("%s, pg_catalog.unnest($4) AS weight", spec.nodes.query);
 		spec.several_parents = true;
@@ -148,7 +147,7 @@ begin_totals(FunctionCallInfo fcinfo, TupleDesc columns)
 	shape = shape_check(&spec);
 	measures = list_make1(measure_check(shape, &measure));
 	totals->hierarchy = hierarchy_read(shape, measures, NIL);
-	if (optional_bool(fcinfo, 6))
+	if (optional_bool(fcinfo, "warns"))
 		hierarchy_warn_if_broken(totals->hierarchy);
 	totals->rollup = linitial(rollup_measures(totals->hierarchy, measures));
 	error_context_stack = context.previous;

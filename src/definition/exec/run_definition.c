@@ -23,7 +23,7 @@ enter_definition(const StoredObject *object)
 	SavedRole saved = owner_enter(object);
 
 	/* Estimates multiply along a chain of joins, and compiling wide rows can take minutes. */
-	set_until_restore("jit", "off");
+	guc_set("jit", "off");
 	return saved;
 }
 
@@ -117,12 +117,11 @@ hierroll_run_definition(PG_FUNCTION_ARGS)
 {
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
-	const StoredObject *object =
-		object_open(required_text(fcinfo, 0, "name"), KIND_DEFINITION, true);
+	const StoredObject *object = object_open(required_text(fcinfo, "name"), KIND_DEFINITION, true);
 	Run run = run_begin();
 	SavedRole saved = enter_definition(object);
 
-	run.rows_written = run_outputs(definition_load(object), variables_argument(fcinfo, 1));
+	run.rows_written = run_outputs(definition_load(object), variables_argument(fcinfo));
 	owner_leave(saved);
 	run_log_add(object, &run);
 	MemoryContextSwitchTo(caller);
@@ -164,26 +163,28 @@ hierroll_preview(PG_FUNCTION_ARGS)
 {
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
-	const StoredObject *object = object_find(required_text(fcinfo, 0, "name"), KIND_DEFINITION);
+	const StoredObject *object = object_find(required_text(fcinfo, "name"), KIND_DEFINITION);
 	SavedRole saved = enter_definition(object);
 	const Definition *definition = definition_load(object);
-	Step *step = definition_step(definition, required_text(fcinfo, 1, "node"));
+	Step *step = definition_step(definition, required_text(fcinfo, "node"));
 	Binding *binding =
-		definition_bind(definition, BIND_TO_RUN, variables_argument(fcinfo, 2), list_make1(step));
+		definition_bind(definition, BIND_TO_RUN, variables_argument(fcinfo), list_make1(step));
 	Select *result = bind_result(binding, step);
 	Stages *stages = stages_plan(binding, list_make1(result));
+	NullableDatum limit = optional_argument(fcinfo, "row_limit");
 	Statement *statement;
 
-	if (!PG_ARGISNULL(3) && PG_GETARG_INT64(3) < 0)
+	if (!limit.isnull && DatumGetInt64(limit.value) < 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_ROW_COUNT_IN_LIMIT_CLAUSE),
 				errmsg("argument \"row_limit\" must not be negative"),
 				errhint("Pass NULL for all rows."));
 	check_snapshot_covers(binding->read_relids);
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	statement = statement_begin(stages, result);
-	query_read(preview_sql(result, statement->sql,
-						   PG_ARGISNULL(3) ? "ALL" : psprintf(INT64_FORMAT, PG_GETARG_INT64(3))),
-			   &statement->inputs, step_place(step, NULL), return_row, fcinfo->resultinfo);
+	query_read(
+		preview_sql(result, statement->sql,
+					limit.isnull ? "ALL" : psprintf(INT64_FORMAT, DatumGetInt64(limit.value))),
+		&statement->inputs, step_place(step, NULL), return_row, fcinfo->resultinfo);
 	statement_end(statement);
 	owner_leave(saved);
 	MemoryContextSwitchTo(caller);
@@ -269,10 +270,10 @@ hierroll_definition_sql(PG_FUNCTION_ARGS)
 	text *result;
 
 	initStringInfo(&sql);
-	if (PG_ARGISNULL(1))
+	if (optional_argument(fcinfo, "node").isnull)
 		append_run(&sql, definition);
 	else
-		append_node(&sql, definition, definition_step(definition, optional_text(fcinfo, 1)));
+		append_node(&sql, definition, definition_step(definition, optional_text(fcinfo, "node")));
 	MemoryContextSwitchTo(caller);
 	result = cstring_to_text(sql.data);
 	MemoryContextDelete(job);

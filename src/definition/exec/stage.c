@@ -238,16 +238,11 @@ begin_alone(const Stages *stages, Select *select)
 		query_add_rows(&statement->inputs, stage->name, stage->row_type, stage->rows);
 	}
 
-	statement->settings = role_save();
-	set_until_restore("search_path", psprintf("pg_catalog, %s", namespace_search_path));
+	statement->settings = guc_scope_begin();
+	guc_set("search_path", psprintf("pg_catalog, %s", namespace_search_path));
 
-	/* A hash join takes linear time however wrong the estimates are. */
 	if (joins_without_statistics(members))
-	{
-		set_until_restore("enable_hashjoin", "on");
-		set_until_restore("enable_mergejoin", "off");
-		set_until_restore("enable_nestloop", "off");
-	}
+		prefer_hash_joins();
 	statement->context =
 		(ErrorContextCallback){error_context_stack, step_error_context, &select->step};
 	error_context_stack = &statement->context;
@@ -260,7 +255,7 @@ statement_end(Statement *statement)
 	ListCell *cell;
 
 	error_context_stack = statement->context.previous;
-	role_restore(statement->settings);
+	guc_scope_end(statement->settings);
 	foreach (cell, statement->stages)
 	{
 		Select *stage = lfirst(cell);

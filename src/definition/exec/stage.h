@@ -6,7 +6,7 @@
 #define HIERROLL_DEFINITION_EXEC_STAGE_H
 
 #include "definition/bind/bind.h"
-#include "pg/role.h"
+#include "pg/guc.h"
 
 typedef struct Stages
 {
@@ -22,7 +22,7 @@ typedef struct Statement
 	const char *sql;
 	QueryInputs inputs;
 	List *stages; /* those that it reads */
-	SavedRole settings;
+	GucScope settings;
 	ErrorContextCallback context;
 } Statement;
 

@@ -46,13 +46,13 @@ target_view_name(const StoredMeasure *measure)
 	return psprintf("%s_report", measure->target_name);
 }
 
-static SavedRole
+static GucScope
 fix_search_path(void)
 {
-	SavedRole saved = role_save();
+	GucScope settings = guc_scope_begin();
 
-	set_until_restore("search_path", "pg_catalog, pg_temp");
-	return saved;
+	guc_set("search_path", "pg_catalog, pg_temp");
+	return settings;
 }
 
 static void
@@ -68,12 +68,12 @@ define_target(const StoredHierarchy *stored, const StoredMeasure *measure, List 
 void
 ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	SavedRole saved = fix_search_path();
+	GucScope settings = fix_search_path();
 
 	node_table_find(stored);
 	view_detach(stored->object, measure->target_schema, target_view_name(measure));
 	define_target(stored, measure, measure_table_columns(stored, measure));
-	role_restore(saved);
+	guc_scope_end(settings);
 }
 
 /* Gives a target the hierarchy's new id type and node columns. Its groups stay as they are. */
@@ -93,7 +93,7 @@ adapt_target(const StoredHierarchy *stored, const StoredMeasure *measure)
 void
 ddl_define_hierarchy(const StoredHierarchy *stored)
 {
-	SavedRole saved = fix_search_path();
+	GucScope settings = fix_search_path();
 	const char *schema = stored->object->schema_name;
 	OwnedTable nodes = node_table(stored);
 	OwnedTable summary = measure_table(schema, stored_relation_name(stored, "summary"),
@@ -119,7 +119,7 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 	define_report_view(stored, &nodes, &summary, stored_relation_name(stored, "report"));
 	foreach (cell, grouped)
 		adapt_target(stored, lfirst(cell));
-	role_restore(saved);
+	guc_scope_end(settings);
 }
 
 void

@@ -258,11 +258,12 @@ scale_is_in_use(const Shape *shape, const Measure *measure, int scale)
 			   NULL, NULL, ignore_row, NULL) > 0;
 }
 
-SavedRole
+GucScope
 branch_set_planner(void)
 {
-	SavedRole saved = prefer_lookups();
+	GucScope settings = guc_scope_begin();
 
-	set_until_restore("enable_nestloop", "off");
-	return saved;
+	prefer_index_lookups();
+	guc_set("enable_nestloop", "off");
+	return settings;
 }

@@ -16,8 +16,8 @@ typedef struct Branch
 	Tuplestorestate *keys;
 } Branch;
 
-/* The functions below, and reading the branch, need these settings. role_restore ends them. */
-extern SavedRole branch_set_planner(void);
+/* The functions below, and reading the branch, need these settings. guc_scope_end ends them. */
+extern GucScope branch_set_planner(void);
 
 /* The measures are those whose facts changed. */
 extern Branch branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures);

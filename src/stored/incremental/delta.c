@@ -398,7 +398,7 @@ deltas_compare(const RefreshPlan *plan, const List *states, const Changes *chang
 	List *changed = NIL;
 	List *measures = NIL;
 	const char *reason = "a node is missing from the node table";
-	SavedRole saved;
+	GucScope settings;
 	Branch branch;
 	ListCell *cell;
 
@@ -419,11 +419,11 @@ deltas_compare(const RefreshPlan *plan, const List *states, const Changes *chang
 	if (changed == NIL)
 		return NULL;
 
-	saved = branch_set_planner();
+	settings = branch_set_planner();
 	branch = branch_find(plan, changes, measures);
 	if (branch.shape != NULL)
 		reason = apply_deltas(changed, plan->stored->shape, branch.shape, changes, nodes);
 	branch_end(branch);
-	role_restore(saved);
+	guc_scope_end(settings);
 	return reason;
 }

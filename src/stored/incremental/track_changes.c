@@ -115,9 +115,9 @@ SQL_FUNCTION(hierroll_track_changes);
 Datum
 hierroll_track_changes(PG_FUNCTION_ARGS)
 {
-	bool enable = DatumGetBool(required_argument(fcinfo, 1, "enable"));
+	bool enable = DatumGetBool(required_argument(fcinfo, "enable"));
 	const StoredObject *object =
-		object_open(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY, true);
+		object_open(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY, true);
 
 	if (enable)
 		install(stored_hierarchy_load(object));

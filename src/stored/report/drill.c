@@ -126,8 +126,8 @@ begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 	Drill drill;
 	const char *facts;
 
-	required_argument(fcinfo, 2, "node_id");
-	selection = selection_read(fcinfo, 2, 3);
+	required_argument(fcinfo, "node_id");
+	selection = selection_read(fcinfo, "node_id");
 	scan = classification_begin(fcinfo, selection);
 	drill = (Drill){classification_hierarchy(scan), selection->measure->measure};
 	drill.top = hierarchy_find(drill.hierarchy, selection->node_id);

@@ -6,6 +6,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "pg/call_argument.h"
 #include "pg/memory.h"
 #include "pg/quote.h"
 #include "stored/report/outline.h"
@@ -174,12 +175,13 @@ list_in_preorder(Outline *outline, int32 max_depth)
 Outline *
 outline_read(FunctionCallInfo fcinfo)
 {
-	const Selection *selection = selection_read(fcinfo, 2, 4);
-	int32 max_depth = PG_ARGISNULL(3) ? PG_INT32_MAX : PG_GETARG_INT32(3);
+	const Selection *selection = selection_read(fcinfo, "root");
+	NullableDatum depth = optional_argument(fcinfo, "max_depth");
+	int32 max_depth = depth.isnull ? PG_INT32_MAX : DatumGetInt32(depth.value);
 	Outline *outline = palloc0(sizeof(Outline));
 	Reader reader = {.nodes = palloc0(sizeof(OutlineNode))};
 	QueryInputs inputs = {0};
-	SavedRole saved;
+	GucScope settings;
 
 	if (max_depth < 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -189,12 +191,12 @@ outline_read(FunctionCallInfo fcinfo)
 		selection_wrong_groups(selection);
 
 	/* A group or branch that is newer than the statistics would be taken for a single row. */
-	saved = role_save();
-	set_until_restore("enable_nestloop", "off");
-	set_until_restore("jit", "off");
+	settings = guc_scope_begin();
+	guc_set("enable_nestloop", "off");
+	guc_set("jit", "off");
 	query_read(outline_query(selection, max_depth, &inputs), &inputs, "reading the summary",
 			   receive_node, &reader);
-	role_restore(saved);
+	guc_scope_end(settings);
 	if (reader.count == 0 && selection->node_text != NULL)
 		selection_no_such_node(selection);
 	if (!selection->measure->refreshed)

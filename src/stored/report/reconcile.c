@@ -61,7 +61,7 @@ begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
 											 [AGGREGATE_AVG] = "pg_catalog.avg(value)",
 											 [AGGREGATE_COUNT_DISTINCT] =
 												 "pg_catalog.count(DISTINCT value)"};
-	const Selection *selection = selection_read(fcinfo, -1, 2);
+	const Selection *selection = selection_read(fcinfo, NULL);
 	Classification *scan = classification_begin(fcinfo, selection);
 	Reconciliation reconciliation = {selection->measure->measure,
 									 classification_hierarchy(scan)->forest};

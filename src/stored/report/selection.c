@@ -81,30 +81,30 @@ read_group_values(Selection *selection, ArrayType *array)
 }
 
 Selection *
-selection_read(FunctionCallInfo fcinfo, int node_position, int groups_position)
+selection_read(FunctionCallInfo fcinfo, const char *node_argument)
 {
 	Selection *selection = palloc0(sizeof(Selection));
+	NullableDatum groups = optional_argument(fcinfo, "group_values");
 	StoredHierarchy *stored =
-		stored_hierarchy_load(object_find(required_text(fcinfo, 0, "hierarchy"), KIND_HIERARCHY));
+		stored_hierarchy_load(object_find(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY));
 
 	selection->stored = stored;
 	selection->group_text = "";
-	selection->measure =
-		stored_measure_find(stored, required_text(fcinfo, 1, "measure_type"), false);
+	selection->measure = stored_measure_find(stored, required_text(fcinfo, "measure_type"), false);
 	selection->table = measure_table_find(stored, selection->measure);
 	selection->groups = group_columns(stored, selection->table, false);
 	selection->id_type = stored_id_type(selection->table);
-	if (node_position >= 0 && !PG_ARGISNULL(node_position))
+	if (node_argument != NULL && !optional_argument(fcinfo, node_argument).isnull)
 	{
-		Datum node = PG_GETARG_DATUM(node_position);
-		Oid type = get_fn_expr_argtype(fcinfo->flinfo, node_position);
+		Datum node = required_argument(fcinfo, node_argument);
+		Oid type = argument_type(fcinfo, node_argument);
 
 		selection->node_text = text_to_cstring(cast_to_text(text_cast_create(type), node));
 		if (!convert_id(node, type, selection->id_type, &selection->node_id))
 			selection_no_such_node(selection);
 	}
-	if (!PG_ARGISNULL(groups_position))
-		read_group_values(selection, PG_GETARG_ARRAYTYPE_P(groups_position));
+	if (!groups.isnull)
+		read_group_values(selection, DatumGetArrayTypeP(groups.value));
 	return selection;
 }
 

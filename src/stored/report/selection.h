@@ -23,10 +23,10 @@ typedef struct Selection
 } Selection;
 
 /*
- * Reads the hierarchy and the measure from the first two arguments, and the others from where it is
- * told, under the caller's settings. A report that takes no node passes -1.
+ * Reads hierarchy, measure_type, group_values and the argument that names a node, under the
+ * caller's settings. A report that takes no node passes NULL.
  */
-extern Selection *selection_read(FunctionCallInfo fcinfo, int node_position, int groups_position);
+extern Selection *selection_read(FunctionCallInfo fcinfo, const char *node_argument);
 
 /* " AND ..." that keeps the picked group, given the SQL of each group's value. */
 extern char *selection_group_condition(const Selection *selection, const List *group_sql,
