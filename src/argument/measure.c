@@ -12,28 +12,6 @@
 #include "pg/call_argument.h"
 #include "pg/cast.h"
 
-static const char *const aggregate_names[] = {
-	[AGGREGATE_SUM] = "sum", [AGGREGATE_COUNT] = "count",
-	[AGGREGATE_MIN] = "min", [AGGREGATE_MAX] = "max",
-	[AGGREGATE_AVG] = "avg", [AGGREGATE_COUNT_DISTINCT] = "count_distinct"};
-
-bool
-aggregate_is_numeric(Aggregate aggregate)
-{
-	return aggregate != AGGREGATE_COUNT && aggregate != AGGREGATE_COUNT_DISTINCT;
-}
-
-static Aggregate
-find_aggregate(const char *name)
-{
-	for (Aggregate aggregate = 0; aggregate < lengthof(aggregate_names); aggregate++)
-		if (pg_strcasecmp(name, aggregate_names[aggregate]) == 0)
-			return aggregate;
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid argument \"aggregate\": \"%s\" is not known", name),
-			errhint("Use sum, count, min, max, avg or count_distinct."));
-}
-
 static SqlExpr *
 cast_to_numeric(const SqlExpr *expr, const char *argument)
 {
@@ -74,9 +52,9 @@ check_value(Measure *measure)
 				errhint("Name a column of the facts, or count them with aggregate => 'count'."));
 
 	measure->value = argument_expression(measure->facts, "value", measure->spec.value);
-	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
+	if (aggregate_info(measure->aggregate)->is_distinct)
 		check_hashable(list_make1(measure->value), "value");
-	if (!aggregate_is_numeric(measure->aggregate))
+	if (!aggregate_info(measure->aggregate)->is_numeric)
 		return;
 	measure->scale = declared_scale(measure->value);
 	if (!is_integer_type(getBaseType(measure->value->type)))
@@ -189,8 +167,8 @@ measure_check(const Shape *shape, const MeasureSpec *given)
 	MeasureSpec *spec = &measure->spec;
 
 	*spec = *given;
-	measure->aggregate = spec->aggregate ? find_aggregate(spec->aggregate) : AGGREGATE_SUM;
-	spec->aggregate = aggregate_names[measure->aggregate];
+	measure->aggregate = spec->aggregate ? aggregate_by_name(spec->aggregate) : AGGREGATE_SUM;
+	spec->aggregate = aggregate_info(measure->aggregate)->name;
 	measure->facts = scope_create(spec->facts, "fact", shape->spec.inputs);
 	check_value(measure);
 	check_links(measure, shape);

@@ -24,7 +24,7 @@ typedef struct Measure
 	MeasureSpec spec; /* with the inferred arguments filled in, fit to be stored */
 	Aggregate aggregate;
 	Scope *facts;
-	SqlExpr *value; /* NULL to count facts */
+	SqlExpr *value; /* NULL to count facts; an integer or a numeric if the aggregate is numeric */
 	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */
 	SqlExpr *fact_filter;
 	SqlExpr *weight; /* over the edges if there are any, else over the nodes */
@@ -41,9 +41,6 @@ extern MeasureSpec measure_arguments(FunctionCallInfo fcinfo);
 
 /* Infers what was left out and checks everything, reading no rows. */
 extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
-
-/* Whether the aggregate takes numbers. If so, the value is an integer or a numeric. */
-extern bool aggregate_is_numeric(Aggregate aggregate);
 
 /* Every part of every link, as one list of SqlExpr. */
 extern List *measure_link_parts(const Measure *measure);

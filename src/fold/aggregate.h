@@ -1,3 +1,4 @@
+/* What each aggregate is, and the row that a rollup gives. */
 #ifndef HIERROLL_FOLD_AGGREGATE_H
 #define HIERROLL_FOLD_AGGREGATE_H
 
@@ -10,6 +11,35 @@ typedef enum Aggregate
 	AGGREGATE_AVG,
 	AGGREGATE_COUNT_DISTINCT
 } Aggregate;
+
+#define AGGREGATES (AGGREGATE_COUNT_DISTINCT + 1)
+
+typedef struct AggregateInfo
+{
+	const char *name;		  /* as users give it */
+	const char *sql_function; /* in pg_catalog */
+	Aggregate partial;		  /* what is kept of several facts beside their count; sum, for avg */
+	bool is_numeric;		  /* it takes numbers; the others only count their values */
+	bool is_distinct;		  /* it takes equal values once */
+	bool is_invertible;		  /* a fact can be taken out again without reading the others */
+	bool is_divisible;		  /* parts of the facts can be folded apart, and then merged */
+	bool empty_is_zero;		  /* over no facts it gives 0, and not NULL */
+} AggregateInfo;
+
+extern const AggregateInfo aggregate_infos[AGGREGATES];
+
+static inline const AggregateInfo *
+aggregate_info(Aggregate aggregate)
+{
+	Assert(aggregate < AGGREGATES);
+	return &aggregate_infos[aggregate];
+}
+
+/* Ignores case. An unknown name is an error in the argument "aggregate". */
+extern Aggregate aggregate_by_name(const char *name);
+
+/* SQL's own aggregate over the operand, such as "pg_catalog.count(DISTINCT x)". */
+extern char *aggregate_call_sql(Aggregate aggregate, const char *operand);
 
 /* The three sets of facts that a node's values are taken over. */
 typedef enum FactSet

@@ -43,10 +43,10 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 					 measure->aggregate,
 					 measure->scale,
 					 0,
-					 aggregate_is_numeric(measure->aggregate),
+					 aggregate_info(measure->aggregate)->is_numeric,
 					 measure->weight != NULL};
-	bool keeps_values = measure->value != NULL &&
-						(measure->fact_id != NIL || measure->aggregate == AGGREGATE_COUNT_DISTINCT);
+	bool keeps_values = measure->value != NULL && (measure->fact_id != NIL ||
+												   aggregate_info(measure->aggregate)->is_distinct);
 	FactReader *reader;
 
 	if (plan.has_amount && columns.counts == NO_COLUMN &&
@@ -290,7 +290,7 @@ fact_reader_finish(FactReader *reader, const Datum *weights)
 bool
 fact_reader_is_divisible(const FactReader *reader)
 {
-	return reader->by_fact_id == NULL && reader->plan.aggregate != AGGREGATE_COUNT_DISTINCT;
+	return reader->by_fact_id == NULL && aggregate_info(reader->plan.aggregate)->is_divisible;
 }
 
 void

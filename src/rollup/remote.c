@@ -97,18 +97,16 @@ static void
 append_branch(StringInfo sql, const Measure *measure, const List *keys, const char *table,
 			  bool grouped)
 {
-	static const char *const functions[] = {[AGGREGATE_SUM] = "sum",
-											[AGGREGATE_MIN] = "min",
-											[AGGREGATE_MAX] = "max",
-											[AGGREGATE_AVG] = "sum"};
+	const AggregateInfo *aggregate = aggregate_info(measure->aggregate);
 	const char *value = measure->value ? measure->value->sql : NULL;
 
 	appendStringInfo(sql, "%sSELECT %s", sql->len > 0 ? " UNION ALL " : "",
 					 expression_list_sql(keys));
-	if (aggregate_is_numeric(measure->aggregate) && grouped)
-		appendStringInfo(sql, ", pg_catalog.%s(%s)", functions[measure->aggregate],
-						 cast_expression(measure->value, NUMERICOID)->sql);
-	else if (aggregate_is_numeric(measure->aggregate))
+	if (aggregate->is_numeric && grouped)
+		appendStringInfo(sql, ", %s",
+						 aggregate_call_sql(aggregate->partial,
+											cast_expression(measure->value, NUMERICOID)->sql));
+	else if (aggregate->is_numeric)
 		appendStringInfo(sql, ", %s::pg_catalog.numeric", value);
 
 	if (grouped)
@@ -159,14 +157,14 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	columns.groups = measure->groups ? list_length(keys) : NO_COLUMN;
 	keys = list_concat(keys, measure->groups);
 	columns.value = measure->aggregate == AGGREGATE_COUNT ? NO_COLUMN : list_length(keys);
-	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
+	if (aggregate_info(measure->aggregate)->is_distinct)
 		keys = lappend(keys, measure->value);
 	sql = grouping_query(measure, keys);
 	if (sql == NULL)
 		return NULL;
 
 	types = expression_list_types(keys);
-	if (aggregate_is_numeric(measure->aggregate))
+	if (aggregate_info(measure->aggregate)->is_numeric)
 		types = lappend_oid(types, NUMERICOID);
 	columns.counts = list_length(types);
 	types = list_concat(types, list_make2_oid(INT8OID, INT8OID));
