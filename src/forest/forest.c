@@ -297,36 +297,8 @@ forest_by_rank(const Forest *forest)
 	int32 *nodes = new_array(int32, forest->count);
 
 	for (int32 node = 0; node < forest->count; node++)
-		nodes[forest->rank ? forest->rank[node] : node] = node;
+		nodes[forest_rank(forest, node)] = node;
 	return nodes;
-}
-
-int32
-forest_longest_route(const Forest *forest)
-{
-	int32 *by_rank;
-	int32 *lengths;
-	int32 longest = 0;
-
-	if (forest->parents == NULL)
-		return forest->max_depth;
-
-	by_rank = forest_by_rank(forest);
-	lengths = new_zeroed_array(int32, forest->count);
-	for (int32 rank = 0; rank < forest->count; rank++)
-	{
-		int32 node = by_rank[rank];
-		const int32 *parents;
-		int count = forest_parents(forest, node, &parents);
-
-		CHECK_FOR_INTERRUPTS();
-		for (int nth = 0; nth < count; nth++)
-			lengths[node] = Max(lengths[node], lengths[parents[nth]] + 1);
-		longest = Max(longest, lengths[node]);
-	}
-	pfree(by_rank);
-	pfree(lengths);
-	return longest;
 }
 
 Buckets

@@ -67,9 +67,6 @@ extern Forest *forest_build(int32 count, const Edge *edges, int32 edge_count, Co
 
 extern const char *node_status_name(NodeStatus status);
 
-/* In steps, over all parents. */
-extern int32 forest_longest_route(const Forest *forest);
-
 /* All nodes, each before its descendants. */
 extern int32 *forest_by_rank(const Forest *forest);
 
@@ -78,6 +75,20 @@ extern Buckets forest_children(const Forest *forest);
 /* The copy has only each node's parents, which is enough to take in facts. */
 extern void forest_send(const Forest *forest, Spool *spool);
 extern Forest *forest_receive(Spool *spool);
+
+/* A node's place in forest_by_rank. */
+static inline int32
+forest_rank(const Forest *forest, int32 node)
+{
+	return forest->rank ? forest->rank[node] : node;
+}
+
+/* The top of an orphaned branch, or a node on a loop, has no parent either but is no root. */
+static inline bool
+forest_is_root(const Forest *forest, int32 node)
+{
+	return forest->parent[node] == NO_NODE && forest->flags[node].status == NODE_OK;
+}
 
 /* The edge to a node's nth parent. */
 static inline int32

@@ -1,6 +1,7 @@
 /* Questions to a hierarchy that has been read. */
 #include "postgres.h"
 
+#include "forest/descend.h"
 #include "hierarchy/hierarchy.h"
 #include "pg/settings.h"
 
@@ -56,6 +57,23 @@ void
 hierarchy_check_depth(const Hierarchy *hierarchy)
 {
 	check_depth(forest_longest_route(hierarchy->forest));
+}
+
+Flatten *
+hierarchy_flatten(const Hierarchy *hierarchy)
+{
+	int32 longest = forest_longest_route(hierarchy->forest);
+
+	check_depth(longest);
+	if (forest_extra_routes(hierarchy->forest) > hierroll_max_routes)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the hierarchy has more routes than hierroll.max_routes"),
+			errdetail("Flatten gives a row for each route, and allows %d beyond one for each node.",
+					  hierroll_max_routes),
+			errhint(
+				"Use hierroll.ancestry, which gives each ancestor once, or raise hierroll.max_routes."));
+	return flatten_create(hierarchy->forest, longest);
 }
 
 Datum

@@ -3,7 +3,7 @@
 #define HIERROLL_HIERARCHY_HIERARCHY_H
 
 #include "argument/measure.h"
-#include "forest/forest.h"
+#include "forest/flatten.h"
 #include "hierarchy/edges.h"
 #include "hierarchy/links.h"
 
@@ -42,6 +42,9 @@ extern void hierarchy_warn_if_broken(const Hierarchy *hierarchy);
 /* Refuses a route longer than hierroll.max_depth. Call it before listing ancestors. */
 extern void hierarchy_check_depth(const Hierarchy *hierarchy);
 extern void check_depth(int32 depth);
+
+/* Starts to list the routes. Refuses a hierarchy that is too deep or has too many of them. */
+extern Flatten *hierarchy_flatten(const Hierarchy *hierarchy);
 
 /* Ids have the type of the shape's shown_id. They last as long as the hierarchy. */
 extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
