@@ -1,3 +1,4 @@
+/* Reads an id that a user typed, and narrows a shape to the chain of nodes above that id. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -8,13 +9,15 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "argument/key_sql.h"
 #include "argument/keytype.h"
 #include "hierarchy/chain.h"
+#include "hierarchy/key_lookup.h"
 #include "pg/cast.h"
-#include "pg/quote.h"
+#include "pg/strings.h"
 
-/* Climbing takes a lookup for each level, so one must cost at most this share of a whole read. */
-#define CHEAP_LOOKUP 0.25
+/* Climbing takes a lookup for each level, so this many must cost less than a whole read. */
+#define ASSUMED_LEVELS 4
 
 static void
 read_parts(const Shape *shape, const char *text, TypedId *id)
@@ -102,67 +105,32 @@ find_typed_id(const Hierarchy *hierarchy, const TypedId *id)
 	return node;
 }
 
-/* A key in the types that the chain holds. Integers of any width compare through an index. */
-static List *
-as_chain_key(const Shape *shape, const List *key)
+/* A select list of the key in the types that the chain holds. All integers are held as bigint. */
+static char *
+chain_key_sql(const Shape *shape, const List *key)
 {
 	List *parts = NIL;
 
 	for (int i = 0; i < list_length(key); i++)
 	{
-		Oid type = getBaseType(((SqlExpr *) list_nth(shape->id, i))->type);
-		SqlExpr *part = cast_expression(list_nth(key, i), is_integer_type(type) ? INT8OID : type);
+		const SqlExpr *id = list_nth(shape->id, i);
+		Oid type = getBaseType(id->type);
 
-		part->sql = psprintf("(%s::%s%s)", part->sql, quote_type(getBaseType(part->type), -1),
-							 quote_collate_clause(((SqlExpr *) list_nth(shape->id, i))->collation));
-		parts = lappend(parts, part);
+		parts = lappend(parts, cast_and_collate_sql(((SqlExpr *) list_nth(key, i))->sql,
+													is_integer_type(type) ? INT8OID : type,
+													id->collation));
 	}
-	return parts;
+	return join_strings(parts, ", ");
 }
 
-/* The filter, and that the key is the one in the chain's row. */
+/* A filter for the rows whose key is in the chain's row. */
 static SqlExpr *
-and_in_chain(const SqlExpr *filter, const List *key)
+chain_filter(const KeyLookup *lookup, const List *chain_key)
 {
-	SqlExpr *condition = palloc0(sizeof(SqlExpr));
-	ListCell *cell;
+	SqlExpr *filter = palloc0(sizeof(SqlExpr));
 
-	condition->sql = filter ? filter->sql : "true";
-	foreach (cell, key)
-	{
-		const SqlExpr *part = lfirst(cell);
-		Oid type = getBaseType(part->type);
-		const char *plain = psprintf("(%s::%s)", part->sql, quote_type(type, -1)); /* no domain */
-		const char *held =
-			psprintf("(hierroll_chain.hierroll_key%d%s)", foreach_current_index(cell),
-					 quote_collate_clause(part->collation));
-
-		condition->sql = psprintf("%s AND %s", condition->sql, quote_equality(plain, held, type));
-	}
-	return condition;
-}
-
-/* OFFSET keeps the planner from joining in any other way than a lookup for each row. */
-static char *
-lookup_sql(const char *columns, const Scope *scope, const SqlExpr *filter, const List *key)
-{
-	return psprintf("LATERAL (SELECT %s FROM %s%s OFFSET 0) hierroll_found", columns, scope->from,
-					where_clause(and_in_chain(filter, key)));
-}
-
-static bool
-lookup_is_cheap(const char *start, const Scope *scope, const SqlExpr *filter, const List *key,
-				const QueryInputs *inputs)
-{
-	const Plan *one =
-		query_plan(psprintf("SELECT FROM %s, %s", start, lookup_sql("", scope, filter, key)),
-				   inputs)
-			->planTree;
-	const Plan *all =
-		query_plan(psprintf("SELECT FROM %s%s OFFSET 0", scope->from, where_clause(filter)), inputs)
-			->planTree;
-
-	return one->total_cost < CHEAP_LOOKUP * all->total_cost;
+	filter->sql = key_lookup_condition(lookup, chain_key);
+	return filter;
 }
 
 static Scope *
@@ -179,43 +147,38 @@ joined_to_chain(const Scope *scope, const char *chain, const QueryInputs *inputs
 const Shape *
 shape_above(const Shape *shape, const TypedId *id)
 {
+	KeyLookup nodes = {shape->nodes, shape->id, .filter = shape->node_filter};
+	KeyLookup edges = {shape->edges, shape->edge_child, .filter = shape->edge_filter};
 	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
 	Shape *narrowed = palloc(sizeof(Shape));
-	StringInfoData names;
-	const char *first;
-	const char *start;
-	const char *step;
+	List *names = NIL;
+	List *chain_key = NIL;
 	const char *chain;
 
-	if (shape->path != NULL)
+	if (shape->path != NULL || !key_lookup_beats_scan(&nodes, ASSUMED_LEVELS) ||
+		(shape->edges != NULL && !key_lookup_beats_scan(&edges, ASSUMED_LEVELS)))
 		return shape;
 
-	initStringInfo(&names);
 	for (int i = 0; i < list_length(shape->id); i++)
-		appendStringInfo(&names, "%shierroll_key%d", i > 0 ? ", " : "", i);
-	first = psprintf("SELECT %s",
-					 expression_list_sql(as_chain_key(shape, as_parameters(shape, id, inputs))));
-	start = psprintf("(%s OFFSET 0) hierroll_chain (%s)", first, names.data);
-	if (!lookup_is_cheap(start, shape->nodes, shape->node_filter, shape->id, inputs) ||
-		(shape->edges != NULL &&
-		 !lookup_is_cheap(start, shape->edges, shape->edge_filter, shape->edge_child, inputs)))
-		return shape;
+	{
+		names = lappend(names, psprintf("hierroll_key%d", i));
+		chain_key = lappend(chain_key, psprintf("hierroll_chain.%s", (char *) llast(names)));
+	}
 
 	/* UNION ends the climb at a loop. */
-	step = expression_list_sql(as_chain_key(shape, shape->parent));
-	step = shape->edges ? lookup_sql(step, shape->edges, shape->edge_filter, shape->edge_child)
-						: lookup_sql(step, shape->nodes, shape->node_filter, shape->id);
 	chain = psprintf(
-		"(WITH RECURSIVE hierroll_chain (%s) AS (%s UNION SELECT hierroll_found.* FROM hierroll_chain, %s) TABLE hierroll_chain) hierroll_chain",
-		names.data, first, step);
+		"(WITH RECURSIVE hierroll_chain (%s) AS (SELECT %s UNION SELECT hierroll_found.* FROM hierroll_chain, %s) TABLE hierroll_chain) hierroll_chain",
+		join_strings(names, ", "), chain_key_sql(shape, as_parameters(shape, id, inputs)),
+		key_lookup_lateral(shape->edges ? &edges : &nodes, chain_key_sql(shape, shape->parent),
+						   chain_key));
 
 	*narrowed = *shape;
 	narrowed->nodes = joined_to_chain(shape->nodes, chain, inputs);
-	narrowed->node_filter = and_in_chain(shape->node_filter, shape->id);
+	narrowed->node_filter = chain_filter(&nodes, chain_key);
 	if (shape->edges != NULL)
 	{
 		narrowed->edges = joined_to_chain(shape->edges, chain, inputs);
-		narrowed->edge_filter = and_in_chain(shape->edge_filter, shape->edge_child);
+		narrowed->edge_filter = chain_filter(&edges, chain_key);
 	}
 	return narrowed;
 }
