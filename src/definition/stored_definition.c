@@ -4,14 +4,12 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
-#include "utils/memutils.h"
 #include "utils/varlena.h"
 
 #include "definition/bind/mapping.h"
 #include "definition/read/read.h"
 #include "definition/stored_definition.h"
 #include "pg/call.h"
-#include "pg/memory.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 
@@ -144,12 +142,9 @@ schema_argument(FunctionCallInfo fcinfo, const char *argument)
 																				  : name;
 }
 
-SQL_FUNCTION(hierroll_import_definition);
-Datum
-hierroll_import_definition(PG_FUNCTION_ARGS)
+static Datum
+import_definition(PG_FUNCTION_ARGS)
 {
-	MemoryContext job = job_context_create(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(job);
 	const char *name = required_text(fcinfo, "name");
 	const char *document = required_text(fcinfo, "document");
 	const char *mapping = optional_json(fcinfo, "mapping");
@@ -166,9 +161,14 @@ hierroll_import_definition(PG_FUNCTION_ARGS)
 				  "excluded.source_schema, excluded.target_schema, excluded.mapping)",
 				  definition.object->id_text, document, schema_argument(fcinfo, "source_schema"),
 				  schema_argument(fcinfo, "target_schema"), mapping);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(job);
 	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_import_definition);
+Datum
+hierroll_import_definition(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, import_definition);
 }
 
 SQL_FUNCTION(hierroll_drop_definition);

@@ -12,8 +12,6 @@
 #include "pg/compat.h"
 #include "pg/progress.h"
 
-#define ROWS_PER_PROGRESS_CHECK 4096
-
 /* A row as a varlena. */
 typedef struct Record
 {

@@ -1,15 +1,15 @@
+/* Gives the body of a SQL function its memory, and hands its result to the executor. */
 #include "postgres.h"
 
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "utils/builtins.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "pg/call.h"
 #include "pg/memory.h"
 #include "pg/progress.h"
-
-#define ROWS_PER_PROGRESS_CHECK 4096
 
 typedef struct RowStream
 {
@@ -20,6 +20,61 @@ typedef struct RowStream
 	bool *nulls;
 	uint64 rows;
 } RowStream;
+
+static void
+begin_result(FunctionCallInfo fcinfo)
+{
+	bool is_scalar = get_call_result_type(fcinfo, NULL, NULL) == TYPEFUNC_SCALAR;
+
+	InitMaterializedSRF(fcinfo, is_scalar ? MAT_SRF_USE_EXPECTED_DESC : 0);
+}
+
+static Datum
+copy_result(FunctionCallInfo fcinfo, Datum result)
+{
+	int16 length;
+	bool by_value;
+
+	get_typlenbyval(get_func_rettype(fcinfo->flinfo->fn_oid), &length, &by_value);
+	return datumCopy(result, by_value, length);
+}
+
+Datum
+call_as_job(FunctionCallInfo fcinfo, PGFunction body)
+{
+	MemoryContext job = job_context_create(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(job);
+	Datum result;
+
+	if (fcinfo->flinfo->fn_retset)
+		begin_result(fcinfo);
+	result = body(fcinfo);
+	MemoryContextSwitchTo(caller);
+	if (result != (Datum) 0 && !fcinfo->isnull)
+		result = copy_result(fcinfo, result);
+	MemoryContextDelete(job);
+	return result;
+}
+
+static void
+add_result_row(TupleTableSlot *row, void *argument)
+{
+	const ReturnSetInfo *result = argument;
+
+	tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull);
+}
+
+void
+return_query(FunctionCallInfo fcinfo, const char *sql, const QueryInputs *inputs, const char *phase)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	List *types = NIL;
+
+	Assert(result != NULL && result->returnMode == SFRM_Materialize);
+	for (int i = 0; i < result->setDesc->natts; i++)
+		types = lappend_oid(types, TupleDescAttr(result->setDesc, i)->atttypid);
+	query_read_typed(sql, inputs, phase, types, add_result_row, result);
+}
 
 static RowStream *
 begin_stream(FunctionCallInfo fcinfo, BeginRows begin, TupleDesc columns, MemoryContext parent)

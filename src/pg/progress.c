@@ -1,3 +1,4 @@
+/* Sends the progress notices, at most one in each hierroll.progress_interval. */
 #include "postgres.h"
 
 #include "access/parallel.h"

@@ -4,9 +4,11 @@
 
 #include "miscadmin.h"
 
+#define ROWS_PER_PROGRESS_CHECK 4096
+
 /*
  * Sends a notice if the statement has run for hierroll.progress_interval since it began or last
- * sent one. It reads the clock, so call it once in some thousands of rows.
+ * sent one. It reads the clock, so call it once in ROWS_PER_PROGRESS_CHECK rows.
  */
 extern void progress_report(const char *phase, uint64 rows);
 
@@ -15,7 +17,7 @@ static inline void
 progress_step(const char *phase, uint64 rows)
 {
 	CHECK_FOR_INTERRUPTS();
-	if (rows % 4096 == 4095)
+	if ((rows + 1) % ROWS_PER_PROGRESS_CHECK == 0)
 		progress_report(phase, rows + 1);
 }
 

@@ -10,8 +10,6 @@
 #include "pg/progress.h"
 #include "pg/query.h"
 
-#define ROWS_PER_PROGRESS_CHECK 4096
-
 typedef struct HandlerReceiver
 {
 	DestReceiver base;

@@ -22,7 +22,7 @@
 #include "pg/snapshot.h"
 #include "rollup/scan.h"
 
-#define ROWS_PER_PROGRESS_CHECK 16384
+#define ROWS_PER_SHARED_COUNT 16384
 #define SETUP_FILE "setup"
 #define RESULT_FILE "result%u"
 
@@ -119,9 +119,9 @@ hierroll_fold_take(PG_FUNCTION_ARGS)
 	}
 	foreach (cell, share->readers)
 		fact_reader_take(lfirst(cell), share->values, share->nulls);
-	if (++share->rows % ROWS_PER_PROGRESS_CHECK == 0)
+	if (++share->rows % ROWS_PER_SHARED_COUNT == 0)
 		progress_report("reading facts",
-						pg_atomic_add_fetch_u64(&share->shared->rows, ROWS_PER_PROGRESS_CHECK));
+						pg_atomic_add_fetch_u64(&share->shared->rows, ROWS_PER_SHARED_COUNT));
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(share);
 }

@@ -2,16 +2,13 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "funcapi.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
 #include "definition/exec/dataset.h"
 #include "definition/exec/output.h"
 #include "definition/stored_definition.h"
 #include "pg/call.h"
-#include "pg/memory.h"
 #include "pg/snapshot.h"
 #include "registry/created_relation.h"
 #include "registry/owner.h"
@@ -111,12 +108,9 @@ run_outputs(const Definition *definition, const Doc *values)
 	return written;
 }
 
-SQL_FUNCTION(hierroll_run_definition);
-Datum
-hierroll_run_definition(PG_FUNCTION_ARGS)
+static Datum
+run_definition(PG_FUNCTION_ARGS)
 {
-	MemoryContext job = job_context_create(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(job);
 	const StoredObject *object = object_open(required_text(fcinfo, "name"), KIND_DEFINITION, true);
 	Run run = run_begin();
 	SavedRole saved = enter_definition(object);
@@ -124,9 +118,14 @@ hierroll_run_definition(PG_FUNCTION_ARGS)
 	run.rows_written = run_outputs(definition_load(object), variables_argument(fcinfo));
 	owner_leave(saved);
 	run_log_add(object, &run);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(job);
 	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_run_definition);
+Datum
+hierroll_run_definition(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, run_definition);
 }
 
 /* Each row as one jsonb, whose keys are the fields' full names. */
@@ -151,18 +150,9 @@ preview_sql(const Select *result, const char *rows, const char *limit)
 	return psprintf("SELECT %s FROM (%s) s LIMIT %s", sql.data, rows, limit);
 }
 
-static void
-return_row(TupleTableSlot *row, void *argument)
+static Datum
+preview(PG_FUNCTION_ARGS)
 {
-	tuplestore_puttupleslot(((ReturnSetInfo *) argument)->setResult, row);
-}
-
-SQL_FUNCTION(hierroll_preview);
-Datum
-hierroll_preview(PG_FUNCTION_ARGS)
-{
-	MemoryContext job = job_context_create(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(job);
 	const StoredObject *object = object_find(required_text(fcinfo, "name"), KIND_DEFINITION);
 	SavedRole saved = enter_definition(object);
 	const Definition *definition = definition_load(object);
@@ -179,17 +169,22 @@ hierroll_preview(PG_FUNCTION_ARGS)
 				errmsg("argument \"row_limit\" must not be negative"),
 				errhint("Pass NULL for all rows."));
 	check_snapshot_covers(binding->read_relids);
-	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	statement = statement_begin(stages, result);
-	query_read(
+	return_query(
+		fcinfo,
 		preview_sql(result, statement->sql,
 					limit.isnull ? "ALL" : psprintf(INT64_FORMAT, DatumGetInt64(limit.value))),
-		&statement->inputs, step_place(step, NULL), return_row, fcinfo->resultinfo);
+		&statement->inputs, step_place(step, NULL));
 	statement_end(statement);
 	owner_leave(saved);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(job);
 	return (Datum) 0;
+}
+
+SQL_FUNCTION(hierroll_preview);
+Datum
+hierroll_preview(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, preview);
 }
 
 /* A line break in a name would end the comment. */
@@ -259,23 +254,23 @@ append_node(StringInfo sql, const Definition *definition, Step *step)
 	appendStringInfoString(sql, statement_sql(result, true));
 }
 
-SQL_FUNCTION(hierroll_definition_sql);
-Datum
-hierroll_definition_sql(PG_FUNCTION_ARGS)
+static Datum
+definition_sql(PG_FUNCTION_ARGS)
 {
-	MemoryContext job = job_context_create(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(job);
 	const Definition *definition = definition_argument(fcinfo);
 	StringInfoData sql;
-	text *result;
 
 	initStringInfo(&sql);
 	if (optional_argument(fcinfo, "node").isnull)
 		append_run(&sql, definition);
 	else
 		append_node(&sql, definition, definition_step(definition, optional_text(fcinfo, "node")));
-	MemoryContextSwitchTo(caller);
-	result = cstring_to_text(sql.data);
-	MemoryContextDelete(job);
-	PG_RETURN_TEXT_P(result);
+	PG_RETURN_TEXT_P(cstring_to_text(sql.data));
+}
+
+SQL_FUNCTION(hierroll_definition_sql);
+Datum
+hierroll_definition_sql(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, definition_sql);
 }
