@@ -1,5 +1,5 @@
 EXTENSION = hierroll
-EXTVERSION = 0.1.0
+EXTVERSION = 0.2.0
 
 # The files that match, named from the top of the source tree, which may not be the build directory.
 top := $(dir $(firstword $(MAKEFILE_LIST)))
@@ -7,8 +7,10 @@ matching = $(sort $(patsubst $(top)%,%,$(wildcard $(addprefix $(top),$(1)))))
 
 MODULE_big = hierroll
 OBJS := $(patsubst %.c,%.o,$(call matching,src/*.c src/*/*.c src/*/*/*.c src/*/*/*/*.c))
-DATA_built = sql/extension/hierroll--$(EXTVERSION).sql
-SCRIPT_PARTS = $(call matching,sql/extension/[0-9]*.sql)
+# Each script is its parts, joined in the order of their names.
+FRESH_SCRIPT = sql/extension/hierroll--$(EXTVERSION).sql
+UPDATES = $(notdir $(call matching,sql/extension/updates/*))
+DATA_built = $(FRESH_SCRIPT) $(UPDATES:%=sql/extension/hierroll--%.sql)
 
 REGRESS = $(basename $(notdir $(call matching,sql/*.sql)))
 REGRESS_OPTS = --load-extension=hierroll --encoding=UTF8 --no-locale
@@ -37,8 +39,15 @@ include $(PGXS)
 # A server built with GCC 14 passes on this flag, which an older GCC refuses.
 override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
 
-$(DATA_built): $(SCRIPT_PARTS)
+$(FRESH_SCRIPT): $(call matching,sql/extension/[0-9]*.sql)
 	cat $^ > $@
+
+.SECONDEXPANSION:
+$(UPDATES:%=sql/extension/hierroll--%.sql): sql/extension/hierroll--%.sql: \
+		$$(call matching,sql/extension/updates/$$*/[0-9]*.sql) sql/extension/99_catalog.sql
+	cat $^ > $@
+
+src/pg/version.o: Makefile
 
 ifdef VPATH
 $(shell mkdir -p $(dir $(OBJS) $(DATA_built)))

@@ -5,7 +5,7 @@
 -- polymorphic result wrongly.
 
 CREATE FUNCTION hierroll.flatten_support(internal) RETURNS internal
-AS 'MODULE_PATHNAME', 'hierroll_flatten_support' LANGUAGE c STRICT;
+AS 'MODULE_PATHNAME', 'hierroll_flatten_support_0_2' LANGUAGE c STRICT;
 COMMENT ON FUNCTION hierroll.flatten_support IS 'internal: estimates the rows of flatten for the planner';
 
 CREATE FUNCTION hierroll.flatten(
@@ -16,7 +16,7 @@ CREATE FUNCTION hierroll.flatten(
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (node_id text, parent_id text, ancestors text[], path text, depth integer,
                root_id text, is_leaf boolean, status text)
-AS 'MODULE_PATHNAME', 'hierroll_flatten' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
+AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
 COMMENT ON FUNCTION hierroll.flatten IS 'each node with its ancestors, path, depth and root';
 
 CREATE FUNCTION hierroll.flatten_as(
@@ -27,11 +27,11 @@ CREATE FUNCTION hierroll.flatten_as(
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (node_id anyelement, parent_id anyelement, ancestors anyarray, path text, depth integer,
                root_id anyelement, is_leaf boolean, status text)
-AS 'MODULE_PATHNAME', 'hierroll_flatten' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
+AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
 COMMENT ON FUNCTION hierroll.flatten_as IS 'flatten, with ids in the type of the first argument';
 
 CREATE FUNCTION hierroll.ancestry_support(internal) RETURNS internal
-AS 'MODULE_PATHNAME', 'hierroll_ancestry_support' LANGUAGE c STRICT;
+AS 'MODULE_PATHNAME', 'hierroll_ancestry_support_0_2' LANGUAGE c STRICT;
 COMMENT ON FUNCTION hierroll.ancestry_support IS 'internal: estimates the rows of ancestry for the planner';
 
 CREATE FUNCTION hierroll.ancestry(
@@ -41,7 +41,7 @@ CREATE FUNCTION hierroll.ancestry(
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (ancestor_id text, descendant_id text, distance integer)
-AS 'MODULE_PATHNAME', 'hierroll_ancestry' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
+AS 'MODULE_PATHNAME', 'hierroll_ancestry_0_2' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
 COMMENT ON FUNCTION hierroll.ancestry IS 'each pair of ancestor and descendant, with the shortest distance';
 
 CREATE FUNCTION hierroll.ancestry_as(
@@ -51,11 +51,11 @@ CREATE FUNCTION hierroll.ancestry_as(
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (ancestor_id anyelement, descendant_id anyelement, distance integer)
-AS 'MODULE_PATHNAME', 'hierroll_ancestry' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
+AS 'MODULE_PATHNAME', 'hierroll_ancestry_0_2' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
 COMMENT ON FUNCTION hierroll.ancestry_as IS 'ancestry, with ids in the type of the first argument';
 
 CREATE FUNCTION hierroll.rollup_support(internal) RETURNS internal
-AS 'MODULE_PATHNAME', 'hierroll_rollup_support' LANGUAGE c STRICT;
+AS 'MODULE_PATHNAME', 'hierroll_rollup_support_0_2' LANGUAGE c STRICT;
 COMMENT ON FUNCTION hierroll.rollup_support IS 'internal: estimates the rows of rollup for the planner';
 
 CREATE FUNCTION hierroll.rollup(
@@ -68,7 +68,7 @@ CREATE FUNCTION hierroll.rollup(
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (node_id text, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
-AS 'MODULE_PATHNAME', 'hierroll_rollup' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
+AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
 COMMENT ON FUNCTION hierroll.rollup IS 'each node''s own, child and total value, with each fact counted once';
 
 CREATE FUNCTION hierroll.rollup_as(
@@ -81,7 +81,7 @@ CREATE FUNCTION hierroll.rollup_as(
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (node_id anyelement, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
-AS 'MODULE_PATHNAME', 'hierroll_rollup' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
+AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
 COMMENT ON FUNCTION hierroll.rollup_as IS 'rollup, with ids in the type of the first argument';
 
 CREATE FUNCTION hierroll.problems(
@@ -90,6 +90,6 @@ CREATE FUNCTION hierroll.problems(
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
 RETURNS TABLE (problem text, node_id text, detail text)
-AS 'MODULE_PATHNAME', 'hierroll_problems' LANGUAGE c STABLE ROWS 10;
+AS 'MODULE_PATHNAME', 'hierroll_problems_0_2' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION hierroll.problems IS 'each missing parent, loop, second parent and NULL id of a hierarchy';
 

@@ -4,6 +4,10 @@
 -- No role is granted more than SELECT on a catalog table; src/registry/catalog.h writes them.
 -- Every dumped table is readable by all, or a plain role's pg_dump would fail.
 
+CREATE FUNCTION hierroll.guard_catalog() RETURNS trigger
+    AS 'MODULE_PATHNAME', 'hierroll_guard_catalog' LANGUAGE c;
+COMMENT ON FUNCTION hierroll.guard_catalog IS 'the trigger that keeps all but superusers from writing the extension''s tables';
+
 CREATE TYPE hierroll.role_id;
 CREATE FUNCTION hierroll.role_id_in(cstring) RETURNS hierroll.role_id
     AS 'MODULE_PATHNAME', 'hierroll_role_id_in' LANGUAGE c STABLE STRICT PARALLEL SAFE;
@@ -85,13 +89,13 @@ COMMENT ON VIEW hierroll.runs IS 'the last 1,000 runs of each hierarchy, definit
 GRANT SELECT ON hierroll.runs TO PUBLIC;
 
 CREATE PROCEDURE hierroll.set_owner(name text, new_owner regrole)
-    AS 'MODULE_PATHNAME', 'hierroll_set_owner' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_set_owner_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.set_owner IS 'give a hierarchy, definition or pipeline, and the tables that it made, to another role';
 
 CREATE PROCEDURE hierroll.schedule(name text, cron text, variables jsonb DEFAULT NULL)
-    AS 'MODULE_PATHNAME', 'hierroll_schedule' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_schedule_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.schedule IS 'have pg_cron refresh a hierarchy, or run a definition or pipeline';
 
 CREATE PROCEDURE hierroll.unschedule(name text)
-    AS 'MODULE_PATHNAME', 'hierroll_unschedule' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_unschedule_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.unschedule IS 'remove the pg_cron job of a hierarchy, definition or pipeline';

@@ -86,7 +86,7 @@ CREATE PROCEDURE hierroll.create_hierarchy(
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
     levels integer DEFAULT 10, attributes text DEFAULT NULL, apply_policies boolean DEFAULT false,
     replace boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_create_hierarchy' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_create_hierarchy_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.create_hierarchy IS 'define a hierarchy, and create the tables and views that a refresh fills';
 
 CREATE PROCEDURE hierroll.add_measure(
@@ -94,13 +94,13 @@ CREATE PROCEDURE hierroll.add_measure(
     link_to text DEFAULT NULL, aggregate text DEFAULT 'sum', fact_filter text DEFAULT NULL,
     fact_id text DEFAULT NULL, unit text DEFAULT NULL, group_by text DEFAULT NULL,
     target text DEFAULT NULL, weight text DEFAULT NULL, replace boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_add_measure' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_add_measure_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.add_measure IS 'define facts to roll up a stored hierarchy';
 
 CREATE PROCEDURE hierroll.drop_measure(hierarchy text, measure_type text, if_exists boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_drop_measure' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_drop_measure_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.drop_measure IS 'remove a measure and its stored values';
 
 CREATE PROCEDURE hierroll.drop_hierarchy(name text, if_exists boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_drop_hierarchy' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_drop_hierarchy_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.drop_hierarchy IS 'remove a hierarchy with its measures, tables, views and job';

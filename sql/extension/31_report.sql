@@ -11,12 +11,12 @@ CREATE FUNCTION hierroll.tree(
     hierarchy text, measure_type text, root text DEFAULT NULL, max_depth integer DEFAULT NULL,
     group_values text[] DEFAULT NULL)
 RETURNS TABLE (node text, node_value numeric, child_value numeric, total_value numeric, bar text)
-    AS 'MODULE_PATHNAME', 'hierroll_tree' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_tree_0_2' LANGUAGE c STABLE;
 CREATE FUNCTION hierroll.tree(
     hierarchy text, measure_type text, root bigint, max_depth integer DEFAULT NULL,
     group_values text[] DEFAULT NULL)
 RETURNS TABLE (node text, node_value numeric, child_value numeric, total_value numeric, bar text)
-    AS 'MODULE_PATHNAME', 'hierroll_tree' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_tree_0_2' LANGUAGE c STABLE;
 COMMENT ON FUNCTION hierroll.tree(text, text, text, integer, text[]) IS 'a stored measure as an indented tree with bars';
 COMMENT ON FUNCTION hierroll.tree(text, text, bigint, integer, text[]) IS 'a stored measure as an indented tree with bars';
 
@@ -24,25 +24,25 @@ CREATE FUNCTION hierroll.chart(
     hierarchy text, measure_type text, root text DEFAULT NULL, max_depth integer DEFAULT NULL,
     group_values text[] DEFAULT NULL)
 RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_chart' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_chart_0_2' LANGUAGE c STABLE;
 CREATE FUNCTION hierroll.chart(
     hierarchy text, measure_type text, root bigint, max_depth integer DEFAULT NULL,
     group_values text[] DEFAULT NULL)
 RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_chart' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_chart_0_2' LANGUAGE c STABLE;
 COMMENT ON FUNCTION hierroll.chart(text, text, text, integer, text[]) IS 'a stored measure as an icicle chart in SVG';
 COMMENT ON FUNCTION hierroll.chart(text, text, bigint, integer, text[]) IS 'a stored measure as an icicle chart in SVG';
 
 CREATE FUNCTION hierroll.reconcile(hierarchy text, measure_type text, group_values text[] DEFAULT NULL)
 RETURNS TABLE (bucket text, facts bigint, value numeric)
-    AS 'MODULE_PATHNAME', 'hierroll_reconcile' LANGUAGE c STABLE ROWS 5;
+    AS 'MODULE_PATHNAME', 'hierroll_reconcile_0_2' LANGUAGE c STABLE ROWS 5;
 COMMENT ON FUNCTION hierroll.reconcile IS 'how many of a measure''s facts reach a root, and why the others do not';
 
 CREATE FUNCTION hierroll.drill(hierarchy text, measure_type text, node_id text, group_values text[] DEFAULT NULL)
 RETURNS TABLE (contribution text, value numeric, fact jsonb)
-    AS 'MODULE_PATHNAME', 'hierroll_drill' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_drill_0_2' LANGUAGE c STABLE;
 CREATE FUNCTION hierroll.drill(hierarchy text, measure_type text, node_id bigint, group_values text[] DEFAULT NULL)
 RETURNS TABLE (contribution text, value numeric, fact jsonb)
-    AS 'MODULE_PATHNAME', 'hierroll_drill' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_drill_0_2' LANGUAGE c STABLE;
 COMMENT ON FUNCTION hierroll.drill(text, text, text, text[]) IS 'the facts behind one node''s total';
 COMMENT ON FUNCTION hierroll.drill(text, text, bigint, text[]) IS 'the facts behind one node''s total';

@@ -19,5 +19,5 @@ CREATE FUNCTION hierroll.log_change() RETURNS trigger
 COMMENT ON FUNCTION hierroll.log_change IS 'the trigger that track_changes installs';
 
 CREATE PROCEDURE hierroll.track_changes(hierarchy text, enable boolean DEFAULT true)
-    AS 'MODULE_PATHNAME', 'hierroll_track_changes' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_track_changes_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.track_changes IS 'log changes to the sources of a hierarchy, so that a refresh need not read them whole';

@@ -21,45 +21,45 @@ GRANT SELECT ON hierroll.definitions TO PUBLIC;
 CREATE PROCEDURE hierroll.import_definition(name text, document text, source_schema text DEFAULT NULL,
                                             target_schema text DEFAULT NULL, mapping jsonb DEFAULT NULL,
                                             replace boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_import_definition' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_import_definition_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition or a dataflow';
 
 CREATE PROCEDURE hierroll.run_definition(name text, variables jsonb DEFAULT '{}')
-    AS 'MODULE_PATHNAME', 'hierroll_run_definition' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_run_definition_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.run_definition IS 'read all of a definition''s sources, then do all of its writes';
 
 CREATE PROCEDURE hierroll.drop_definition(name text, if_exists boolean DEFAULT false,
                                           drop_datasets boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_drop_definition' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_drop_definition_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.drop_definition IS 'remove a definition, and if asked the datasets that it created';
 
 CREATE FUNCTION hierroll.preview(name text, node text, variables jsonb DEFAULT '{}', row_limit bigint DEFAULT 20)
     RETURNS SETOF jsonb
-    AS 'MODULE_PATHNAME', 'hierroll_preview' LANGUAGE c STABLE ROWS 20;
+    AS 'MODULE_PATHNAME', 'hierroll_preview_0_2' LANGUAGE c STABLE ROWS 20;
 COMMENT ON FUNCTION hierroll.preview IS 'the rows of one node of a definition; writes nothing';
 
 CREATE FUNCTION hierroll.definition_sql(name text, node text DEFAULT NULL) RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_definition_sql' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_definition_sql_0_2' LANGUAGE c STABLE;
 COMMENT ON FUNCTION hierroll.definition_sql IS 'the statements of a run, or one query for a node';
 
 CREATE FUNCTION hierroll.definition_graph(name text) RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_definition_graph' LANGUAGE c STABLE;
+    AS 'MODULE_PATHNAME', 'hierroll_definition_graph_0_2' LANGUAGE c STABLE;
 COMMENT ON FUNCTION hierroll.definition_graph IS 'a Mermaid diagram of a definition';
 
 CREATE FUNCTION hierroll.definition_nodes(name text)
     RETURNS TABLE (node text, kind text, inputs text[], supported boolean, reason text)
-    AS 'MODULE_PATHNAME', 'hierroll_definition_nodes' LANGUAGE c STABLE ROWS 30;
+    AS 'MODULE_PATHNAME', 'hierroll_definition_nodes_0_2' LANGUAGE c STABLE ROWS 30;
 COMMENT ON FUNCTION hierroll.definition_nodes IS 'the nodes of a definition, each after its inputs';
 
 CREATE FUNCTION hierroll.definition_variables(name text)
     RETURNS TABLE (variable text, data_type text, default_value text)
-    AS 'MODULE_PATHNAME', 'hierroll_definition_variables' LANGUAGE c STABLE ROWS 5;
+    AS 'MODULE_PATHNAME', 'hierroll_definition_variables_0_2' LANGUAGE c STABLE ROWS 5;
 COMMENT ON FUNCTION hierroll.definition_variables IS 'the input variables of a definition';
 
 CREATE FUNCTION hierroll.definition_field_uses(name text)
     RETURNS TABLE (role text, object text, field text, data_type text, found boolean, table_name text,
                    column_name text)
-    AS 'MODULE_PATHNAME', 'hierroll_definition_field_uses' LANGUAGE c STABLE ROWS 100;
+    AS 'MODULE_PATHNAME', 'hierroll_definition_field_uses_0_2' LANGUAGE c STABLE ROWS 100;
 COMMENT ON FUNCTION hierroll.definition_field_uses IS 'internal: definition_tables, with a row for each use';
 
 -- A field has one type in all its rows, so that a table can be made from them.

@@ -91,12 +91,12 @@ GRANT SELECT ON hierroll.executables TO PUBLIC;
 
 CREATE FUNCTION hierroll.child_objects(target regclass)
     RETURNS TABLE (child regclass, reference_field text, depth integer, path text)
-    AS 'MODULE_PATHNAME', 'hierroll_child_objects' LANGUAGE c STABLE STRICT ROWS 20;
+    AS 'MODULE_PATHNAME', 'hierroll_child_objects_0_2' LANGUAGE c STABLE STRICT ROWS 20;
 COMMENT ON FUNCTION hierroll.child_objects IS 'every foreign key that leads up to a table, directly or not';
 
 CREATE PROCEDURE hierroll.create_pipeline(name text, source_schema text, target_schema text,
                                           replace boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_create_pipeline' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_create_pipeline_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.create_pipeline IS 'start a pipeline, which copies related rows from one schema to another';
 
 CREATE PROCEDURE hierroll.add_object(
@@ -104,30 +104,30 @@ CREATE PROCEDURE hierroll.add_object(
     source_key text DEFAULT NULL, criteria text DEFAULT NULL, cascade_criteria boolean DEFAULT false,
     action text DEFAULT 'upsert', referenced_only boolean DEFAULT false,
     with_parents boolean DEFAULT false, name text DEFAULT NULL, sequence integer DEFAULT NULL)
-    AS 'MODULE_PATHNAME', 'hierroll_add_object' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_add_object_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.add_object IS 'add a target table to a pipeline';
 
 CREATE PROCEDURE hierroll.remove_object(pipeline text, object text, if_exists boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_remove_object' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_remove_object_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.remove_object IS 'take an object, with its mappings, out of a pipeline';
 
 CREATE PROCEDURE hierroll.build_pipeline(name text)
-    AS 'MODULE_PATHNAME', 'hierroll_build_pipeline' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_build_pipeline_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.build_pipeline IS 'work out the order and the mappings of a pipeline';
 
 CREATE PROCEDURE hierroll.set_mapping(pipeline text, object text, target_field text, source_expression text)
-    AS 'MODULE_PATHNAME', 'hierroll_set_mapping' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_set_mapping_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.set_mapping IS 'say what a pipeline writes to one column; NULL is nothing';
 
 CREATE FUNCTION hierroll.validate_pipeline(name text)
     RETURNS TABLE (object text, source_rows bigint, problem text)
-    AS 'MODULE_PATHNAME', 'hierroll_validate_pipeline' LANGUAGE c STABLE ROWS 20;
+    AS 'MODULE_PATHNAME', 'hierroll_validate_pipeline_0_2' LANGUAGE c STABLE ROWS 20;
 COMMENT ON FUNCTION hierroll.validate_pipeline IS 'the rows that a pipeline would take, and its problems; writes nothing';
 
 CREATE PROCEDURE hierroll.run_pipeline(name text)
-    AS 'MODULE_PATHNAME', 'hierroll_run_pipeline' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_run_pipeline_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.run_pipeline IS 'copy the rows of a pipeline, all or none';
 
 CREATE PROCEDURE hierroll.drop_pipeline(name text, if_exists boolean DEFAULT false)
-    AS 'MODULE_PATHNAME', 'hierroll_drop_pipeline' LANGUAGE c;
+    AS 'MODULE_PATHNAME', 'hierroll_drop_pipeline_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.drop_pipeline IS 'remove a pipeline and its schedule, but no table';

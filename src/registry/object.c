@@ -13,6 +13,7 @@
 #include "utils/varlena.h"
 
 #include "pg/compat.h"
+#include "pg/version.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "registry/object.h"
@@ -65,6 +66,7 @@ object_name_parse(const char *name)
 	return (ObjectName){list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts)};
 }
 
+/* is_ancestor comes here before an update too, so this reads only what every release has. */
 static List *
 objects_named(ObjectName name)
 {
@@ -152,6 +154,7 @@ check_found(StoredObject *object, const char *name, ObjectKind kind)
 StoredObject *
 object_find(const char *name, ObjectKind kind)
 {
+	require_current_version();
 	return check_found(look_up(object_name_parse(name), SEARCH_PATH_FIRST), name, kind);
 }
 
@@ -177,7 +180,7 @@ take_lock(const StoredObject *object, bool wait)
 static void
 update_state_row(const StoredObject *object)
 {
-	catalog_query("INSERT INTO hierroll.object_state AS s VALUES ($1::int) "
+	catalog_query("INSERT INTO hierroll.object_state AS s (object_id) VALUES ($1::int) "
 				  "ON CONFLICT (object_id) DO UPDATE SET runs = s.runs",
 				  object->id_text);
 }
@@ -197,6 +200,7 @@ find_and_lock(ObjectName name, ObjectKind kind, Search search, bool to_drop, boo
 {
 	int32 locked = 0;
 
+	require_current_version();
 	PreventCommandIfReadOnly(psprintf("a change to a %s", kind_name(kind)));
 
 	/* While we wait it may be changed, dropped or made anew. */
@@ -274,6 +278,7 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 	StoredObject *object = NULL;
 	bool added;
 
+	require_current_version();
 	PreventCommandIfReadOnly(psprintf("a change to a %s", kind_name(kind)));
 	parsed.schema = creation_schema(parsed, kind);
 	do

@@ -59,7 +59,10 @@ extern StoredObject *object_create(const char *name, ObjectKind kind, bool repla
 /* Takes no lock and needs no rights, so it suits a STABLE function and a standby. */
 extern StoredObject *object_find(const char *name, ObjectKind kind);
 
-/* The same, but the search_path, which the caller controls, has no say in the answer. */
+/*
+ * The same, but the search_path, which the caller controls, has no say in the answer. Alone of
+ * these functions, it works in a database whose extension is not yet updated.
+ */
 extern StoredObject *object_find_unambiguous(const char *name, ObjectKind kind);
 
 /*

@@ -34,6 +34,7 @@ run_log_add(const StoredObject *object, const Run *run)
 		"WITH counted AS "
 		"(UPDATE hierroll.object_state SET runs = runs + 1 WHERE object_id = $1 RETURNING runs) "
 		"INSERT INTO hierroll.run_log "
+		"(object_id, slot, run, started_at, duration, mode, reason, rows_written, nodes, facts) "
 		"SELECT $1, runs % $2, runs, $3, clock_timestamp() - $3, $4, $5, $6, $7, $8 FROM counted "
 		"ON CONFLICT (object_id, slot) DO UPDATE "
 		"SET (run, started_at, duration, mode, reason, rows_written, nodes, facts) = "

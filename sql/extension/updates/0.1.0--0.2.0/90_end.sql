@@ -1,0 +1,2 @@
+DROP PROCEDURE hierroll.append_arguments;
+
