@@ -9,7 +9,7 @@ SELECT name, inserted, updated, deleted, unchanged, unresolved, unmatched FROM h
 CREATE PROCEDURE start_again() LANGUAGE plpgsql AS $$
 BEGIN
     CALL hierroll.drop_pipeline('p');
-    CALL hierroll.create_pipeline('p', 'old', 'New');
+    CALL hierroll.create_pipeline('p', 'old', '"New"');
 END $$;
 CREATE FUNCTION build_and_run() RETURNS SETOF counts LANGUAGE plpgsql AS $$
 BEGIN
@@ -27,9 +27,9 @@ CREATE TABLE "New"."Client" (id serial PRIMARY KEY, "Ext Id" text UNIQUE, title 
                              secret text DEFAULT 'hidden');
 CREATE TABLE "New".call (id serial PRIMARY KEY, no int UNIQUE, client_id int REFERENCES "Client", "Who's there" text);
 INSERT INTO "Client" ("Ext Id", title) VALUES ('local', 'mine'), ('C2', 'stale');
-CALL hierroll.create_pipeline('p', 'old', 'New');
+CALL hierroll.create_pipeline('p', 'old', '"New"');
 CALL hierroll.add_object('p', 'call', 'no', source_object => 'calls');
-CALL hierroll.add_object('p', 'Client', 'Ext Id', 'customers', source_key => $$'C' || no$$);
+CALL hierroll.add_object('p', '"Client"', 'Ext Id', 'customers', source_key => $$'C' || no$$);
 CALL hierroll.build_pipeline('p');
 SELECT name, field_mappings FROM hierroll.executables WHERE pipeline = 'p';
 CALL hierroll.set_mapping('p', 'Client', 'born', 'born');

@@ -1,4 +1,4 @@
-/* hierroll.child_objects */
+/* Implements hierroll.child_objects, which lists the foreign keys below a table. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
@@ -62,7 +62,8 @@ add_children(List *found, const Child *parent)
 	return found;
 }
 
-/* Breadth first, expanding each table once: all paths could be exponentially many. */
+/* The search is breadth first and expands each table once, since paths can be exponentially many.
+ */
 static void *
 find_children(FunctionCallInfo fcinfo, TupleDesc columns)
 {

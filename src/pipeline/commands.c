@@ -1,4 +1,4 @@
-/* The procedures that define a pipeline. */
+/* Implements the procedures that define a pipeline: they check a request, and store it. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
@@ -8,16 +8,16 @@
 
 #include "pg/attempt.h"
 #include "pg/call.h"
+#include "pg/names.h"
 #include "pg/quote.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/plan/build.h"
+#include "pipeline/plan/field.h"
+#include "pipeline/plan/plan.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "registry/owner.h"
 
 #define MAX_SEQUENCE 1000000
-
-static const char table_kinds[] = {RELKIND_RELATION, RELKIND_PARTITIONED_TABLE, RELKIND_VIEW,
-								   RELKIND_MATVIEW,	 RELKIND_FOREIGN_TABLE,		'\0'};
 
 static Pipeline *
 open_pipeline(FunctionCallInfo fcinfo, const char *argument)
@@ -36,53 +36,49 @@ become_owner(const Pipeline *pipeline)
 }
 
 static void
-build(void *argument)
+build(const Pipeline *pipeline, bool keeps_build)
 {
-	Pipeline *pipeline = argument;
+	const PipelinePlan *plan = plan_pipeline(pipeline, keeps_build);
 
-	plan_pipeline(pipeline);
 	forget_build(pipeline->object);
-	store_build(pipeline);
+	store_build(plan);
 }
 
-/* The exact name of a schema, or else a name by SQL's rules. */
-static char *
-schema_argument(FunctionCallInfo fcinfo, const char *argument)
+static void
+build_with_new_mapping(void *pipeline)
 {
-	const char *name = required_text(fcinfo, argument);
+	build(pipeline, true);
+}
+
+static char *
+existing_schema(FunctionCallInfo fcinfo, const char *argument)
+{
+	char *name = schema_argument(required_text(fcinfo, argument), argument);
 	Oid schema = get_namespace_oid(name, true);
 
-	if (!OidIsValid(schema))
-		schema = get_namespace_oid(NameListToString(parse_qualified_name(name)), true);
 	if (!OidIsValid(schema) || isAnyTempNamespace(schema))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
 				errmsg("schema \"%s\" does not exist", name),
-				errhint("Give a permanent schema of this database as %s.", argument));
-	return get_namespace_name(schema);
+				errhint("Give a permanent schema of this database as %s, in double quotes if its "
+						"name has capitals.",
+						argument));
+	return name;
 }
 
-/* Likewise a table, which is in `schema` unless the name says otherwise. */
 static Oid
-find_table(const char *schema, const char *name, bool missing_ok)
+existing_table(const RangeVar *table)
 {
-	RangeVar *table = makeRangeVar(pstrdup(schema), pstrdup(name), -1);
 	Oid relid = RangeVarGetRelid(table, AccessShareLock, true);
 
-	if (!OidIsValid(relid) && (strchr(name, ' ') == NULL || strchr(name, '"') != NULL))
-	{
-		table = makeRangeVarFromNameList(parse_qualified_name(name));
-		if (table->schemaname == NULL)
-			table->schemaname = pstrdup(schema);
-		relid = RangeVarGetRelid(table, AccessShareLock, true);
-	}
-	if (!OidIsValid(relid) && !missing_ok)
+	if (!OidIsValid(relid))
 		ereport(
 			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 			errmsg("table %s does not exist",
 				   quote_qualified_identifier(table->schemaname, table->relname)),
 			errhint("An object is a table of the target schema. Its source has the same name in "
-					"the source schema, unless source_object gives another."));
-	if (OidIsValid(relid) && strchr(table_kinds, get_rel_relkind(relid)) == NULL)
+					"the source schema, unless source_object gives another. Put a name that has "
+					"capitals in double quotes."));
+	if (!relkind_is_table_or_view(get_rel_relkind(relid)))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("%s is not a table or view", quote_relation(relid)),
 				errhint("Name a table, a view or a foreign table."));
@@ -90,6 +86,25 @@ find_table(const char *schema, const char *name, bool missing_ok)
 	return relid;
 }
 
+static Oid
+find_source(const Pipeline *pipeline, const char *source_object, Oid target)
+{
+	if (source_object == NULL)
+		return existing_table(
+			makeRangeVar(pstrdup(pipeline->source_schema), get_rel_name(target), -1));
+	return existing_table(table_argument(source_object, pipeline->source_schema, "source_object"));
+}
+
+/* Returns InvalidOid if the text names no table, as an executable's name need not. */
+static Oid
+find_target(const Pipeline *pipeline, const char *object)
+{
+	const RangeVar *table = parse_table_name(object, pipeline->target_schema);
+
+	return table ? RangeVarGetRelid(table, AccessShareLock, true) : InvalidOid;
+}
+
+/* A table of the pipeline's own schema is stored without it, and so follows the pipeline. */
 static const char *
 schema_unless(Oid table, const char *usual)
 {
@@ -102,12 +117,13 @@ SQL_FUNCTION(hierroll_create_pipeline);
 Datum
 hierroll_create_pipeline(PG_FUNCTION_ARGS)
 {
-	const char *source_schema = schema_argument(fcinfo, "source_schema");
-	const char *target_schema = schema_argument(fcinfo, "target_schema");
+	const char *source_schema = existing_schema(fcinfo, "source_schema");
+	const char *target_schema = existing_schema(fcinfo, "target_schema");
 	StoredObject *object = object_create(required_text(fcinfo, "name"), KIND_PIPELINE,
 										 optional_bool(fcinfo, "replace"), NULL);
 
-	catalog_query("INSERT INTO hierroll.pipeline VALUES ($1::int, $2, $3) "
+	catalog_query("INSERT INTO hierroll.pipeline (object_id, source_schema, target_schema) "
+				  "VALUES ($1::int, $2, $3) "
 				  "ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3",
 				  object->id_text, source_schema, target_schema);
 	forget_build(object);
@@ -115,29 +131,29 @@ hierroll_create_pipeline(PG_FUNCTION_ARGS)
 }
 
 static void
-check_new_executable(const Executable *executable, const char *sequence)
+check_new_object(const Pipeline *pipeline, const ObjectRequest *request, const char *sequence)
 {
 	ListCell *cell;
 
-	if (sequence && (executable->asked_sequence < 1 || executable->asked_sequence > MAX_SEQUENCE))
+	if (sequence && (request->asked_sequence < 1 || request->asked_sequence > MAX_SEQUENCE))
 		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 				errmsg("sequence %s is out of range", sequence),
 				errhint("Use a number from 1 to %d.", MAX_SEQUENCE));
-	if (executable->with_parents && is_delete(executable))
+	if (request->with_parents && request->action == WRITE_DELETE)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("with_parents does not go with the action delete"),
 				errhint("Add each table that rows are to be deleted from."));
 	foreach (cell,
 			 catalog_query("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
 						   "AND (name = $2 OR sequence = $3::int) ORDER BY name <> $2",
-						   executable->pipeline->object->id_text, executable->name, sequence))
+						   pipeline->object->id_text, request->name, sequence))
 	{
 		const char *other = ((char **) lfirst(cell))[0];
 
-		if (strcmp(other, executable->name) == 0)
+		if (strcmp(other, request->name) == 0)
 			ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
-					errmsg("pipeline \"%s\" already has an object \"%s\"",
-						   executable->pipeline->object->name, other),
+					errmsg("pipeline \"%s\" already has an object \"%s\"", pipeline->object->name,
+						   other),
 					errhint("Remove it first, or give this one another name."));
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
 				errmsg("object \"%s\" already has sequence %s", other, sequence),
@@ -149,42 +165,51 @@ SQL_FUNCTION(hierroll_add_object);
 Datum
 hierroll_add_object(PG_FUNCTION_ARGS)
 {
-	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
-	Oid target = find_table(pipeline->target_schema, required_text(fcinfo, "object"), false);
-	const char *source = optional_text(fcinfo, "source_object");
+	const Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
+	Oid target = existing_table(
+		table_argument(required_text(fcinfo, "object"), pipeline->target_schema, "object"));
+	Oid source = find_source(pipeline, optional_text(fcinfo, "source_object"), target);
 	const char *name = optional_text(fcinfo, "name");
 	NullableDatum asked = optional_argument(fcinfo, "sequence");
-	Executable executable = {.pipeline = pipeline,
-							 .target = target,
+	ObjectRequest request = {.name = name ? name : get_rel_name(target),
+							 .target_table = quote_relation(target),
+							 .source_table = quote_relation(source),
 							 .matching_field = required_text(fcinfo, "matching_field"),
-							 .source = find_table(pipeline->source_schema,
-												  source ? source : get_rel_name(target), false),
 							 .source_key = optional_text(fcinfo, "source_key"),
+							 .criteria = optional_text(fcinfo, "criteria"),
 							 .action = parse_action(required_text(fcinfo, "action")),
+							 .cascade_criteria = optional_bool(fcinfo, "cascade_criteria"),
+							 .referenced_only = optional_bool(fcinfo, "referenced_only"),
 							 .with_parents = optional_bool(fcinfo, "with_parents"),
-							 .name = name ? name : get_rel_name(target),
 							 .asked_sequence = asked.isnull ? 0 : DatumGetInt32(asked.value)};
-	const char *sequence = asked.isnull ? NULL : psprintf("%d", executable.asked_sequence);
+	const char *sequence = asked.isnull ? NULL : psprintf("%d", request.asked_sequence);
+	PipelinePlan trial = {.pipeline = pipeline};
 	SavedRole saved = become_owner(pipeline);
 
-	check_new_executable(&executable, sequence);
-	describe_fields(&executable);
+	/* Planning the object by itself checks its target and its keys. */
+	check_new_object(pipeline, &request, sequence);
+	describe_fields(add_executable(&trial, &request));
 	role_restore(saved);
 	catalog_query(
-		"INSERT INTO hierroll.pipeline_object SELECT $1::int, $2, coalesce(max(position), 0) + 1, "
+		"INSERT INTO hierroll.pipeline_object (object_id, name, position, target_schema, "
+		"target_table, source_schema, source_table, matching_field, source_key, criteria, "
+		"cascade_criteria, action, referenced_only, with_parents, sequence) "
+		"SELECT $1::int, $2, coalesce(max(position), 0) + 1, "
 		"$3, $4, $5, $6, $7, $8, $9, $10::bool, $11, $12::bool, $13::bool, $14::int "
 		"FROM hierroll.pipeline_object WHERE object_id = $1::int",
-		pipeline->object->id_text, executable.name, schema_unless(target, pipeline->target_schema),
-		get_rel_name(target), schema_unless(executable.source, pipeline->source_schema),
-		get_rel_name(executable.source), executable.matching_field, executable.source_key,
-		optional_text(fcinfo, "criteria"), bool_text(optional_bool(fcinfo, "cascade_criteria")),
-		action_name(executable.action), bool_text(optional_bool(fcinfo, "referenced_only")),
-		bool_text(executable.with_parents), sequence);
+		pipeline->object->id_text, request.name, schema_unless(target, pipeline->target_schema),
+		get_rel_name(target), schema_unless(source, pipeline->source_schema), get_rel_name(source),
+		request.matching_field, request.source_key, request.criteria,
+		bool_text(request.cascade_criteria), action_name(request.action),
+		bool_text(request.referenced_only), bool_text(request.with_parents), sequence);
 	forget_build(pipeline->object);
 	PG_RETURN_VOID();
 }
 
-/* An executable's own name, or else that of the one executable on the table so named, or NULL. */
+/*
+ * Returns the name of the added object that has this name, or else of the one whose target table
+ * the text names, or NULL.
+ */
 static const char *
 find_added(const Pipeline *pipeline, const char *name)
 {
@@ -196,7 +221,7 @@ find_added(const Pipeline *pipeline, const char *name)
 			"SELECT 1 FROM hierroll.pipeline_object WHERE object_id = $1::int AND name = $2", id,
 			name) != NIL)
 		return name;
-	table = find_table(pipeline->target_schema, name, true);
+	table = find_target(pipeline, name);
 	if (!OidIsValid(table))
 		return NULL;
 	rows = catalog_query("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
@@ -246,26 +271,27 @@ hierroll_build_pipeline(PG_FUNCTION_ARGS)
 	Pipeline *pipeline = open_pipeline(fcinfo, "name");
 	SavedRole saved = become_owner(pipeline);
 
-	build(pipeline);
+	build(pipeline, false);
 	role_restore(saved);
 	PG_RETURN_VOID();
 }
 
+/* Goes by names first and then by tables, as find_added does, but knows implied executables too. */
 static Executable *
-find_executable(Pipeline *pipeline, const char *object)
+find_executable(const Pipeline *pipeline, const char *object)
 {
-	const char *name = find_added(pipeline, object);
-	Oid table = name ? InvalidOid : find_table(pipeline->target_schema, object, true);
+	const char *added = find_added(pipeline, object);
+	const PipelinePlan *plan = plan_executables(pipeline);
+	Oid table;
 	ListCell *cell;
 
-	load_executables(pipeline);
-	foreach (cell, pipeline->executables)
-	{
-		Executable *executable = lfirst(cell);
-
-		if (name ? strcmp(executable->name, name) == 0 : executable->target == table)
-			return executable;
-	}
+	foreach (cell, plan->executables)
+		if (strcmp(((Executable *) lfirst(cell))->name, added ? added : object) == 0)
+			return lfirst(cell);
+	table = find_target(pipeline, object);
+	foreach (cell, plan->executables)
+		if (((Executable *) lfirst(cell))->target == table)
+			return lfirst(cell);
 	report_no_object(ERROR, pipeline, object);
 	pg_unreachable();
 }
@@ -294,13 +320,13 @@ hierroll_set_mapping(PG_FUNCTION_ARGS)
 				errhint("Remove the object, and add it with another matching_field."));
 	map_field(executable, field, expression);
 	catalog_query(
-		"INSERT INTO hierroll.pipeline_mapping VALUES ($1::int, $2, $3, $4) "
+		"INSERT INTO hierroll.pipeline_mapping (object_id, name, target_field, source_expression) "
+		"VALUES ($1::int, $2, $3, $4) "
 		"ON CONFLICT (object_id, name, target_field) DO UPDATE SET source_expression = $4",
 		pipeline->object->id_text, executable->name, field->name, expression);
 
-	/* Something else may be broken too, and they can only be mended one at a time. */
-	pipeline->keeps_build = true;
-	problem = is_built(pipeline) ? attempt(build, pipeline) : NULL;
+	/* The mapping stands even if the build fails, since mappings can only be mended one by one. */
+	problem = is_built(pipeline) ? attempt(build_with_new_mapping, pipeline) : NULL;
 	if (problem != NULL)
 	{
 		forget_build(pipeline->object);

@@ -1,3 +1,4 @@
+/* Finds whether a key may be repeated among a writeback's rows, by sorting the keys' hashes. */
 #include "postgres.h"
 
 #include "catalog/pg_operator_d.h"
@@ -26,6 +27,7 @@ key_hashes_begin(const WriteTarget *target)
 	KeyHashes *hashes = palloc(sizeof(KeyHashes));
 	ListCell *cell;
 
+	Assert(target->key != NIL);
 	hashes->columns = target->columns;
 	hashes->functions = palloc0(list_length(target->columns) * sizeof(FmgrInfo *));
 	foreach (cell, target->columns)

@@ -6,11 +6,11 @@
 
 typedef struct KeyHashes KeyHashes;
 
-/* NULL if some part of the key cannot be hashed. */
+/* Returns NULL if some part of the key cannot be hashed. */
 extern KeyHashes *key_hashes_begin(const WriteTarget *target);
 extern void key_hashes_add(KeyHashes *hashes, const TupleTableSlot *row);
 
-/* Whether two hashes are the same. */
+/* Returns whether two hashes are the same, and so two keys may be. */
 extern bool key_hashes_end(KeyHashes *hashes);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes the SQL of a writeback's statements. */
 #include "postgres.h"
 
 #include "catalog/pg_sequence.h"
@@ -48,6 +49,7 @@ keys_match(const WriteTarget *target)
 	List *tests = NIL;
 	ListCell *cell;
 
+	Assert(target->key != NIL);
 	foreach (cell, target->key)
 		tests = lappend(tests, column_equals("target", lfirst(cell), incoming_value(lfirst(cell))));
 	return join_strings(tests, " AND ");
@@ -83,7 +85,7 @@ values_differ(const WriteTarget *target)
 					join_strings(after, ", "));
 }
 
-/* IS NULL would look inside a composite value. */
+/* Tests that just these parts of the key are NULL. IS NULL would look inside a composite value. */
 static char *
 key_has_nulls_in(const WriteTarget *target, const Bitmapset *null_parts)
 {
@@ -167,9 +169,9 @@ insert_statement(const WriteTarget *target, const Bitmapset *null_parts)
 		const WrittenColumn *column = lfirst(cell);
 
 		if (!column->is_key || !bms_is_member(part++, null_parts))
-			names = lappend(names, unconstify(char *, column->quoted));
+			names = lappend(names, unconstify(char *, column->name));
 	}
-	list = join_strings(names, ", ");
+	list = quote_columns(names);
 	return psprintf("INSERT INTO %s%s%s\nSELECT %s FROM " INCOMING_ROWS "%s%s", target->quoted,
 					names ? psprintf(" (%s)", list) : "",
 					target->has_identity ? " OVERRIDING SYSTEM VALUE" : "", list,
@@ -182,6 +184,7 @@ update_statement(const WriteTarget *target, bool compare)
 	List *assignments = NIL;
 	ListCell *cell;
 
+	Assert(target->updates_rows);
 	foreach (cell, target->columns)
 	{
 		const WrittenColumn *column = lfirst(cell);

@@ -1,4 +1,4 @@
-/* What the catalogs say about the table and columns that a writeback names. */
+/* Describes the table and the columns that a writeback names, from the catalogs. */
 #include "postgres.h"
 
 #include "access/table.h"
@@ -16,7 +16,10 @@
 #include "pg/strings.h"
 #include "writeback/statements.h"
 
-/* An explicit cast to varchar(5) cuts a value short, where an assignment refuses it. */
+/*
+ * Returns the type in which a column's values wait to be written. It has no length, because an
+ * explicit cast to varchar(5) cuts a value short, where the assignment should refuse it.
+ */
 static Oid
 waiting_type(Oid type, int32 *typmod)
 {

@@ -1,5 +1,7 @@
 /*
- * The source is read once into a tuplestore. A join with the target then says which rows are
+ * Reads a writeback's rows, matches them with the target, and writes those that need it.
+ *
+ * The source is read once into a row store. A join with the target then says which rows are
  * absent, the same or different, and plain INSERT, UPDATE and DELETE get only the rows they must
  * write. Unlike ON CONFLICT this needs no unique index, and neither locks an unchanged row nor
  * spends a sequence number on it. The planner also knows each row count exactly.
@@ -8,14 +10,14 @@
 
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
-#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/rls.h"
 
 #include "pg/memory.h"
 #include "pg/progress.h"
-#include "pg/strings.h"
+#include "pg/quote.h"
+#include "pg/rowstore.h"
 #include "writeback/key_hashes.h"
 
 struct IncomingRows
@@ -23,10 +25,9 @@ struct IncomingRows
 	MemoryContext context;
 	Writeback writeback;
 	WriteTarget *target;
-	TupleDesc columns; /* the target's, the observer's, and the row number */
+	RowStore *rows; /* with the target's columns, the observer's, and the row number */
 	Datum *values;
 	bool *nulls;
-	Tuplestorestate *rows;
 	List *null_patterns; /* of Bitmapset: the sets of key parts that are NULL together */
 	KeyHashes *key_hashes;
 	bool may_repeat_keys;
@@ -92,12 +93,13 @@ static void
 keep_row(TupleTableSlot *row, void *argument)
 {
 	IncomingRows *incoming = argument;
-	int last = incoming->columns->natts - 1;
+	int last = incoming->rows->columns->natts - 1;
 
+	Assert(row->tts_nvalid == last);
 	memcpy(incoming->values, row->tts_values, last * sizeof(Datum));
 	memcpy(incoming->nulls, row->tts_isnull, last * sizeof(bool));
 	incoming->values[last] = Int64GetDatum(incoming->count[ROW_ABSENT]++);
-	tuplestore_putvalues(incoming->rows, incoming->columns, incoming->values, incoming->nulls);
+	rowstore_add(incoming->rows, incoming->values, incoming->nulls);
 	note_null_pattern(incoming, row->tts_isnull);
 	if (incoming->key_hashes != NULL)
 		key_hashes_add(incoming->key_hashes, row);
@@ -115,11 +117,10 @@ writeback_read(const Writeback *writeback)
 	incoming->context = context;
 	incoming->writeback = *writeback;
 	incoming->target = describe_write_target(writeback);
-	incoming->columns = describe_rows(incoming);
-	width = incoming->columns->natts;
+	incoming->rows = rowstore_create(INCOMING_ROWS, describe_rows(incoming), 1);
+	width = incoming->rows->columns->natts;
 	incoming->values = palloc(width * sizeof(Datum));
 	incoming->nulls = palloc0(width * sizeof(bool));
-	incoming->rows = tuplestore_begin_heap(false, false, job_work_mem());
 	incoming->may_repeat_keys = writeback->key != NIL && writeback->action != WRITE_DELETE;
 	if (incoming->may_repeat_keys)
 		incoming->key_hashes = key_hashes_begin(incoming->target);
@@ -133,13 +134,13 @@ writeback_read(const Writeback *writeback)
 }
 
 static uint64
-run_over(IncomingRows *incoming, Tuplestorestate *rows, const char *sql, RowHandler handler)
+run_over(IncomingRows *incoming, RowStore *rows, const char *sql, RowHandler handler)
 {
 	QueryInputs inputs = {0};
 
 	if (incoming->writeback.phase != NULL)
-		progress_report(incoming->writeback.phase, tuplestore_tuple_count(incoming->rows));
-	query_add_rows(&inputs, INCOMING_ROWS, incoming->columns, rows);
+		progress_report(incoming->writeback.phase, rowstore_count(incoming->rows));
+	rowstore_offer(rows, &inputs);
 	return query_write(sql, &inputs, handler, incoming);
 }
 
@@ -151,7 +152,7 @@ keep_count(TupleTableSlot *row, void *argument)
 
 /* Runs an UPDATE or DELETE. A policy would pass over rows in silence, and leave it half done. */
 static uint64
-change_rows(IncomingRows *incoming, Tuplestorestate *rows, const char *sql, bool deleting)
+change_rows(IncomingRows *incoming, RowStore *rows, const char *sql, bool deleting)
 {
 	uint64 written;
 
@@ -177,10 +178,10 @@ refuse_repeated_key(TupleTableSlot *row, void *argument)
 	ListCell *cell;
 
 	foreach (cell, target->key)
-		names = lappend(names, unconstify(char *, ((WrittenColumn *) lfirst(cell))->quoted));
+		names = lappend(names, unconstify(char *, ((WrittenColumn *) lfirst(cell))->name));
 	ereport(ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
 			errmsg("several source rows are for one row of %s", target->quoted),
-			errdetail("Key (%s)=(%s) is repeated.", join_strings(names, ", "),
+			errdetail("Key (%s)=(%s) is repeated.", quote_columns(names),
 					  TextDatumGetCString(row->tts_values[0])),
 			errhint("Filter or aggregate the source so that each key occurs once."));
 }
@@ -192,7 +193,9 @@ note_match(TupleTableSlot *row, void *argument)
 	uint8 *known = &incoming->matches[DatumGetInt64(row->tts_values[0])];
 	RowMatch match = DatumGetBool(row->tts_values[1]) ? ROW_DIFFERENT : ROW_SAME;
 
-	/* Of several target rows with one key, any that differs decides. */
+	Assert(known - incoming->matches < rowstore_count(incoming->rows));
+
+	/* A source row that matches several target rows differs if any of them does. */
 	incoming->matches_several |= *known != ROW_ABSENT;
 	if (match > *known)
 	{
@@ -206,7 +209,7 @@ static void
 match_rows(IncomingRows *incoming)
 {
 	const WriteTarget *target = incoming->target;
-	uint64 count = tuplestore_tuple_count(incoming->rows);
+	uint64 count = rowstore_count(incoming->rows);
 
 	incoming->matches = new_zeroed_array(uint8, count);
 	if (target->key == NIL || count == 0)
@@ -218,35 +221,32 @@ match_rows(IncomingRows *incoming)
 
 /* Shows each row to the observer, and copies it to the store for its kind of match, if any. */
 static void
-deal_rows(IncomingRows *incoming, Tuplestorestate **stores)
+deal_rows(IncomingRows *incoming, RowStore **stores)
 {
 	const Writeback *writeback = &incoming->writeback;
-	TupleTableSlot *row = MakeSingleTupleTableSlot(incoming->columns, &TTSOpsMinimalTuple);
 	MemoryContext row_context =
 		AllocSetContextCreate(incoming->context, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+	TupleTableSlot *row;
 
-	tuplestore_select_read_pointer(incoming->rows, 0);
-	for (uint64 i = 0; tuplestore_gettupleslot(incoming->rows, true, false, row); i++)
+	rowstore_rewind(incoming->rows);
+	for (uint64 i = 0; (row = rowstore_next(incoming->rows)) != NULL; i++)
 	{
 		RowMatch match = incoming->matches[i];
 
-		CHECK_FOR_INTERRUPTS();
 		if (stores[match] != NULL)
-			tuplestore_puttupleslot(stores[match], row);
+			rowstore_add_slot(row, stores[match]);
 		if (writeback->observer == NULL)
 			continue;
-		slot_getallattrs(row);
 		MemoryContextSwitchTo(row_context);
 		writeback->observer(row, match, writeback->observer_argument);
 		MemoryContextSwitchTo(incoming->context);
 		MemoryContextReset(row_context);
 	}
-	ExecDropSingleTupleTableSlot(row);
 }
 
 /* Sequences move first, so that the defaults of later rows, and of triggers, do not collide. */
 static uint64
-insert_rows(IncomingRows *incoming, Tuplestorestate *rows)
+insert_rows(IncomingRows *incoming, RowStore *rows)
 {
 	ListCell *cell;
 
@@ -257,7 +257,7 @@ insert_rows(IncomingRows *incoming, Tuplestorestate *rows)
 }
 
 static uint64
-update_rows(IncomingRows *incoming, Tuplestorestate *rows)
+update_rows(IncomingRows *incoming, RowStore *rows)
 {
 	ListCell *cell;
 
@@ -290,8 +290,8 @@ write_rows(IncomingRows *incoming)
 	bool backwards = target->refers_to_itself && target->key != NIL;
 	bool wanted[] = {[ROW_ABSENT] = action != WRITE_UPDATE && action != WRITE_DELETE,
 					 [ROW_DIFFERENT] = target->updates_rows};
-	Tuplestorestate *copies[lengthof(wanted)] = {NULL};
-	Tuplestorestate *rows[lengthof(wanted)] = {NULL};
+	RowStore *copies[lengthof(wanted)] = {NULL};
+	RowStore *rows[lengthof(wanted)] = {NULL};
 	WriteCounts counts = {0};
 	ListCell *cell;
 
@@ -299,12 +299,15 @@ write_rows(IncomingRows *incoming)
 		counts.deleted = delete_rows(incoming);
 
 	match_rows(incoming);
+	Assert(incoming->count[ROW_ABSENT] + incoming->count[ROW_SAME] +
+			   incoming->count[ROW_DIFFERENT] ==
+		   rowstore_count(incoming->rows));
 	for (int match = 0; match < lengthof(wanted); match++)
 	{
 		if (!wanted[match] || incoming->count[match] == 0)
 			continue;
-		if (incoming->count[match] < tuplestore_tuple_count(incoming->rows))
-			copies[match] = tuplestore_begin_heap(false, false, job_work_mem());
+		if (incoming->count[match] < rowstore_count(incoming->rows))
+			copies[match] = rowstore_create(INCOMING_ROWS, incoming->rows->columns, 1);
 		rows[match] = copies[match] ? copies[match] : incoming->rows;
 	}
 	if (copies[ROW_ABSENT] || copies[ROW_DIFFERENT] || incoming->writeback.observer)
@@ -320,13 +323,14 @@ write_rows(IncomingRows *incoming)
 		counts.inserted = insert_rows(incoming, rows[ROW_ABSENT]);
 	if (action == WRITE_DELETE || (action == WRITE_OVERWRITE && backwards))
 		counts.deleted = delete_rows(incoming);
-	foreach (cell, rows[ROW_ABSENT] ? incoming->null_patterns : NIL)
-		counts.inserted +=
-			run_over(incoming, rows[ROW_ABSENT], insert_statement(target, lfirst(cell)), NULL);
+	if (rows[ROW_ABSENT])
+		foreach (cell, incoming->null_patterns)
+			counts.inserted +=
+				run_over(incoming, rows[ROW_ABSENT], insert_statement(target, lfirst(cell)), NULL);
 
 	for (int match = 0; match < lengthof(copies); match++)
 		if (copies[match] != NULL)
-			tuplestore_end(copies[match]);
+			rowstore_end(copies[match]);
 	return counts;
 }
 
@@ -336,7 +340,7 @@ writeback_write(IncomingRows *incoming)
 	MemoryContext caller = MemoryContextSwitchTo(incoming->context);
 	WriteCounts counts = write_rows(incoming);
 
-	tuplestore_end(incoming->rows);
+	rowstore_end(incoming->rows);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(incoming->context);
 	return counts;

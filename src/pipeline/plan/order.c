@@ -1,27 +1,26 @@
-/* The order in which executables run, and where loops of references are broken. */
+/*
+ * Puts the executables in the order in which they write.
+ *
+ * Each reference is an edge that puts a parent before its child, or after it in a delete. Edges are
+ * taken strongest first. One that would close a loop is left out, and its reference is postponed.
+ */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/lsyscache.h"
 
 #include "pg/quote.h"
 #include "pg/strings.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/plan/order.h"
+#include "pipeline/plan/partial_order.h"
 
-struct RunOrder
-{
-	int count;
-	Bitmapset **before; /* by position: all that come earlier, directly or not */
-};
-
-/* What it would take to do without an edge. Where there is a loop, the weakest gives way. */
+/* How hard it is to do without an edge, the hardest first. */
 typedef enum Strength
 {
-	EDGE_FIXED,
-	EDGE_DEFERRABLE,
-	EDGE_NULLABLE,
-	EDGE_AGAINST_SEQUENCE,
-	EDGE_NEEDLESS /* the parent's executable makes no new rows */
+	EDGE_FIXED,			   /* the reference cannot be postponed */
+	EDGE_DEFERRABLE,	   /* it can hold a stand-in meanwhile */
+	EDGE_NULLABLE,		   /* it can be NULL meanwhile */
+	EDGE_AGAINST_SEQUENCE, /* it can wait, and the user asked for the other order */
+	EDGE_NEEDLESS		   /* the parent's executable makes no new rows */
 } Strength;
 
 typedef struct OrderEdge
@@ -33,43 +32,6 @@ typedef struct OrderEdge
 	Strength strength;
 	int number;
 } OrderEdge;
-
-RunOrder *
-run_order_create(const Pipeline *pipeline)
-{
-	RunOrder *run_order = palloc(sizeof(RunOrder));
-
-	run_order->count = list_length(pipeline->executables);
-	run_order->before = palloc0(run_order->count * sizeof(Bitmapset *));
-	return run_order;
-}
-
-static bool
-is_at_or_before(const RunOrder *run_order, int one, int other)
-{
-	return one == other || bms_is_member(one, run_order->before[other]);
-}
-
-bool
-precede(RunOrder *run_order, const Executable *first, const Executable *then)
-{
-	Bitmapset **before = run_order->before;
-
-	CHECK_FOR_INTERRUPTS();
-	if (is_at_or_before(run_order, then->position, first->position))
-		return false;
-	for (int i = 0; i < run_order->count; i++)
-		if (is_at_or_before(run_order, then->position, i))
-			before[i] = bms_add_member(bms_add_members(before[i], before[first->position]),
-									   first->position);
-	return true;
-}
-
-int
-count_preceding(const RunOrder *run_order, const Executable *executable)
-{
-	return bms_num_members(run_order->before[executable->position]);
-}
 
 static Strength
 edge_strength(const OrderEdge *edge)
@@ -94,13 +56,16 @@ edge_strength(const OrderEdge *edge)
 		return EDGE_NEEDLESS;
 	if (!reference->may_be_null && !reference->key->deferrable)
 		return EDGE_FIXED;
-	if (edge->then->asked_sequence > 0 &&
-		(edge->first->asked_sequence > edge->then->asked_sequence))
+	if (edge->then->request->asked_sequence > 0 &&
+		(edge->first->request->asked_sequence > edge->then->request->asked_sequence))
 		return EDGE_AGAINST_SEQUENCE;
 	return reference->may_be_null ? EDGE_NULLABLE : EDGE_DEFERRABLE;
 }
 
-/* Among equals, a table goes first if it was told to, has the criteria, or was added first. */
+/*
+ * Edges sort strongest first. Among equals, an edge is kept if the executable that it puts first
+ * asked for a sequence, or else cascades criteria, or else was added earlier.
+ */
 static int
 compare_edges(const ListCell *a, const ListCell *b)
 {
@@ -109,10 +74,10 @@ compare_edges(const ListCell *a, const ListCell *b)
 
 	if (one->strength != other->strength)
 		return one->strength < other->strength ? -1 : 1;
-	if ((one->first->asked_sequence > 0) != (other->first->asked_sequence > 0))
-		return one->first->asked_sequence > 0 ? -1 : 1;
-	if (one->first->cascade_criteria != other->first->cascade_criteria)
-		return one->first->cascade_criteria ? -1 : 1;
+	if ((one->first->request->asked_sequence > 0) != (other->first->request->asked_sequence > 0))
+		return one->first->request->asked_sequence > 0 ? -1 : 1;
+	if (one->first->request->cascade_criteria != other->first->request->cascade_criteria)
+		return one->first->request->cascade_criteria ? -1 : 1;
 	if (one->first != other->first)
 		return one->first->position - other->first->position;
 	return one->number - other->number;
@@ -123,7 +88,7 @@ add_edges(List *edges, const Executable *child, Reference *reference)
 {
 	ListCell *cell;
 
-	foreach (cell, child->pipeline->executables)
+	foreach (cell, child->plan->executables)
 	{
 		const Executable *parent = lfirst(cell);
 		OrderEdge *edge;
@@ -150,7 +115,7 @@ add_edges(List *edges, const Executable *child, Reference *reference)
 }
 
 static void
-refuse_loop(const RunOrder *run_order, const List *edges, const OrderEdge *closing)
+refuse_loop(const PartialOrder *order, const List *edges, const OrderEdge *closing)
 {
 	List *links = NIL;
 	ListCell *cell;
@@ -162,8 +127,8 @@ refuse_loop(const RunOrder *run_order, const List *edges, const OrderEdge *closi
 
 		if (edge == closing ||
 			(edge->strength == EDGE_FIXED &&
-			 is_at_or_before(run_order, closing->then->position, edge->first->position) &&
-			 is_at_or_before(run_order, edge->then->position, closing->first->position)))
+			 is_at_or_before(order, closing->then->position, edge->first->position) &&
+			 is_at_or_before(order, edge->then->position, closing->first->position)))
 			links = lappend(links, psprintf("%s (%s) refers to %s by \"%s\"", edge->child->name,
 											quote_columns(key->columns), get_rel_name(key->parent),
 											key->name));
@@ -175,15 +140,15 @@ refuse_loop(const RunOrder *run_order, const List *edges, const OrderEdge *closi
 			errhint("Let one be NULL, make it DEFERRABLE, or map it with hierroll.set_mapping."));
 }
 
-static RunOrder *
-break_loops(const Pipeline *pipeline)
+static PartialOrder *
+break_loops(const PipelinePlan *plan)
 {
-	RunOrder *run_order = run_order_create(pipeline);
+	PartialOrder *order = partial_order_create(plan);
 	List *edges = NIL;
 	ListCell *cell;
 	ListCell *inner;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		foreach (inner, ((Executable *) lfirst(cell))->references)
 			edges = add_edges(edges, lfirst(cell), lfirst(inner));
 	list_sort(edges, compare_edges);
@@ -191,42 +156,47 @@ break_loops(const Pipeline *pipeline)
 	{
 		const OrderEdge *edge = lfirst(cell);
 
-		/* A sequence may overrule an order that is only for show. */
-		if (edge->strength == EDGE_NEEDLESS && edge->then->asked_sequence > 0)
+		/* A needless edge only makes the order look natural, so a user's sequence overrules it. */
+		if (edge->strength == EDGE_NEEDLESS && edge->then->request->asked_sequence > 0)
 			continue;
-		if (precede(run_order, edge->first, edge->then) || edge->strength == EDGE_NEEDLESS)
+		if (precede(order, edge->first, edge->then) || edge->strength == EDGE_NEEDLESS)
 			continue;
 		if (edge->strength == EDGE_FIXED)
-			refuse_loop(run_order, edges, edge);
+			refuse_loop(order, edges, edge);
 		edge->reference->is_postponed = true;
 	}
-	return run_order;
+	return order;
 }
 
-/* The last number that each can take and still leave the asked-for ones possible. */
+/*
+ * Returns, by position, the lowest sequence that was asked for the executable or for one after it.
+ */
 static int64 *
-find_deadlines(const Pipeline *pipeline, const RunOrder *run_order)
+find_deadlines(const PipelinePlan *plan, const PartialOrder *order)
 {
-	int64 *deadlines = palloc(run_order->count * sizeof(int64));
+	int64 *deadlines = palloc(order->count * sizeof(int64));
 	ListCell *cell;
 
-	for (int i = 0; i < run_order->count; i++)
+	for (int i = 0; i < order->count; i++)
 	{
 		deadlines[i] = PG_INT64_MAX;
-		foreach (cell, pipeline->executables)
+		foreach (cell, plan->executables)
 		{
 			const Executable *later = lfirst(cell);
 
-			if (later->asked_sequence > 0 && is_at_or_before(run_order, i, later->position))
-				deadlines[i] = Min(deadlines[i], later->asked_sequence);
+			if (later->request->asked_sequence > 0 && is_at_or_before(order, i, later->position))
+				deadlines[i] = Min(deadlines[i], later->request->asked_sequence);
 		}
 	}
 	return deadlines;
 }
 
-/* The most urgent of those that are ready and have no number; deletes wait for the others. */
+/*
+ * Of the executables that are ready and asked for no sequence, returns the one with the earliest
+ * deadline. Among equals, a delete waits for the others.
+ */
 static Executable *
-choose_next(const List *waiting, const RunOrder *run_order, const Bitmapset *done,
+choose_next(const List *waiting, const PartialOrder *order, const Bitmapset *done,
 			const int64 *deadlines)
 {
 	Executable *best = NULL;
@@ -236,7 +206,8 @@ choose_next(const List *waiting, const RunOrder *run_order, const Bitmapset *don
 	{
 		Executable *next = lfirst(cell);
 
-		if (next->asked_sequence > 0 || !bms_is_subset(run_order->before[next->position], done))
+		if (next->request->asked_sequence > 0 ||
+			!bms_is_subset(order->before[next->position], done))
 			continue;
 		if (best == NULL || deadlines[next->position] < deadlines[best->position] ||
 			(deadlines[next->position] == deadlines[best->position] && is_delete(best) &&
@@ -256,8 +227,8 @@ lowest_asked(const List *waiting)
 	{
 		Executable *next = lfirst(cell);
 
-		if (next->asked_sequence > 0 &&
-			(lowest == NULL || next->asked_sequence < lowest->asked_sequence))
+		if (next->request->asked_sequence > 0 &&
+			(lowest == NULL || next->request->asked_sequence < lowest->request->asked_sequence))
 			lowest = next;
 	}
 	return lowest;
@@ -265,39 +236,42 @@ lowest_asked(const List *waiting)
 
 /* An executable with a sequence gets that number, and the others the lowest that are free. */
 void
-order_executables(Pipeline *pipeline)
+order_executables(PipelinePlan *plan)
 {
-	RunOrder *run_order = break_loops(pipeline);
-	int64 *deadlines = find_deadlines(pipeline, run_order);
-	List *waiting = list_copy(pipeline->executables);
+	PartialOrder *order = break_loops(plan);
+	int64 *deadlines = find_deadlines(plan, order);
+	List *waiting = list_copy(plan->executables);
 	List *ordered = NIL;
 	Bitmapset *done = NULL;
 
 	for (int number = 1; waiting != NIL; number++)
 	{
 		Executable *asked = lowest_asked(waiting);
-		Executable *next = choose_next(waiting, run_order, done, deadlines);
+		Executable *next = choose_next(waiting, order, done, deadlines);
 
-		if (next == NULL || (asked != NULL && asked->asked_sequence <= number))
+		if (next == NULL || (asked != NULL && asked->request->asked_sequence <= number))
 		{
-			int missing =
-				bms_next_member(bms_difference(run_order->before[asked->position], done), -1);
+			int missing;
 
+			/* The order has no loop, so only one that asked for a number can hold the others up. */
+			Assert(asked != NULL);
+			missing = bms_next_member(bms_difference(order->before[asked->position], done), -1);
 			if (missing >= 0)
 				ereport(
 					ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-					errmsg("sequence %d would run \"%s\" before \"%s\"", asked->asked_sequence,
-						   asked->name,
-						   ((Executable *) list_nth(pipeline->executables, missing))->name),
+					errmsg("sequence %d would run \"%s\" before \"%s\"",
+						   asked->request->asked_sequence, asked->name,
+						   ((Executable *) list_nth(plan->executables, missing))->name),
 					errdetail("Parents are written before their children, and deleted after them."),
 					errhint("Give it a higher sequence, or none."));
 			next = asked;
-			number = Max(number, asked->asked_sequence);
+			number = Max(number, asked->request->asked_sequence);
 		}
+		Assert(bms_is_subset(order->before[next->position], done));
 		next->sequence = number;
 		done = bms_add_member(done, next->position);
 		waiting = list_delete_ptr(waiting, next);
 		ordered = lappend(ordered, next);
 	}
-	pipeline->executables = ordered;
+	plan->executables = ordered;
 }

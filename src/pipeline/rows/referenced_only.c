@@ -9,7 +9,8 @@
 #include "miscadmin.h"
 
 #include "pg/memory.h"
-#include "pipeline/lookup.h"
+#include "pipeline/rows/lookup.h"
+#include "pipeline/rows/referenced_only.h"
 
 typedef struct RowLink
 {
@@ -47,6 +48,7 @@ note_link(TupleTableSlot *row, void *argument)
 	Size from = graph->offsets[graph->child->position] + DatumGetInt64(row->tts_values[0]);
 	Size to = graph->offsets[graph->parent->position] + DatumGetInt64(row->tts_values[1]);
 
+	Assert(graph->parent->referenced_only);
 	if (!graph->child->referenced_only)
 	{
 		take(graph, to);
@@ -60,59 +62,62 @@ note_link(TupleTableSlot *row, void *argument)
 
 /* Returns false if the child's rows are needed, but could not be read. */
 static bool
-fetch_links(RowGraph *graph, Executable *child, Executable *parent)
+fetch_links(RowGraph *graph, const ExecutableRows *child, const ExecutableRows *parent)
 {
 	ListCell *cell;
 
-	graph->child = child;
-	graph->parent = parent;
-	foreach (cell, is_delete(child) == is_delete(parent) ? child->references : NIL)
+	/* A row that is deleted is no reason to copy its parent, nor the other way round. */
+	if (is_delete(child->executable) != is_delete(parent->executable))
+		return true;
+	graph->child = child->executable;
+	graph->parent = parent->executable;
+	foreach (cell, child->executable->references)
 	{
 		const Reference *reference = lfirst(cell);
 		const RowQuery *from;
-		const RowQuery *to;
+		RowQuery *to;
+		const char *sql;
 
-		if (!reference->is_mapped || !supplies_parents(parent, reference))
+		if (!reference->is_mapped || !supplies_parents(parent->executable, reference))
 			continue;
-		if (child->rows == NULL)
+		if (child->taken == NULL)
 			return false;
-		from = row_query(child, child->rows->name);
-		to = row_query(parent, parent->rows->name);
-		read_joined(parent,
-					psprintf("SELECT %s.number, %s.number FROM %s JOIN %s ON %s", from->alias,
-							 to->alias, from->from.data, to->from.data,
-							 names_parent(from, reference, to)),
-					note_link, graph);
+		from = row_query(child, child->taken);
+		to = row_query(parent, parent->taken);
+		sql = psprintf("SELECT %s.number, %s.number FROM %s JOIN %s ON %s", from->alias, to->alias,
+					   nested_from(to, from), to->from.data, names_parent(from, reference, to));
+		row_query_read(to, sql, note_link, graph);
 	}
 	return true;
 }
 
 void
-keep_referenced_rows(Pipeline *pipeline)
+keep_referenced_rows(PipelineRows *pipeline_rows)
 {
-	RowGraph graph = {.offsets = palloc0(list_length(pipeline->executables) * sizeof(Size))};
+	const PipelinePlan *plan = pipeline_rows->plan;
+	RowGraph graph = {.offsets = palloc0(list_length(plan->executables) * sizeof(Size))};
 	List *sifted = NIL;
 	bool complete = true;
 	Size count = 0;
 	ListCell *cell;
 	ListCell *child;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 	{
-		Executable *executable = lfirst(cell);
+		ExecutableRows *rows = rows_of(pipeline_rows, lfirst(cell));
 
-		if (!executable->referenced_only || executable->rows == NULL)
+		if (!rows->executable->referenced_only || rows->taken == NULL)
 			continue;
-		sifted = lappend(sifted, executable);
-		graph.offsets[executable->position] = count;
-		count += executable->rows->numbered;
+		sifted = lappend(sifted, rows);
+		graph.offsets[rows->executable->position] = count;
+		count += rows->numbered;
 	}
 	graph.taken = new_zeroed_array(bool, count);
 	graph.first_link = new_zeroed_array(Size, count);
 	graph.stack = new_array(Size, count);
 	foreach (cell, sifted)
-		foreach (child, pipeline->executables)
-			complete &= fetch_links(&graph, lfirst(child), lfirst(cell));
+		foreach (child, plan->executables)
+			complete &= fetch_links(&graph, rows_of(pipeline_rows, lfirst(child)), lfirst(cell));
 
 	while (graph.stack_size > 0)
 	{
@@ -123,11 +128,11 @@ keep_referenced_rows(Pipeline *pipeline)
 	}
 	foreach (cell, sifted)
 	{
-		Executable *executable = lfirst(cell);
+		ExecutableRows *rows = lfirst(cell);
 
 		if (complete)
-			keep_rows(executable, graph.taken + graph.offsets[executable->position]);
+			keep_rows(rows, graph.taken + graph.offsets[rows->executable->position]);
 		else
-			executable->rows = NULL;
+			rows->taken = NULL;
 	}
 }

@@ -1,5 +1,5 @@
 /*
- * Along which references criteria pass down.
+ * Finds the references along which criteria pass down.
  *
  * Going outwards from the executables that cascade, every reference is used unless it would close
  * a loop. An owner that is taken only when referenced must not hold back the rows that refer to it,
@@ -7,12 +7,18 @@
  */
 #include "postgres.h"
 
-#include "pipeline/pipeline.h"
+#include "pipeline/plan/cascade.h"
+#include "pipeline/plan/partial_order.h"
 
-/* A distance counts references, and each referenced_only executable passed as this many. */
+/*
+ * A distance measures a path from an executable that cascades. Its low 32 bits count references.
+ * Its high 32 bits count the referenced_only executables on the path, so a path through fewer of
+ * those always wins.
+ */
 #define DETOUR ((int64) 1 << 32)
 #define UNREACHED PG_INT64_MAX
 
+/* A way for criteria to pass from a parent to a child. */
 typedef struct Passage
 {
 	Executable *parent;
@@ -24,18 +30,7 @@ typedef struct Passage
 static bool
 starts_cascade(const Executable *executable)
 {
-	return executable->cascade_criteria && executable->criteria != NULL;
-}
-
-bool
-takes_all_rows(const Executable *executable)
-{
-	ListCell *cell;
-
-	foreach (cell, executable->references)
-		if (((Reference *) lfirst(cell))->cascade_parents != NIL)
-			return false;
-	return executable->criteria == NULL && !executable->referenced_only;
+	return executable->request->cascade_criteria && executable->request->criteria != NULL;
 }
 
 static bool
@@ -49,7 +44,7 @@ add_passages(List *passages, Executable *child, Reference *reference)
 {
 	ListCell *cell;
 
-	foreach (cell, child->pipeline->executables)
+	foreach (cell, child->plan->executables)
 	{
 		Executable *parent = lfirst(cell);
 		Passage *passage;
@@ -63,14 +58,15 @@ add_passages(List *passages, Executable *child, Reference *reference)
 	return passages;
 }
 
+/* Returns each executable's shortest distance, by position, and sets that of each passage. */
 static int64 *
-measure_distances(const Pipeline *pipeline, const List *passages)
+measure_distances(const PipelinePlan *plan, const List *passages)
 {
-	int64 *distances = palloc(list_length(pipeline->executables) * sizeof(int64));
+	int64 *distances = palloc(list_length(plan->executables) * sizeof(int64));
 	bool changed = true;
 	ListCell *cell;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		distances[((Executable *) lfirst(cell))->position] =
 			starts_cascade(lfirst(cell)) ? 0 : UNREACHED;
 	while (changed)
@@ -121,8 +117,9 @@ add_cascade_parent(Reference *reference, Executable *parent)
 }
 
 /*
- * A table that is left out cuts its descendants off from the criteria, and they would be copied or
- * deleted whole. One that is also above the criteria's table, such as its owners, is meant to be.
+ * A table that is not in the pipeline cuts its descendants off from the criteria, and they would be
+ * copied or deleted whole. This marks such a child, unless the child also lies above the table with
+ * the criteria, as its owners do: those are meant to be taken whole.
  */
 static void
 find_gap(Executable *child, const int64 *distances)
@@ -131,14 +128,14 @@ find_gap(Executable *child, const int64 *distances)
 	ListCell *cell;
 	ListCell *other;
 
-	foreach (cell, child->pipeline->executables)
+	foreach (cell, child->plan->executables)
 		present = lappend_oid(present, ((Executable *) lfirst(cell))->target);
 	foreach (cell, child->references)
 	{
 		const Reference *reference = lfirst(cell);
 		List *above = reference->parent ? NIL : tables_above(reference->key->parent, present);
 
-		foreach (other, child->pipeline->executables)
+		foreach (other, child->plan->executables)
 		{
 			const Executable *parent = lfirst(other);
 
@@ -152,13 +149,13 @@ find_gap(Executable *child, const int64 *distances)
 
 /* Above a table that is copied whole, with_parents copies whole tables too. */
 static void
-take_whole_parents(const Pipeline *pipeline)
+take_whole_parents(const PipelinePlan *plan)
 {
 	List *whole = NIL;
 	ListCell *cell;
 
-	foreach (cell, pipeline->executables)
-		if (((Executable *) lfirst(cell))->with_parents && takes_all_rows(lfirst(cell)))
+	foreach (cell, plan->executables)
+		if (((Executable *) lfirst(cell))->request->with_parents && takes_all_rows(lfirst(cell)))
 			whole = lappend(whole, lfirst(cell));
 	for (int i = 0; i < list_length(whole); i++)
 	{
@@ -175,18 +172,18 @@ take_whole_parents(const Pipeline *pipeline)
 }
 
 void
-trace_cascades(Pipeline *pipeline)
+trace_cascades(PipelinePlan *plan)
 {
-	RunOrder *run_order = run_order_create(pipeline);
+	PartialOrder *order = partial_order_create(plan);
 	List *passages = NIL;
 	int64 *distances;
 	ListCell *cell;
 	ListCell *inner;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		foreach (inner, ((Executable *) lfirst(cell))->references)
 			passages = add_passages(passages, lfirst(cell), lfirst(inner));
-	distances = measure_distances(pipeline, passages);
+	distances = measure_distances(plan, passages);
 	list_sort(passages, compare_passages);
 	foreach (cell, passages)
 	{
@@ -200,17 +197,19 @@ trace_cascades(Pipeline *pipeline)
 				passage->child->lost_cascade = passage->reference;
 		}
 		else if (passage->distance / DETOUR == nearest / DETOUR &&
-				 precede(run_order, passage->parent, passage->child))
+				 precede(order, passage->parent, passage->child))
 			add_cascade_parent(passage->reference, passage->parent);
 	}
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		if (takes_all_rows(lfirst(cell)))
 			find_gap(lfirst(cell), distances);
-	take_whole_parents(pipeline);
+	take_whole_parents(plan);
 
-	pipeline->reading_order = NIL;
-	for (int earlier = 0; earlier < list_length(pipeline->executables); earlier++)
-		foreach (cell, pipeline->executables)
-			if (count_preceding(run_order, lfirst(cell)) == earlier)
-				pipeline->reading_order = lappend(pipeline->reading_order, lfirst(cell));
+	/* An executable has more before it than any of those has, so the count sorts them. */
+	Assert(plan->reading_order == NIL);
+	for (int earlier = 0; earlier < list_length(plan->executables); earlier++)
+		foreach (cell, plan->executables)
+			if (count_preceding(order, lfirst(cell)) == earlier)
+				plan->reading_order = lappend(plan->reading_order, lfirst(cell));
+	Assert(list_length(plan->reading_order) == list_length(plan->executables));
 }

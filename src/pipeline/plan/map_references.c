@@ -1,32 +1,13 @@
-/* Which executable each foreign key leads to, and which columns its lookup fills. */
+/* Finds the executable that each reference leads to, and the fields that its lookup fills. */
 #include "postgres.h"
 
 #include "parser/parse_coerce.h"
 #include "utils/lsyscache.h"
 
 #include "pg/strings.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/plan/map_references.h"
 
-bool
-supplies_parents(const Executable *executable, const Reference *reference)
-{
-	return reference->parent_values != NIL && executable->target == reference->parent->target &&
-		   executable->source == reference->parent->source;
-}
-
-List *
-filled_fields(const Reference *reference)
-{
-	List *fields = NIL;
-	ListCell *cell;
-
-	foreach (cell, reference->fields)
-		if (((Field *) lfirst(cell))->reference == reference)
-			fields = lappend(fields, lfirst(cell));
-	return fields;
-}
-
-/* The source need have no foreign keys, but one that it has says what its values name. */
+/* The source need have no foreign key on the origins, but if it has, that says what they name. */
 static const ForeignKey *
 source_foreign_key(const Executable *child, const Reference *reference)
 {
@@ -48,44 +29,68 @@ source_foreign_key(const Executable *child, const Reference *reference)
 	return NULL;
 }
 
-/* Of several executables on the parent table, the one that most likely reads the parent rows. */
+/*
+ * Several executables may write the parent table, and the reference should go through the one that
+ * reads the parent rows. These tests tell, the surest first: each outweighs all that follow it.
+ */
+static int
+parent_score(const Executable *parent, const Executable *child, const ForeignKey *in_source)
+{
+	bool tests[] = {/* The source's own foreign key names its source. */
+					in_source != NULL && in_source->parent == parent->source,
+					/* It is the child itself, whose rows then refer to each other. */
+					parent == child,
+					/* Both delete, or neither does. */
+					is_delete(parent) == is_delete(child),
+					/* It can add a parent that the target lacks. */
+					inserts_rows(parent),
+					/* Its source has the name of the table. */
+					strcmp(get_rel_name(parent->source), get_rel_name(parent->target)) == 0};
+	int score = 0;
+
+	for (int i = 0; i < lengthof(tests); i++)
+		score = 2 * score + tests[i];
+	return score;
+}
+
+/* Returns NULL if no executable writes the parent table. Among equals, the first added wins. */
 static Executable *
 choose_parent(const Executable *child, const Reference *reference, const ForeignKey *in_source)
 {
 	Executable *best = NULL;
-	int best_score = -1;
 	ListCell *cell;
 
-	foreach (cell, child->pipeline->executables)
+	foreach (cell, child->plan->executables)
 	{
 		Executable *other = lfirst(cell);
-		int score = 16 * (in_source != NULL && in_source->parent == other->source) +
-					8 * (other == child) + 4 * (is_delete(other) == is_delete(child)) +
-					2 * inserts_rows(other) +
-					(strcmp(get_rel_name(other->source), get_rel_name(other->target)) == 0);
 
-		if (other->target == reference->key->parent && score > best_score)
-		{
+		if (other->target != reference->key->parent)
+			continue;
+		if (best == NULL ||
+			parent_score(other, child, in_source) > parent_score(best, child, in_source))
 			best = other;
-			best_score = score;
-		}
 	}
 	return best;
 }
 
-/* NIL unless the parent's source has all the columns that the key names. */
+/* Returns the key's parent columns in the parent's source, or NIL unless that has them all. */
 static List *
 named_columns(const Executable *parent, const ForeignKey *key)
 {
 	List *values = NIL;
 	ListCell *cell;
 
-	foreach (cell, key ? key->parent_columns : NIL)
+	if (key == NULL)
+		return NIL;
+	foreach (cell, key->parent_columns)
 		values = lappend(values, source_column(parent, lfirst(cell)));
 	return list_member_ptr(values, NULL) ? NIL : values;
 }
 
-/* What the source's foreign key names, or else the target's, or else the parent's source key. */
+/*
+ * Returns the values of the parent's source that the child's origins name. They are the columns of
+ * the source's foreign key, or else those of the target's, or else the parent's source key.
+ */
 static List *
 find_parent_values(const Reference *reference, const ForeignKey *in_source)
 {
@@ -136,7 +141,7 @@ parent_field(const Reference *reference, int part)
 	return field_named(reference->parent, list_nth(reference->key->parent_columns, part));
 }
 
-/* Whether the parent's column holds in the target just what it does in the source. */
+/* Does the parent's column hold in the target just what it holds in the source? */
 static bool
 parent_is_copied(const Reference *reference, int part)
 {
@@ -147,13 +152,13 @@ parent_is_copied(const Reference *reference, int part)
 
 /* A column is copied unless some chain of references leads from it to one that is not. */
 static void
-find_copied_fields(const Pipeline *pipeline, const List *references)
+find_copied_fields(const PipelinePlan *plan, const List *references)
 {
 	bool changed = true;
 	ListCell *cell;
 	ListCell *part;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		foreach (part, ((Executable *) lfirst(cell))->fields)
 			((Field *) lfirst(part))->is_copied = ((Field *) lfirst(part))->value != NULL;
 	while (changed)
@@ -163,7 +168,9 @@ find_copied_fields(const Pipeline *pipeline, const List *references)
 		{
 			const Reference *reference = lfirst(cell);
 
-			foreach (part, reference->is_mapped ? reference->fields : NIL)
+			if (!reference->is_mapped)
+				continue;
+			foreach (part, reference->fields)
 			{
 				Field *field = lfirst(part);
 
@@ -177,30 +184,18 @@ find_copied_fields(const Pipeline *pipeline, const List *references)
 	}
 }
 
-List *
-nullable_fields(const Reference *reference)
-{
-	List *fields = NIL;
-	ListCell *cell;
-
-	foreach (cell, reference->fields)
-		if (!((Field *) lfirst(cell))->not_null && !((Field *) lfirst(cell))->is_key)
-			fields = lappend(fields, lfirst(cell));
-	return fields;
-}
-
 /*
  * A lookup fills the reference's columns, but for those that a narrower reference fills, and
  * those that can never be empty and are known without it: the company of (company, parent_code).
  */
 static void
-claim_fields(const Executable *child, Reference *reference)
+claim_fields(Reference *reference)
 {
 	List *nullable = nullable_fields(reference);
-	List *claimed = NIL;
 	ListCell *cell;
 
-	foreach (cell, reference->is_mapped ? reference->fields : NIL)
+	Assert(reference->is_mapped);
+	foreach (cell, reference->fields)
 	{
 		Field *field = lfirst(cell);
 
@@ -211,13 +206,18 @@ claim_fields(const Executable *child, Reference *reference)
 			(nullable != NIL || parent_field(reference, foreach_current_index(cell))->is_key))
 			continue;
 		field->reference = reference;
-		claimed = lappend(claimed, field);
 	}
-	if (is_delete(child))
-		claimed = nullable;
-	reference->may_be_null =
-		claimed != NIL && list_difference_ptr(claimed, nullable) == NIL &&
-		(!reference->key->match_full || list_length(claimed) == list_length(reference->fields));
+}
+
+/* A reference is left empty by setting the fields that its lookup fills to NULL. */
+static bool
+can_be_left_null(const Executable *child, const Reference *reference)
+{
+	List *nullable = nullable_fields(reference);
+	List *emptied = is_delete(child) ? nullable : filled_fields(reference);
+
+	return emptied != NIL && list_difference_ptr(emptied, nullable) == NIL &&
+		   (!reference->key->match_full || list_length(emptied) == list_length(reference->fields));
 }
 
 /* A code such as a currency's means the same on both sides. A number or a default may not. */
@@ -230,6 +230,7 @@ names_natural_key(const Reference *reference, int part)
 	return !column->has_default && TypeCategory(column->type) != TYPCATEGORY_NUMERIC;
 }
 
+/* Marks the fields of an unmapped reference whose source value is right for the target as it is. */
 static void
 resolve_without_lookup(const Reference *reference)
 {
@@ -248,13 +249,13 @@ resolve_without_lookup(const Reference *reference)
 }
 
 void
-map_references(Pipeline *pipeline)
+map_references(PipelinePlan *plan)
 {
 	List *references = NIL;
 	ListCell *cell;
 	ListCell *inner;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 	{
 		Executable *child = lfirst(cell);
 
@@ -262,18 +263,22 @@ map_references(Pipeline *pipeline)
 			find_parent(child, lfirst(inner));
 		references = list_concat(references, child->references);
 	}
-	find_copied_fields(pipeline, references);
-	foreach (cell, pipeline->executables)
+	find_copied_fields(plan, references);
+	foreach (cell, plan->executables)
 	{
 		foreach (inner, ((Executable *) lfirst(cell))->references)
 		{
-			claim_fields(lfirst(cell), lfirst(inner));
-			if (!((Reference *) lfirst(inner))->is_mapped)
-				resolve_without_lookup(lfirst(inner));
+			Reference *reference = lfirst(inner);
+
+			if (reference->is_mapped)
+				claim_fields(reference);
+			else
+				resolve_without_lookup(reference);
+			reference->may_be_null = can_be_left_null(lfirst(cell), reference);
 		}
 	}
 
-	/* A source's id, written as it is, could point at the wrong row. */
+	/* An unresolved field is unmapped, since the source's id could name the wrong target row. */
 	foreach (cell, references)
 	{
 		foreach (inner, ((Reference *) lfirst(cell))->fields)

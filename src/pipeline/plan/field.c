@@ -1,4 +1,4 @@
-/* The columns of an executable's target, and what each is mapped to. */
+/* Finds the columns of an executable's target, and maps each to an expression over the source. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -16,56 +16,7 @@
 #include "pg/cast.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
-#include "pipeline/pipeline.h"
-#include "registry/catalog.h"
-
-/* Two columns that are each mapped to random() get two values. */
-bool
-same_value(const SqlExpr *one, const SqlExpr *other)
-{
-	return one == other || (equal(expression_tree(one), expression_tree(other)) &&
-							!contain_volatile_functions(expression_tree(one)));
-}
-
-/* NULL unless the value is just a column. */
-const char *
-value_column_name(Oid table, const SqlExpr *value)
-{
-	const Var *column = (Var *) expression_tree(value);
-
-	return IsA(column, Var) && column->varattno > 0 ? get_attname(table, column->varattno, false)
-													: NULL;
-}
-
-List *
-field_names(const List *fields)
-{
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach (cell, fields)
-		names = lappend(names, unconstify(char *, ((Field *) lfirst(cell))->name));
-	return names;
-}
-
-Field *
-field_named(const Executable *executable, const char *name)
-{
-	ListCell *cell;
-
-	foreach (cell, executable->fields)
-		if (strcmp(((Field *) lfirst(cell))->name, name) == 0)
-			return lfirst(cell);
-	return NULL;
-}
-
-SqlExpr *
-source_column(const Executable *executable, const char *name)
-{
-	if (find_string(executable->scope->column_names, name) < 0)
-		return NULL;
-	return argument_expression(executable->scope, "source_object", name);
-}
+#include "pipeline/plan/field.h"
 
 static Scope *
 table_scope(Oid table)
@@ -129,7 +80,7 @@ is_namesake(Oid one, Oid other)
 		   strcmp(NameStr(forms[0].typname), NameStr(forms[1].typname)) == 0;
 }
 
-/* Each schema may have its own copy of an enum or a domain. */
+/* Each schema may have its own copy of an enum or a domain, so types of one name agree. */
 static bool
 types_agree(Oid source, Oid target)
 {
@@ -142,6 +93,7 @@ types_agree(Oid source, Oid target)
 			TypeCategory(target) == TYPCATEGORY_STRING);
 }
 
+/* A row type counts as reachable only from itself, from an anonymous record and from text. */
 static bool
 has_cast(Oid source, Oid target)
 {
@@ -150,7 +102,6 @@ has_cast(Oid source, Oid target)
 			   : getBaseType(source) == getBaseType(target) || source == TEXTOID;
 }
 
-/* The SQL for a field's value, in a form that can be cast to the field's type. */
 char *
 castable_value(const Field *field, Oid type, char *sql)
 {
@@ -180,7 +131,10 @@ tables_read(const SqlExpr *value)
 	return relations;
 }
 
-/* An expression is a source's id unless it ignores the source row or reads the target's parent. */
+/*
+ * An expression on a reference gives the source's id for the parent, which is then looked up. It
+ * gives the target's own id if it ignores the source row, or reads the target's parent table.
+ */
 static bool
 names_source_parent(const Executable *executable, const Field *field, const SqlExpr *value)
 {
@@ -228,7 +182,7 @@ map_field(Executable *executable, Field *field, const char *expression)
 								expression);
 	set_value(executable, field, value, expression);
 
-	foreach (cell, executable->pipeline->executables)
+	foreach (cell, executable->plan->executables)
 		if (list_member_oid(tables_read(value), ((Executable *) lfirst(cell))->target))
 			executable->late_values = list_append_unique_ptr(executable->late_values, value);
 	if (executable->late_values != NIL)
@@ -240,8 +194,8 @@ map_field(Executable *executable, Field *field, const char *expression)
 static void
 map_source_key(const Executable *executable)
 {
-	List *parts = executable->source_key
-					  ? key_parts(executable->scope, "source_key", executable->source_key)
+	List *parts = executable->request->source_key
+					  ? key_parts(executable->scope, "source_key", executable->request->source_key)
 					  : NIL;
 	ListCell *cell;
 
@@ -265,7 +219,7 @@ map_source_key(const Executable *executable)
 		column = value_column_name(executable->source, value);
 		set_value(executable, field, value,
 				  column					? column
-				  : list_length(parts) == 1 ? executable->source_key
+				  : list_length(parts) == 1 ? executable->request->source_key
 											: value->sql);
 	}
 }
@@ -324,6 +278,7 @@ describe_reference(const Executable *executable, const ForeignKey *key)
 	{
 		Field *field = field_named(executable, lfirst(cell));
 
+		Assert(field != NULL);
 		field->origin = source_column(executable, field->name);
 		field->is_surrogate = false;
 		reference->fields = lappend(reference->fields, field);
@@ -331,7 +286,6 @@ describe_reference(const Executable *executable, const ForeignKey *key)
 	return reference;
 }
 
-/* Finds the fields and the foreign keys, and maps the matching field. */
 void
 describe_fields(Executable *executable)
 {
@@ -347,6 +301,7 @@ describe_fields(Executable *executable)
 				errdetail("References are remapped by the target's foreign keys, and only a "
 						  "table has any."),
 				errhint("Name the table behind it, in the database that holds that table."));
+	Assert(executable->fields == NIL);
 	executable->scope = table_scope(executable->source);
 
 	unique_keys = read_unique_keys(executable->target);
@@ -358,7 +313,8 @@ describe_fields(Executable *executable)
 		executable->references =
 			lappend(executable->references, describe_reference(executable, lfirst(cell)));
 
-	executable->key = target_columns(executable, "matching_field", executable->matching_field);
+	executable->key =
+		target_columns(executable, "matching_field", executable->request->matching_field);
 	foreach (cell, executable->key)
 	{
 		Field *field = lfirst(cell);
@@ -380,14 +336,12 @@ describe_fields(Executable *executable)
 	}
 }
 
-/* Maps the other fields by name, and then as the user has set them. */
 void
-map_fields(Executable *executable)
+map_fields_by_name(Executable *executable)
 {
-	List *built = columns_mapped_at_build(executable);
-	bool keeps_build = executable->pipeline->keeps_build && !is_delete(executable);
 	ListCell *cell;
 
+	Assert(executable->key != NIL);
 	foreach (cell, executable->fields)
 	{
 		Field *field = lfirst(cell);
@@ -395,23 +349,25 @@ map_fields(Executable *executable)
 
 		if (value == NULL || field->is_key || field->is_generated || field->is_surrogate)
 			continue;
-		if (keeps_build && field->origin == NULL && find_string(built, field->name) < 0)
-			continue;
 		if (field->origin != NULL || types_agree(value->type, field->type))
 		{
 			field->value = value;
 			field->expression = field->name;
 		}
 	}
-	foreach (cell,
-			 catalog_query("SELECT target_field, source_expression FROM hierroll.pipeline_mapping "
-						   "WHERE object_id = $1::int AND name = $2",
-						   executable->pipeline->object->id_text, executable->name))
-	{
-		char **row = lfirst(cell);
-		Field *field = field_named(executable, row[0]);
+}
 
-		if (field != NULL)
-			map_field(executable, field, row[1]);
+void
+unmap_other_fields(Executable *executable, const List *kept)
+{
+	ListCell *cell;
+
+	foreach (cell, executable->fields)
+	{
+		Field *field = lfirst(cell);
+
+		Assert(!field->set_by_user);
+		if (!field->is_key && field->origin == NULL && find_string(kept, field->name) < 0)
+			field->value = NULL;
 	}
 }

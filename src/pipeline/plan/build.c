@@ -1,11 +1,16 @@
-/* What a build stores: the rows of hierroll.executables, which a run must agree with. */
+/*
+ * Stores a description of a plan, which hierroll.executables shows and a run must agree with.
+ *
+ * The comparison is by the description's text. A change to how a mapping or a reference is
+ * described would therefore make every pipeline that users have built refuse to run.
+ */
 #include "postgres.h"
 
-#include "utils/json.h"
+#include "utils/builtins.h"
 
 #include "pg/quote.h"
 #include "pg/strings.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/plan/build.h"
 #include "registry/catalog.h"
 
 void
@@ -25,7 +30,7 @@ columns_mapped_at_build(const Executable *executable)
 	foreach (cell, catalog_query("SELECT jsonb_object_keys(jsonb_strip_nulls(field_mappings)) "
 								 "FROM hierroll.pipeline_executable "
 								 "WHERE object_id = $1::int AND name = $2",
-								 executable->pipeline->object->id_text, executable->name))
+								 executable->plan->pipeline->object->id_text, executable->name))
 		names = lappend(names, ((char **) lfirst(cell))[0]);
 	return names;
 }
@@ -37,35 +42,33 @@ is_built(const Pipeline *pipeline)
 						 pipeline->object->id_text) != NIL;
 }
 
+/* Returns NULL for an unmapped field. */
+static const char *
+describe_mapping(const Field *field)
+{
+	if (field->value == NULL)
+		return NULL;
+	if (field->reference == NULL)
+		return field->expression;
+	return psprintf("%s via %s", field->expression, field->reference->parent->name);
+}
+
+/* Returns the text of a JSON object, with a member for each field that the action uses. */
 static char *
 describe_mappings(const Executable *executable)
 {
-	StringInfoData json;
+	List *fields = is_delete(executable) ? executable->key : executable->fields;
+	List *mappings = NIL;
 	ListCell *cell;
 
-	initStringInfo(&json);
-	foreach (cell, executable->fields)
-	{
-		const Field *field = lfirst(cell);
-
-		if (is_delete(executable) && !field->is_key)
-			continue;
-		appendStringInfoChar(&json, json.len == 0 ? '{' : ',');
-		escape_json(&json, field->name);
-		appendStringInfoChar(&json, ':');
-		if (field->value == NULL)
-			appendStringInfoString(&json, "null");
-		else if (field->reference == NULL)
-			escape_json(&json, field->expression);
-		else
-			escape_json(&json,
-						psprintf("%s via %s", field->expression, field->reference->parent->name));
-	}
-	appendStringInfoChar(&json, '}');
-	return json.data;
+	foreach (cell, fields)
+		mappings = lappend(mappings, unconstify(char *, describe_mapping(lfirst(cell))));
+	return DatumGetCString(DirectFunctionCall1(
+		jsonb_out, DirectFunctionCall2(jsonb_object_two_arg, strings_to_array(field_names(fields)),
+									   strings_to_array(mappings))));
 }
 
-/* The columns of the references that carry criteria, or else of those that are postponed. */
+/* Lists the columns of the references that carry criteria, or else of those that are postponed. */
 static char *
 describe_references(const Executable *executable, bool cascading)
 {
@@ -84,42 +87,45 @@ describe_references(const Executable *executable, bool cascading)
 	return names ? join_strings(names, ", ") : NULL;
 }
 
+/* Runs a statement whose parameters are the executable's row of hierroll.pipeline_executable. */
 static List *
 run_on_description(const char *sql, const Executable *executable)
 {
-	return catalog_query(sql, executable->pipeline->object->id_text, executable->name,
+	return catalog_query(sql, executable->plan->pipeline->object->id_text, executable->name,
 						 psprintf("%d", executable->sequence), quote_relation(executable->target),
-						 quote_relation(executable->source), executable->matching_field,
-						 action_name(executable->action), executable->criteria,
+						 quote_relation(executable->source), executable->request->matching_field,
+						 action_name(executable->request->action), executable->request->criteria,
 						 describe_mappings(executable), describe_references(executable, true),
 						 bool_text(executable->referenced_only),
 						 describe_references(executable, false));
 }
 
 void
-store_build(const Pipeline *pipeline)
+store_build(const PipelinePlan *plan)
 {
 	ListCell *cell;
 
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		run_on_description(
-			"INSERT INTO hierroll.pipeline_executable VALUES "
+			"INSERT INTO hierroll.pipeline_executable (object_id, name, sequence, target_object, "
+			"source_object, matching_field, action, criteria, field_mappings, cascades_through, "
+			"referenced_only, postponed) VALUES "
 			"($1::int, $2, $3::int, $4, $5, $6, $7, $8, $9::jsonb, $10, $11::bool, $12)",
 			lfirst(cell));
 }
 
 void
-check_build(const Pipeline *pipeline)
+check_build(const PipelinePlan *plan)
 {
 	List *stored = catalog_query(
 		"SELECT name FROM hierroll.pipeline_executable WHERE object_id = $1::int ORDER BY sequence",
-		pipeline->object->id_text);
+		plan->pipeline->object->id_text);
 	const char *changed = NULL;
 	ListCell *cell;
 
-	if (list_length(stored) > list_length(pipeline->executables))
+	if (list_length(stored) > list_length(plan->executables))
 		changed = ((char **) llast(stored))[0];
-	foreach (cell, pipeline->executables)
+	foreach (cell, plan->executables)
 		if (changed == NULL &&
 			run_on_description(
 				"SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int AND name = $2 "
@@ -131,7 +137,7 @@ check_build(const Pipeline *pipeline)
 	if (changed != NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("the tables of pipeline \"%s\" have changed since it was built",
-					   pipeline->object->name),
+					   plan->pipeline->object->name),
 				errdetail("Executable \"%s\" would no longer do what hierroll.executables shows.",
 						  changed),
 				errhint("Call hierroll.build_pipeline, and look over the result."));

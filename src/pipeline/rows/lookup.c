@@ -1,3 +1,4 @@
+/* Writes the SQL that follows a source row's references. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -9,36 +10,8 @@
 #include "pg/cast.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
-#include "pipeline/lookup.h"
-
-static char *
-new_alias(const Executable *executable, const char *stem)
-{
-	return psprintf("%s_%d", stem, ++executable->pipeline->aliases);
-}
-
-RowQuery *
-row_query(Executable *executable, const char *rows)
-{
-	RowQuery *query = palloc0(sizeof(RowQuery));
-
-	query->executable = executable;
-	query->alias = new_alias(executable, "source");
-	initStringInfo(&query->from);
-	appendStringInfo(&query->from, "%s AS %s", rows, query->alias);
-	return query;
-}
-
-char *
-source_value(const RowQuery *query, SqlExpr *value)
-{
-	char *stored = psprintf("%s.v%d", query->alias, value_number(query->executable, value));
-
-	if (!list_member_ptr(query->executable->late_values, value))
-		return stored;
-	return psprintf("(SELECT %s FROM (SELECT (%s).*) AS %s)", value->sql, stored,
-					quote_identifier(query->executable->scope->alias));
-}
+#include "pipeline/plan/field.h"
+#include "pipeline/rows/lookup.h"
 
 static SqlExpr *
 origin(const Reference *reference, int part)
@@ -69,7 +42,10 @@ reference_text(const RowQuery *query, const Reference *reference)
 	return psprintf("pg_catalog.concat_ws(', ', %s)", origin_list(query, reference));
 }
 
-/* The parent's type, as for a foreign key, unless the child's numbers are wider or it won't fit. */
+/*
+ * An origin is compared with its parent in the parent's type, as for a foreign key. The child's
+ * type is used if its numbers are wider, and text if the child cannot be cast to the parent.
+ */
 static Oid
 comparison_type(const Reference *reference, int part)
 {
@@ -108,6 +84,7 @@ origins_equal(const RowQuery *child, const Reference *reference, const List *val
 {
 	List *tests = NIL;
 
+	Assert(list_length(values) == list_length(reference->fields));
 	for (int part = 0; part < list_length(values); part++)
 		tests = lappend(tests,
 						quote_equality(comparable(reference, part,
@@ -122,11 +99,14 @@ names_parent(const RowQuery *child, const Reference *reference, const RowQuery *
 	return origins_equal(child, reference, parent_values(parent, reference));
 }
 
-/* A join, since EXISTS under an OR would scan the parents for each row once they outgrow memory. */
+/*
+ * This adds a join. EXISTS under an OR would scan the parents for each row once they outgrow
+ * memory.
+ */
 char *
 parent_is_taken(RowQuery *query, const Reference *reference, const List *parents, bool allowed)
 {
-	const char *alias = new_alias(query->executable, "taken");
+	const char *alias = new_alias(query->rows, "taken");
 	List *selects = NIL;
 	List *names = NIL;
 	List *values = NIL;
@@ -134,11 +114,13 @@ parent_is_taken(RowQuery *query, const Reference *reference, const List *parents
 
 	foreach (cell, parents)
 	{
-		const RowQuery *parent = row_query(lfirst(cell), ((Executable *) lfirst(cell))->rows->name);
+		const ExecutableRows *rows = rows_of(query->rows->pipeline_rows, lfirst(cell));
+		const RowQuery *parent = row_query(rows, rows->taken);
 
-		selects = lappend(selects, psprintf("SELECT DISTINCT %s FROM %s%s",
-											join_strings(parent_values(parent, reference), ", "),
-											parent->from.data, allowed ? " WHERE allowed" : ""));
+		selects =
+			lappend(selects, psprintf("SELECT DISTINCT %s FROM %s%s",
+									  join_strings(parent_values(parent, reference), ", "),
+									  nested_from(query, parent), allowed ? " WHERE allowed" : ""));
 	}
 	for (int part = 1; part <= list_length(reference->fields); part++)
 	{
@@ -151,7 +133,7 @@ parent_is_taken(RowQuery *query, const Reference *reference, const List *parents
 	return psprintf("(%s.k1 IS DISTINCT FROM NULL)", alias);
 }
 
-/* Which part of the reference holds this part of the parent's key, or -1. */
+/* Returns the part of the reference that holds this part of the parent's key, or -1. */
 static int
 part_holding(const Reference *reference, const Field *key)
 {
@@ -193,22 +175,28 @@ describe_key(const Executable *executable)
 		&(Writeback){.target = executable->target, .columns = key, .key = key});
 }
 
+/* A parent's key may hold references of its own, so lookups nest, but never round a loop. */
 static RowQuery *
 parent_query(const RowQuery *child, const Reference *reference)
 {
-	RowQuery *parent = row_query(reference->parent, reference->parent->all_rows->name);
+	const ExecutableRows *rows = rows_of(child->rows->pipeline_rows, reference->parent);
+	RowQuery *parent = row_query(rows, rows->lookup_rows);
 
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
 	parent->depth = child->depth + 1;
-	if (parent->depth > list_length(child->executable->pipeline->executables))
+	if (parent->depth > list_length(reference->parent->plan->executables))
 		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 				errmsg("the matching field of \"%s\" depends on itself", reference->parent->name),
 				errhint("Match on columns that are not part of a loop of references."));
 	return parent;
 }
 
-/* From the source's id to the source's parent row, to its key, and to the target row with that. */
+/*
+ * Joins the target row that the reference leads to, once for each query, and returns its alias. The
+ * way goes from the source's id to the parent's source row, to that row's key, and to the target
+ * row with that key.
+ */
 static const char *
 join_parent(RowQuery *query, const Reference *reference)
 {
@@ -219,13 +207,14 @@ join_parent(RowQuery *query, const Reference *reference)
 	ListCell *cell;
 	ListCell *other;
 
+	Assert(reference->is_mapped);
 	forboth (cell, query->joined, other, query->joined_aliases)
 		if (lfirst(cell) == reference)
 			return lfirst(other);
 
 	target = describe_key(reference->parent);
 	parent = holds_parent_key(reference) ? NULL : parent_query(query, reference);
-	alias = new_alias(query->executable, "target");
+	alias = new_alias(query->rows, "target");
 	forboth (cell, reference->parent->key, other, target->key)
 	{
 		const Field *key = lfirst(cell);
@@ -243,8 +232,8 @@ join_parent(RowQuery *query, const Reference *reference)
 						 join_strings(tests, " AND "));
 	else
 		appendStringInfo(&query->from, "\nLEFT JOIN (%s\nJOIN %s AS %s ON %s) ON %s",
-						 parent->from.data, target->quoted, alias, join_strings(tests, " AND "),
-						 names_parent(query, reference, parent));
+						 nested_from(query, parent), target->quoted, alias,
+						 join_strings(tests, " AND "), names_parent(query, reference, parent));
 	query->joined = lappend(query->joined, unconstify(Reference *, reference));
 	query->joined_aliases = lappend(query->joined_aliases, alias);
 	return alias;
@@ -263,7 +252,10 @@ parent_is_in_target(RowQuery *query, const Reference *reference)
 	return psprintf("(%s IS DISTINCT FROM NULL)", parent_column(query, reference, 0));
 }
 
-/* Something to hold a NOT NULL column, under a deferred constraint, until its parent is there. */
+/*
+ * Returns a value for a NOT NULL column to hold, under a deferred constraint, until its parent is
+ * there. It differs from row to row, since the column may be unique.
+ */
 static char *
 stand_in(const RowQuery *query, const Field *field)
 {

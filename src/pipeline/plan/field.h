@@ -1,0 +1,25 @@
+/* Finds the columns of an executable's target, and maps each to an expression over the source. */
+#ifndef HIERROLL_PIPELINE_PLAN_FIELD_H
+#define HIERROLL_PIPELINE_PLAN_FIELD_H
+
+#include "pipeline/plan/executable.h"
+
+/* Finds the fields and the references, and maps the matching field. It comes before the others. */
+extern void describe_fields(Executable *executable);
+
+/* Maps each other field to the source's column of its name, if there is one that fits. */
+extern void map_fields_by_name(Executable *executable);
+
+/* Undoes that for the plain fields that are not among `kept`, a list of names. */
+extern void unmap_other_fields(Executable *executable, const List *kept);
+
+/* Maps a field as the user says. A NULL expression unmaps it. */
+extern void map_field(Executable *executable, Field *field, const char *expression);
+
+/* Returns the fields that an argument lists. */
+extern List *target_columns(const Executable *executable, const char *argument, const char *text);
+
+/* Returns the SQL of a value of that type, in a form that can be cast to the field's type. */
+extern char *castable_value(const Field *field, Oid type, char *sql);
+
+#endif
