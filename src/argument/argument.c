@@ -13,6 +13,7 @@
 #include "argument/split.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
+#include "pg/relation.h"
 
 #define MAX_TYPING_DISTANCE 3
 
@@ -28,12 +29,8 @@ typedef enum ArgumentForm
 static void
 check_relation(Oid relid, const char *alias)
 {
-	char kind;
-
 	LockRelationOid(relid, AccessShareLock);
-	kind = get_rel_relkind(relid);
-	if (kind != RELKIND_RELATION && kind != RELKIND_VIEW && kind != RELKIND_MATVIEW &&
-		kind != RELKIND_PARTITIONED_TABLE && kind != RELKIND_FOREIGN_TABLE)
+	if (!relkind_is_table_or_view(get_rel_relkind(relid)))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("invalid argument \"%ss\": %s is not a table or view", alias,
 					   quote_relation(relid)),

@@ -1,43 +1,39 @@
+/* Infers the id from the primary key, and parents and links from foreign keys. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "access/relation.h"
-#include "catalog/pg_index.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "argument/infer.h"
 #include "pg/compat.h"
+#include "pg/quote.h"
+#include "pg/relation.h"
+#include "pg/strings.h"
 
-/* As an argument: one column, or several in parentheses. */
+/* Writes a key as a user would: one column, or several in parentheses. */
 static char *
-key_argument(Oid relid, const AttrNumber *columns, int count)
+key_argument(const List *columns)
 {
-	StringInfoData text;
+	char *text = quote_columns(columns);
 
-	initStringInfo(&text);
-	for (int i = 0; i < count; i++)
-		appendStringInfo(&text, "%s%s", i > 0 ? ", " : "",
-						 quote_identifier(get_attname(relid, columns[i], false)));
-	return count == 1 ? text.data : psprintf("(%s)", text.data);
+	return list_length(columns) == 1 ? text : psprintf("(%s)", text);
+}
+
+static List *
+add_candidate(List *candidates, char *candidate)
+{
+	return find_string(candidates, candidate) < 0 ? lappend(candidates, candidate) : candidates;
 }
 
 static NORETURN void
 raise_not_inferred(const char *argument, const char *detail, const List *candidates)
 {
-	StringInfoData hint;
-	ListCell *cell;
+	const char *listed =
+		candidates ? psprintf(" The candidates are: %s.", join_strings(candidates, "; ")) : "";
 
-	initStringInfo(&hint);
-	foreach (cell, candidates)
-		appendStringInfo(&hint, "%s %s",
-						 hint.len > 0 ? ";" : "The candidates are:", strVal(lfirst(cell)));
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("argument \"%s\" is needed", argument), errdetail_internal("%s", detail),
-			errhint("Name it, as in %s => 'column'.%s%s%s", argument, candidates ? " " : "",
-					hint.data, candidates ? "." : ""));
+			errhint("Name it, as in %s => 'column'.%s", argument, listed));
 }
 
 static List *
@@ -47,95 +43,68 @@ all_columns(const Scope *scope)
 	ListCell *cell;
 
 	foreach (cell, scope->column_names)
-		names = lappend(names, makeString(pstrdup(quote_identifier(lfirst(cell)))));
+		names = lappend(names, pstrdup(quote_identifier(lfirst(cell))));
 	return names;
-}
-
-static List *
-index_list(const Scope *scope)
-{
-	Relation relation;
-	List *indexes;
-
-	if (!OidIsValid(scope->relid))
-		return NIL;
-	relation = relation_open(scope->relid, AccessShareLock);
-	indexes = RelationGetIndexList(relation);
-	relation_close(relation, NoLock);
-	return indexes;
 }
 
 char *
 infer_id(const Scope *nodes)
 {
-	List *unique_keys = NIL;
-	char *primary_key = NULL;
+	List *keys = OidIsValid(nodes->relid) ? read_unique_keys(nodes->relid) : NIL;
+	List *primary_key = primary_key_columns(keys);
+	List *candidates = NIL;
 	ListCell *cell;
 
-	foreach (cell, index_list(nodes))
-	{
-		HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(lfirst_oid(cell)));
-		Form_pg_index index;
-
-		if (!HeapTupleIsValid(tuple))
-			continue;
-		index = (Form_pg_index) GETSTRUCT(tuple);
-		if (index->indisunique && heap_attisnull(tuple, Anum_pg_index_indexprs, NULL))
-		{
-			char *key = key_argument(nodes->relid, index->indkey.values, index->indnkeyatts);
-
-			unique_keys = list_append_unique(unique_keys, makeString(key));
-			if (index->indisprimary)
-				primary_key = key;
-		}
-		ReleaseSysCache(tuple);
-	}
-	if (primary_key == NULL)
-		raise_not_inferred("id", psprintf("\"%s\" has no primary key.", nodes->name),
-						   unique_keys ? unique_keys : all_columns(nodes));
-	return primary_key;
+	if (primary_key != NIL)
+		return key_argument(primary_key);
+	foreach (cell, keys)
+		candidates = add_candidate(candidates, key_argument(((UniqueKey *) lfirst(cell))->columns));
+	raise_not_inferred("id", psprintf("\"%s\" has no primary key.", nodes->name),
+					   candidates ? candidates : all_columns(nodes));
 }
 
-/* Of ForeignKeyCacheInfo. */
+/* Returns the ForeignKeys that lead to the nodes and hold for every row of `from`. */
 static List *
-foreign_keys(const Scope *from, const Scope *nodes)
+keys_to_nodes(const Scope *from, const Scope *nodes)
 {
 	List *keys = NIL;
-	Relation relation;
 	ListCell *cell;
 
-	if (!OidIsValid(from->relid))
+	if (!OidIsValid(from->relid) || !OidIsValid(nodes->relid))
 		return NIL;
-	relation = relation_open(from->relid, AccessShareLock);
-	foreach (cell, RelationGetFKeyList(relation))
-		if (lfirst_node(ForeignKeyCacheInfo, cell)->confrelid == nodes->relid)
-			keys = lappend(keys, copyObjectImpl(lfirst(cell)));
-	relation_close(relation, NoLock);
+	foreach (cell, read_foreign_keys(from->relid))
+	{
+		ForeignKey *key = lfirst(cell);
+
+		if (!key->is_on_partition && foreign_key_leads_to(key, nodes->relid))
+			keys = lappend(keys, key);
+	}
 	return keys;
 }
 
-/* The key's own columns in the order of the target's parts, or NULL if it refers to others. */
+/* Returns the key's own columns in the order of the target's parts, or NULL if it has others. */
 static char *
-reference_to(const ForeignKeyCacheInfo *key, const List *target)
+reference_to(const ForeignKey *key, const Scope *nodes, const List *target)
 {
-	AttrNumber columns[INDEX_MAX_KEYS];
+	List *columns = NIL;
 	ListCell *cell;
 
-	if (key->nkeys != list_length(target))
+	if (list_length(key->columns) != list_length(target))
 		return NULL;
 	foreach (cell, target)
 	{
-		const Node *part = expression_tree(lfirst(cell));
-		int i = 0;
+		const Var *part = (const Var *) expression_tree(lfirst(cell));
+		int position;
 
-		while (i < key->nkeys &&
-			   !(IsA(part, Var) && ((const Var *) part)->varattno == key->confkey[i]))
-			i++;
-		if (i == key->nkeys)
+		if (!IsA(part, Var) || part->varattno <= 0)
 			return NULL;
-		columns[foreach_current_index(cell)] = key->conkey[i];
+		position =
+			find_string(key->parent_columns, get_attname(nodes->relid, part->varattno, false));
+		if (position < 0)
+			return NULL;
+		columns = lappend(columns, list_nth(key->columns, position));
 	}
-	return key_argument(key->conrelid, columns, key->nkeys);
+	return key_argument(columns);
 }
 
 static List *
@@ -144,15 +113,13 @@ reference_candidates(const Scope *from, const Scope *nodes)
 	List *candidates = NIL;
 	ListCell *cell;
 
-	foreach (cell, foreign_keys(from, nodes))
+	foreach (cell, keys_to_nodes(from, nodes))
 	{
-		const ForeignKeyCacheInfo *key = lfirst(cell);
+		const ForeignKey *key = lfirst(cell);
 
-		candidates = list_append_unique(
-			candidates,
-			makeString(psprintf("%s, which refers to %s",
-								key_argument(key->conrelid, key->conkey, key->nkeys),
-								key_argument(key->confrelid, key->confkey, key->nkeys))));
+		candidates =
+			add_candidate(candidates, psprintf("%s, which refers to %s", key_argument(key->columns),
+											   key_argument(key->parent_columns)));
 	}
 	return candidates ? candidates : all_columns(from);
 }
@@ -163,12 +130,12 @@ infer_reference(const Scope *from, const char *argument, const Scope *nodes, con
 	List *references = NIL;
 	ListCell *cell;
 
-	foreach (cell, foreign_keys(from, nodes))
+	foreach (cell, keys_to_nodes(from, nodes))
 	{
-		char *reference = reference_to(lfirst(cell), target);
+		char *reference = reference_to(lfirst(cell), nodes, target);
 
 		if (reference != NULL)
-			references = list_append_unique(references, makeString(reference));
+			references = add_candidate(references, reference);
 	}
 	if (list_length(references) != 1)
 		raise_not_inferred(argument,
@@ -176,19 +143,17 @@ infer_reference(const Scope *from, const char *argument, const Scope *nodes, con
 									references ? "several foreign keys" : "no foreign key",
 									nodes->name),
 						   references ? references : reference_candidates(from, nodes));
-	return strVal(linitial(references));
+	return linitial(references);
 }
 
 char *
 infer_referenced_key(const Scope *from, const Scope *nodes)
 {
-	List *keys = foreign_keys(from, nodes);
-	const ForeignKeyCacheInfo *key;
+	List *keys = keys_to_nodes(from, nodes);
 
 	if (list_length(keys) != 1)
 		return NULL;
-	key = linitial(keys);
-	return key_argument(key->confrelid, key->confkey, key->nkeys);
+	return key_argument(((ForeignKey *) linitial(keys))->parent_columns);
 }
 
 void

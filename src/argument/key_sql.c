@@ -1,4 +1,4 @@
-/* Writes the casts, collations and operators with which SQL compares keys. */
+/* Writes the conditions with which SQL compares whole keys. */
 #include "postgres.h"
 
 #include "utils/lsyscache.h"
@@ -8,13 +8,6 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 
-char *
-cast_and_collate_sql(const char *value, Oid type, Oid collation)
-{
-	return psprintf("(CAST(%s AS %s)%s)", value, quote_type(type, -1),
-					quote_collate_clause(collation));
-}
-
 const char *
 guarded_sql(const SqlExpr *expression, const SqlExpr *guard)
 {
@@ -23,19 +16,26 @@ guarded_sql(const SqlExpr *expression, const SqlExpr *guard)
 	return psprintf("CASE WHEN %s THEN %s END", guard->sql, expression->sql);
 }
 
+const char *
+guarded_unless_column_sql(const SqlExpr *expression, const SqlExpr *guard)
+{
+	if (guard == NULL || IsA(expression_tree(expression), Var))
+		return expression->sql;
+	return guarded_sql(expression, guard);
+}
+
 static char *
 part_equals_sql(const SqlExpr *part, const SqlExpr *guard, const char *value)
 {
 	Oid type = getBaseType(part->type);
-	const char *own = IsA(expression_tree(part), Var) ? part->sql : guarded_sql(part, guard);
 
 	/* The cast takes off any domain, which could have an operator of its own. */
-	own = cast_and_collate_sql(own, type, InvalidOid);
+	const char *own = quote_cast(guarded_unless_column_sql(part, guard), type, -1, InvalidOid);
 
 	/* Integers of two sizes compare as they are, since a cast of the value could overflow. */
 	if (is_integer_type(type))
 		return psprintf("%s OPERATOR(pg_catalog.=) %s", own, value);
-	return quote_equality(own, cast_and_collate_sql(value, type, part->collation), type);
+	return quote_key_equality(own, value, type, part->collation);
 }
 
 char *

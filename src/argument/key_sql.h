@@ -4,14 +4,14 @@
 
 #include "argument/argument.h"
 
-/* An operand that is the value cast to the type, in the collation if that is valid. */
-extern char *cast_and_collate_sql(const char *value, Oid type, Oid collation);
-
 /*
  * The expression, or NULL in rows that fail the guard. A filter may be what keeps an expression
  * from raising an error, and only CASE makes sure that it runs first. The guard may be NULL.
  */
 extern const char *guarded_sql(const SqlExpr *expression, const SqlExpr *guard);
+
+/* The same, except that a plain column, which cannot fail, is left as it is. */
+extern const char *guarded_unless_column_sql(const SqlExpr *expression, const SqlExpr *guard);
 
 /*
  * The condition that a key, a list of SqlExpr, equals `values`, which has an operand for each

@@ -7,6 +7,7 @@
 #include "parser/scansup.h"
 
 #include "argument/split.h"
+#include "pg/strings.h"
 
 #define MAX_ITEMS 1000
 #define UNBALANCED (-1)
@@ -67,14 +68,6 @@ skip_space(const char *text)
 	return text;
 }
 
-static char *
-trimmed(const char *text, int length)
-{
-	while (length > 0 && scanner_isspace(text[length - 1]))
-		length--;
-	return pnstrdup(text, length);
-}
-
 /* The length of the longest name that is a whole item at the start of the text, or 0. */
 static int
 leading_name(const char *text, const List *names)
@@ -120,7 +113,7 @@ split_if_balanced(const char *text, const List *names)
 		if (length > 0)
 			items = lappend(items, pnstrdup(text, length));
 		else if ((length = leading_expression(text)) != UNBALANCED)
-			items = lappend(items, trimmed(text, length));
+			items = lappend(items, trim_space(text, length));
 		else
 			return NIL;
 
@@ -183,7 +176,7 @@ split_alias(const char *text, char **name)
 		return text;
 
 	*name = parse_target(psprintf("1 %s", text + last_as))->name;
-	return trimmed(text, last_as);
+	return trim_space(text, last_as);
 }
 
 /* This grammar is a SELECT without the keyword, so any other clause shows up in the result. */

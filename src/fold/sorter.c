@@ -168,7 +168,7 @@ sorter_drain(Sorter *sorter, const char *phase, RunHandler handler, void *argume
 	tuplesort_performsort(sorter->sort);
 	for (; tuplesort_gettupleslot(sorter->sort, true, false, output, NULL); rows++)
 	{
-		CHECK_FOR_INTERRUPTS();
+		progress_step(phase, rows);
 		slot_getallattrs(output);
 		if (rows == 0 || DatumGetInt32(output->tts_values[0]) != hash)
 		{
@@ -178,8 +178,6 @@ sorter_drain(Sorter *sorter, const char *phase, RunHandler handler, void *argume
 			copy_record(&sorter->first, output);
 		}
 		offer_record(sorter, output, handler, argument);
-		if (rows % ROWS_PER_PROGRESS_CHECK == 0)
-			progress_report(phase, rows);
 	}
 	if (rows > 0)
 		end_hash(sorter, handler, argument);

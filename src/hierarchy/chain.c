@@ -9,11 +9,11 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "argument/key_sql.h"
 #include "argument/keytype.h"
 #include "hierarchy/chain.h"
 #include "hierarchy/key_lookup.h"
 #include "pg/cast.h"
+#include "pg/quote.h"
 #include "pg/strings.h"
 
 /* Climbing takes a lookup for each level, so this many must cost less than a whole read. */
@@ -116,9 +116,9 @@ chain_key_sql(const Shape *shape, const List *key)
 		const SqlExpr *id = list_nth(shape->id, i);
 		Oid type = getBaseType(id->type);
 
-		parts = lappend(parts, cast_and_collate_sql(((SqlExpr *) list_nth(key, i))->sql,
-													is_integer_type(type) ? INT8OID : type,
-													id->collation));
+		parts =
+			lappend(parts, quote_cast(((SqlExpr *) list_nth(key, i))->sql,
+									  is_integer_type(type) ? INT8OID : type, -1, id->collation));
 	}
 	return join_strings(parts, ", ");
 }

@@ -2,6 +2,7 @@
 
 #include "utils/builtins.h"
 
+#include "argument/key_sql.h"
 #include "rollup/remote.h"
 #include "rollup/rollup.h"
 #include "rollup/scan.h"
@@ -27,8 +28,7 @@ select_all(FactScan *scan, const List *exprs, const SqlExpr *guard)
 
 		/* A filter also keeps its measure's expressions from rows that they would fail on. */
 		*column = *(SqlExpr *) lfirst(cell);
-		if (guard != NULL && !IsA(expression_tree(column), Var))
-			column->sql = psprintf("CASE WHEN %s THEN %s END", guard->sql, column->sql);
+		column->sql = guarded_unless_column_sql(column, guard);
 		scan->select = lappend(scan->select, column);
 	}
 	return exprs ? first : NO_COLUMN;
