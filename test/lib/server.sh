@@ -32,7 +32,12 @@ is_debian_build() {
 	[[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]]
 }
 
+is_conda_build() {
+	[ -d "$("$PG_CONFIG" --bindir)/../conda-meta" ]
+}
+
 need_postgresql() {
+	need_command make make
 	need_command "${CC:-gcc}" gcc libc6-dev
 	# Debian's pg_config is a wrapper, which can be there and still lack what it wraps.
 	if ! "$PG_CONFIG" --version &>/dev/null; then
@@ -85,9 +90,16 @@ move_compiled_paths() {
 			s/(?<=\0)(\Q$ENV{SHARE}\E|\Q$ENV{LIB}\E)\0{$n}(?=\0)/$ENV{COPY}$1/g' "$@"
 }
 
+# conda-forge builds with a newer GCC and an older glibc than the system may have. Its flags hold
+# one that GCC knows only from version 14, and its headers include one that glibc has dropped.
+conda_cflags() {
+	echo "$("$PG_CONFIG" --cflags | sed 's/ -Wmissing-variable-declarations//') -idirafter $root/test/lib/conda"
+}
+
 # Each server version and set of flags has its own build directory, of links to the sources.
 build_extension() {
 	local flags=(PG_CONFIG="$PG_CONFIG" CC="${CC:-gcc}" COPT="${COPT:-}")
+	! is_conda_build || flags+=(CFLAGS="$(conda_cflags) ${COPT:-}")
 	build=$root/build/pg$major-$({ "$PG_CONFIG" --bindir --version && echo "${flags[*]:1}"; } | cksum | cut -d' ' -f1)
 	mkdir -p "$build/sql"
 	find "$build" -type l -delete
@@ -116,21 +128,39 @@ start_server() {
 	export PGHOST=$home PGUSER=postgres PGDATABASE=postgres
 }
 
+# Stops every server under $scratch, and removes it. No failure or second signal may cut this short.
 clean_up() {
 	local pid_file
-	cd /
-	find "$scratch" -name install -prune -o -name postmaster.pid -print | while read -r pid_file; do
-		as_server_user "$bindir/pg_ctl" -D "$(dirname "$pid_file")" -m immediate -s stop || true
+	set +e
+	trap '' HUP INT PIPE TERM
+	cd / || return
+	find "$scratch" -name install -prune -o -name postmaster.pid -print 2>/dev/null | while read -r pid_file; do
+		as_server_user "$bindir/pg_ctl" -D "$(dirname "$pid_file")" -m immediate -s stop
 	done
 	rm -rf "$scratch"
 }
 
+# A shell runs no EXIT trap when it is killed outright, or when it replaces itself with its last
+# command, as bash 5.2 does in $(a_function). This watcher, in a process group of its own, then
+# cleans up in its place.
+clean_up_after() {
+	(
+		set -m
+		while [ -d "$scratch" ]; do
+			sleep 1
+			kill -0 "$1" || { clean_up; break; }
+		done &
+	) </dev/null &>/dev/null
+}
+
 # Leaves the shell in $scratch, with the private programs first on PATH.
 make_scratch() {
-	# Not under TMPDIR: the server's user must reach it, and a socket's path must be short.
-	scratch=$(mktemp -d /tmp/hierroll.XXXXXX)
+	# TMPDIR is not used, since the server's user must reach this and a socket's path must be short.
+	scratch=$(mktemp -d "${SCRATCH_PARENT:-/tmp}/hierroll.XXXXXX")
+	bindir=$scratch/install$("$PG_CONFIG" --bindir)
 	trap clean_up EXIT
-	trap 'exit 130' INT TERM
+	trap 'exit 130' HUP INT TERM
+	clean_up_after $BASHPID
 	umask 022
 	copy_postgresql
 	[ "$(id -u)" != 0 ] || chown nobody "$scratch"
