@@ -3,18 +3,32 @@
 # shellcheck source=test/lib/server.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../test/lib/server.sh"
 
+NODES=${NODES:-1000000}
+FACTS=${FACTS:-$((NODES * 10))}
+
 sql() {
-	psql -X -q -v ON_ERROR_STOP=1 -v nodes="$NODES" -v facts="$FACTS" -v root="$root" "$@"
+	PGCLIENTENCODING=UTF8 PGOPTIONS="-c client_min_messages=warning -c bench.slow_peers=${SLOW_PEERS:-off}" \
+		psql -X -q -v ON_ERROR_STOP=1 -v nodes="$NODES" -v facts="$FACTS" -v root="$root" "$@"
 }
 
+# start_bench_server [SETTING=VALUE...]: fsync goes back to its default, which start_server changes.
 start_bench_server() {
-	prepare
-	start_server bench shared_buffers=4GB max_wal_size=16GB checkpoint_timeout=1d autovacuum=off \
-		jit=off max_parallel_workers_per_gather=0 client_min_messages=warning \
-		hierroll.progress_interval=0 bench.peers="${PEERS:-on}" "$@"
+	local checkout
+	checkout=$(realpath -e "${CHECKOUT:-$root}")
+	need_postgresql
+	make_scratch
+	root=$checkout install_extension
+	start_server bench fsync=on max_wal_size=8GB "$@"
 	sql -c 'CREATE EXTENSION hierroll' -f "$root/bench/harness.sql"
 }
 
+# print_results NAME: prints the tables as docs/performance.md holds them, and keeps them in build/NAME.md.
 print_results() {
-	sql -P footer=off -c 'TABLE bench.times' -c 'TABLE bench.results'
+	mkdir -p "$root/build"
+	{
+		echo "Measured with $("$PG_CONFIG" --version) on $(nproc) cores ($(sed -n '/^model name/{s/.*: //p;q}' /proc/cpuinfo))" \
+			"and $(awk '/^MemTotal/ { printf "%.0f", $2 / 2^20 }' /proc/meminfo) GB,"
+		echo "with \`NODES=$NODES FACTS=$FACTS${SLOW_PEERS:+ SLOW_PEERS=$SLOW_PEERS}\`."
+		sql -At -c 'SELECT bench.markdown(section) FROM bench.line GROUP BY section ORDER BY min(position)'
+	} | tee "$root/build/$1.md"
 }

@@ -1,39 +1,24 @@
 -- What bench/scale adds to the harness.
-CREATE TABLE bench.cost (position serial, work text PRIMARY KEY, peak_bytes bigint, temporary_bytes bigint);
-
-CREATE VIEW bench.costs AS
-SELECT work, round(bench.seconds(work), 2) AS seconds, pg_size_pretty(peak_bytes) AS peak_memory,
-       pg_size_pretty(temporary_bytes) AS temporary_disk
-FROM bench.cost ORDER BY position;
+CREATE TABLE bench.peak (work text PRIMARY KEY, bytes numeric);
 
 CREATE FUNCTION bench.temporary_bytes() RETURNS bigint
 RETURN (SELECT temp_bytes FROM pg_stat_database WHERE datname = current_database());
 
-CREATE PROCEDURE bench.measure(work text, query text, expected text, runs int) LANGUAGE plpgsql AS $$
-DECLARE
-    before bigint := bench.peak_bytes();
-    started timestamptz;
-    answer text;
+CREATE PROCEDURE bench.report_cost(work text, memory bigint, disk bigint) LANGUAGE plpgsql AS $$
 BEGIN
-    FOR run IN 1..runs LOOP
-        started := clock_timestamp();
-        EXECUTE query INTO STRICT answer;
-        CALL bench.record(work, extract(epoch FROM clock_timestamp() - started));
-        IF run = 1 THEN
-            INSERT INTO bench.cost (work, peak_bytes) VALUES (work, bench.peak_bytes() - before);
-        END IF;
-    END LOOP;
-    PERFORM pg_stat_force_next_flush();
-    CALL bench.agree(work, format('SELECT %L', answer), expected);
+    INSERT INTO bench.peak VALUES (work, memory);
+    CALL bench.add_line(work, bench.seconds(work), memory => pg_size_pretty(memory),
+                        disk => CASE disk WHEN 0 THEN 'none' ELSE pg_size_pretty(disk) END);
 END
 $$;
 
-CREATE PROCEDURE bench.report_growth() LANGUAGE plpgsql AS $$
+CREATE PROCEDURE bench.report_growth(small text, large text) LANGUAGE plpgsql AS $$
 DECLARE
-    memory numeric := (SELECT max(peak_bytes)::numeric / min(peak_bytes) FROM bench.cost);
+    times numeric := bench.seconds(large) / bench.seconds(small);
+    memory numeric := (SELECT l.bytes / s.bytes FROM bench.peak l, bench.peak s WHERE l.work = large AND s.work = small);
 BEGIN
-    CALL bench.report('time at ten times the size', bench.ratio('rollup, ten times the workload', 'rollup, workload'), at_most => 13);
-    CALL bench.report('memory at ten times the size', memory, at_most => 11);
+    CALL bench.add_line('growth in time', times, bench.rounded(times) || ' ×', at_most => 13);
+    CALL bench.add_line('growth in memory', memory, bench.rounded(memory) || ' ×', at_most => 11);
 END
 $$;
 

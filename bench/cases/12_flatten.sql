@@ -1,18 +1,26 @@
--- needs: workload
+-- Flatten with text ids and with bigint ids, in FROM and streamed. needs: workload
+CALL bench.section('Flatten');
 \set totals 'SELECT sum(cardinality(ancestors)) || '' '' || sum(octet_length(path)) FROM '
+\set streamed '(SELECT (f).* FROM (SELECT %s f OFFSET 0) s) r'
+SELECT $$hierroll.flatten('account', parent => 'parent_id')$$ AS flatten,
+       $$hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id')$$ AS flatten_as \gset
 
-CALL bench.time('flatten', :'totals' || $$hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id')$$, runs => 5);
-CALL bench.time('flatten, text ids', :'totals' || $$hierroll.flatten('account', parent => 'parent_id')$$);
-CALL bench.time('flatten, streamed', :'totals' || $$
-    (SELECT (f).* FROM (SELECT hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id') f OFFSET 0) s) r$$);
-CALL bench.time('flatten: SQL', :'totals' || 'peer_flatten', runs => 2);
-CALL bench.agree('flatten', :'totals' || $$hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id')$$, :'totals' || 'peer_flatten');
+CALL bench.time('`flatten`', :'totals' || :'flatten', sql => :'totals' || 'peer_flatten');
+CALL bench.report('`flatten`', against => 'SQL', at_least => 5);
+CALL bench.time('`flatten_as`', :'totals' || :'flatten_as', sql => :'totals' || 'peer_flatten');
+CALL bench.report('`flatten_as`', against => 'SQL', at_least => 5);
 
--- The floor: a function that only hands over the finished rows.
-CREATE TABLE flat AS SELECT * FROM hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id');
-VACUUM (FREEZE) flat;
+CALL bench.time('`flatten`, streamed', :'totals' || format(:'streamed', :'flatten'));
+CALL bench.expect('`flatten`, streamed', :'totals' || :'flatten');
+CALL bench.report('`flatten`, streamed');
+CALL bench.time('`flatten_as`, streamed', :'totals' || format(:'streamed', :'flatten_as'));
+CALL bench.expect('`flatten_as`, streamed', :'totals' || :'flatten');
+CALL bench.report('`flatten_as`, streamed');
+
+-- A function that only hands over the finished rows shows what any call in FROM must cost.
+CREATE TABLE flat AS SELECT * FROM :flatten;
+VACUUM (FREEZE, ANALYZE) flat;
 CREATE FUNCTION flat_rows() RETURNS SETOF flat LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE flat; END';
-CALL bench.time('returning flatten''s rows, ready made', :'totals' || 'flat_rows()');
+CALL bench.time('a function that returns `flatten`''s rows ready made', :'totals' || 'flat_rows()');
+CALL bench.report('a function that returns `flatten`''s rows ready made');
 DROP TABLE flat CASCADE;
-
-CALL bench.report('flatten, times the speed of SQL', bench.ratio('flatten: SQL', 'flatten'), at_least => 5);

@@ -1,33 +1,33 @@
 # shellcheck shell=bash disable=SC2154
-# needs: workload
-# The same hand-written SQL in DuckDB, on two threads. Its times leave out copying the data to it.
+# The same hand-written SQL in DuckDB, beside those of our rows that have been timed. needs: workload
 
-# beside_duckdb WORK OURS THEIRS
-beside_duckdb() {
-	local output
-	output=$(printf '%s\n' 'SET threads = 2;' '.timer on' "$3;" "$3;" | "$duckdb" -list -noheader peer.duckdb)
-	sql -v work="$1" -v ours="$2" -v answer="$(head -n 1 <<<"$output")" \
-		-v seconds="$(awk '/^Run Time/ { print $5 }' <<<"$output" | sort -n | head -n 1)" <<-'SQL'
-			CALL bench.record(:'work' || ': DuckDB', :seconds);
-			CALL bench.agree(:'work' || ': DuckDB', :'ours', format('SELECT %L', :'answer'));
-		SQL
+# time_duckdb WORK QUERY: runs the query as often as ours ran, in one session.
+time_duckdb() {
+	local runs run answer seconds
+	runs=$(sql -At -c "SELECT bench.runs('$1')")
+	{
+		echo '.timer on'
+		for ((run = 0; run < runs; run++)); do echo "$2;"; done
+	} | "$duckdb" -bail -list -noheader peer.duckdb | while read -r answer && read -r _ _ _ _ seconds _; do
+		sql -c "CALL bench.record('$1: DuckDB', $seconds, '$answer')"
+	done
 }
 
 if duckdb=$(command -v "${DUCKDB:-duckdb}"); then
 	sql -c '\copy account TO account.csv CSV' -c '\copy opportunity TO opportunity.csv CSV'
 	"$duckdb" -bail peer.duckdb >/dev/null <<-SQL
-		CREATE TABLE account (id bigint, parent_id bigint);
+		CREATE TABLE account (id bigint PRIMARY KEY, parent_id bigint);
 		CREATE TABLE opportunity (id bigint, account_id bigint, partner_id bigint, amount numeric(12, 2));
 		COPY account FROM 'account.csv' (HEADER false);
 		COPY opportunity FROM 'opportunity.csv' (HEADER false);
+		CREATE INDEX account_parent ON account (parent_id);
 		.read '$root/bench/peers.sql'
 	SQL
-	rollup="SELECT sum(total_value) FROM hierroll.rollup('account', 'opportunity', 'amount', parent => 'parent_id', links =>"
-	beside_duckdb 'rollup, one link' "$rollup 'account_id')" 'SELECT sum(total_value) FROM peer_rollup'
-	beside_duckdb 'rollup, two links' "$rollup 'account_id, partner_id')" 'SELECT sum(total_value) FROM peer_rollup_two_links'
-	beside_duckdb flatten \
-		"SELECT sum(cardinality(ancestors)) || ' ' || sum(length(path)) FROM hierroll.flatten('account', parent => 'parent_id')" \
-		"SELECT sum(len(ancestors)) || ' ' || sum(strlen(path)) FROM peer_flatten"
+	time_duckdb 'one link' 'SELECT sum(total_value) FROM peer_rollup'
+	time_duckdb 'two links' 'SELECT sum(total_value) FROM peer_rollup_two_links'
+	for call in flatten flatten_as; do
+		time_duckdb "\`$call\`" "SELECT sum(len(ancestors)) || ' ' || sum(strlen(path)) FROM peer_flatten"
+	done
 	rm -f account.csv opportunity.csv peer.duckdb
 else
 	echo "DuckDB is not installed, so it is left out. Set DUCKDB to its program to add it."

@@ -1,14 +1,15 @@
 -- A first refresh beside hand-written SQL, and a refresh with nothing changed. needs: workload
-CALL hierroll.create_hierarchy('sales', 'account', parent => 'parent_id');
-CALL hierroll.add_measure('sales', 'amount', 'opportunity', 'amount', 'account_id');
+CALL bench.section('Stored hierarchies');
+SELECT $$CALL hierroll.drop_hierarchy(%1$L, if_exists => true);
+         CALL hierroll.create_hierarchy(%1$L, 'account', parent => 'parent_id');
+         CALL hierroll.add_measure(%1$L, 'amount', 'opportunity', 'amount', 'account_id')$$ AS define,
+       $$SELECT array_agg(regexp_replace(indexdef, ' INDEX .* USING', '') ORDER BY tablename, regexp_replace(indexdef, '.* USING', ''))
+         FROM pg_indexes WHERE starts_with(tablename, %L)$$ AS indexes \gset
 
--- Both fill tables without indexes. An empty index on ancestors keeps the refresh from building one.
-ALTER TABLE sales_node DROP CONSTRAINT sales_node_pkey;
-ALTER TABLE sales_summary DROP CONSTRAINT sales_summary_pkey;
-CREATE INDEX no_ancestors ON sales_node USING gin (ancestors) WHERE false;
-
-CALL bench.time('first refresh, hand-written', $$
-    INSERT INTO sales_summary
+-- Each run has a new hierarchy. The SQL fills the tables of another, and builds the index that a refresh builds.
+CALL bench.time('first refresh', $$CALL hierroll.refresh('sales')$$, before => format(:'define', 'sales'),
+                before_sql => format(:'define', 'by_hand'), sql => $$
+    INSERT INTO by_hand_summary
     SELECT node_id, 'amount', NULL, node_value::numeric(38, 2), (total_value - node_value)::numeric(38, 2), total_value::numeric(38, 2)
     FROM peer_rollup;
 
@@ -19,30 +20,24 @@ CALL bench.time('first refresh, hand-written', $$
                CASE WHEN depth < 9 THEN labels || a.id::text ELSE labels END, label_path || '/' || a.id
         FROM down JOIN account a ON a.parent_id = down.id
     )
-    INSERT INTO sales_node
+    INSERT INTO by_hand_node
     SELECT id, down.parent_id, id, depth, root_id, parents.parent_id IS NULL, 'ok', ancestors, NULL, label_path,
            labels[1], labels[2], labels[3], labels[4], labels[5], labels[6], labels[7], labels[8], labels[9], labels[10]
-    FROM down LEFT JOIN (SELECT DISTINCT parent_id FROM account) parents ON parents.parent_id = down.id
-$$, runs => 1);
-CALL bench.agree('stored tables', $$SELECT count(*) FROM hierroll.verify('sales')$$, 'SELECT 0');
+    FROM down LEFT JOIN (SELECT DISTINCT parent_id FROM account) parents ON parents.parent_id = down.id;
 
-CALL bench.time('first refresh', $$CALL hierroll.refresh('sales')$$, runs => 2, before => 'TRUNCATE sales_node, sales_summary');
-CALL bench.time('first refresh, primary keys', $$
-    ALTER TABLE sales_node ADD PRIMARY KEY (node_id);
-    ALTER TABLE sales_summary ADD PRIMARY KEY (node_id, measure_type)
-$$, runs => 1);
-CALL bench.time('first refresh, index on ancestors', 'CREATE INDEX ON sales_node USING gin (ancestors)', runs => 1);
+    CREATE INDEX ON by_hand_node USING gin (ancestors)
+$$);
+CALL bench.agree('stored rows', $$SELECT count(*) FROM hierroll.verify('by_hand')$$, 'SELECT 0');
+CALL bench.agree('stored indexes', format(:'indexes', 'sales_'), format(:'indexes', 'by_hand_'));
+CALL bench.report('first refresh', against => 'SQL', at_least => 2);
+CALL hierroll.drop_hierarchy('by_hand');
 
+VACUUM (ANALYZE) sales_node, sales_summary;
 CALL bench.time('refresh, nothing changed', $$CALL hierroll.refresh('sales')$$);
 CALL bench.agree('rows written with nothing changed',
                  $$SELECT rows_written FROM hierroll.runs WHERE name = 'sales' ORDER BY run DESC LIMIT 1$$, 'SELECT 0');
+CALL bench.report('refresh, nothing changed', against => 'one link', at_most => 4);
 
-CALL bench.report('first refresh, times as fast as hand-written SQL',
-                  bench.ratio('first refresh, hand-written', 'first refresh'), at_least => 2);
-CALL bench.report('refresh of summary and node table, nothing changed, in rollups',
-                  bench.ratio('refresh, nothing changed', 'rollup, one link'), at_most => 4);
-
--- A refresh always compares the node table, so that is counted against the summary's own target too.
-CALL bench.report('the same, against the target for the summary alone',
-                  bench.ratio('refresh, nothing changed', 'rollup, one link'), at_most => 2);
+-- A refresh always compares the node table, so the whole call is held to the summary's own target too.
+CALL bench.report('refresh, nothing changed', against => 'one link', at_most => 2);
 CALL hierroll.drop_hierarchy('sales');

@@ -1,4 +1,5 @@
 -- A definition against the SQL that one would write instead, and the time to plan large graphs.
+CALL bench.section('Definitions and pipelines');
 CREATE SCHEMA definition;
 SET search_path = definition;
 \i :root/test/lib/dpe.sql
@@ -29,15 +30,13 @@ SELECT $$INSERT INTO by_hand
        'CREATE TEMP TABLE t AS TABLE %1$s; TRUNCATE %1$s; INSERT INTO %1$s SELECT account_id, region, 0, 0 FROM t;
         DROP TABLE t; ANALYZE %1$s' AS outdate \gset
 
-CALL bench.time('upsert by hand, new rows', :'by_hand', before => 'TRUNCATE by_hand');
-CALL bench.time('upsert by definition, new rows', :'ours', before => 'TRUNCATE summary');
-CALL bench.time('upsert by hand, changed rows', :'by_hand', before => format(:'outdate', 'by_hand'));
-CALL bench.time('upsert by definition, changed rows', :'ours', before => format(:'outdate', 'summary'));
+CALL bench.time('join, filter, aggregate and upsert: new rows', :'ours', before => 'TRUNCATE summary',
+                sql => :'by_hand', before_sql => 'TRUNCATE by_hand');
+CALL bench.report('join, filter, aggregate and upsert: new rows', against => 'SQL', at_most => 1.2);
+CALL bench.time('join, filter, aggregate and upsert: changed rows', :'ours', before => format(:'outdate', 'summary'),
+                sql => :'by_hand', before_sql => format(:'outdate', 'by_hand'));
+CALL bench.report('join, filter, aggregate and upsert: changed rows', against => 'SQL', at_most => 1.2);
 CALL bench.agree('definition', 'SELECT sum(hashtext(s::text)) FROM summary s', 'SELECT sum(hashtext(s::text)) FROM by_hand s');
-CALL bench.report('definition / hand-written SQL, new rows',
-                  bench.ratio('upsert by definition, new rows', 'upsert by hand, new rows'), at_most => 1.2);
-CALL bench.report('definition / hand-written SQL, changed rows',
-                  bench.ratio('upsert by definition, changed rows', 'upsert by hand, changed rows'), at_most => 1.2);
 
 -- A run over one row is all reading, binding and planning. Every node passes on 300 fields.
 SELECT format('CREATE TABLE wide AS SELECT %s', string_agg(format('1::numeric AS f%s', i), ', ')) FROM generate_series(1, 300) i \gexec
@@ -47,8 +46,8 @@ CREATE PROCEDURE time_graph(shape text, nodes jsonb[], last text) LANGUAGE plpgs
 BEGIN
     PERFORM define(VARIADIC nodes || source('N0', 'Wide', each_field('F%s Numeric'))
                    || (writeback('W', last, NULL, 'Out', '') + '{"storageType": "Analytics"}'));
-    CALL bench.time(shape, $run$CALL hierroll.run_definition('d')$run$, runs => 2);
-    CALL bench.report('seconds to plan and run ' || shape, bench.seconds(shape), at_most => 2);
+    CALL bench.time(shape, $run$CALL hierroll.run_definition('d')$run$);
+    CALL bench.report(shape, at_most => 2);
 END
 $$;
 SELECT array_agg(formula('N' || i, 'N' || i - 1, 'F1 Numeric {F1} + {F1} - {F2}')) AS graph FROM generate_series(1, 400) i \gset

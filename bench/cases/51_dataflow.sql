@@ -1,4 +1,5 @@
 -- Dataflows that do an outer join the only way they can, against SQL that fills the same tables.
+CALL bench.section('Definitions and pipelines');
 CREATE SCHEMA dataflow;
 SET search_path = dataflow;
 \i :root/test/lib/dpe.sql
@@ -44,37 +45,29 @@ CREATE TABLE joined_by_hand (id text, padding text, is_deleted text, company tex
 CREATE TABLE funnel_by_hand (id text, name text, amount numeric, lead_id text, company text);
 
 -- Both sides start from empty tables.
-CALL bench.time('outer join and two copies by hand', $$
+CALL bench.time('outer-join dataflow with three datasets', $$CALL hierroll.run_definition('d')$$,
+                before => 'DROP TABLE IF EXISTS leads, deals, joined',
+                before_sql => 'TRUNCATE leads_by_hand, deals_by_hand, joined_by_hand', sql => $$
     INSERT INTO leads_by_hand SELECT id, company, revenue, converted_opportunity_id FROM lead;
     INSERT INTO deals_by_hand SELECT id, name, amount FROM opportunity;
     INSERT INTO joined_by_hand
     SELECT coalesce(o.id, l.id), 'none', coalesce(o.is_deleted, l.is_deleted)::text, l.company, l.revenue,
            l.converted_opportunity_id, o.name, o.amount
-    FROM lead l FULL JOIN opportunity o ON o.id = l.converted_opportunity_id$$,
-    runs => 2, before => 'TRUNCATE leads_by_hand, deals_by_hand, joined_by_hand');
-CALL bench.time('outer join and two copies by dataflow', $$CALL hierroll.run_definition('d')$$,
-                runs => 2, before => 'DROP TABLE IF EXISTS leads, deals, joined');
+    FROM lead l FULL JOIN opportunity o ON o.id = l.converted_opportunity_id$$);
 CALL bench.agree('dataflow', 'SELECT sum(hashtext(j::text)) FROM joined j', 'SELECT sum(hashtext(j::text)) FROM joined_by_hand j');
-CALL bench.report('outer-join dataflow with three datasets / hand-written SQL',
-                  bench.ratio('outer join and two copies by dataflow', 'outer join and two copies by hand'), at_most => 2);
+CALL bench.report('outer-join dataflow with three datasets', against => 'SQL', at_most => 2);
 
-CALL bench.time('outer join by hand', $$
-    INSERT INTO funnel_by_hand SELECT o.id, o.name, o.amount, l.id, l.company
-    FROM lead l FULL JOIN opportunity o ON o.id = l.converted_opportunity_id$$, runs => 2, before => 'TRUNCATE funnel_by_hand');
-CALL bench.time('outer join by dataflow', $$CALL hierroll.run_definition('funnel')$$,
-                runs => 2, before => 'DROP TABLE IF EXISTS lead_funnel');
-CALL bench.agree('funnel', 'SELECT sum(hashtext(f::text)) FROM lead_funnel f', 'SELECT sum(hashtext(f::text)) FROM funnel_by_hand f');
-CALL bench.report('examples/lead_funnel.json / hand-written SQL',
-                  bench.ratio('outer join by dataflow', 'outer join by hand'), at_most => 2);
+SELECT $$CALL hierroll.run_definition('funnel')$$ AS ours,
+       $$INSERT INTO funnel_by_hand SELECT o.id, o.name, o.amount, l.id, l.company
+         FROM lead l FULL JOIN opportunity o ON o.id = l.converted_opportunity_id$$ AS by_hand \gset
+CALL bench.time('`examples/lead_funnel.json`: first run', :'ours', before => 'DROP TABLE IF EXISTS lead_funnel',
+                sql => :'by_hand', before_sql => 'TRUNCATE funnel_by_hand');
+CALL bench.report('`examples/lead_funnel.json`: first run', against => 'SQL', at_most => 2);
 
 -- A later run deletes the rows first, so as not to block readers.
-CALL bench.time('refill by hand', $$
-    DELETE FROM funnel_by_hand;
-    INSERT INTO funnel_by_hand SELECT o.id, o.name, o.amount, l.id, l.company
-    FROM lead l FULL JOIN opportunity o ON o.id = l.converted_opportunity_id$$, runs => 1);
-CALL bench.time('refill by dataflow', $$CALL hierroll.run_definition('funnel')$$, runs => 1);
-CALL bench.report('examples/lead_funnel.json / hand-written SQL, refilling',
-                  bench.ratio('refill by dataflow', 'refill by hand'), at_most => 2);
+CALL bench.time('`examples/lead_funnel.json`: later run', :'ours', sql => 'DELETE FROM funnel_by_hand; ' || :'by_hand');
+CALL bench.report('`examples/lead_funnel.json`: later run', against => 'SQL', at_most => 2);
+CALL bench.agree('funnel', 'SELECT sum(hashtext(f::text)) FROM lead_funnel f', 'SELECT sum(hashtext(f::text)) FROM funnel_by_hand f');
 
 CALL hierroll.drop_definition('d');
 CALL hierroll.drop_definition('funnel');

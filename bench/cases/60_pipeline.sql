@@ -1,4 +1,5 @@
 -- A pipeline of five tables against the INSERT ... ON CONFLICT that one would write instead.
+CALL bench.section('Definitions and pipelines');
 CREATE SCHEMA origin;
 SELECT :nodes / 100 AS owners, :nodes / 100 * 9 AS accounts, :nodes / 5 AS contacts,
        :nodes / 10 * 3 AS deals, :nodes / 10 * 4 AS lines \gset
@@ -56,21 +57,23 @@ SELECT $$
       JOIN %1$s.account a ON a.id = d.account_id JOIN %1$s.account c_a ON c_a.id = c.account_id
       JOIN %1$s.owner o ON o.id = a.owner_id$$ AS checksum \gset
 
-CALL bench.time('copy by hand, new rows', :'by_hand', runs => 1);
-CALL bench.time('copy by pipeline, new rows', :'ours', runs => 1);
+SELECT 'TRUNCATE %s.owner RESTART IDENTITY CASCADE' AS empty,
+       string_agg(format('UPDATE origin.%s SET name = reverse(name)', t), '; ') AS change
+FROM unnest('{owner,account,contact,deal,line}'::text[]) t \gset
+
+CALL bench.time('pipeline of five tables: new rows', :'ours', before => format(:'empty', 'piped'),
+                sql => :'by_hand', before_sql => format(:'empty', 'by_hand'));
+CALL bench.report('pipeline of five tables: new rows', against => 'SQL', at_most => 1.3);
 SELECT format('VACUUM ANALYZE %s.%s', s, t)
 FROM unnest('{by_hand,piped}'::text[]) s, unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
-CALL bench.time('copy by hand, same rows', :'by_hand', runs => 2);
-CALL bench.time('copy by pipeline, same rows', :'ours', runs => 2);
-SELECT format('UPDATE origin.%s SET name = reverse(name)', t), format('VACUUM (FULL, ANALYZE) origin.%s', t)
-FROM unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
-CALL bench.time('copy by hand, changed rows', :'by_hand', runs => 1);
-CALL bench.time('copy by pipeline, changed rows', :'ours', runs => 1);
+CALL bench.time('pipeline of five tables: unchanged rows', :'ours', sql => :'by_hand');
+CALL bench.report('pipeline of five tables: unchanged rows', against => 'SQL', at_most => 1.3);
+
+-- The two take turns, so each change to the source is new to both.
+CALL bench.time('pipeline of five tables: changed rows', :'ours', before => :'change', sql => :'by_hand');
+CALL bench.report('pipeline of five tables: changed rows', against => 'SQL', at_most => 1.3);
 CALL bench.agree('pipeline', format(:'checksum', 'piped'), format(:'checksum', 'origin'));
 CALL bench.agree('copy by hand', format(:'checksum', 'by_hand'), format(:'checksum', 'origin'));
-SELECT format($$CALL bench.report('pipeline / hand-written SQL, %1$s rows',
-                    bench.ratio('copy by pipeline, %1$s rows', 'copy by hand, %1$s rows'), at_most => 1.3)$$, kind)
-FROM unnest('{new,same,changed}'::text[]) kind \gexec
 
 CALL hierroll.drop_pipeline('origin.bench');
 DROP SCHEMA origin, by_hand, piped CASCADE;
