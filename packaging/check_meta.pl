@@ -7,8 +7,14 @@ use JSON::PP qw(decode_json);
 my $version = shift;
 my $meta = decode_json(do { local (@ARGV, $/) = 'META.json'; <> });
 my $control = do { local (@ARGV, $/) = 'hierroll.control'; <> };
-my $semantic = qr/\A(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)\z/;
-my $this_version = qr/(?=$semantic)\Q$version\E\z/;
+my $compat = do { local (@ARGV, $/) = 'src/pg/compat.h'; <> };
+my $semantic = qr/(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)/;
+my $this_version = qr/\A(?=$semantic\z)\Q$version\E\z/;
+
+# A version range is a list of comparisons that must all hold. Ours must be the one that compiles.
+my ($oldest, $too_new) = $compat =~ /^#if PG_VERSION_NUM < (\d+)0000 \|\| PG_VERSION_NUM >= (\d+)0000$/m
+  or die "src/pg/compat.h states no range of versions\n";
+my $server_range = qr/\A>= $oldest\.0\.0, < $too_new\.0\.0\z/;
 
 # A key that ends in "?" may be left out.
 my $rules = {
@@ -20,7 +26,7 @@ my $rules = {
 	license => qr/\Apostgresql\z/,
 	'release_status?' => qr/\A(?:stable|testing|unstable)\z/,
 	provides => { hierroll => { file => sub { -f $_[0] }, 'docfile?' => sub { -f $_[0] }, version => $this_version } },
-	'prereqs?' => { runtime => { requires => { PostgreSQL => $semantic } } },
+	'prereqs?' => { runtime => { requires => { PostgreSQL => $server_range } } },
 	'tags?' => [qr{\A[^/\\[:cntrl:]]{2,255}\z}],
 	'meta-spec' => { version => qr/\A1\.0\.0\z/ } };
 

@@ -8,8 +8,8 @@
 #include "utils/acl.h"
 #include "utils/regproc.h"
 
-#if PG_VERSION_NUM < 150000
-#error "hierroll needs PostgreSQL 15 or later"
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
+#error "hierroll needs PostgreSQL 15, 16, 17 or 18"
 #endif
 
 #if !defined(HAVE_INT128) || !defined(USE_FLOAT8_BYVAL)
