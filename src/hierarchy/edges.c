@@ -199,7 +199,7 @@ drop_repeated_edges(EdgeSet *set, const int32 *child_of_row, const int32 *parent
 		/* In an edge table, having no parent is said by having no edge. */
 		memcpy(&word, &edge, sizeof(word));
 		if (edge.child == NO_KEY || (edge.parent == NO_NODE && set->ids->shape->edges != NULL))
-			nodeset_add(&pairs->null_rows, row);
+			key_column_add_null(pairs);
 		else
 			key_list_add_word(&pairs->keys, word);
 	}
@@ -257,14 +257,14 @@ edges_from_parents(const NodeIds *ids, const int32 *child_of_row, KeyColumn *par
 }
 
 static void
-add_path(KeyColumn *column, StringInfo buffer, int32 row, int length)
+add_path(KeyColumn *column, StringInfo buffer, int length)
 {
 	Datum path = PointerGetDatum(buffer->data);
 	bool is_null = false;
 
 	if (length < 0)
 	{
-		nodeset_add(&column->null_rows, row);
+		key_column_add_null(column);
 		return;
 	}
 	SET_VARSIZE(buffer->data, VARHDRSZ + length);
@@ -281,7 +281,7 @@ normalize_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *
 	initStringInfo(&buffer);
 	for (int32 row = 0, nulls = 0; row < set->rows; row++)
 	{
-		bool is_null = nulls < given->null_rows.count && given->null_rows.nodes[nulls] == row;
+		bool is_null = nulls < given->null_count && given->null_rows[nulls] == row;
 		int parent_length = -1;
 		int length = -1;
 
@@ -303,8 +303,8 @@ normalize_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *
 										   VARSIZE(path) - VARHDRSZ);
 			length = buffer.len - VARHDRSZ;
 		}
-		add_path(paths, &buffer, row, length);
-		add_path(parents, &buffer, row, parent_length);
+		add_path(paths, &buffer, length);
+		add_path(parents, &buffer, parent_length);
 	}
 }
 

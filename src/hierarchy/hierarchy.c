@@ -1,9 +1,44 @@
-/* Questions to a hierarchy that has been read. */
+/* Reads a hierarchy for its callers, holds it against the limits, and answers questions on it. */
 #include "postgres.h"
 
 #include "forest/descend.h"
 #include "hierarchy/hierarchy.h"
+#include "hierarchy/load.h"
 #include "pg/settings.h"
+
+Hierarchy *
+hierarchy_read(const Shape *shape, List *measures, List *details)
+{
+	return load_hierarchy(shape, measures, details, NULL);
+}
+
+List *
+hierarchy_problems(const Shape *shape)
+{
+	List *problems = NIL;
+	const Hierarchy *hierarchy = load_hierarchy(shape, NIL, NIL, &problems);
+	const EdgeSet *edges = hierarchy->edges;
+
+	for (int32 i = 0; i < edges->count; i++)
+	{
+		Edge edge = edges->edges[i];
+		int32 node = hierarchy->renumbered[edge.child];
+
+		if (edge.parent <= MISSING_NODE)
+			add_problem(&problems, (Problem){"missing parent", ids_text(hierarchy->ids, edge.child),
+											 psprintf("No node has the %s \"%s\".",
+													  shape->path ? "path" : "id",
+													  edges_parent_text(edges, i))});
+		if (hierarchy->forest->flags[node].on_loop && hierarchy->forest->edge[node] == i)
+			add_problem(
+				&problems,
+				(Problem){
+					"loop", ids_text(hierarchy->ids, edge.child),
+					psprintf("It is its own ancestor, and its parent \"%s\" is on a loop too.",
+							 edges_parent_text(edges, i))});
+	}
+	return problems;
+}
 
 static char *
 describe_break(const Hierarchy *hierarchy, int32 node)

@@ -11,7 +11,7 @@ key_column_create(const KeyLayout *layout)
 	KeyColumn *column = palloc0(sizeof(KeyColumn));
 
 	key_list_init(&column->keys, layout);
-	nodeset_init(&column->null_rows);
+	reserve_array(column->null_rows, column->null_capacity, 1);
 	return column;
 }
 
@@ -19,7 +19,7 @@ void
 key_column_free(KeyColumn *column)
 {
 	key_list_free(&column->keys);
-	pfree(column->null_rows.nodes);
+	pfree(column->null_rows);
 }
 
 KeyColumn *
@@ -49,7 +49,8 @@ keep_row(TupleTableSlot *row, void *argument)
 
 		if (!key_list_add_values(&column->keys, row->tts_values + column->position,
 								 row->tts_isnull + column->position))
-			nodeset_add(&column->null_rows, table->rows);
+			key_column_add_null(column);
+		Assert(key_column_rows(column) == table->rows + 1);
 	}
 	table->rows++;
 }
@@ -68,11 +69,11 @@ key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
 void
 key_column_spread(const KeyColumn *column, int32 *numbers, int32 for_null)
 {
-	Size nulls = column->null_rows.count;
+	Size nulls = column->null_count;
 
 	for (int32 row = key_column_rows(column) - 1; nulls > 0; row--)
 	{
-		if (column->null_rows.nodes[nulls - 1] == row)
+		if (column->null_rows[nulls - 1] == row)
 		{
 			numbers[row] = for_null;
 			nulls--;

@@ -4,16 +4,20 @@
 
 #include "argument/argument.h"
 #include "forest/keys.h"
-#include "forest/nodeset.h"
+#include "pg/memory.h"
 
 typedef struct KeyColumn
 {
 	int position; /* of its first part in the select list */
 	KeyList keys;
-	NodeSet null_rows; /* those that have no key in the list */
+
+	/* These rows, in rising order, have no key in the list. */
+	int32 *null_rows;
+	Size null_count;
+	Size null_capacity;
 } KeyColumn;
 
-/* Starts zeroed. */
+/* A zeroed KeyTable is an empty one. */
 typedef struct KeyTable
 {
 	List *select; /* of SqlExpr */
@@ -21,7 +25,7 @@ typedef struct KeyTable
 	int32 rows;
 } KeyTable;
 
-/* A column that the caller fills. */
+/* Makes a column outside any table, which the caller fills row by row. */
 extern KeyColumn *key_column_create(const KeyLayout *layout);
 extern void key_column_free(KeyColumn *column);
 
@@ -34,7 +38,17 @@ extern void key_column_spread(const KeyColumn *column, int32 *numbers, int32 for
 static inline int32
 key_column_rows(const KeyColumn *column)
 {
-	return column->keys.count + column->null_rows.count;
+	return column->keys.count + column->null_count;
+}
+
+/* Adds a row that has no key. */
+static inline void
+key_column_add_null(KeyColumn *column)
+{
+	int32 row = key_column_rows(column);
+
+	reserve_array(column->null_rows, column->null_capacity, column->null_count + 1);
+	column->null_rows[column->null_count++] = row;
 }
 
 #endif

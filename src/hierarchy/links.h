@@ -4,6 +4,7 @@
 
 #include "fold/fact.h"
 #include "forest/keymap.h"
+#include "forest/nodeset.h"
 #include "hierarchy/key_table.h"
 
 #define FACT_BATCH 512

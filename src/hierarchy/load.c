@@ -4,7 +4,7 @@
 #include "miscadmin.h"
 
 #include "argument/keytype.h"
-#include "hierarchy/hierarchy.h"
+#include "hierarchy/load.h"
 
 /* One link_to, shared by all the links that have it. */
 typedef struct LinkTarget
@@ -102,7 +102,7 @@ static void
 check_no_null_ids(const Loader *loader)
 {
 	const Shape *shape = loader->hierarchy->shape;
-	Size count = loader->hierarchy->ids->column->null_rows.count;
+	Size count = loader->hierarchy->ids->column->null_count;
 
 	for (Size i = 0; i < count; i++)
 		report_problem(loader->problems,
@@ -188,8 +188,8 @@ attach(Loader *loader, const Measure *measure, const KeyColumn *weights)
 	return attachment;
 }
 
-static Hierarchy *
-load(const Shape *shape, List *measures, List *details, List **problems)
+Hierarchy *
+load_hierarchy(const Shape *shape, List *measures, List *details, List **problems)
 {
 	Hierarchy *hierarchy = palloc0(sizeof(Hierarchy));
 	Loader loader = {hierarchy, problems};
@@ -215,38 +215,4 @@ load(const Shape *shape, List *measures, List *details, List **problems)
 			lappend(hierarchy->attachments,
 					attach(&loader, list_nth(measures, i), list_nth(loader.weights, i)));
 	return hierarchy;
-}
-
-Hierarchy *
-hierarchy_read(const Shape *shape, List *measures, List *details)
-{
-	return load(shape, measures, details, NULL);
-}
-
-List *
-hierarchy_problems(const Shape *shape)
-{
-	List *problems = NIL;
-	const Hierarchy *hierarchy = load(shape, NIL, NIL, &problems);
-	const EdgeSet *edges = hierarchy->edges;
-
-	for (int32 i = 0; i < edges->count; i++)
-	{
-		Edge edge = edges->edges[i];
-		int32 node = hierarchy->renumbered[edge.child];
-
-		if (edge.parent <= MISSING_NODE)
-			add_problem(&problems, (Problem){"missing parent", ids_text(hierarchy->ids, edge.child),
-											 psprintf("No node has the %s \"%s\".",
-													  shape->path ? "path" : "id",
-													  edges_parent_text(edges, i))});
-		if (hierarchy->forest->flags[node].on_loop && hierarchy->forest->edge[node] == i)
-			add_problem(
-				&problems,
-				(Problem){
-					"loop", ids_text(hierarchy->ids, edge.child),
-					psprintf("It is its own ancestor, and its parent \"%s\" is on a loop too.",
-							 edges_parent_text(edges, i))});
-	}
-	return problems;
 }
