@@ -66,9 +66,7 @@ scan_directly(const FactScan *scan)
 	ListCell *cell;
 
 	if (types == NIL || !OidIsValid(facts->relid) || !star_is_free(facts->relid) ||
-		!IsA(query_plan(fact_scan_sql(scan, expression_list_sql(scan->select)), facts->inputs)
-				 ->planTree,
-			 SeqScan))
+		!IsA(scan->plan, SeqScan))
 		return false;
 	foreach (cell, scan->readers)
 		if (!fact_reader_move_columns(lfirst(cell), stored_at, false))

@@ -7,7 +7,6 @@
 
 #include "argument/keytype.h"
 #include "pg/compat.h"
-#include "pg/snapshot.h"
 #include "rollup/fact_id.h"
 #include "rollup/fact_reader.h"
 
@@ -242,7 +241,6 @@ give_to_all(TupleTableSlot *row, void *readers)
 void
 read_facts(const char *sql, const QueryInputs *inputs, const List *types, List *readers)
 {
-	check_snapshot_covers(query_plan(sql, inputs)->relationOids);
 	if (list_length(readers) == 1)
 		query_read_typed(sql, inputs, "reading facts", types, give_to_one, linitial(readers));
 	else

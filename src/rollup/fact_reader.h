@@ -52,7 +52,10 @@ typedef struct FactReader
 extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,
 									  FactColumns columns);
 
-/* These run in the context that made the reader. read_facts is query_read_typed for readers. */
+/*
+ * These run in the context that made the reader. read_facts is query_read_typed for readers; its
+ * caller has called check_snapshot_covers for the query's tables.
+ */
 extern void fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls);
 extern void read_facts(const char *sql, const QueryInputs *inputs, const List *types,
 					   List *readers);

@@ -19,7 +19,6 @@
 #include "pg/guc.h"
 #include "pg/progress.h"
 #include "pg/settings.h"
-#include "pg/snapshot.h"
 #include "rollup/scan.h"
 
 #define ROWS_PER_SHARED_COUNT 16384
@@ -171,8 +170,13 @@ could_divide(const FactScan *scan, const Forest *forest)
 			return false;
 
 	/* With fewer facts than nodes, copying the nodes to a worker costs more than it saves. */
-	return query_plan(psprintf("SELECT FROM %s", scan->facts->from), scan->facts->inputs)
-			   ->planTree->plan_rows >= forest->count;
+	if (scan->plan->plan_rows >= forest->count)
+		return true;
+
+	/* Rows that a filter drops have to be read too, so they count. */
+	return scan->where[0] != '\0' &&
+		   query_plan(psprintf("SELECT FROM %s", scan->facts->from), scan->facts->inputs)
+				   ->planTree->plan_rows >= forest->count;
 }
 
 static void
@@ -229,7 +233,6 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 {
 	Share share = {.context = CurrentMemoryContext, .readers = scan->readers};
 	const char *sql;
-	const PlannedStmt *plan;
 	GucScope settings;
 
 	if (!could_divide(scan, forest))
@@ -240,9 +243,7 @@ scan_in_parallel(const FactScan *scan, const Forest *forest)
 	/* Each process must aggregate once, not once for each partition. */
 	settings = guc_scope_begin();
 	guc_set("enable_partitionwise_aggregate", "off");
-	plan = query_plan(sql, scan->facts->inputs);
-	check_snapshot_covers(plan->relationOids);
-	if (plan->parallelModeNeeded)
+	if (query_plan(sql, scan->facts->inputs)->parallelModeNeeded)
 		share.segment = dsm_create(sizeof(SharedScan), DSM_CREATE_NULL_IF_MAXSEGMENTS);
 
 	if (share.segment != NULL)

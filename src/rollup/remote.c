@@ -18,6 +18,7 @@
 #include "pg/compat.h"
 #include "pg/guc.h"
 #include "pg/quote.h"
+#include "pg/snapshot.h"
 #include "rollup/remote.h"
 
 static bool
@@ -173,6 +174,7 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
 	settings = guc_scope_begin();
 	guc_set("constraint_exclusion", "on");
+	check_snapshot_covers(query_plan(sql, measure->facts->inputs)->relationOids);
 	read_facts(sql, measure->facts->inputs, types, list_make1(reader));
 	guc_scope_end(settings);
 	return reader;

@@ -3,6 +3,7 @@
 #include "utils/builtins.h"
 
 #include "argument/key_sql.h"
+#include "pg/snapshot.h"
 #include "rollup/remote.h"
 #include "rollup/rollup.h"
 #include "rollup/scan.h"
@@ -74,6 +75,20 @@ distinct_filters(const List *rollups)
 	return filters;
 }
 
+/* Reads the facts in the fastest way that suits them. */
+static void
+run_scan(FactScan *scan, const Forest *forest)
+{
+	const char *sql = fact_scan_sql(scan, expression_list_sql(scan->select));
+	const PlannedStmt *planned = query_plan(sql, scan->facts->inputs);
+
+	/* Each of the ways reads the same tables as the plain query. */
+	check_snapshot_covers(planned->relationOids);
+	scan->plan = planned->planTree;
+	if (!scan_in_parallel(scan, forest) && !scan_directly(scan))
+		read_facts(sql, scan->facts->inputs, expression_list_types(scan->select), scan->readers);
+}
+
 static void
 scan_facts(const Hierarchy *hierarchy, const List *rollups)
 {
@@ -96,10 +111,7 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 											select_measure(&scan, rollup->measure, own_filter));
 		scan.readers = lappend(scan.readers, rollup->reader);
 	}
-
-	if (!scan_in_parallel(&scan, hierarchy->forest) && !scan_directly(&scan))
-		read_facts(fact_scan_sql(&scan, expression_list_sql(scan.select)), scan.facts->inputs,
-				   expression_list_types(scan.select), scan.readers);
+	run_scan(&scan, hierarchy->forest);
 }
 
 /* Takes the first rollup off the list, with those that can share its scan. */

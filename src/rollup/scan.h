@@ -10,6 +10,7 @@ typedef struct FactScan
 	List *select;	   /* of SqlExpr */
 	const char *where; /* the whole clause, or empty */
 	List *readers;
+	const Plan *plan; /* of the plain query for `select`; the ways are chosen by it */
 } FactScan;
 
 /* Each returns false, having read nothing, if the scan does not suit it. */
