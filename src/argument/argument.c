@@ -1,3 +1,4 @@
+/* Analyzes users' arguments against a table, and writes them back as checked SQL. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

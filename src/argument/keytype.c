@@ -1,3 +1,4 @@
+/* Derives key layouts from SQL types, casts keys until they compare, and shows and orders them. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -116,10 +117,12 @@ parts_are_alike(const KeyPart *a, const KeyPart *b)
 bool
 layouts_are_alike(const KeyLayout *a, const KeyLayout *b)
 {
-	for (int i = 0; a->count == b->count && i < a->count; i++)
+	if (a->count != b->count)
+		return false;
+	for (int i = 0; i < a->count; i++)
 		if (!parts_are_alike(&a->parts[i], &b->parts[i]))
 			return false;
-	return a->count == b->count;
+	return true;
 }
 
 void

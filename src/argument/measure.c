@@ -1,3 +1,4 @@
+/* Checks the arguments of a measure, and infers its links where they were left out. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -72,7 +73,8 @@ is_part_of(const List *key, const SqlExpr *expr)
 	return false;
 }
 
-/* As alternatives, a key's parts would link each fact to far too many nodes. */
+/* Refuses "a, b" for the id (a, b): as alternatives, they would link a fact to far too many nodes.
+ */
 static void
 check_not_parts_of_id(const Shape *shape, const List *link_to, const char *text)
 {

@@ -1,3 +1,4 @@
+/* Reads and checks the arguments that describe a hierarchy, and infers those left out. */
 #include "postgres.h"
 
 #include "catalog/pg_collation.h"
@@ -96,7 +97,7 @@ check_edges(Shape *shape)
 	if (spec->edge_filter != NULL)
 		shape->edge_filter = argument_condition(shape->edges, "edge_filter", spec->edge_filter);
 
-	/* The second match may change the id again. */
+	/* Matching the parent can cast the id to a wider type, so the child is matched again. */
 	match_keys(shape->id, "id", shape->edge_child, "edge_child");
 	match_keys(shape->id, "id", shape->parent, "edge_parent");
 	match_keys(shape->id, "id", shape->edge_child, "edge_child");

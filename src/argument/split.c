@@ -1,3 +1,4 @@
+/* Finds the items of a list, the parts of a key and the name after AS in an argument's text. */
 #include "postgres.h"
 
 #include "common/keywords.h"

@@ -1,3 +1,4 @@
+/* Adds and compares the cells that hold a minimum, a maximum or a numeric sum. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
@@ -6,7 +7,7 @@
 #include "pg/compat.h"
 #include "pg/memory.h"
 
-/* Any two small cells can then be compared in 128 bits. */
+/* With no more places than this, any two small cells can be compared in 128 bits. */
 #define MAX_SMALL_PLACES 4
 
 Cell
@@ -47,6 +48,8 @@ cell_beats(CellKind kind, const Cell *a, const Cell *b)
 {
 	int order;
 
+	Assert(kind == CELL_MIN || kind == CELL_MAX);
+	Assert(!cell_is_empty(kind, a) && !cell_is_empty(kind, b));
 	if (a->number.form == CELL_SMALL && b->number.form == CELL_SMALL)
 	{
 		int128 left = (int128) a->number.value.digits * (int64) place_values[b->number.places];
@@ -76,7 +79,7 @@ cell_add_number(CellKind kind, Cell *into, const Cell *value)
 	else if (value->number.form == CELL_WIDE)
 		result.number.value.wide = numeric_copy(value->number.value.wide);
 
-	/* Numerics are all that a fold allocates outside its arrays. */
+	/* A fold allocates only numerics outside its arrays, so the limit is checked as they grow. */
 	if (cell_is_wide(kind, &result) &&
 		(!cell_is_wide(kind, into) ||
 		 VARSIZE(result.number.value.wide) > VARSIZE(into->number.value.wide)))
@@ -88,6 +91,7 @@ cell_add_number(CellKind kind, Cell *into, const Cell *value)
 Cell
 cell_negated(CellKind kind, const Cell *cell)
 {
+	Assert(kind == CELL_INTEGER_SUM || kind == CELL_NUMERIC_SUM);
 	if (kind == CELL_INTEGER_SUM)
 		return (Cell){.integer = -cell->integer};
 	if (cell->number.form == CELL_EMPTY)

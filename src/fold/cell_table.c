@@ -1,3 +1,4 @@
+/* Applies queued updates to cells, opens groups, and moves cell tables between processes. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -46,9 +47,9 @@ all_pairs(const CellTable *table)
 	return (const Pair *) table->pairs->keys.entries;
 }
 
-/* The cells that postings go to, and how many there are. */
+/* Finds the cells that updates go to, and returns how many there are. */
 static Size
-posted_cells(const CellTable *table, Cell **cells)
+updated_cells(const CellTable *table, Cell **cells)
 {
 	*cells = table->grouped ? table->by_pair : table->by_node;
 	if (*cells == NULL)
@@ -112,8 +113,9 @@ cell_table_multiply(CellTable *table, int128 factor)
 	Cell *cells;
 	Size count;
 
+	Assert(table->kind == CELL_INTEGER_SUM && !table->updates_ended);
 	cell_table_flush(table);
-	count = posted_cells(table, &cells);
+	count = updated_cells(table, &cells);
 	for (Size i = 0; i < count; i++)
 		cells[i].integer *= factor;
 }
@@ -121,7 +123,9 @@ cell_table_multiply(CellTable *table, int128 factor)
 void
 cell_table_end_updates(CellTable *table, int32 group_count)
 {
+	Assert(!table->updates_ended);
 	cell_table_flush(table);
+	table->updates_ended = true;
 	if (table->pairs == NULL)
 		return;
 	keymap_drop_table(table->pairs);
@@ -138,6 +142,7 @@ cell_table_open_group(CellTable *table, int32 group, Slice *slice)
 
 	if (table->pairs == NULL)
 		return;
+	Assert(table->updates_ended);
 	cells = cell_table_cells(table);
 	end = table->pairs_of_group.start[group + 1];
 	for (int32 i = table->pairs_of_group.start[group]; i < end; i++)
@@ -151,6 +156,7 @@ cell_table_open_group(CellTable *table, int32 group, Slice *slice)
 			prefetch(&table->by_pair[numbers[i + LOOKAHEAD]]);
 			prefetch(&cells[all_pairs(table)[numbers[i + LOOKAHEAD]].of.node]);
 		}
+		Assert(cell_is_empty(table->kind, &cells[node]));
 		cells[node] = table->by_pair[numbers[i]];
 		slice_add(slice, node);
 	}
@@ -159,11 +165,13 @@ cell_table_open_group(CellTable *table, int32 group, Slice *slice)
 void
 cell_table_close_group(CellTable *table, const Slice *slice)
 {
-	for (Size i = 0; table->by_node != NULL && i < slice->members.count; i++)
+	if (table->by_node == NULL)
+		return;
+	for (Size i = 0; i < slice->members.count; i++)
 		cell_clear(table->kind, &table->by_node[slice->members.nodes[i]]);
 }
 
-/* Updates go in parcels, each followed by its wide values. An empty parcel ends the book. */
+/* Updates go in parcels, each followed by its wide values. An empty parcel ends the table. */
 static void
 send_parcel(const CellTable *table, Spool *spool, const CellUpdate *parcel, Size count)
 {
@@ -183,7 +191,7 @@ cell_table_send(CellTable *table, Spool *spool)
 	Size count;
 
 	cell_table_flush(table);
-	count = posted_cells(table, &cells);
+	count = updated_cells(table, &cells);
 	for (Size i = 0; i < count; i++)
 	{
 		if (table->grouped)

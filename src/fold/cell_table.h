@@ -1,7 +1,7 @@
 /*
- * A cell for each node, or for each pair of node and group that anything was posted to.
+ * A cell for each node, or for each pair of node and group that has had an update.
  *
- * Updates wait in a queue so that their cells can be fetched together. When all are in, the book
+ * Updates wait in a queue so that their cells can be fetched together. When all are in, the table
  * is opened at one group after another, and then looks the same with groups as without.
  */
 #ifndef HIERROLL_FOLD_CELL_TABLE_H
@@ -26,10 +26,11 @@ typedef struct CellTable
 {
 	CellKind kind;
 	bool grouped;
+	bool updates_ended;
 	int32 node_count;
 	Cell *by_node; /* of the open group; NULL until something is there */
 
-	KeyMap *pairs; /* NULL until something is posted to a group */
+	KeyMap *pairs; /* NULL until a grouped table has an update */
 	Cell *by_pair;
 	Size pair_capacity;
 	KeyList wanted_pairs;
@@ -41,19 +42,24 @@ typedef struct CellTable
 
 typedef void (*CellUpdateHandler)(const CellUpdate *update, void *argument);
 
-/* Adds the new book to the list. */
+/* Appends the new table to `tables`, through which the fold opens all of them at each group. */
 extern CellTable *cell_table_create(CellKind kind, const Forest *forest, bool grouped,
 									List **tables);
+
+/* Applies the updates that wait in the queue. */
 extern void cell_table_flush(CellTable *table);
 
-/* Multiplies every cell of an integer book. */
+/* Multiplies every cell of a table of integer sums. */
 extern void cell_table_multiply(CellTable *table, int128 factor);
 
+/* After this the table takes no more updates, and its groups can be opened. */
 extern void cell_table_end_updates(CellTable *table, int32 group_count);
+
+/* Opening moves the group's cells to by_node, and adds their nodes to the slice. */
 extern void cell_table_open_group(CellTable *table, int32 group, Slice *slice);
 extern void cell_table_close_group(CellTable *table, const Slice *slice);
 
-/* by_node, made if need be. */
+/* Returns by_node, and allocates it if this is its first use. */
 extern Cell *cell_table_cells(CellTable *table);
 
 /* `groups` maps the sender's group numbers to ours. */
@@ -61,12 +67,21 @@ extern void cell_table_send(CellTable *table, Spool *spool);
 extern void cell_table_receive(CellKind kind, Spool *spool, const int32 *groups,
 							   CellUpdateHandler handler, void *argument);
 
+static inline bool
+cell_table_can_update(const CellTable *table, int32 group, int32 node)
+{
+	return !table->updates_ended && node >= 0 && node < table->node_count &&
+		   (table->grouped ? group >= 0 : group == 0);
+}
+
+/* Adds the value to a cell, by the next flush at the latest. */
 static inline void
 cell_table_update(CellTable *table, int32 group, int32 node, const Cell *value)
 {
+	Assert(cell_table_can_update(table, group, node));
 	table->queue[table->queued++] = (CellUpdate){*value, node, group};
 
-	/* A wide value is only borrowed. */
+	/* The queue only borrows a wide value, so it is applied before the caller can free it. */
 	if (table->queued == CELL_QUEUE_LENGTH || cell_is_wide(table->kind, value))
 		cell_table_flush(table);
 }
@@ -77,6 +92,7 @@ cell_table_update_integer(CellTable *table, int32 group, int32 node, int128 valu
 {
 	CellUpdate *update = &table->queue[table->queued];
 
+	Assert(table->kind == CELL_INTEGER_SUM && cell_table_can_update(table, group, node));
 	update->value.integer = value;
 	update->node = node;
 	update->group = group;

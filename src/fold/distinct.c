@@ -1,3 +1,4 @@
+/* Counts one distinct value at a time, visiting only its facts' nodes and where they meet. */
 #include "postgres.h"
 
 #include "fold/distinct.h"
@@ -69,6 +70,10 @@ mark_lone_facts(Counter *counter)
 	counter->lone.count = 0;
 }
 
+/*
+ * Counts the value whose facts have all been marked. A node has it both as its own and as a child
+ * value if some of the facts in its subtree are linked to it and some are not.
+ */
 static void
 count_value(Counter *counter)
 {

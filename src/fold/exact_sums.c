@@ -1,3 +1,4 @@
+/* Chooses a lane for each amount, and puts the lanes together again for each row. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -8,7 +9,7 @@
 
 #define LOOKAHEAD 32
 
-/* Where a received posting goes. */
+/* Says which cell table the updates that are being received belong to. */
 typedef struct Destination
 {
 	Sums *sums;
@@ -125,10 +126,11 @@ sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *am
 		cell_clear(CELL_NUMERIC_SUM, &cell);
 }
 
-/* For a fact with one node and no group. */
+/* Adds a fact that has one node and no group, in 64 bits while no sum can overflow them. */
 static inline void
 add_narrowly(Sums *sums, const Fact *fact)
 {
+	Assert(fact->node_count == 1 && fact->group == 0);
 	if (likely(sums->magnitude + magnitude_of(fact->amount.digits) <= PG_INT64_MAX &&
 			   sums_take_as_is(sums, &fact->amount)))
 		sums->narrow[fact->nodes[0]] += (int64) fact->amount.digits;
@@ -168,6 +170,7 @@ sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count)
 void
 sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice)
 {
+	Assert(sums->narrow == NULL);
 	for (Lane lane = 0; lane < LANES; lane++)
 		totals_sweep(&sums->lanes[lane], lineage, slice);
 }

@@ -28,7 +28,10 @@ typedef struct Sums
 	int128 magnitude; /* of all the digits added, so a bound on any total */
 	bool digits_only;
 
-	/* By node, digits on their way to CELLS_LINKED. Half the size means far fewer cache misses. */
+	/*
+	 * While each fact has one node and no group, digits are first summed here, by node. These sums
+	 * are half the size of cells, so they miss the cache far less. They end up in CELLS_LINKED.
+	 */
 	int64 *narrow;
 } Sums;
 
@@ -36,8 +39,9 @@ extern Sums *sums_create(const Forest *forest, bool grouped, List **tables);
 extern void sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount);
 extern void sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
 
-/* Call before the books are closed to postings. */
+/* Moves the narrow sums into their cells. Call it before cell_table_end_updates. */
 extern void sums_flush(Sums *sums);
+
 extern void sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice);
 
 /* A node's own, child and total sums. Before the sweep, only the first is right. */
@@ -65,6 +69,7 @@ sums_take_as_is(Sums *sums, const Amount *amount)
 static inline void
 sums_add(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount)
 {
+	Assert(fact->node_count == 1 || (fact->node_count > 1 && lineage != NULL));
 	if (sums_take_as_is(sums, amount))
 		totals_add_integer(&sums->lanes[LANE_DIGITS], lineage, fact, amount->digits);
 	else

@@ -1,3 +1,4 @@
+/* Places minima and maxima at their nodes, paints those of nested facts, and sweeps the rest up. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -34,7 +35,7 @@ struct Extremes
 	Stretch *stretches;
 	Size stretch_count;
 	Size stretch_capacity;
-	int32 *unpainted; /* leads to the nearest such node at or above each */
+	int32 *unpainted; /* leads from each node towards the nearest unpainted one at or above it */
 	NodeSet painted;
 	NodeSet parents;
 	NodeSet enclosing;
@@ -64,7 +65,7 @@ extremes_create(CellKind kind, const Forest *forest, bool grouped, List **tables
 	return extremes;
 }
 
-/* Union-find with path halving. */
+/* Returns the nearest unpainted node at or above this one, by union-find with path halving. */
 static int32
 first_unpainted(int32 *unpainted, int32 node)
 {
@@ -77,7 +78,7 @@ first_unpainted(int32 *unpainted, int32 node)
 	return node;
 }
 
-/* With the best values first, no node needs painting twice. */
+/* Stretches are painted with the best value first, so a group paints no node twice. */
 void
 extremes_flush(Extremes *extremes)
 {
@@ -122,6 +123,7 @@ add_stretch(Extremes *extremes, int32 group, int32 bottom, int32 stop, const Cel
 	Stretch *stretch;
 
 	reserve_array(extremes->stretches, extremes->stretch_capacity, extremes->stretch_count + 1);
+	Assert(stop < bottom);
 	stretch = &extremes->stretches[extremes->stretch_count++];
 	*stretch = (Stretch){.group = group, .bottom = bottom, .stop = stop};
 	cell_add(extremes->kind, &stretch->value, value);
@@ -210,6 +212,7 @@ extremes_sweep(Extremes *extremes, const Slice *slice)
 {
 	Cell *risen = cell_table_cells(extremes->tables[CELLS_RISEN]);
 
+	Assert(extremes->stretch_count == 0);
 	for (Size i = slice->members.count; i-- > 0;)
 	{
 		int32 node = slice->members.nodes[i];

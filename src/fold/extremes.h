@@ -2,8 +2,9 @@
  * Minima or maxima over subtrees.
  *
  * Meeting a fact twice does no harm here, so most facts simply rise from each of their nodes.
- * The exception has one node above another: it must not become a child value of the upper one.
- * Such a fact is painted onto just the stretches of route that it belongs to.
+ * The exception is a nested fact, which has one node above another. A fact linked to both A and
+ * A's ancestor B is a child value of the nodes between them and of those above B, but not of B.
+ * So it does not rise, and is instead painted onto just those stretches of its routes.
  */
 #ifndef HIERROLL_FOLD_EXTREMES_H
 #define HIERROLL_FOLD_EXTREMES_H
@@ -20,8 +21,9 @@ extern Extremes *extremes_create(CellKind kind, const Forest *forest, bool group
 extern void extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact,
 						 const Amount *amount);
 
-/* Call before the books are closed to postings. */
+/* Paints the stretches that still wait. Call it before cell_table_end_updates. */
 extern void extremes_flush(Extremes *extremes);
+
 extern void extremes_sweep(Extremes *extremes, const Slice *slice);
 
 /* The cells with a node's own, child and total values. */

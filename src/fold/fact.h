@@ -1,3 +1,4 @@
+/* A fact as the fold takes it: an amount whose links have been resolved to nodes. */
 #ifndef HIERROLL_FOLD_FACT_H
 #define HIERROLL_FOLD_FACT_H
 

@@ -1,3 +1,6 @@
+/*
+ * Puts each aggregate together from sums and extremes, and drives them. README.md has the method.
+ */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -14,12 +17,13 @@ struct Fold
 	const Forest *forest;
 	Aggregate aggregate;
 	bool grouped;
+	bool finished;
 	int scale;		  /* the largest so far */
 	Lineage *lineage; /* made when first needed */
 	RecentSets *recent;
-	List *tables;
+	List *tables; /* the CellTables of all the parts */
 
-	/* The aggregate's parts; the others are NULL. */
+	/* The aggregate is made of some of these parts. The others are NULL. */
 	Sums *sums;
 	Sums *counts;
 	Extremes *extremes;
@@ -39,10 +43,12 @@ Fold *
 fold_create(const Forest *forest, Aggregate aggregate, bool grouped, int scale,
 			const KeyLayout *values)
 {
+	const AggregateInfo *info = aggregate_info(aggregate);
 	Fold *fold = palloc0(sizeof(Fold));
 
-	*fold = (Fold){CurrentMemoryContext, forest, aggregate, grouped, Max(scale, 0)};
-	if (aggregate == AGGREGATE_SUM || aggregate == AGGREGATE_AVG)
+	Assert(values != NULL || !info->is_distinct);
+	*fold = (Fold){CurrentMemoryContext, forest, aggregate, grouped, .scale = Max(scale, 0)};
+	if (info->partial == AGGREGATE_SUM)
 		fold->sums = sums_create(forest, grouped, &fold->tables);
 	if (aggregate == AGGREGATE_MIN || aggregate == AGGREGATE_MAX)
 		fold->extremes = extremes_create(aggregate == AGGREGATE_MIN ? CELL_MIN : CELL_MAX, forest,
@@ -51,7 +57,7 @@ fold_create(const Forest *forest, Aggregate aggregate, bool grouped, int scale,
 		fold->counts = sums_create(forest, grouped, &fold->tables);
 	if (aggregate == AGGREGATE_AVG && scale == ANY_SCALE)
 		fold->scales = extremes_create(CELL_MAX, forest, grouped, &fold->tables);
-	if (aggregate == AGGREGATE_COUNT_DISTINCT)
+	if (info->is_distinct)
 	{
 		fold->distinct_values = sorter_create(values, true);
 		fold->own_and_child = cell_table_create(CELL_INTEGER_SUM, forest, grouped, &fold->tables);
@@ -81,13 +87,16 @@ place_facts(Fold *fold, const Fact *facts, int count)
 
 	if (fold->sums != NULL)
 		sums_add_amounts(fold->sums, lineage, facts, count);
-	for (const Fact *fact = facts; fold->counts != NULL && fact < end; fact++)
-		sums_add(fold->counts, lineage, fact, &(Amount){fact->count});
-	for (const Fact *fact = facts; fold->extremes != NULL && fact < end; fact++)
-		extremes_add(fold->extremes, lineage, fact, fact->count > 0 ? &fact->amount : NULL);
-	for (const Fact *fact = facts; fold->scales != NULL && fact < end; fact++)
-		if (fact->amount.scale > 0)
-			extremes_add(fold->scales, lineage, fact, &(Amount){fact->amount.scale});
+	if (fold->counts != NULL)
+		for (const Fact *fact = facts; fact < end; fact++)
+			sums_add(fold->counts, lineage, fact, &(Amount){fact->count});
+	if (fold->extremes != NULL)
+		for (const Fact *fact = facts; fact < end; fact++)
+			extremes_add(fold->extremes, lineage, fact, fact->count > 0 ? &fact->amount : NULL);
+	if (fold->scales != NULL)
+		for (const Fact *fact = facts; fact < end; fact++)
+			if (fact->amount.scale > 0)
+				extremes_add(fold->scales, lineage, fact, &(Amount){fact->amount.scale});
 }
 
 static void
@@ -96,7 +105,7 @@ place_recent_fact(const Fact *fact, void *fold)
 	place_facts(fold, fact, 1);
 }
 
-/* Returns true if the cache has taken the fact over. */
+/* Gives a fact that would need a walk over junctions to the cache, and says whether it did. */
 static bool
 hold_back(Fold *fold, const Fact *fact)
 {
@@ -108,7 +117,7 @@ hold_back(Fold *fold, const Fact *fact)
 	return true;
 }
 
-/* Without a branch on the number of nodes, which cannot be foreseen. */
+/* Starts the reads for lineage_meet. It does not branch on node counts, which vary at random. */
 static void
 prefetch_meetings(const Lineage *lineage, const Fact *facts, int count)
 {
@@ -131,17 +140,24 @@ fold_add(Fold *fold, const Fact *facts, int count)
 	int32 fewest_nodes = 1;
 	int32 most_nodes = 1;
 
+	Assert(!fold->finished && CurrentMemoryContext == fold->context);
 	for (const Fact *fact = facts; fact < end; fact++)
 	{
+		Assert(nodes_are_sorted(fact->nodes, fact->node_count));
 		fewest_nodes = Min(fewest_nodes, fact->node_count);
 		most_nodes = Max(most_nodes, fact->node_count);
 	}
 	if (most_nodes > 1)
 		prefetch_meetings(need_lineage(fold), facts, count);
 
-	/* Facts are placed in runs, between those that are not placed now. */
-	for (const Fact *fact = facts;
-		 (fewest_nodes == 0 || fold->forest->parents != NULL) && fact < end; fact++)
+	if (fewest_nodes > 0 && fold->forest->parents == NULL)
+	{
+		place_facts(fold, facts, count);
+		return;
+	}
+
+	/* The facts are placed in runs, between those that have no node or that the cache takes. */
+	for (const Fact *fact = facts; fact < end; fact++)
 	{
 		if (fact->node_count > 0 && !hold_back(fold, fact))
 			continue;
@@ -154,6 +170,8 @@ fold_add(Fold *fold, const Fact *facts, int count)
 void
 fold_add_distinct(Fold *fold, const Fact *fact, Key value)
 {
+	Assert(!fold->finished && CurrentMemoryContext == fold->context);
+	Assert(fold->distinct_values != NULL && nodes_are_sorted(fact->nodes, fact->node_count));
 	if (fact->count == 0)
 		fold_add(fold, fact, 1);
 	else if (fact->node_count > 0)
@@ -166,6 +184,7 @@ fold_add_distinct(Fold *fold, const Fact *fact, Key value)
 void
 fold_send(Fold *fold, Spool *spool)
 {
+	Assert(!fold->finished && aggregate_info(fold->aggregate)->is_divisible);
 	if (fold->recent != NULL)
 		recent_flush(fold->recent);
 	spool_write(spool, &fold->scale, sizeof(fold->scale));
@@ -184,6 +203,8 @@ fold_receive(Fold *fold, Spool *spool, const int32 *groups)
 {
 	int scale;
 
+	Assert(!fold->finished && CurrentMemoryContext == fold->context);
+	Assert(fold->grouped == (groups != NULL));
 	spool_read(spool, &scale, sizeof(scale));
 	fold->scale = Max(fold->scale, scale);
 	if (fold->sums != NULL)
@@ -220,6 +241,8 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 {
 	ListCell *cell;
 
+	Assert(!fold->finished && CurrentMemoryContext == fold->context);
+	Assert(weights == NULL || fold->aggregate == AGGREGATE_SUM);
 	if (fold->recent != NULL)
 		recent_flush(fold->recent);
 	if (fold->distinct_values != NULL)
@@ -234,6 +257,7 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 	foreach (cell, fold->tables)
 		cell_table_end_updates(lfirst(cell), group_count);
 
+	fold->finished = true;
 	fold->weights = weights;
 	if (weights != NULL)
 		fold->weighted_children =
@@ -274,6 +298,7 @@ open_next_group(Fold *fold)
 bool
 fold_next(Fold *fold, RollupRow *row)
 {
+	Assert(fold->finished);
 	while (fold->next_member == fold->slice.members.count)
 	{
 		if (fold->group + 1 >= fold->group_count)
@@ -335,6 +360,8 @@ fold_row(const Fold *fold, int32 node, RollupRow *row)
 {
 	Numeric values[FACT_SETS];
 
+	Assert(fold->finished && node >= 0 && node < fold->forest->count);
+	Assert(!fold->grouped || fold->slice.is_member[node]);
 	if (fold->weights != NULL)
 		weights_values(fold->sums, fold->scale, fold->weighted_children, node, values);
 	else if (fold->aggregate == AGGREGATE_SUM)

@@ -1,4 +1,4 @@
-/* Facts in, a row for each node or each pair of node and group out. */
+/* A fold takes facts, and gives a row for each node or for each pair of node and group. */
 #ifndef HIERROLL_FOLD_FOLD_H
 #define HIERROLL_FOLD_FOLD_H
 
@@ -23,12 +23,13 @@ extern void fold_add_distinct(Fold *fold, const Fact *fact, Key value);
 extern void fold_send(Fold *fold, Spool *spool);
 extern void fold_receive(Fold *fold, Spool *spool, const int32 *groups);
 
-/* `weights` is NULL, or has a numeric for each edge. */
+/* Ends the facts, so that rows can be read. `weights` is NULL, or has a numeric for each edge. */
 extern void fold_finish(Fold *fold, int32 group_count, const Datum *weights);
 
+/* The largest scale among the values, which sums are shown with. */
 extern int fold_scale(const Fold *fold);
 
-/* Groups come in rising order. Values are allocated in the current context. */
+/* Groups come in the order of their numbers. Values are allocated in the current context. */
 extern bool fold_next(Fold *fold, RollupRow *row);
 
 /* Any node's row, in a fold without groups. */

@@ -1,3 +1,4 @@
+/* A direct-mapped cache of facts, in which a fact joins the last one with its nodes and group. */
 #include "postgres.h"
 
 #include "fold/recent.h"
@@ -31,7 +32,7 @@ recent_create(Aggregate aggregate, FactHandler handler, void *argument)
 	return recent;
 }
 
-/* Returns false unless the two combine without any care. */
+/* Merges the fact into a held one that has its nodes, group and scale, or returns false. */
 static bool
 absorb(Aggregate aggregate, Fact *into, const Fact *fact)
 {

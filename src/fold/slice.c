@@ -1,10 +1,11 @@
+/* Completes a group's nodes with their ancestors, and puts them in the order for a sweep. */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "fold/slice.h"
 
-/* With more than one node in this many, a pass over all of them is cheaper than a sort. */
+/* If a slice has more than one node in this many, a pass over the forest beats a sort. */
 #define SPARSE_SHARE 64
 
 void
@@ -49,6 +50,24 @@ close_in_one_pass(Slice *slice)
 	}
 }
 
+static void
+sort_by_rank(Slice *slice)
+{
+	const int32 *rank = slice->forest->rank;
+	NodeSet *members = &slice->members;
+
+	if (rank == NULL)
+	{
+		nodeset_sort(members);
+		return;
+	}
+	for (Size i = 0; i < members->count; i++)
+		members->nodes[i] = rank[members->nodes[i]];
+	nodeset_sort(members);
+	for (Size i = 0; i < members->count; i++)
+		members->nodes[i] = slice->by_rank[members->nodes[i]];
+}
+
 void
 slice_close(Slice *slice)
 {
@@ -70,16 +89,13 @@ slice_close(Slice *slice)
 			slice_add(slice, parents[nth]);
 	}
 
-	for (Size i = 0; forest->rank != NULL && i < members->count; i++)
-		members->nodes[i] = forest->rank[members->nodes[i]];
-	nodeset_sort(members);
-	for (Size i = 0; forest->rank != NULL && i < members->count; i++)
-		members->nodes[i] = slice->by_rank[members->nodes[i]];
+	sort_by_rank(slice);
 }
 
 void
 slice_clear(Slice *slice)
 {
+	Assert(slice->is_member != NULL);
 	for (Size i = 0; i < slice->members.count; i++)
 		slice->is_member[slice->members.nodes[i]] = false;
 	slice->members.count = 0;

@@ -1,3 +1,4 @@
+/* Packs keyed rows into a tuplesort by hash, and separates the keys whose hashes collide. */
 #include "postgres.h"
 
 #include "catalog/pg_operator.h"

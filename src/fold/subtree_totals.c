@@ -1,3 +1,4 @@
+/* Adds a fact at its nodes, subtracts it where they meet, and sweeps the sums upward. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -12,6 +13,7 @@ totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped, L
 	totals->at_junction = NULL;
 }
 
+/* Adds a fact that has several nodes. If they are their own cover, one update serves both uses. */
 static void
 add_shared(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
 {
@@ -98,6 +100,8 @@ totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice)
 	const int32 *parent = slice->forest->parent;
 	Cell *total;
 
+	Assert(totals->tables[CELLS_TOTAL]->updates_ended);
+	Assert(lineage != NULL || slice->forest->parents == NULL);
 	if (totals_are_empty(totals))
 		return;
 	total = cell_table_cells(totals->tables[CELLS_TOTAL]);

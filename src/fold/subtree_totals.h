@@ -1,8 +1,8 @@
 /*
  * Subtree sums that hold each fact once.
  *
- * A value posted at a node reaches every node above it in the final sweep. A fact with several
- * nodes is posted at each and taken off again where each two neighbours' routes meet, so exactly
+ * A value added at a node reaches every node above it in the final sweep. A fact with several
+ * nodes is added at each and subtracted again where each two neighbours' routes meet, so exactly
  * one copy is left in any subtree that holds one of them. With several parents the same is done
  * with the nodes' cover (see lineage.h).
  */

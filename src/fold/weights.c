@@ -1,3 +1,4 @@
+/* Sweeps weighted totals upward in exact numerics. */
 #include "postgres.h"
 
 #include "miscadmin.h"

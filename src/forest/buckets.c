@@ -1,3 +1,4 @@
+/* Fills buckets by a counting sort. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -14,6 +15,7 @@ buckets_fill(int32 bucket_count, const int32 *bucket_of, int stride, int32 item_
 	for (Size i = 0; i < item_count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
+		Assert(bucket_of[i * stride] < bucket_count);
 		if (bucket_of[i * stride] >= 0)
 			start[bucket_of[i * stride]]++;
 	}

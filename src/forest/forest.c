@@ -1,3 +1,7 @@
+/*
+ * Builds a forest from edges without recursion: it picks a spanning parent for each node, measures
+ * the subtrees from the leaves up, and numbers the nodes in preorder from the top down.
+ */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -18,7 +22,7 @@ typedef struct Draft
 	int32 children; /* those not measured yet; then the numbers that they have taken */
 } Draft;
 
-/* Here nodes are still numbered as read. */
+/* The state of forest_build. Its nodes are still numbered as read. */
 typedef struct Builder
 {
 	int32 count;
@@ -89,14 +93,14 @@ prefetch_drafts(const Builder *builder, int32 position, int step, int32 end)
 	prefetch(&builder->drafts[Max(builder->drafts[builder->order[position + step]].parent, 0)]);
 }
 
-/* Works from the leaves up. A loop that is not marked leaves nodes unmeasured. */
+/* Finds each subtree's size from the leaves up. Returns false if an unmarked loop stopped it. */
 static bool
 measure_subtrees(Builder *builder)
 {
 	Draft *drafts = builder->drafts;
 	int32 measured = 0;
 
-	/* These append without a branch, into one spare place at worst. */
+	/* Both loops append to `order` without a branch, so it has one spare place at its end. */
 	for (int32 node = 0; node < builder->count; node++)
 	{
 		builder->order[measured] = node;
@@ -117,7 +121,7 @@ measure_subtrees(Builder *builder)
 	return measured == builder->count;
 }
 
-/* Siblings keep the order in which they were read. */
+/* Finds how far each node comes after its parent. Siblings keep the order of reading. */
 static void
 find_offsets(Builder *builder)
 {
@@ -170,7 +174,7 @@ status_of_top(const Builder *builder, int32 edge)
 	return builder->edges[edge].parent >= 0 ? NODE_CYCLE : NODE_ORPHAN;
 }
 
-/* Returns the number of nodes that have a parent. */
+/* Sets each node's edge, depth and flags. Returns the number of nodes that have a parent. */
 static int32
 describe_nodes(const Builder *builder, Forest *forest)
 {
@@ -187,6 +191,7 @@ describe_nodes(const Builder *builder, Forest *forest)
 		NodeFlags flags = builder->flags[forest->read_as[node]];
 
 		CHECK_FOR_INTERRUPTS();
+		Assert(parent < node);
 		forest->edge[node] = builder->chosen[forest->read_as[node]];
 		if (parent == NO_NODE)
 		{
@@ -203,7 +208,7 @@ describe_nodes(const Builder *builder, Forest *forest)
 	return children;
 }
 
-/* Leaves the forest a plain one if no other edges are passable than its spanning ones. */
+/* Lists each node's parents, unless the spanning edges are the only passable ones. */
 static void
 list_all_parents(const Builder *builder, Forest *forest, const int32 *renumbered,
 				 const int32 *by_rank, int32 spanning_edges)

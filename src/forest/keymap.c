@@ -1,3 +1,4 @@
+/* The hash table behind a KeyMap, with its batched lookups and inserts. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -214,6 +215,7 @@ find_all(const KeyMap *map, KeyMap *growing, const KeyList *keys, int32 *numbers
 void
 keymap_intern(KeyMap *map, const KeyList *keys, int32 *numbers)
 {
+	Assert(map->packed == NULL);
 	find_all(map, map, keys, numbers);
 }
 
@@ -245,7 +247,9 @@ keymap_renumber(KeyMap *map, const int32 *renumbered)
 {
 	if (map->packed != NULL)
 		packedmap_renumber(map->packed, renumbered);
-	for (Size i = 0; map->keys.count > 0 && i < map->size; i++)
+	if (map->keys.count == 0)
+		return;
+	for (Size i = 0; i < map->size; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		map->slots[i].number = renumber_stored(map->slots[i].number, renumbered);

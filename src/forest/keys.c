@@ -1,3 +1,4 @@
+/* Packs values into keys and unpacks them, and hashes and compares keys part by part. */
 #include "postgres.h"
 
 #include "utils/memutils.h"

@@ -1,4 +1,6 @@
 /*
+ * Finds common ancestors in constant time, and the covers of sets of nodes.
+ *
  * In preorder, the nodes after a up to b all lie under the common ancestor of the two, and one
  * of them is its child. So that ancestor is the lowest parent in the range, and a range minimum
  * is two lookups at the ends and two in a sparse table over the blocks between them.
@@ -88,6 +90,7 @@ lineage_meet(const Lineage *lineage, int32 a, int32 b)
 	uint32 last_block = (uint32) b / BLOCK;
 	int32 lowest = PG_INT32_MAX;
 
+	Assert(0 <= a && a < b && b < lineage->forest->count);
 	if (first_block == last_block)
 	{
 		for (int32 node = first; node <= b; node++)
@@ -112,6 +115,7 @@ lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **c
 	const Forest *forest = lineage->forest;
 	NodeSet *found = &lineage->cover;
 
+	Assert(nodes_are_sorted(nodes, count));
 	*cover = nodes;
 	if (lineage_is_plain(lineage, nodes, count))
 		return count;

@@ -24,7 +24,7 @@ typedef struct Lineage
 	int32 blocks;
 	int32 *spans; /* row k has the lowest parent in each run of 2^k blocks */
 
-	/* NULL in a tree. */
+	/* These are used only if the forest has junctions. */
 	int32 *junction; /* the nearest at or above each node in the spanning forest, or NO_NODE */
 	bool *seen;
 	NodeSet passed;
@@ -36,7 +36,7 @@ extern Lineage *lineage_create(const Forest *forest);
 /* The lowest common ancestor in the spanning forest of a < b, or NO_NODE. Constant time. */
 extern int32 lineage_meet(const Lineage *lineage, int32 a, int32 b);
 
-/* Both sets are sorted. The cover lasts until the next call, and includes the set. */
+/* The set must be sorted and distinct. So is its cover, which lasts until the next call. */
 extern int32 lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **cover);
 
 static inline void
@@ -51,7 +51,9 @@ lineage_prefetch(const Lineage *lineage, int32 node)
 static inline bool
 lineage_is_plain(const Lineage *lineage, const int32 *nodes, int32 count)
 {
-	for (int32 i = 0; lineage->junction != NULL && i < count; i++)
+	if (lineage->junction == NULL)
+		return true;
+	for (int32 i = 0; i < count; i++)
 		if (lineage->junction[nodes[i]] != NO_NODE)
 			return false;
 	return true;

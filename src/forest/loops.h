@@ -1,3 +1,4 @@
+/* Finds the nodes that are on loops. Here nodes are numbered as read. */
 #ifndef HIERROLL_FOREST_LOOPS_H
 #define HIERROLL_FOREST_LOOPS_H
 

@@ -1,3 +1,4 @@
+/* Sorts node numbers, and drops the repeats. */
 #include "postgres.h"
 
 #include "miscadmin.h"

@@ -14,6 +14,16 @@ typedef struct NodeSet
 /* Sorts into rising order and drops repeats. Returns how many are left. */
 extern Size sort_nodes(int32 *nodes, Size count);
 
+/* Whether the nodes are in rising order, without repeats. */
+static inline bool
+nodes_are_sorted(const int32 *nodes, Size count)
+{
+	for (Size i = 1; i < count; i++)
+		if (nodes[i - 1] >= nodes[i])
+			return false;
+	return true;
+}
+
 /* Ties the set to the current context, wherever it grows. */
 static inline void
 nodeset_init(NodeSet *set)

@@ -1,3 +1,4 @@
+/* The compact hash table for integer keys that lie close together. */
 #include "postgres.h"
 
 #include "miscadmin.h"

@@ -27,7 +27,10 @@ extern void packedmap_lookup(const PackedMap *map, const uint64 *keys, Size coun
 extern void packedmap_send(const PackedMap *map, Spool *spool);
 extern PackedMap *packedmap_receive(Spool *spool);
 
-/* Both maps store a number plus one, and zero where empty. No branch: half are empty, at random. */
+/*
+ * Renumbers what a slot of either map stores: a number plus one, or zero if it is empty. It does
+ * not branch, because about half of the slots are empty, at random.
+ */
 static inline int32
 renumber_stored(int32 stored, const int32 *renumbered)
 {

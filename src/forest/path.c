@@ -1,3 +1,4 @@
+/* Writes the segments of paths, and brings a path that a user wrote into its one spelling. */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"

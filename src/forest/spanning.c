@@ -1,3 +1,4 @@
+/* Chooses each node's spanning edge from the top down, and ranks the nodes on the way. */
 #include "postgres.h"
 
 #include "miscadmin.h"

@@ -1,3 +1,4 @@
+/* Searches a forest breadth first from one node, upward or downward. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -40,6 +41,7 @@ walk_from(Walk *walk, int32 node)
 {
 	int32 reached = 1;
 
+	Assert(node >= 0 && node < walk->forest->count);
 	walk->nodes[0] = node;
 	walk->distances[0] = 0;
 	for (int32 position = 0; position < reached; position++)

@@ -1,4 +1,4 @@
-/* hierroll.ancestry and hierroll.ancestry_as */
+/* hierroll.ancestry and hierroll.ancestry_as give each pair of ancestor and descendant. */
 #include "postgres.h"
 
 #include "argument/shape.h"

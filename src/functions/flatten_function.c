@@ -1,4 +1,4 @@
-/* hierroll.flatten and hierroll.flatten_as */
+/* hierroll.flatten and hierroll.flatten_as give each node with its route to a root. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

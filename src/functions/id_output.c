@@ -1,3 +1,4 @@
+/* Converts ids to the type of a function's result, and makes the texts of the statuses. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

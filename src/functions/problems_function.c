@@ -1,4 +1,4 @@
-/* hierroll.problems */
+/* hierroll.problems lists what is wrong with a hierarchy's rows. */
 #include "postgres.h"
 
 #include "utils/builtins.h"

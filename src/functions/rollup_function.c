@@ -1,4 +1,4 @@
-/* hierroll.rollup and hierroll.rollup_as */
+/* hierroll.rollup and hierroll.rollup_as give one measure's values for each node. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

@@ -1,3 +1,4 @@
+/* Turns parent columns, edge rows or paths into edges, and reports the rows that conflict. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -12,8 +13,8 @@
 #include "pg/cast.h"
 #include "pg/compat.h"
 
-/* No row gives an edge from here. */
-#define NO_ROW (-1)
+/* In edge_of_row, this marks a row that gives no edge. */
+#define NO_EDGE (-1)
 
 #define PATH_HINT                                                                                  \
 	"A path must end in the node itself. For a column that lists only ancestors, use concat_ws('/', ancestry, id)."
@@ -46,7 +47,7 @@ edges_parent_text(const EdgeSet *set, int32 edge)
 	return text_to_cstring(key_to_text(missing->layout, key_at(missing, MISSING_NODE - parent)));
 }
 
-/* Empty, or a zero with or without decimals. */
+/* Whether the text is empty, or a zero with or without decimals. */
 static bool
 is_blank(const text *value)
 {
@@ -206,7 +207,7 @@ drop_repeated_edges(EdgeSet *set, const int32 *child_of_row, const int32 *parent
 
 	set->edge_of_row = new_array(int32, set->rows);
 	distinct = keymap_of(&pairs->keys, set->edge_of_row);
-	key_column_spread(pairs, set->edge_of_row, NO_ROW);
+	key_column_spread(pairs, set->edge_of_row, NO_EDGE);
 	key_column_free(pairs);
 	keymap_drop_table(distinct);
 	set->count = distinct->keys.count;
@@ -375,7 +376,7 @@ edges_weights(const EdgeSet *set, const KeyColumn *column)
 		bool is_null;
 
 		CHECK_FOR_INTERRUPTS();
-		if (edge == NO_ROW || set->edges[edge].parent < 0)
+		if (edge == NO_EDGE || set->edges[edge].parent < 0)
 			continue;
 		key_decode(column->keys.layout, key_at(&column->keys, row).words, &weight, &is_null);
 

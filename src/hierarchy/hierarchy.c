@@ -114,6 +114,7 @@ hierarchy_flatten(const Hierarchy *hierarchy)
 Datum
 hierarchy_id(const Hierarchy *hierarchy, int32 node)
 {
+	Assert(node >= 0 && node < hierarchy->forest->count);
 	return key_list_value(&hierarchy->ids->in_preorder, node);
 }
 

@@ -49,7 +49,10 @@ extern Flatten *hierarchy_flatten(const Hierarchy *hierarchy);
 /* Ids have the type of the shape's shown_id. They last as long as the hierarchy. */
 extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
 
-/* The id of the parent that the node's row names. False for a root, and see below if missing. */
+/*
+ * Gives the id of the parent that the node's row names. Returns false for a root, and for a missing
+ * parent whose id hierarchy_missing_parent cannot give.
+ */
 extern bool hierarchy_parent_id(const Hierarchy *hierarchy, int32 node, Datum *id);
 
 /* The parent that the node's row names: a node, even on a loop; NO_NODE; or MISSING_NODE. */

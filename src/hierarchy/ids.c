@@ -1,3 +1,4 @@
+/* Numbers the distinct ids, and translates between ids and nodes. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -144,6 +145,7 @@ ids_find(NodeIds *ids, Datum id)
 {
 	int32 node;
 
+	Assert(ids->in_preorder.count == ids_count(ids));
 	if (ids->shown != NULL && ids->by_shown == NULL)
 		index_shown_ids(ids);
 	key_list_clear(&ids->probe);

@@ -26,16 +26,16 @@ typedef struct NodeIds
 
 extern NodeIds *ids_select(const Shape *shape, KeyTable *nodes);
 
-/* Once the table is read: returns each row's node, or NO_KEY for a NULL id. */
+/* Returns each row's node, or NO_KEY for a NULL id. The table must have been read. */
 extern int32 *ids_assign(NodeIds *ids);
 
 /* Fills in_preorder, and makes by_key give the forest's numbers. */
 extern void ids_renumber(NodeIds *ids, const int32 *renumbered, const int32 *read_as);
 
-/* After that: the forest's number for a shown id, or NO_KEY. */
+/* Returns the forest's number for a shown id, or NO_KEY. Call it after ids_renumber. */
 extern int32 ids_find(NodeIds *ids, Datum id);
 
-/* For messages. */
+/* Returns a node's id as text, for messages. */
 extern char *ids_text(const NodeIds *ids, int32 node);
 
 static inline int32

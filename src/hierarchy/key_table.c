@@ -1,3 +1,4 @@
+/* Reads the rows of a query into columns of keys. */
 #include "postgres.h"
 
 #include "hierarchy/key_table.h"

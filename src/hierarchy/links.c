@@ -1,3 +1,4 @@
+/* Indexes the nodes by a link_to, and resolves batches of links to sorted sets of nodes. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -126,7 +127,7 @@ nodes_found(const Link *link, int row, const int32 **nodes)
 	return list[0];
 }
 
-/* The commonest case of several links, without a branch that depends on the data. */
+/* Resolves two links of at most one node each, without a branch that depends on the data. */
 static void
 resolve_pairs(Linker *linker, Fact *facts, int count)
 {
@@ -165,7 +166,7 @@ resolve_sets(Linker *linker, Fact *facts, int count)
 		all->count = start += facts[row].node_count;
 	}
 
-	/* Only now has the array stopped moving. */
+	/* The array may move while it grows, so the facts point into it only now. */
 	for (int row = count - 1; row >= 0; row--)
 		facts[row].nodes = all->nodes + (start -= facts[row].node_count);
 }
@@ -175,6 +176,7 @@ linker_resolve(Linker *linker, Fact *facts, int count)
 {
 	const Link *links = linker->links;
 
+	Assert(count <= FACT_BATCH);
 	for (int i = 0; i < linker->link_count; i++)
 		look_up(&linker->links[i], count);
 

@@ -9,7 +9,7 @@
 
 #define FACT_BATCH 512
 
-/* The nodes by one link_to. */
+/* Finds the nodes by their value of one link_to. */
 typedef struct LinkIndex
 {
 	KeyMap *map;  /* gives a node or, below NO_KEY, the place of a list in `lists` */
@@ -59,13 +59,14 @@ extern Linker *linker_receive(Spool *spool, List **known);
 static inline void
 linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
 {
+	Assert(row >= 0 && row < FACT_BATCH);
 	for (Link *link = linker->links; link < linker->links + linker->link_count; link++)
 	{
 		if (row == 0)
 			key_list_clear(&link->keys);
 		if (link->integer_length > 0)
 		{
-			/* Without a branch, since a second link is NULL at random. */
+			/* This does not branch, because a second link is NULL at random. */
 			link->keys.entries[link->keys.count] =
 				integer_word(values[link->column], link->integer_length);
 			link->keys.count += link->present[row] = !nulls[link->column];

@@ -152,8 +152,11 @@ index_targets(Loader *loader, int32 *node_of_row)
 	ListCell *cell;
 
 	ids_renumber(hierarchy->ids, hierarchy->renumbered, hierarchy->forest->read_as);
-	for (int32 row = 0; list_length(loader->targets) > 1 && row < loader->nodes.rows; row++)
-		node_of_row[row] = hierarchy->renumbered[node_of_row[row]];
+
+	/* The first target is the id, which has its index already. Only the others need the rows. */
+	if (list_length(loader->targets) > 1)
+		for (int32 row = 0; row < loader->nodes.rows; row++)
+			node_of_row[row] = hierarchy->renumbered[node_of_row[row]];
 
 	foreach (cell, loader->targets)
 	{

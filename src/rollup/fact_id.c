@@ -1,3 +1,4 @@
+/* Merges rows that come sorted by fact_id, and checks that the rows of one fact agree. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

@@ -1,3 +1,4 @@
+/* Gathers fact rows into batches, resolves their links and groups, and hands them to the fold. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -105,7 +106,7 @@ place_merged_fact(Fact *fact, Key id, Key value, void *argument)
 	if (reader->plan.has_amount && value.length > 0)
 		read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
 
-	if (reader->plan.aggregate == AGGREGATE_COUNT_DISTINCT)
+	if (aggregate_info(reader->plan.aggregate)->is_distinct)
 		fold_add_distinct(reader->fold, fact, value);
 	else
 		fold_add(reader->fold, fact, 1);
@@ -141,6 +142,15 @@ sort_batch(FactReader *reader)
 	key_list_clear(&reader->batch_ids);
 }
 
+static void
+check_one_node_each(const FactReader *reader)
+{
+	for (int row = 0; row < reader->count; row++)
+		if (reader->batch[row].node_count > 1)
+			raise_weighted_twice(
+				psprintf("Its links are %s.", linker_row_text(reader->linker, row)));
+}
+
 static pg_noinline void
 flush_batch(FactReader *reader)
 {
@@ -149,10 +159,8 @@ flush_batch(FactReader *reader)
 
 	reader->rows += reader->count;
 	linker_resolve(reader->linker, reader->batch, reader->count);
-	for (int row = 0; reader->plan.weighted && row < reader->count; row++)
-		if (reader->batch[row].node_count > 1)
-			raise_weighted_twice(
-				psprintf("Its links are %s.", linker_row_text(reader->linker, row)));
+	if (reader->plan.weighted)
+		check_one_node_each(reader);
 
 	if (reader->groups != NULL)
 	{
@@ -172,7 +180,7 @@ flush_batch(FactReader *reader)
 	MemoryContextReset(reader->batch_context);
 }
 
-/* Compiled twice, since this runs for every fact and a plain reader needs little of it. */
+/* Adds a row to the batch. It is compiled twice, so that a plain reader skips most tests. */
 static pg_attribute_always_inline void
 take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 {
@@ -250,10 +258,12 @@ read_facts(const char *sql, const QueryInputs *inputs, const List *types, List *
 static bool
 move_column(int *column, int parts, const int *new_places, bool apply)
 {
-	for (int i = 1; *column != NO_COLUMN && i < parts; i++)
+	if (*column == NO_COLUMN)
+		return true;
+	for (int i = 1; i < parts; i++)
 		if (new_places[*column + i] != new_places[*column] + i)
 			return false;
-	if (apply && *column != NO_COLUMN)
+	if (apply)
 		*column = new_places[*column];
 	return true;
 }
@@ -294,6 +304,7 @@ fact_reader_is_divisible(const FactReader *reader)
 void
 fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes)
 {
+	Assert(fact_reader_is_divisible(reader) && reader->count == 0 && reader->rows == 0);
 	spool_write(spool, &reader->plan, sizeof(FactPlan));
 	linker_send(reader->linker, spool, known_indexes);
 	layout_send(reader->batch_groups.layout, spool);

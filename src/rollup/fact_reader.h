@@ -19,7 +19,7 @@ typedef struct FactColumns
 	int counts; /* in rows that are groups of facts: the values that are not NULL, then all rows */
 } FactColumns;
 
-/* Plain data, which a parallel worker gets a copy of. */
+/* Says how to read the rows. It holds no pointers, because a parallel worker gets a copy. */
 typedef struct FactPlan
 {
 	FactColumns columns;
@@ -70,7 +70,7 @@ extern bool fact_reader_move_columns(FactReader *reader, const int *new_places, 
 /* Whether several processes can each read a part of the facts. */
 extern bool fact_reader_is_divisible(const FactReader *reader);
 
-/* A copy of a new reader for a worker, and then what the worker has read. */
+/* The first two copy an unused reader to a worker. The others bring the worker's result back. */
 extern void fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes);
 extern FactReader *fact_reader_receive(const Forest *forest, Spool *spool, List **known_indexes);
 extern void fact_reader_send_result(FactReader *reader, Spool *spool);

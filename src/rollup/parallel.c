@@ -1,10 +1,12 @@
 /*
+ * Folds facts in parallel workers.
+ *
  * The facts are read by an ordinary query, SELECT hierroll.fold_facts(columns) FROM facts, so the
  * planner decides on workers, and rights, policies and the snapshot are the executor's business.
  *
  * The aggregate's SQL-level state is a dummy. The leader spools its link indexes beforehand. Each
- * worker loads them at its first row, folds its share, and spools its books when it is asked for
- * its state. The leader folds its own share directly, and adds the workers' books afterwards.
+ * worker loads them at its first row, folds its share, and spools its cells when it is asked for
+ * its state. The leader folds its own share directly, and adds the workers' cells afterwards.
  */
 #include "postgres.h"
 

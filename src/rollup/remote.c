@@ -1,4 +1,6 @@
 /*
+ * Writes and runs the query that has shards aggregate their own facts.
+ *
  * postgres_fdw sends only whole aggregates, so it will not group the partitions of a table unless
  * the partition key is grouped on. Each partition is therefore asked by name. Citus divides a
  * plain GROUP BY among its workers by itself.
@@ -48,7 +50,7 @@ reads_as_through_parent(Oid relid)
 		   check_enable_rls(relid, InvalidOid, true) != RLS_ENABLED;
 }
 
-/* A partition's row type is not its parent's. */
+/* A whole row would change its type if a partition were asked by name. */
 static bool
 uses_whole_row(const List *exprs)
 {
@@ -118,7 +120,9 @@ append_branch(StringInfo sql, const Measure *measure, const List *keys, const ch
 
 	appendStringInfo(sql, " FROM %s %s%s", table, measure->facts->alias,
 					 where_clause(measure->fact_filter));
-	for (int i = 1; grouped && i <= list_length(keys); i++)
+	if (!grouped)
+		return;
+	for (int i = 1; i <= list_length(keys); i++)
 		appendStringInfo(sql, "%s%d", i == 1 ? " GROUP BY " : ", ", i);
 }
 
@@ -130,7 +134,7 @@ grouping_query(const Measure *measure, const List *keys)
 	StringInfoData sql;
 	ListCell *cell;
 
-	/* Rows with a fact_id must all be seen. */
+	/* The rows of one fact_id may lie on several shards, so we must see them all. */
 	if (!OidIsValid(relid) || measure->fact_id != NIL)
 		return NULL;
 

@@ -1,3 +1,4 @@
+/* Decides which measures share a scan, writes its select list, and chooses how to run it. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
@@ -189,6 +190,7 @@ rollup_next(Rollup *rollup, RollupRow *row)
 void
 rollup_row_of(Rollup *rollup, int32 node, RollupRow *row)
 {
+	Assert(rollup->measure->groups == NIL);
 	fold_row(rollup->reader->fold, node, row);
 }
 
