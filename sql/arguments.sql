@@ -99,6 +99,17 @@ SELECT try(:'call' || $$, fact_filter => 'EXISTS (SELECT FROM sale FOR UPDATE)'$
 SET search_path = '';
 SELECT sum(total_value) FROM hierroll.rollup('arguments.account', 'arguments.sale', 'amount::float8', 'Account ID', 'Account ID', 'ParentId');
 
+-- A foreign key that is declared twice is one key. One that only a partition has is none.
+SET search_path = arguments;
+CREATE TABLE region (id int PRIMARY KEY, parent int, code text UNIQUE);
+CREATE TABLE visit (code text REFERENCES region (code) REFERENCES region (code), amount int);
+CREATE TABLE trip (region int, amount int) PARTITION BY LIST (amount);
+CREATE TABLE any_trip PARTITION OF trip (FOREIGN KEY (region) REFERENCES region) DEFAULT;
+INSERT INTO region VALUES (1, NULL, 'eu'), (2, 1, 'fr');
+INSERT INTO visit VALUES ('eu', 3), ('fr', 4);
+SELECT try($$'region', 'visit', 'amount', parent => 'parent'$$);
+SELECT try($$'region', 'trip', 'amount', parent => 'parent'$$);
+
 SET client_min_messages = warning;
 DROP SCHEMA arguments, arguments_other CASCADE;
 DROP ROLE regress_arguments_reader;
