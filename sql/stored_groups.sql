@@ -24,7 +24,7 @@ INSERT INTO fact SELECT 1, size, a, b, c, d FROM combination;
 SELECT refreshed();
 SELECT node_id, share_of_parent::float8, share_of_root::float8, count(*) FROM org_m_report GROUP BY 1, 2, 3 ORDER BY 1;
 
--- A share is one look-up, however many groups a node has. The tally follows the new groups.
+-- A share is one look-up, however many groups a node has. The state table follows the new groups.
 CALL hierroll.add_measure('org', 'm', 'fact', 'amount', 'node', group_by => 'b, a', replace => true);
 SELECT * FROM org_m_tally;
 INSERT INTO fact (node, amount, a) SELECT 3, 1, i FROM generate_series(2, 1000) i;

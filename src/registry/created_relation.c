@@ -1,3 +1,4 @@
+/* Finds users' tables by their stored names, and keeps the record of the relations that we made. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"

@@ -1,3 +1,4 @@
+/* Checks a hierarchy's and its measures' arguments, both when they are given and at each use. */
 #include "postgres.h"
 
 #include "catalog/pg_collation_d.h"

@@ -6,7 +6,7 @@
 
 /*
  * Find and lock the sources, and check the arguments against them, reading no rows. Errors say how
- * to mend the definition.
+ * to correct the definition.
  */
 extern void stored_hierarchy_check(StoredHierarchy *stored);
 extern void stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure);

@@ -39,7 +39,7 @@ check_measure(void *argument)
 	measure_table_find(check->stored, check->measure);
 }
 
-/* Not an error: a measure can only be made to fit a hierarchy that has been replaced already. */
+/* This only warns, since a measure can be made to fit only after the hierarchy is replaced. */
 static void
 warn_of_unfit_measures(const StoredHierarchy *stored)
 {

@@ -1,10 +1,11 @@
-/* How a stored table differs from what it should hold, and the writing of just that. */
+/* The result of the compare step: how a stored table differs from what it should hold. */
 #ifndef HIERROLL_STORED_DIFFERENCE_H
 #define HIERROLL_STORED_DIFFERENCE_H
 
-#include "stored/stored_tables.h"
+#include "pg/rowstore.h"
+#include "stored/refresh_plan.h"
 
-/* In the order of writing. */
+/* Changes are written in this order. */
 typedef enum RowChange
 {
 	ROW_EXTRA,
@@ -14,7 +15,7 @@ typedef enum RowChange
 
 #define ROW_CHANGES 3
 
-/* The table's columns, and then the ctid of the stored row. */
+/* A row has the table's columns, and then the ctid of the stored row. */
 typedef struct TableRow
 {
 	Datum *values;
@@ -23,18 +24,23 @@ typedef struct TableRow
 
 typedef struct Difference
 {
-	Oid relid;
-	List *columns; /* of OwnedColumn */
-	int compared;  /* the later columns only identify a row, and are neither compared nor updated */
-	TupleDesc row_type;
-	TableRow fresh; /* for the caller to fill */
-	Tuplestorestate *rows[ROW_CHANGES];
+	const StoredTable *table;
+	TupleDesc row_type; /* of a TableRow */
+	TableRow fresh;		/* the caller fills this with what a row should be */
+
+	/* SQL reads each of these as "fresh", with the ctids in "hierroll_ctid". */
+	RowStore *rows[ROW_CHANGES];
 } Difference;
 
-extern Difference *difference_create(Oid relid, List *columns, int compared);
+/* Returns an empty Difference for each of the plan's tables, in order. */
+extern List *differences_create(const RefreshPlan *plan);
+extern Difference *difference_of(const List *differences, const StoredTable *table);
+
+/* Frees the rows and their temporary files. */
+extern void differences_end(const List *differences);
 
 /* A SELECT of the stored rows as TableRows, with the alias "stored", ready for a WHERE. */
-extern char *difference_select(const Difference *difference);
+extern char *stored_rows_select(const StoredTable *table);
 
 /* The stored row that starts at that column of a query's row. */
 static inline TableRow
@@ -47,20 +53,5 @@ table_row_at(const TupleTableSlot *slot, int column)
 extern void difference_add(Difference *difference);
 extern void difference_compare(Difference *difference, TableRow stored);
 extern void difference_remove(Difference *difference, TableRow stored);
-
-extern void difference_clear(Difference *difference);
-
-/* Offers the rows with one kind of change as the relation "fresh", whose ctids are in
- * "hierroll_ctid". */
-extern QueryInputs difference_rows(const Difference *difference, RowChange change);
-
-/* Applies the changes of one kind, and returns their number. */
-extern uint64 difference_write(const Difference *difference, RowChange change);
-
-/* Releases the temporary files. */
-extern void difference_end(Difference *difference);
-
-/* The kB to give a tuplestore, of which a refresh has many. */
-extern int row_buffer_size(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes the SQL that finds one group's row by index, whether or not the group is NULL. */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"

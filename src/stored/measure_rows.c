@@ -1,3 +1,7 @@
+/*
+ * Compares a table of measures with their rollups. A series without groups has a row for each node,
+ * and is matched by node. One with groups is merged with its stored rows, a group at a time.
+ */
 #include "postgres.h"
 
 #include "catalog/pg_operator_d.h"
@@ -10,21 +14,24 @@
 #include "pg/memory.h"
 #include "pg/progress.h"
 #include "stored/measure_rows.h"
-#include "stored/node_rows.h"
+#include "stored/node_match.h"
 
-/* What is known of a series while its table is read. */
+/* The comparison of one series with its stored rows. */
 typedef struct Matching
 {
 	const Series *series;
-	bool *is_stored;		/* without groups: for each node */
+	Rollup *rollup;
+	const Hierarchy *hierarchy;
+	Difference *difference;
+	NodeMatch *by_node;		/* without groups */
 	Tuplesortstate *sorted; /* with groups: the stored rows, by group */
 } Matching;
 
+/* One pass over a table, which deals its rows out to the series that share it. */
 typedef struct TableReader
 {
-	const Hierarchy *hierarchy;
-	Difference *table;
-	bool complete;
+	const FullTotals *totals;
+	Difference *difference;
 	List *matchings;
 	TupleTableSlot *numbered; /* a stored row, and then its group and node */
 	MemoryContext row_context;
@@ -39,24 +46,9 @@ typedef struct GroupRows
 	int32 *waiting; /* for each node, 1 + the position of its row until that is matched, else 0 */
 } GroupRows;
 
-Series *
-series_create(Measure *measure, Difference *table, const char *type, const char *unit)
-{
-	Series *series = palloc(sizeof(Series));
-
-	*series = (Series){.measure = measure,
-					   .table = table,
-					   .type = type,
-					   .type_text = CStringGetTextDatum(type),
-					   .unit = {unit ? CStringGetTextDatum(unit) : (Datum) 0, unit == NULL}};
-	return series;
-}
-
 void
-series_fill_row(const Series *series, Datum node_id, const RollupRow *row)
+series_fill_row(const Series *series, Datum node_id, const RollupRow *row, TableRow fresh)
 {
-	TableRow fresh = series->table->fresh;
-
 	fresh.values[SUMMARY_COLUMN_NODE_ID] = node_id;
 	fresh.values[SUMMARY_COLUMN_TYPE] = series->type_text;
 	fresh.values[SUMMARY_COLUMN_UNIT] = series->unit.value;
@@ -66,12 +58,20 @@ series_fill_row(const Series *series, Datum node_id, const RollupRow *row)
 }
 
 static void
-fill_node(const TableReader *reader, const Series *series, int32 node)
+fill_row(const Matching *matching, const RollupRow *row, int32 node)
 {
+	series_fill_row(matching->series, hierarchy_id(matching->hierarchy, node), row,
+					matching->difference->fresh);
+}
+
+static void
+fill_node(int32 node, void *argument)
+{
+	const Matching *matching = argument;
 	RollupRow row;
 
-	rollup_row_of(series->rollup, node, &row);
-	series_fill_row(series, hierarchy_id(reader->hierarchy, node), &row);
+	rollup_row_of(matching->rollup, node, &row);
+	fill_row(matching, &row, node);
 }
 
 static Matching *
@@ -90,17 +90,19 @@ find_matching(const TableReader *reader, TableRow stored)
 
 /* A rollup gives its rows group by group, so the stored ones are put in that order first. */
 static void
-sort_stored_row(const TableReader *reader, const Matching *matching, TableRow stored, int32 node)
+sort_stored_row(const TableReader *reader, const Matching *matching, TableRow stored)
 {
 	TupleTableSlot *numbered = reader->numbered;
-	int width = reader->table->row_type->natts;
-	int32 group =
-		rollup_find_group(matching->series->rollup, stored.values + SUMMARY_COLUMN_FIRST_GROUP,
-						  stored.nulls + SUMMARY_COLUMN_FIRST_GROUP);
+	int width = reader->difference->row_type->natts;
+	int32 node = stored_row_node(matching->hierarchy, stored);
+	int32 group = -1;
 
+	if (node != NO_NODE)
+		group = rollup_find_group(matching->rollup, stored.values + SUMMARY_COLUMN_FIRST_GROUP,
+								  stored.nulls + SUMMARY_COLUMN_FIRST_GROUP);
 	if (group < 0)
 	{
-		difference_remove(reader->table, stored);
+		difference_remove(reader->difference, stored);
 		return;
 	}
 	ExecClearTuple(numbered);
@@ -113,23 +115,6 @@ sort_stored_row(const TableReader *reader, const Matching *matching, TableRow st
 }
 
 static void
-match_stored_row(const TableReader *reader, const Matching *matching, TableRow stored)
-{
-	int32 node = stored_row_node(reader->hierarchy, stored);
-
-	if (node == NO_NODE || (matching->is_stored != NULL && matching->is_stored[node]))
-		difference_remove(reader->table, stored);
-	else if (matching->sorted != NULL)
-		sort_stored_row(reader, matching, stored, node);
-	else
-	{
-		matching->is_stored[node] = true;
-		fill_node(reader, matching->series, node);
-		difference_compare(reader->table, stored);
-	}
-}
-
-static void
 read_stored_row(TupleTableSlot *slot, void *argument)
 {
 	const TableReader *reader = argument;
@@ -137,29 +122,14 @@ read_stored_row(TupleTableSlot *slot, void *argument)
 	MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
 	const Matching *matching = find_matching(reader, stored);
 
-	if (matching != NULL)
-		match_stored_row(reader, matching, stored);
-	else if (reader->complete)
-		difference_remove(reader->table, stored);
+	if (matching != NULL && matching->by_node != NULL)
+		node_match_row(slot, matching->by_node);
+	else if (matching != NULL)
+		sort_stored_row(reader, matching, stored);
+	else if (reader->totals->plan->has_all_measures)
+		difference_remove(reader->difference, stored);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(reader->row_context);
-}
-
-static void
-add_missing_nodes(const TableReader *reader, const Matching *matching)
-{
-	MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
-
-	for (int32 node = 0; node < reader->hierarchy->forest->count; node++)
-	{
-		progress_step("building summary rows", node);
-		if (matching->is_stored[node])
-			continue;
-		fill_node(reader, matching->series, node);
-		difference_add(reader->table);
-		MemoryContextReset(reader->row_context);
-	}
-	MemoryContextSwitchTo(caller);
 }
 
 static void
@@ -172,14 +142,14 @@ next_stored_row(const Matching *matching, TupleTableSlot *slot)
 
 /* Takes the fresh row of a node out of those waiting, into the table's fresh row. */
 static bool
-take_group_row(const TableReader *reader, const Series *series, GroupRows *group, int32 node)
+take_group_row(const Matching *matching, GroupRows *group, int32 node)
 {
 	int32 position = group->waiting[node] - 1;
 
 	if (position < 0)
 		return false;
 	group->waiting[node] = 0;
-	series_fill_row(series, hierarchy_id(reader->hierarchy, node), &group->rows[position]);
+	fill_row(matching, &group->rows[position], node);
 	return true;
 }
 
@@ -188,28 +158,30 @@ static void
 merge_group(const TableReader *reader, const Matching *matching, TupleTableSlot *stored,
 			GroupRows *group, int32 number)
 {
-	int width = reader->table->row_type->natts;
+	int width = reader->difference->row_type->natts;
 
-	for (; !TupIsNull(stored) && DatumGetInt32(stored->tts_values[width]) <= number;
-		 next_stored_row(matching, stored))
+	while (!TupIsNull(stored) && DatumGetInt32(stored->tts_values[width]) <= number)
 	{
 		if (DatumGetInt32(stored->tts_values[width]) == number &&
-			take_group_row(reader, matching->series, group,
-						   DatumGetInt32(stored->tts_values[width + 1])))
-			difference_compare(reader->table, table_row_at(stored, 0));
+			take_group_row(matching, group, DatumGetInt32(stored->tts_values[width + 1])))
+			difference_compare(reader->difference, table_row_at(stored, 0));
 		else
-			difference_remove(reader->table, table_row_at(stored, 0));
+			difference_remove(reader->difference, table_row_at(stored, 0));
+		next_stored_row(matching, stored);
 	}
 	for (int32 i = 0; i < group->count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (take_group_row(reader, matching->series, group, group->rows[i].node))
-			difference_add(reader->table);
+		if (take_group_row(matching, group, group->rows[i].node))
+			difference_add(reader->difference);
 	}
 	group->count = 0;
 }
 
-/* Moves a row's values to the spare context, which then takes over from the current one. */
+/*
+ * We have read one row of the next group. This copies it into the spare context and makes that the
+ * current one, so that the finished group's memory can be freed.
+ */
 static void
 keep_only_row(RollupRow *row, MemoryContext *spare)
 {
@@ -223,13 +195,13 @@ keep_only_row(RollupRow *row, MemoryContext *spare)
 static void
 merge_groups(const TableReader *reader, const Matching *matching)
 {
-	Rollup *rollup = matching->series->rollup;
-	TableRow fresh = reader->table->fresh;
+	Rollup *rollup = matching->rollup;
+	TableRow fresh = reader->difference->fresh;
 	TupleTableSlot *stored =
 		MakeSingleTupleTableSlot(reader->numbered->tts_tupleDescriptor, &TTSOpsMinimalTuple);
 	GroupRows group = {.rows = new_array(RollupRow, 1),
 					   .capacity = 1,
-					   .waiting = new_zeroed_array(int32, reader->hierarchy->forest->count)};
+					   .waiting = new_zeroed_array(int32, matching->hierarchy->forest->count)};
 	MemoryContext spare =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
@@ -244,14 +216,17 @@ merge_groups(const TableReader *reader, const Matching *matching)
 	{
 		int32 number = row.group;
 
-		for (; more && row.group == number; more = rollup_next(rollup, &row))
+		while (more && row.group == number)
 		{
 			progress_step("comparing grouped rows", rows++);
 			job_check_memory_often(rows);
 			reserve_array(group.rows, group.capacity, group.count + 1);
+			Assert(group.waiting[row.node] == 0);
 			group.rows[group.count] = row;
 			group.waiting[row.node] = ++group.count;
+			more = rollup_next(rollup, &row);
 		}
+		Assert(!more || row.group > number);
 		rollup_group_values(rollup, number, fresh.values + SUMMARY_COLUMN_FIRST_GROUP,
 							fresh.nulls + SUMMARY_COLUMN_FIRST_GROUP);
 		merge_group(reader, matching, stored, &group, number);
@@ -286,8 +261,12 @@ begin_matching(const TableReader *reader, const Series *series)
 	bool nulls_first = false;
 
 	matching->series = series;
+	matching->rollup = totals_rollup(reader->totals, series);
+	matching->hierarchy = reader->totals->hierarchy;
+	matching->difference = reader->difference;
 	if (series->measure->groups == NIL)
-		matching->is_stored = new_zeroed_array(bool, reader->hierarchy->forest->count);
+		matching->by_node =
+			node_match_begin(matching->hierarchy, matching->difference, fill_node, matching);
 	else
 		matching->sorted =
 			tuplesort_begin_heap(columns, 1, &group, &order, &collation, &nulls_first,
@@ -296,26 +275,29 @@ begin_matching(const TableReader *reader, const Series *series)
 }
 
 void
-measure_rows_compare(const Hierarchy *hierarchy, Difference *table, const List *all_series,
-					 bool complete)
+measure_rows_compare(const FullTotals *totals, Difference *difference)
 {
-	TableReader reader = {.hierarchy = hierarchy,
-						  .table = table,
-						  .complete = complete,
-						  .numbered = create_numbered_slot(table->row_type),
+	TableReader reader = {.totals = totals,
+						  .difference = difference,
+						  .numbered = create_numbered_slot(difference->row_type),
 						  .row_context = AllocSetContextCreate(CurrentMemoryContext, "hierroll row",
 															   ALLOCSET_DEFAULT_SIZES)};
 	ListCell *cell;
 
-	foreach (cell, all_series)
-		if (((Series *) lfirst(cell))->table == table)
+	foreach (cell, totals->plan->series)
+		if (((Series *) lfirst(cell))->table == difference->table)
 			reader.matchings = lappend(reader.matchings, begin_matching(&reader, lfirst(cell)));
 
-	query_read(difference_select(table), NULL, "comparing summary rows", read_stored_row, &reader);
+	query_read(stored_rows_select(difference->table), NULL, "comparing summary rows",
+			   read_stored_row, &reader);
 	foreach (cell, reader.matchings)
-		if (((Matching *) lfirst(cell))->sorted != NULL)
-			merge_groups(&reader, lfirst(cell));
+	{
+		const Matching *matching = lfirst(cell);
+
+		if (matching->by_node != NULL)
+			node_match_finish(matching->by_node, "building summary rows");
 		else
-			add_missing_nodes(&reader, lfirst(cell));
+			merge_groups(&reader, matching);
+	}
 	MemoryContextDelete(reader.row_context);
 }

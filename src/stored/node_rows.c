@@ -1,42 +1,32 @@
+/* Makes each node's row of the node table, with its ancestors, path, levels and details. */
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "forest/path.h"
+#include "forest/route.h"
 #include "forest/walk.h"
 #include "pg/compat.h"
 #include "pg/memory.h"
-#include "pg/progress.h"
+#include "stored/node_match.h"
 #include "stored/node_rows.h"
-
-/* A node on the way down from the top of a spanning tree. */
-typedef struct Level
-{
-	int32 node;
-	int path_length; /* up to its own label */
-	Datum id;
-} Level;
 
 typedef struct NodeRows
 {
 	const StoredHierarchy *stored;
 	const Hierarchy *hierarchy;
-	Difference *table;
-	bool *is_stored;
+	Difference *difference;
 	Datum *labels;
 	Datum statuses[NODE_CYCLE + 1];
 	Walk *walk;		 /* only if a node has several parents */
 	Datum *elements; /* room for any node's ancestors */
-	Level *route;	 /* to the last node filled in */
-	int32 depth;
-	StringInfoData path; /* a text of the route's labels */
+	Route *route;	 /* to the last node filled in */
 	Datum *details;
 	bool *detail_nulls;
-	MemoryContext row_context;
 } NodeRows;
 
 List *
@@ -53,6 +43,8 @@ make_labels(NodeRows *rows)
 {
 	int position = list_length(rows->stored->details);
 	int32 count = rows->hierarchy->forest->count;
+	MemoryContext id_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll id", ALLOCSET_DEFAULT_SIZES);
 	FmgrInfo id_output;
 	Oid function;
 	bool is_varlena;
@@ -73,11 +65,11 @@ make_labels(NodeRows *rows)
 			if (!rows->detail_nulls[position])
 				continue;
 		}
-		caller = MemoryContextSwitchTo(rows->row_context);
+		caller = MemoryContextSwitchTo(id_context);
 		id = OutputFunctionCall(&id_output, hierarchy_id(rows->hierarchy, node));
 		MemoryContextSwitchTo(caller);
 		rows->labels[node] = CStringGetTextDatum(id);
-		MemoryContextReset(rows->row_context);
+		MemoryContextReset(id_context);
 		job_check_memory_often(node);
 	}
 }
@@ -85,15 +77,15 @@ make_labels(NodeRows *rows)
 static void
 set_column(const NodeRows *rows, int column, Datum value)
 {
-	rows->table->fresh.values[column] = value;
-	rows->table->fresh.nulls[column] = false;
+	rows->difference->fresh.values[column] = value;
+	rows->difference->fresh.nulls[column] = false;
 }
 
 /* Makes an array of rows->elements, which have the type of another column. */
 static void
 set_array(const NodeRows *rows, NodeColumn column, NodeColumn like, int32 count)
 {
-	Form_pg_attribute element = TupleDescAttr(rows->table->row_type, like);
+	Form_pg_attribute element = TupleDescAttr(rows->difference->row_type, like);
 
 	set_column(
 		rows, column,
@@ -128,50 +120,43 @@ order_ties(const NodeRows *rows, int32 count)
 			if (end - start > 1)
 				qsort_interruptible(rows->elements + start, end - start, sizeof(Datum),
 									compare_images,
-									TupleDescAttr(rows->table->row_type, NODE_COLUMN_ID));
+									TupleDescAttr(rows->difference->row_type, NODE_COLUMN_ID));
 			start = end;
 		}
 }
 
 /* Rows mostly come in preorder, so most of the last route still holds. */
 static void
-follow_route(NodeRows *rows, int32 node)
+follow_route(const NodeRows *rows, int32 node)
 {
 	const Forest *forest = rows->hierarchy->forest;
-	int32 depth = forest->depth[node];
-	int32 level = depth;
 
-	for (; level >= 0 && (level > rows->depth || rows->route[level].node != node); level--)
+	for (int32 level = route_move_to(rows->route, forest, node); level <= forest->depth[node];
+		 level++)
 	{
-		rows->route[level].node = node;
-		node = forest->parent[node];
-	}
-	rows->depth = depth;
-	rows->path.len = level >= 0 ? rows->route[level].path_length : VARHDRSZ;
-	while (++level <= depth)
-	{
-		Level *next = &rows->route[level];
-		const text *label = (text *) DatumGetPointer(rows->labels[next->node]);
+		int32 next = rows->route->nodes[level];
 
-		path_append(&rows->path, "/", VARDATA_ANY(label), VARSIZE_ANY_EXHDR(label));
-		next->path_length = rows->path.len;
-		next->id = hierarchy_id(rows->hierarchy, next->node);
+		route_set(rows->route, level, next, hierarchy_id(rows->hierarchy, next),
+				  (text *) DatumGetPointer(rows->labels[next]));
 	}
-	SET_VARSIZE(rows->path.data, rows->path.len);
 }
 
 static void
 set_ancestors(const NodeRows *rows, int32 node)
 {
 	const Walk *walk = rows->walk;
-	int32 count = walk ? walk_from(rows->walk, node) - 1 : rows->depth;
+	int32 count = walk ? walk_from(rows->walk, node) - 1 : rows->route->depth;
 
-	for (int32 i = 0; i < count; i++)
-		rows->elements[i] = walk ? hierarchy_id(rows->hierarchy, walk->nodes[i + 1])
-								 : rows->route[count - 1 - i].id;
-	if (walk != NULL)
+	if (walk == NULL)
+		set_column(rows, NODE_COLUMN_ANCESTORS,
+				   PointerGetDatum(route_id_array(rows->route, count)));
+	else
+	{
+		for (int32 i = 0; i < count; i++)
+			rows->elements[i] = hierarchy_id(rows->hierarchy, walk->nodes[i + 1]);
 		order_ties(rows, count);
-	set_array(rows, NODE_COLUMN_ANCESTORS, NODE_COLUMN_ID, count);
+		set_array(rows, NODE_COLUMN_ANCESTORS, NODE_COLUMN_ID, count);
+	}
 	if (!rows->stored->spec.several_parents)
 		return;
 	for (int32 i = 0; i < count; i++)
@@ -182,24 +167,28 @@ set_ancestors(const NodeRows *rows, int32 node)
 static void
 set_route(const NodeRows *rows)
 {
-	for (int32 level = 0; level <= rows->depth && level < rows->stored->levels; level++)
-		set_column(rows, NODE_COLUMN_FIRST_LEVEL + level, rows->labels[rows->route[level].node]);
-	set_column(rows, NODE_COLUMN_LABEL_PATH, PointerGetDatum(rows->path.data));
-	set_column(rows, NODE_COLUMN_DEPTH, Int32GetDatum(rows->depth));
-	set_column(rows, NODE_COLUMN_ROOT_ID, rows->route[0].id);
+	const Route *route = rows->route;
+	int32 levels = Min(route->depth + 1, rows->stored->levels);
+
+	for (int32 level = 0; level < levels; level++)
+		set_column(rows, NODE_COLUMN_FIRST_LEVEL + level, rows->labels[route->nodes[level]]);
+	set_column(rows, NODE_COLUMN_LABEL_PATH, PointerGetDatum(route_path(route, route->depth + 1)));
+	set_column(rows, NODE_COLUMN_DEPTH, Int32GetDatum(route->depth));
+	set_column(rows, NODE_COLUMN_ROOT_ID, route_id(route, 0));
 }
 
 static void
-fill_row(NodeRows *rows, int32 node)
+fill_row(int32 node, void *argument)
 {
-	TableRow fresh = rows->table->fresh;
+	const NodeRows *rows = argument;
+	TableRow fresh = rows->difference->fresh;
 	NodeFlags flags = rows->hierarchy->forest->flags[node];
 	int first_detail = NODE_COLUMN_FIRST_LEVEL + rows->stored->levels;
 	int details = list_length(rows->stored->details);
 
 	memset(fresh.nulls, true, first_detail * sizeof(bool));
 	follow_route(rows, node);
-	set_column(rows, NODE_COLUMN_ID, rows->route[rows->depth].id);
+	set_column(rows, NODE_COLUMN_ID, route_id(rows->route, rows->route->depth));
 	fresh.nulls[NODE_COLUMN_PARENT_ID] =
 		!hierarchy_parent_id(rows->hierarchy, node, &fresh.values[NODE_COLUMN_PARENT_ID]);
 	set_column(rows, NODE_COLUMN_LABEL, rows->labels[node]);
@@ -216,70 +205,33 @@ fill_row(NodeRows *rows, int32 node)
 	memcpy(fresh.nulls + first_detail, rows->detail_nulls, details * sizeof(bool));
 }
 
-static void
-compare_stored_row(TupleTableSlot *slot, void *argument)
-{
-	NodeRows *rows = argument;
-	TableRow stored = table_row_at(slot, 0);
-	MemoryContext caller = MemoryContextSwitchTo(rows->row_context);
-	int32 node = stored_row_node(rows->hierarchy, stored);
-
-	if (node == NO_NODE || rows->is_stored[node])
-		difference_remove(rows->table, stored);
-	else
-	{
-		rows->is_stored[node] = true;
-		fill_row(rows, node);
-		difference_compare(rows->table, stored);
-	}
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(rows->row_context);
-}
-
-static void
-add_missing_rows(NodeRows *rows)
-{
-	MemoryContext caller = MemoryContextSwitchTo(rows->row_context);
-
-	for (int32 node = 0; node < rows->hierarchy->forest->count; node++)
-	{
-		progress_step("building node rows", node);
-		if (rows->is_stored[node])
-			continue;
-		fill_row(rows, node);
-		difference_add(rows->table);
-		MemoryContextReset(rows->row_context);
-	}
-	MemoryContextSwitchTo(caller);
-}
-
 void
-node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Difference *table)
+node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Difference *difference)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll node rows", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	const Forest *forest = hierarchy->forest;
+	const OwnedColumn *id = list_nth(difference->table->columns, NODE_COLUMN_ID);
 	NodeRows rows = {
 		.stored = stored,
 		.hierarchy = hierarchy,
-		.table = table,
-		.is_stored = new_zeroed_array(bool, forest->count),
+		.difference = difference,
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
-		.route = new_array(Level, forest->max_depth + 1),
-		.depth = -1,
+		.route = route_create(
+			(RouteFormat){.id_type = id->type, .path_root_first = true, .separator = "/"}),
 		.details = new_array(Datum, list_length(stored->details) + 1),
-		.detail_nulls = new_array(bool, list_length(stored->details) + 1),
-		.row_context = AllocSetContextCreate(context, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
+		.detail_nulls = new_array(bool, list_length(stored->details) + 1)};
+	NodeMatch *match = node_match_begin(hierarchy, difference, fill_row, &rows);
 
 	for (NodeStatus status = 0; status < lengthof(rows.statuses); status++)
 		rows.statuses[status] = CStringGetTextDatum(node_status_name(status));
-	initStringInfo(&rows.path);
 	make_labels(&rows);
 
-	query_read(difference_select(table), NULL, "comparing node rows", compare_stored_row, &rows);
-	add_missing_rows(&rows);
+	query_read(stored_rows_select(difference->table), NULL, "comparing node rows", node_match_row,
+			   match);
+	node_match_finish(match, "building node rows");
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 }

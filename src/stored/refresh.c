@@ -1,81 +1,107 @@
-/* hierroll.refresh: lock, take one snapshot, find the difference, write it. */
+/*
+ * hierroll.refresh. It takes four steps, each of which hands a value to the next:
+ *
+ *		plan	 finds and locks the sources and the tables (RefreshPlan)
+ *		compute	 rolls up all facts (FullTotals), or just those that changed (Deltas)
+ *		compare	 sets that against the stored rows (a Difference for each table)
+ *		write	 applies the differences
+ *
+ * The last three share one snapshot, which is taken once the plan holds its locks.
+ */
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
 #include "pg/call.h"
-#include "pg/memory.h"
 #include "pg/snapshot.h"
 #include "registry/run_log.h"
-#include "stored/incremental/tracker.h"
-#include "stored/refresh_plan.h"
+#include "stored/ddl/ddl.h"
+#include "stored/incremental/delta_compare.h"
+#include "stored/incremental/incremental_refresh.h"
+#include "stored/write_rows.h"
 
+/* All locks are held by now, so the snapshot sees all that their earlier holders wrote. */
 static void
-compare_in_full(const RefreshPlan *plan, Run *run)
+push_snapshot(const RefreshPlan *plan)
 {
-	const Hierarchy *hierarchy = refresh_plan_compare(plan);
-
-	hierarchy_warn_if_broken(hierarchy);
-	run->nodes = hierarchy->forest->count;
-
-	/* Each measure counts the rows that pass its own filter; a table counts once. */
-	run->facts = 0;
-	for (int i = 0; i < list_length(plan->measures); i++)
-	{
-		const Series *series = list_nth(plan->series, i);
-		uint64 counted = 0;
-
-		for (int j = 0; j < i; j++)
-		{
-			const Series *earlier = list_nth(plan->series, j);
-
-			if (earlier->measure->facts->relid == series->measure->facts->relid)
-				counted = Max(counted, rollup_fact_count(earlier->rollup));
-		}
-		run->facts += Max(counted, rollup_fact_count(series->rollup)) - counted;
-	}
-}
-
-/* The node table loses its rows last and gains them first, so users may refer to it by keys. */
-static void
-write_tables(const RefreshPlan *plan, int public_tables, Run *run)
-{
-	int count = list_length(plan->tables);
-
-	for (RowChange change = 0; change < ROW_CHANGES; change++)
-		for (int i = 0; i < count; i++)
-		{
-			int table = change == ROW_EXTRA ? count - 1 - i : i;
-			uint64 written = difference_write(list_nth(plan->tables, table), change);
-
-			if (table < public_tables)
-				run->rows_written += written;
-		}
-	if (!run->incremental)
-		node_table_index(plan->stored);
-}
-
-static void
-run_refresh(RefreshPlan *plan, bool full_refresh, Run *run)
-{
-	int public_tables = list_length(plan->tables);
-	Tracker *tracker = plan->stored->tracked ? tracker_begin(plan) : NULL;
-
-	/* All locks are held by now, so this sees all that their earlier holders wrote. */
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
 	check_snapshot_covers(plan->sources);
+}
 
-	run->reason =
-		tracker ? tracker_follow_changes(tracker, full_refresh, run) : "changes are not tracked";
-	run->incremental = run->reason == NULL;
-	if (!run->incremental)
-		compare_in_full(plan, run);
-	write_tables(plan, public_tables, run);
-	if (tracker != NULL)
-		tracker_end(tracker, run);
+static const FullTotals *
+refresh_in_full(const RefreshPlan *plan, const char *reason, Run *run)
+{
+	const FullTotals *totals = totals_compute(plan);
+	List *differences = totals_compare(totals);
+
+	hierarchy_warn_if_broken(totals->hierarchy);
+	run->rows_written = differences_write(differences);
+	differences_end(differences);
+	ddl_index_ancestors(plan->stored);
+
+	run->reason = reason;
+	run->nodes = totals->hierarchy->forest->count;
+	run->facts = totals_fact_count(totals);
+	return totals;
+}
+
+/* Frees the backlog's rows. Returns NULL, or else writes nothing and says why it cannot be done. */
+static const char *
+refresh_from_backlog(const IncrementalPlan *incremental, Backlog *backlog, Run *run)
+{
+	Deltas *deltas = incremental_compute(incremental, backlog);
+	const char *full_reason = deltas->full_reason;
+	List *differences = NIL;
+
+	backlog_free_rows(backlog);
+	if (full_reason == NULL)
+		differences = deltas_compare(incremental->plan, deltas, &full_reason);
+	deltas_end(deltas);
+	if (full_reason != NULL)
+		return full_reason;
+	run->rows_written = differences_write(differences);
+	differences_end(differences);
+
+	run->incremental = true;
+	run->nodes = deltas->nodes;
+	run->facts = deltas->facts;
+	return NULL;
+}
+
+static void
+refresh_untracked(const RefreshPlan *plan, Run *run)
+{
+	push_snapshot(plan);
+	refresh_in_full(plan, "changes are not tracked", run);
+	PopActiveSnapshot();
+}
+
+static void
+refresh_tracked(const RefreshPlan *plan, bool full_refresh, Run *run)
+{
+	const IncrementalPlan *incremental = incremental_plan_make(plan);
+	const char *full_reason = "full_refresh was requested";
+	Backlog *backlog;
+	uint64 unlogged_before;
+	Baseline next;
+
+	push_snapshot(plan);
+	backlog = backlog_read(plan->stored->object->id, incremental->fingerprint);
+	unlogged_before = incremental_consume_log(incremental, backlog);
+	if (full_refresh)
+		backlog_free_rows(backlog);
+	else
+		full_reason = refresh_from_backlog(incremental, backlog, run);
+
+	if (full_reason == NULL)
+		next = *backlog->baseline;
+	else
+		next = incremental_new_baseline(incremental,
+										refresh_in_full(incremental->plan, full_reason, run));
+	next.unlogged_before = unlogged_before;
+	incremental_leave_baseline(incremental, &next);
 	PopActiveSnapshot();
 }
 
@@ -88,24 +114,23 @@ refresh(const StoredObject *object, const char *measure_type, bool full_refresh)
 	SavedRole saved = stored_hierarchy_enter(stored);
 
 	/* The log is consumed once, so all measures must take their share of it. */
-	RefreshPlan *plan = refresh_plan_open(stored, stored->tracked ? NULL : only);
+	const RefreshPlan *plan = refresh_plan_make(stored, stored->tracked ? NULL : only);
 
-	run_refresh(plan, full_refresh, &run);
-	refresh_plan_close(plan);
+	if (stored->tracked)
+		refresh_tracked(plan, full_refresh, &run);
+	else
+		refresh_untracked(plan, &run);
 	owner_leave(saved);
 	stored_mark_refreshed(stored, plan->measures);
 	run_log_add(object, &run);
 }
 
-SQL_FUNCTION(hierroll_refresh);
-Datum
-hierroll_refresh(PG_FUNCTION_ARGS)
+static Datum
+refresh_job(FunctionCallInfo fcinfo)
 {
 	const char *name = required_text(fcinfo, "hierarchy");
 	bool full_refresh = DatumGetBool(required_argument(fcinfo, "full_refresh"));
 	bool wait = DatumGetBool(required_argument(fcinfo, "wait"));
-	MemoryContext job = job_context_create(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(job);
 	const StoredObject *object = object_open(name, KIND_HIERARCHY, wait);
 
 	if (object != NULL)
@@ -115,7 +140,12 @@ hierroll_refresh(PG_FUNCTION_ARGS)
 				errmsg("hierarchy \"%s\" is being refreshed or changed by another transaction, "
 					   "skipping",
 					   name));
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(job);
 	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_refresh);
+Datum
+hierroll_refresh(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, refresh_job);
 }

@@ -1,88 +1,101 @@
+/* Plans a refresh from the stored definition and the catalogs, without reading any rows. */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "stored/check.h"
-#include "stored/node_rows.h"
 #include "stored/refresh_plan.h"
 #include "stored/sources.h"
 
-Difference *
-refresh_plan_measure_table(RefreshPlan *plan, Oid relid, List *columns)
+Series *
+series_create(Measure *measure, const StoredTable *table, const char *type, const char *unit)
 {
+	Series *series = palloc(sizeof(Series));
+
+	*series = (Series){.measure = measure,
+					   .table = table,
+					   .type = type,
+					   .type_text = CStringGetTextDatum(type),
+					   .unit = {unit ? CStringGetTextDatum(unit) : (Datum) 0, unit == NULL}};
+	return series;
+}
+
+static StoredTable *
+plan_node_table(const StoredHierarchy *stored)
+{
+	StoredTable *table = palloc(sizeof(StoredTable));
+	List *columns = node_table_columns(stored);
+
+	*table = (StoredTable){node_table_find(stored), columns, list_length(columns)};
+	return table;
+}
+
+StoredTable *
+plan_measure_table(Oid relid, List *columns, bool is_private)
+{
+	StoredTable *table = palloc(sizeof(StoredTable));
+
+	Assert(OidIsValid(relid) && list_length(columns) >= SUMMARY_COLUMN_FIRST_GROUP);
+	*table = (StoredTable){relid, columns, SUMMARY_COLUMN_FIRST_GROUP, is_private};
+	return table;
+}
+
+/* Returns the measure's table, which it adds to the plan unless another measure has. */
+static const StoredTable *
+add_table_of(RefreshPlan *plan, const StoredMeasure *measure)
+{
+	Oid relid = measure_table_find(plan->stored, measure);
 	ListCell *cell;
 
 	foreach (cell, plan->tables)
-		if (((Difference *) lfirst(cell))->relid == relid)
+		if (((StoredTable *) lfirst(cell))->relid == relid)
 			return lfirst(cell);
 	plan->tables =
-		lappend(plan->tables, difference_create(relid, columns, SUMMARY_COLUMN_FIRST_GROUP));
+		lappend(plan->tables,
+				plan_measure_table(relid, measure_table_columns(plan->stored, measure), false));
 	return llast(plan->tables);
 }
 
-static Difference *
-open_measure_table(RefreshPlan *plan, const StoredMeasure *measure)
-{
-	return refresh_plan_measure_table(plan, measure_table_find(plan->stored, measure),
-									  measure_table_columns(plan->stored, measure));
-}
-
-RefreshPlan *
-refresh_plan_open(StoredHierarchy *stored, StoredMeasure *only)
+const RefreshPlan *
+refresh_plan_make(StoredHierarchy *stored, StoredMeasure *only)
 {
 	RefreshPlan *plan = palloc0(sizeof(RefreshPlan));
-	List *node_columns;
 	ListCell *cell;
 
 	stored_hierarchy_check(stored);
-	node_columns = node_table_columns(stored);
 	plan->stored = stored;
 	plan->measures = only ? list_make1(only) : stored->measures;
-	plan->node_table =
-		difference_create(node_table_find(stored), node_columns, list_length(node_columns));
-	plan->tables = list_make1(plan->node_table);
-	if (only == NULL)
-		open_measure_table(plan, NULL);
+	plan->has_all_measures = only == NULL;
+	plan->tables = list_make1(plan_node_table(stored));
+	plan->node_table = linitial(plan->tables);
+
+	/* The summary may hold rows that no measure has any more. */
+	if (plan->has_all_measures)
+		add_table_of(plan, NULL);
 	foreach (cell, plan->measures)
 	{
 		StoredMeasure *measure = lfirst(cell);
 
 		stored_measure_check(stored, measure);
 		plan->series =
-			lappend(plan->series, series_create(measure->measure, open_measure_table(plan, measure),
+			lappend(plan->series, series_create(measure->measure, add_table_of(plan, measure),
 												measure->type, measure->unit));
 	}
 	plan->sources = sources_lock(stored);
 	return plan;
 }
 
-Hierarchy *
-refresh_plan_compare(const RefreshPlan *plan)
+const RefreshPlan *
+refresh_plan_with(const RefreshPlan *plan, const List *series)
 {
-	const StoredHierarchy *stored = plan->stored;
-	List *measures = NIL;
-	List *rollups;
-	Hierarchy *hierarchy;
+	RefreshPlan *wider = palloc(sizeof(RefreshPlan));
 	ListCell *cell;
 
-	foreach (cell, plan->series)
-		measures = lappend(measures, ((Series *) lfirst(cell))->measure);
-	hierarchy = hierarchy_read(stored->shape, measures, node_rows_details(stored));
-	hierarchy_check_depth(hierarchy);
-	rollups = rollup_measures(hierarchy, measures);
-	foreach (cell, plan->series)
-		((Series *) lfirst(cell))->rollup = list_nth(rollups, foreach_current_index(cell));
-
-	node_rows_compare(stored, hierarchy, plan->node_table);
-	for_each_from (cell, plan->tables, 1)
-		measure_rows_compare(hierarchy, lfirst(cell), plan->series,
-							 plan->measures == stored->measures);
-	return hierarchy;
-}
-
-void
-refresh_plan_close(const RefreshPlan *plan)
-{
-	ListCell *cell;
-
-	foreach (cell, plan->tables)
-		difference_end(lfirst(cell));
+	*wider = *plan;
+	wider->series = list_concat_copy(plan->series, series);
+	wider->tables = list_copy(plan->tables);
+	foreach (cell, series)
+		wider->tables = list_append_unique_ptr(
+			wider->tables, unconstify(StoredTable *, ((Series *) lfirst(cell))->table));
+	return wider;
 }

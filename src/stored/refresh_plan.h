@@ -1,31 +1,55 @@
-/* What the tables of a stored hierarchy should hold, set against what they do hold. */
+/*
+ * The first step of a refresh: what is to be read, and which rows of which tables follow from it.
+ * A plan holds no results, and nothing changes it once it is made.
+ */
 #ifndef HIERROLL_STORED_REFRESH_PLAN_H
 #define HIERROLL_STORED_REFRESH_PLAN_H
 
-#include "stored/measure_rows.h"
+#include "stored/stored_tables.h"
+
+/* A table that a refresh writes. */
+typedef struct StoredTable
+{
+	Oid relid;
+	List *columns; /* of OwnedColumn */
+	int compared;  /* the later columns only identify a row, and are neither compared nor updated */
+	bool is_private; /* it is a state table, whose rows do not count as written */
+} StoredTable;
+
+/* The rows of one measure_type in one table. */
+typedef struct Series
+{
+	Measure *measure;
+	const StoredTable *table;
+	const char *type;
+	Datum type_text;
+	NullableDatum unit;
+} Series;
 
 typedef struct RefreshPlan
 {
-	StoredHierarchy *stored;
+	const StoredHierarchy *stored;
 	List *measures; /* of StoredMeasure: those wanted */
-	List *series;	/* one for each of them, in order; tracking adds its own */
-	List *sources;	/* the OIDs of all that is read */
-	Difference *node_table;
-	List *tables; /* of Difference: the node table, and then those of the series */
+	bool has_all_measures;
+	List *sources; /* the OIDs of all that is read */
+	const StoredTable *node_table;
+	List *tables; /* of StoredTable: the node table, and then those of the series */
+	List *series; /* one for each of the measures, in order, and then any private ones */
 } RefreshPlan;
 
 /*
  * Checks the definition with all its measures, or with one, and finds and locks its sources and
  * tables. Call it as the owner, in a job context.
  */
-extern RefreshPlan *refresh_plan_open(StoredHierarchy *stored, StoredMeasure *only);
+extern const RefreshPlan *refresh_plan_make(StoredHierarchy *stored, StoredMeasure *only);
 
-/* Returns the table, adding it if it is new. It has the columns of a summary or target. */
-extern Difference *refresh_plan_measure_table(RefreshPlan *plan, Oid relid, List *columns);
+/* Returns another plan, which also fills these series and their tables. */
+extern const RefreshPlan *refresh_plan_with(const RefreshPlan *plan, const List *series);
 
-/* Calculates everything under the active snapshot, and fills the tables' differences. */
-extern Hierarchy *refresh_plan_compare(const RefreshPlan *plan);
+/* Describes a table that has the columns of a summary or a target. */
+extern StoredTable *plan_measure_table(Oid relid, List *columns, bool is_private);
 
-extern void refresh_plan_close(const RefreshPlan *plan);
+extern Series *series_create(Measure *measure, const StoredTable *table, const char *type,
+							 const char *unit);
 
 #endif

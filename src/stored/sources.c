@@ -1,3 +1,4 @@
+/* Lists the expressions that a hierarchy evaluates, and locks the tables that they read. */
 #include "postgres.h"
 
 #include "catalog/pg_inherits.h"
@@ -145,7 +146,8 @@ sources_lock(const StoredHierarchy *stored)
 	Locking locking = {stored};
 	ListCell *cell;
 
-	/* Left off, it has the rewriter raise an error of its own, whose advice does not fit. */
+	/* With row_security off, the rewriter would raise an error of its own, with the wrong advice.
+	 */
 	guc_set("row_security", "on");
 	lock_scope(&locking, stored->shape->nodes, node_expressions(stored));
 	if (stored->shape->edges != NULL)

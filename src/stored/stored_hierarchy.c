@@ -1,3 +1,4 @@
+/* Reads and writes the catalog rows of stored hierarchies and their measures. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
@@ -45,7 +46,7 @@ stored_hierarchy_load(const StoredObject *object)
 	char **row;
 	ListCell *cell;
 
-	/* A reader holds no lock. */
+	/* A reader holds no lock, so the hierarchy may have been dropped since it was found. */
 	if (rows == NIL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("hierarchy \"%s\" has been dropped", object->name));

@@ -1,97 +1,13 @@
+/* Finds a hierarchy's tables by name, and checks that they still have the columns it needs. */
 #include "postgres.h"
 
-#include "catalog/pg_type_d.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 
 #include "pg/compat.h"
-#include "pg/ddl.h"
 #include "pg/quote.h"
-#include "registry/catalog.h"
 #include "registry/created_relation.h"
+#include "registry/owned_table.h"
 #include "stored/stored_tables.h"
-
-static List *
-add_column(List *columns, const char *name, Oid type, Oid collation, const char *comment)
-{
-	return lappend(columns, owned_column(name, type, collation, comment));
-}
-
-static List *
-add_expression_columns(List *columns, const List *expressions, const char *comment)
-{
-	ListCell *cell;
-
-	foreach (cell, expressions)
-	{
-		const SqlExpr *expression = lfirst(cell);
-
-		columns =
-			add_column(columns, expression->name, expression->type, expression->collation, comment);
-	}
-	return columns;
-}
-
-List *
-node_table_columns(const StoredHierarchy *stored)
-{
-	Oid id = getBaseType(stored->shape->shown_id.type);
-	Oid collation = stored->shape->shown_id.collation;
-	const OwnedColumn fixed[] = {
-		{"node_id", id, collation, "the node's id"},
-		{"parent_id", id, collation, "its parent's id; NULL for a root"},
-		{"label", TEXTOID, InvalidOid, "its name for people"},
-		{"depth", INT4OID, InvalidOid,
-		 "steps from its root, which has 0; NULL unless status is ok"},
-		{"root_id", id, collation, "its root's id; NULL unless status is ok"},
-		{"is_leaf", BOOLOID, InvalidOid, "whether it has no children"},
-		{"status", TEXTOID, InvalidOid,
-		 "ok; orphan if its chain ends at a missing parent; cycle if it runs into a loop"},
-		{"ancestors", get_array_type(id), collation,
-		 "the ids of all its ancestors, nearest first; NULL for a node on a loop"},
-		{"distances", INT4ARRAYOID, InvalidOid,
-		 "with several parents, the fewest steps to each of its ancestors"},
-		{"label_path", TEXTOID, InvalidOid, "the labels from its root down to itself"}};
-	List *columns = NIL;
-
-	StaticAssertStmt(lengthof(fixed) == NODE_COLUMN_FIRST_LEVEL, "NodeColumn lists these");
-	for (int i = 0; i < lengthof(fixed); i++)
-		columns =
-			add_column(columns, fixed[i].name, fixed[i].type, fixed[i].collation, fixed[i].comment);
-	for (int level = 1; level <= stored->levels; level++)
-		columns = add_column(columns, psprintf("level_%d", level), TEXTOID, InvalidOid,
-							 psprintf("the label at depth %d on the way from its root", level - 1));
-	return add_expression_columns(columns, stored->details, "copied from the node's row");
-}
-
-List *
-measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measure)
-{
-	const SqlExpr *id = &stored->shape->shown_id;
-	List *columns = add_column(NIL, "node_id", id->type, id->collation, "the node's id");
-
-	columns = add_column(columns, "measure_type", TEXTOID, InvalidOid, "the measure's name");
-	columns = add_column(columns, "measure_unit", TEXTOID, InvalidOid, "the measure's unit");
-	columns = add_column(columns, "node_value", NUMERICOID, InvalidOid,
-						 "over the facts linked to the node itself");
-	columns = add_column(columns, "child_value", NUMERICOID, InvalidOid,
-						 "over the facts in the total that are not the node's own");
-	columns = add_column(
-		columns, "total_value", NUMERICOID, InvalidOid,
-		"over the facts of the node and all below it, each once; never add this up over nodes");
-	return add_expression_columns(columns, measure ? measure->measure->groups : NIL,
-								  "the group that the values are for");
-}
-
-List *
-share_columns(void)
-{
-	List *columns =
-		add_column(NIL, "share_of_parent", NUMERICOID, InvalidOid, "total_value over the parent's");
-
-	return add_column(columns, "share_of_root", NUMERICOID, InvalidOid,
-					  "total_value over the root's");
-}
 
 char *
 stored_relation_name(const StoredHierarchy *stored, const char *suffix)
@@ -188,17 +104,4 @@ measure_table_find(const StoredHierarchy *stored, const StoredMeasure *measure)
 	return find_table(stored, stored->object->schema_name, stored_relation_name(stored, "summary"),
 					  stored->shape ? measure_table_columns(stored, NULL) : NIL,
 					  "create_hierarchy");
-}
-
-void
-node_table_index(const StoredHierarchy *stored)
-{
-	Oid relid = node_table_find(stored);
-
-	if (catalog_query("SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid "
-					  "JOIN pg_am a ON a.oid = c.relam "
-					  "WHERE i.indrelid = $1::oid AND i.indkey[0] = $2::int AND a.amname = 'gin'",
-					  psprintf("%u", relid), psprintf("%d", get_attnum(relid, "ancestors"))) == NIL)
-		run_ddl("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
-				quote_relation(relid));
 }

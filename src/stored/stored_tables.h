@@ -1,45 +1,8 @@
-/* The tables that a stored hierarchy fills. */
+/* Finds the tables that a stored hierarchy fills. */
 #ifndef HIERROLL_STORED_STORED_TABLES_H
 #define HIERROLL_STORED_STORED_TABLES_H
 
-#include "registry/owned_table.h"
-#include "stored/stored_hierarchy.h"
-
-/* The order of node_table_columns. After the levels come the hierarchy's details. */
-typedef enum NodeColumn
-{
-	NODE_COLUMN_ID,
-	NODE_COLUMN_PARENT_ID,
-	NODE_COLUMN_LABEL,
-	NODE_COLUMN_DEPTH,	 /* int4; NULL unless the status is ok */
-	NODE_COLUMN_ROOT_ID, /* NULL unless ok */
-	NODE_COLUMN_IS_LEAF,
-	NODE_COLUMN_STATUS,
-	NODE_COLUMN_ANCESTORS,	/* nearest first, without the node; NULL only on a loop */
-	NODE_COLUMN_DISTANCES,	/* int4[], one for each ancestor; NULL without several_parents */
-	NODE_COLUMN_LABEL_PATH, /* /root/.../node; NULL unless ok */
-	NODE_COLUMN_FIRST_LEVEL /* NULL unless ok */
-} NodeColumn;
-
-/* The order of measure_table_columns. The values are in the order of FactSet. */
-typedef enum SummaryColumn
-{
-	SUMMARY_COLUMN_NODE_ID,
-	SUMMARY_COLUMN_TYPE,
-	SUMMARY_COLUMN_UNIT,
-	SUMMARY_COLUMN_FIRST_VALUE,
-	SUMMARY_COLUMN_FIRST_GROUP = SUMMARY_COLUMN_FIRST_VALUE + FACT_SETS
-} SummaryColumn;
-
-/*
- * Lists of OwnedColumn, for a checked hierarchy and measure. A NULL measure stands for the summary.
- * Go by name: a table may hold them in another order, and beside columns that a user added.
- */
-extern List *node_table_columns(const StoredHierarchy *stored);
-extern List *measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measure);
-
-/* Those that a report view adds. */
-extern List *share_columns(void);
+#include "stored/table_layout.h"
 
 /* The name of one of the hierarchy's relations, such as "node" or "report". Not quoted. */
 extern char *stored_relation_name(const StoredHierarchy *stored, const char *suffix);
@@ -56,8 +19,5 @@ extern Oid stored_id_type(Oid relid);
  */
 extern Oid node_table_find(const StoredHierarchy *stored);
 extern Oid measure_table_find(const StoredHierarchy *stored, const StoredMeasure *measure);
-
-/* Builds the index on ancestors if there is none. Call it as the owner, after filling the table. */
-extern void node_table_index(const StoredHierarchy *stored);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes the queries of the ancestry view and the report views. */
 #include "postgres.h"
 
 #include "catalog/pg_operator.h"
@@ -117,7 +118,7 @@ report_query(const OwnedTable *nodes, const OwnedTable *values, const List *item
 					join_strings(items, ", "), parent, root, from.data);
 }
 
-/* For a node column that has the name of a group, such as "status". */
+/* Renames a node column that has the name of a group, such as "status". */
 static char *
 prefixed_name(const OwnedColumn *column, const List *taken)
 {

@@ -2,6 +2,7 @@
 #ifndef HIERROLL_STORED_DDL_BI_VIEWS_H
 #define HIERROLL_STORED_DDL_BI_VIEWS_H
 
+#include "registry/owned_table.h"
 #include "stored/stored_tables.h"
 
 extern void define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes);

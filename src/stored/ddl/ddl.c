@@ -1,9 +1,12 @@
+/* Says which tables and views a hierarchy has, and defines them in an order that works. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 #include "pg/ddl.h"
 #include "pg/quote.h"
+#include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "stored/ddl/bi_views.h"
 #include "stored/ddl/ddl.h"
@@ -86,7 +89,7 @@ adapt_target(const StoredHierarchy *stored, const StoredMeasure *measure)
 		define_target(
 			stored, measure,
 			list_concat(measure_table_columns(stored, NULL), group_columns(stored, relid, true)));
-	else /* Detached, it would show a row of NULLs. */
+	else /* The detached view would show a row of NULLs. */
 		created_relation_drop(stored->object, measure->target_schema, target_view_name(measure));
 }
 
@@ -138,4 +141,17 @@ ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 	if (OidIsValid(summary))
 		run_ddl("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.=) %s",
 				quote_relation(summary), quote_literal_cstr(measure->type));
+}
+
+void
+ddl_index_ancestors(const StoredHierarchy *stored)
+{
+	Oid relid = node_table_find(stored);
+
+	if (catalog_query("SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid "
+					  "JOIN pg_am a ON a.oid = c.relam "
+					  "WHERE i.indrelid = $1::oid AND i.indkey[0] = $2::int AND a.amname = 'gin'",
+					  psprintf("%u", relid), psprintf("%d", get_attnum(relid, "ancestors"))) == NIL)
+		run_ddl("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
+				quote_relation(relid));
 }

@@ -4,7 +4,7 @@
 
 #include "stored/stored_hierarchy.h"
 
-/* The hierarchy must be checked; its measures need not be, so that each can be mended in turn. */
+/* The hierarchy must be checked; its measures need not be, so that each can be fixed in turn. */
 extern void ddl_define_hierarchy(const StoredHierarchy *stored);
 
 /* The table and view of a checked measure with groups. */
@@ -12,5 +12,8 @@ extern void ddl_define_target(const StoredHierarchy *stored, const StoredMeasure
 
 /* Drops the measure's table and view, or deletes its rows from the summary. */
 extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
+
+/* Builds the index on the node table's ancestors if there is none. Fill the table first. */
+extern void ddl_index_ancestors(const StoredHierarchy *stored);
 
 #endif

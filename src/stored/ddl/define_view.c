@@ -1,3 +1,4 @@
+/* Creates or replaces a view, and drops it only where its columns leave no other way. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
@@ -16,7 +17,7 @@ null_column(const OwnedColumn *column)
 	return psprintf("NULL::%s AS %s", column_type(column), quote_identifier(column->name));
 }
 
-/* CREATE OR REPLACE VIEW resets those that it is not given, security_invoker among them. */
+/* CREATE OR REPLACE VIEW resets the options that it is not given, security_invoker among them. */
 static const char *
 options_clause(Oid relid)
 {
@@ -42,7 +43,7 @@ view_detach(const StoredObject *object, const char *schema, const char *name)
 				options_clause(relid), join_strings(items, ", "));
 }
 
-/* Something of a user's that depends on the view or, given a column, on that column. */
+/* Names something of a user's that depends on the view or, given a column, on that column. */
 static const char *
 dependent_object(Oid relid, const char *column)
 {
@@ -56,7 +57,7 @@ dependent_object(Oid relid, const char *column)
 	return rows ? ((char **) linitial(rows))[0] : NULL;
 }
 
-/* Rows of: privilege with its column, grantee, grant option, column. */
+/* Returns rows of: privilege with its column, grantee, grant option, column. */
 static List *
 privileges(Oid relid)
 {

@@ -13,7 +13,7 @@
 typedef struct Branch
 {
 	Shape *shape; /* NULL if the node table lacks one of the nodes; its inputs hold the changes */
-	Tuplestorestate *keys;
+	RowStore *keys;
 } Branch;
 
 /* The functions below, and reading the branch, need these settings. guc_scope_end ends them. */
@@ -23,7 +23,8 @@ extern GucScope branch_set_planner(void);
 extern Branch branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures);
 extern void branch_end(Branch branch);
 
-/* Whether a fact that is linked to a node has a value of that scale. It may overlook a rare one. */
-extern bool scale_is_in_use(const Shape *shape, const Measure *measure, int scale);
+/* A query for the ids of the nodes that the facts, at most `count` rows of a FROM item, link to. */
+extern char *linked_nodes_query(const Shape *shape, const Measure *measure, const char *facts,
+								int64 count);
 
 #endif

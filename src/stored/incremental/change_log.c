@@ -1,3 +1,9 @@
+/*
+ * Appends to the change log, reads it and deletes from it, through the heap and not through SQL.
+ *
+ * Triggers call this before ALTER EXTENSION UPDATE has run, too. So it may rely on nothing but the
+ * table and the index as version 0.1.0 made them.
+ */
 #include "postgres.h"
 
 #include "access/genam.h"
@@ -12,6 +18,7 @@
 #include "utils/snapmgr.h"
 
 #include "pg/progress.h"
+#include "stored/incremental/baseline.h"
 #include "stored/incremental/change_log.h"
 
 /*
@@ -39,7 +46,7 @@ typedef struct LogScan
 } LogScan;
 
 /*
- * Logs that were running when this backend last looked. Logging into a paused one does no harm, so
+ * These logs were running when this backend last looked. Logging into a paused one does no harm, so
  * it looks again only once in ENTRIES_PER_CHECK entries, not for each statement.
  */
 static int32 running_logs[16];
@@ -72,9 +79,9 @@ change_log_append(int32 object_id, LogEntry entry)
 	table_close(table, NoLock);
 }
 
-/* With a snapshot it gives all the entries that it sees. Without, one kind, committed or not. */
+/* With a snapshot, the scan gives all entries that it sees. Without, one kind, committed or not. */
 static void
-begin_scan(LogScan *log, int32 object_id, Snapshot snapshot, EntryKind kind)
+begin_scan(LogScan *log, int32 object_id, Snapshot snapshot, EntryKind kind, LOCKMODE lock)
 {
 	ScanKeyData keys[2];
 
@@ -82,7 +89,8 @@ begin_scan(LogScan *log, int32 object_id, Snapshot snapshot, EntryKind kind)
 				Int32GetDatum(object_id));
 	ScanKeyInit(&keys[1], COLUMN_KIND + 1, BTEqualStrategyNumber, F_CHAREQ, CharGetDatum(kind));
 	InitDirtySnapshot(log->dirty);
-	log->table = table_open(find_relation("change_log"), RowExclusiveLock);
+	log->table = table_open(find_relation("change_log"), lock);
+	Assert(RelationGetNumberOfAttributes(log->table) == LOG_COLUMNS);
 	log->scan = systable_beginscan(log->table, find_relation("change_log_index"), true,
 								   snapshot ? snapshot : &log->dirty, snapshot ? 1 : 2, keys);
 }
@@ -112,7 +120,7 @@ count_entries(int32 object_id, EntryKind kind, bool only_lasting)
 	LogScan log;
 	int count = 0;
 
-	begin_scan(&log, object_id, NULL, kind);
+	begin_scan(&log, object_id, NULL, kind, RowExclusiveLock);
 	while (systable_getnext(log.scan) != NULL)
 		if (!TransactionIdIsValid(log.dirty.xmax) &&
 			!(only_lasting && TransactionIdIsValid(log.dirty.xmin)))
@@ -136,7 +144,7 @@ change_log_is_paused(int32 object_id)
 	return running_log(object_id) != object_id && look_for_pause(object_id);
 }
 
-/* An update takes two entries. */
+/* The log has room for two entries for each changed row, since an update takes two. */
 static int64
 log_capacity(int32 object_id)
 {
@@ -144,12 +152,13 @@ log_capacity(int32 object_id)
 	LogScan log;
 	HeapTuple tuple;
 
-	begin_scan(&log, object_id, NULL, ENTRY_BASELINE);
+	begin_scan(&log, object_id, NULL, ENTRY_BASELINE, RowExclusiveLock);
 	if ((tuple = systable_getnext(log.scan)) != NULL)
 	{
-		const Baseline *baseline = (Baseline *) read_entry(&log, tuple).data;
+		const Baseline *baseline = baseline_decode(read_entry(&log, tuple).data);
 
-		capacity = Max(capacity, 2 * baseline->change_limit);
+		if (baseline != NULL)
+			capacity = Max(capacity, 2 * baseline->change_limit);
 	}
 	end_scan(&log);
 	return capacity;
@@ -180,16 +189,44 @@ change_log_record(int32 object_id, LogEntry entry)
 }
 
 void
-change_log_consume(int32 object_id, Snapshot snapshot, EntryHandler handler, void *argument)
+change_log_read(int32 object_id, Snapshot snapshot, EntryHandler handler, void *argument)
 {
 	LogScan log;
 	HeapTuple tuple;
+	uint64 entries = 0;
 
-	begin_scan(&log, object_id, snapshot, 0);
-	for (uint64 entries = 0; (tuple = systable_getnext(log.scan)) != NULL; entries++)
+	Assert(IsMVCCSnapshot(snapshot));
+	begin_scan(&log, object_id, snapshot, 0, AccessShareLock);
+	while ((tuple = systable_getnext(log.scan)) != NULL)
 	{
-		progress_step("reading the change log", entries);
-		if (handler == NULL || handler(read_entry(&log, tuple), argument))
+		progress_step("reading the change log", entries++);
+		handler(read_entry(&log, tuple), argument);
+	}
+	end_scan(&log);
+}
+
+static Oid
+entry_trigger(const LogScan *log, HeapTuple tuple)
+{
+	bool is_null;
+
+	return DatumGetObjectId(
+		heap_getattr(tuple, COLUMN_TRIGGER + 1, RelationGetDescr(log->table), &is_null));
+}
+
+void
+change_log_delete(int32 object_id, Snapshot snapshot, TriggerFilter filter, const void *argument)
+{
+	LogScan log;
+	HeapTuple tuple;
+	uint64 entries = 0;
+
+	Assert(IsMVCCSnapshot(snapshot));
+	begin_scan(&log, object_id, snapshot, 0, RowExclusiveLock);
+	while ((tuple = systable_getnext(log.scan)) != NULL)
+	{
+		progress_step("emptying the change log", entries++);
+		if (filter == NULL || filter(entry_trigger(&log, tuple), argument))
 			simple_heap_delete(log.table, &tuple->t_self);
 	}
 	end_scan(&log);

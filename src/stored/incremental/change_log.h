@@ -7,6 +7,10 @@
 
 #include "utils/snapshot.h"
 
+/*
+ * An entry's kind is also its format number. Entries outlast the library that wrote them, so what a
+ * kind means never changes: a new format takes a new letter. An unknown one makes a refresh full.
+ */
 typedef enum EntryKind
 {
 	ENTRY_ADDED = '+',	   /* a fact row: the trigger's columns, by datumSerialize */
@@ -15,7 +19,7 @@ typedef enum EntryKind
 	ENTRY_REDEFINED = 'd', /* the hierarchy or its measures changed */
 	ENTRY_MILESTONE = 'm', /* stands for many entries, so that they need not be counted */
 	ENTRY_PAUSE = 'p',	   /* the next refresh is full, and writers may stop logging */
-	ENTRY_BASELINE = 'b'
+	ENTRY_BASELINE = 'b'   /* see baseline.h; its data has a format number of its own */
 } EntryKind;
 
 typedef struct LogEntry
@@ -25,16 +29,6 @@ typedef struct LogEntry
 	bytea *data; /* may be NULL */
 } LogEntry;
 
-/* What a refresh leaves for the next. */
-typedef struct Baseline
-{
-	int32 varlena_header;
-	int32 items;			/* of the fingerprint; none if the next refresh cannot be incremental */
-	int64 change_limit;		/* past this many changed rows, a scan is cheaper */
-	uint64 unlogged_before; /* earlier transactions may have made changes that are still unseen */
-	uint64 words[FLEXIBLE_ARRAY_MEMBER]; /* the marks, and then each measure's scale */
-} Baseline;
-
 extern void change_log_append(int32 object_id, LogEntry entry);
 
 /* Appends a writer's entry, keeping the log within its bound. Returns false once it is paused. */
@@ -43,11 +37,18 @@ extern bool change_log_record(int32 object_id, LogEntry entry);
 /* True only between the commit of a pause and the start of its deletion, though not always then. */
 extern bool change_log_is_paused(int32 object_id);
 
-/* Returns whether to delete the entry. Its data is a copy, in the current context. */
-typedef bool (*EntryHandler)(LogEntry entry, void *argument);
+/* Gets each entry, whose data is a copy in the current context. */
+typedef void (*EntryHandler)(LogEntry entry, void *argument);
 
-/* The hierarchy must be locked. Without a handler, it deletes all. */
-extern void change_log_consume(int32 object_id, Snapshot snapshot, EntryHandler handler,
-							   void *argument);
+/* Reads the entries that the snapshot sees. It writes nothing, so it works on a standby. */
+extern void change_log_read(int32 object_id, Snapshot snapshot, EntryHandler handler,
+							void *argument);
+
+/* Says whether to delete an entry that this trigger wrote. The OID is invalid if none did. */
+typedef bool (*TriggerFilter)(Oid trigger, const void *argument);
+
+/* Deletes the entries that the snapshot sees and any filter passes. Lock the hierarchy first. */
+extern void change_log_delete(int32 object_id, Snapshot snapshot, TriggerFilter filter,
+							  const void *argument);
 
 #endif

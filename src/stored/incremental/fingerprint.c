@@ -1,3 +1,4 @@
+/* Hashes the catalog rows of the watched tables, and finds what rules tracking out altogether. */
 #include "postgres.h"
 
 #include "access/genam.h"
@@ -12,6 +13,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/catcache.h"
 #include "utils/fmgroids.h"
 #include "utils/inval.h"
@@ -24,6 +26,7 @@
 #include "stored/incremental/fingerprint.h"
 #include "stored/incremental/trigger_ddl.h"
 
+/* Each watch has a hash for each of these, so that a refresh can say what changed. */
 typedef enum Aspect
 {
 	ASPECT_PARTITIONS,
@@ -33,7 +36,7 @@ typedef enum Aspect
 	ASPECT_EXPRESSIONS
 } Aspect;
 
-static const char *const meanings[] = {
+static const char *const change_reasons[] = {
 	[ASPECT_PARTITIONS] = "%s was rebuilt, or its partitions changed",
 	[ASPECT_STORAGE] = "%s was truncated or rewritten",
 	[ASPECT_COLUMNS] = "a column of %s was altered",
@@ -41,15 +44,15 @@ static const char *const meanings[] = {
 	[ASPECT_EXPRESSIONS] = "a function or constant in an expression on %s changed",
 };
 
-/* The examination of one watch. */
+/* The hashes of one watch, while its catalog rows are mixed in. */
 typedef struct FingerprintBuilder
 {
 	Fingerprint *fingerprint;
 	const Watch *watch;
-	uint64 hashes[lengthof(meanings)];
+	uint64 hashes[lengthof(change_reasons)];
 } FingerprintBuilder;
 
-/* The format has a %s for the table. The first doubt is the one reported. */
+/* The format has a %s for the table. The first reason is the one reported. */
 static void
 require_full_refresh(const FingerprintBuilder *builder, const char *format, Oid relid)
 {
@@ -83,7 +86,7 @@ add_enum(FingerprintBuilder *builder, Oid type)
 	ReleaseSysCacheList(labels);
 }
 
-/* What can be altered in a type, and shows when one of its values is turned into text. */
+/* Mixes in the parts of a type that can be altered, and that show in the text of its values. */
 static void
 add_type(FingerprintBuilder *builder, Oid type)
 {
@@ -268,13 +271,19 @@ add_watch(Fingerprint *fingerprint, const Watch *watch)
 		require_full_refresh(&builder, "the hierarchy's owner may not select all of %s",
 							 watch->relid);
 
-	for (Aspect aspect = 0; aspect < lengthof(meanings); aspect++)
+	for (Aspect aspect = 0; aspect < lengthof(change_reasons); aspect++)
 	{
 		FingerprintItem *item = palloc(sizeof(FingerprintItem));
 
-		*item = (FingerprintItem){builder.hashes[aspect], meanings[aspect], watch->relid};
+		*item = (FingerprintItem){builder.hashes[aspect], change_reasons[aspect], watch->relid};
 		fingerprint->items = lappend(fingerprint->items, item);
 	}
+}
+
+static int
+compare_triggers(const ListCell *a, const ListCell *b)
+{
+	return oid_cmp(&((WatchTrigger *) lfirst(a))->trigger, &((WatchTrigger *) lfirst(b))->trigger);
 }
 
 Fingerprint *
@@ -286,7 +295,22 @@ fingerprint_take(const List *watches)
 	AcceptInvalidationMessages();
 	foreach (cell, watches)
 		add_watch(fingerprint, lfirst(cell));
+	list_sort(fingerprint->triggers, compare_triggers);
 	return fingerprint;
+}
+
+const Watch *
+fingerprint_find_watch(const Fingerprint *fingerprint, Oid trigger)
+{
+	const List *triggers = fingerprint->triggers;
+	ListCell key = {.ptr_value = &(WatchTrigger){trigger}};
+	const ListCell *found;
+
+	if (triggers == NIL)
+		return NULL;
+	found = bsearch(&key, triggers->elements, triggers->length, sizeof(ListCell),
+					(int (*)(const void *, const void *)) compare_triggers);
+	return found ? ((WatchTrigger *) lfirst(found))->watch : NULL;
 }
 
 const char *
@@ -301,7 +325,7 @@ fingerprint_difference(const Fingerprint *now, const uint64 *hashes, int count)
 		const FingerprintItem *item = lfirst(cell);
 
 		if (item->hash != hashes[foreach_current_index(cell)])
-			return psprintf(item->meaning, quote_relation(item->relid));
+			return psprintf(item->reason, quote_relation(item->relid));
 	}
 	return NULL;
 }

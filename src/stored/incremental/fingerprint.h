@@ -10,7 +10,7 @@
 typedef struct FingerprintItem
 {
 	uint64 hash;
-	const char *meaning; /* of a different hash; a format with %s for the table */
+	const char *reason; /* what a different hash means; a format with %s for the table */
 	Oid relid;
 } FingerprintItem;
 
@@ -22,16 +22,22 @@ typedef struct WatchTrigger
 
 typedef struct Fingerprint
 {
-	const char
-		*full_reason; /* why changes cannot be followed from here on; then the rest is partial */
-	List *items;
-	List *triggers; /* of WatchTrigger: those of partitions too */
+	/* This says why changes cannot be followed from here on. If it is set, the rest is partial. */
+	const char *full_reason;
+	List *items;	/* of FingerprintItem */
+	List *triggers; /* of WatchTrigger, by OID; those of partitions too */
 } Fingerprint;
 
 /* Reads the latest catalogs, whatever the snapshot. Call it as the hierarchy's owner. */
 extern Fingerprint *fingerprint_take(const List *watches);
 
-/* Says what has happened since the marks had those hashes, or returns NULL if nothing has. */
+/*
+ * Returns NULL for a trigger that is not ours. If it was, on a partition that is gone, then either
+ * the fingerprint has changed or the partition came and went, and its rows with it.
+ */
+extern const Watch *fingerprint_find_watch(const Fingerprint *fingerprint, Oid trigger);
+
+/* Says what has happened since the items had those hashes, or returns NULL if nothing has. */
 extern const char *fingerprint_difference(const Fingerprint *now, const uint64 *hashes, int count);
 
 #endif

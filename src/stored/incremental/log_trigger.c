@@ -1,6 +1,9 @@
 /*
  * The trigger. It runs in users' transactions with their rights, so it evaluates nothing of a
  * definition: it copies columns, and where it cannot, it notes that the table was touched.
+ *
+ * It must work between installing a new library and running ALTER EXTENSION UPDATE. So it reads
+ * nothing of ours but its own arguments and the change log.
  */
 #include "postgres.h"
 
@@ -15,17 +18,17 @@
 #include "stored/incremental/change_log.h"
 #include "stored/incremental/trigger_ddl.h"
 
-/* With the bound on its entries, this bounds the log's size. */
+/* A larger row is not logged. The number of entries is bounded too, and so the log's size is. */
 #define MAX_ROW_SIZE (64 * 1024)
 
-/* Lasts for one statement on one table. */
+/* What the trigger remembers for the length of one statement on one table. */
 typedef struct Capture
 {
 	int32 object_id;
 	Oid trigger;
 	bool logs_rows;
-	bool lacks_column;
-	bool finished; /* the next refresh will be full, whatever else the statement does */
+	bool only_touches; /* its arguments are in an unknown format, or name a column that is gone */
+	bool finished;	   /* the next refresh will be full, whatever else the statement does */
 	int count;
 	AttrNumber columns[FLEXIBLE_ARRAY_MEMBER];
 } Capture;
@@ -42,14 +45,15 @@ begin_capture(const TriggerData *event, MemoryContext context)
 	capture->trigger = trigger->tgoid;
 	capture->logs_rows = strcmp(trigger->tgargs[WATCH_ROLE], watch_role_name(WATCH_FACTS)) == 0;
 	capture->finished = change_log_is_paused(capture->object_id);
+	capture->only_touches = !watch_role_is_known(trigger->tgargs[WATCH_ROLE]);
 	capture->count = count;
 
-	/* By name, since partitions and restored tables number their columns differently. */
+	/* Columns go by name, since partitions and restored tables number them differently. */
 	for (int i = 0; i < count; i++)
 	{
 		capture->columns[i] =
 			attnameAttNum(event->tg_relation, trigger->tgargs[WATCH_FIRST_COLUMN + i], false);
-		capture->lacks_column |= capture->columns[i] == InvalidAttrNumber;
+		capture->only_touches |= capture->columns[i] == InvalidAttrNumber;
 	}
 	return capture;
 }
@@ -131,7 +135,7 @@ log_row(Capture *capture, EntryKind kind, TupleTableSlot *row)
 static void
 log_event(Capture *capture, const TriggerData *event)
 {
-	if (TRIGGER_FIRED_FOR_STATEMENT(event->tg_event) || capture->lacks_column)
+	if (TRIGGER_FIRED_FOR_STATEMENT(event->tg_event) || capture->only_touches)
 		log_touch(capture);
 	else if (TRIGGER_FIRED_BY_INSERT(event->tg_event))
 		log_row(capture, ENTRY_ADDED, event->tg_trigslot);

@@ -1,3 +1,4 @@
+/* Turns the logged rows of each fact table into a relation of its net changes, for SQL to read. */
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
@@ -22,12 +23,26 @@ find_table(const Changes *changes, Oid relid)
 	return NULL;
 }
 
+Changes *
+changes_create(void)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll changes", ALLOCSET_DEFAULT_SIZES);
+	Changes *changes = MemoryContextAllocZero(context, sizeof(Changes));
+
+	changes->context = context;
+	return changes;
+}
+
 bool
 changes_add(Changes *changes, const Watch *watch, LogEntry entry)
 {
 	TableChanges *table = find_table(changes, watch->relid);
 
-	/* What is left must do for a full refresh. */
+	Assert(CurrentMemoryContext == changes->context);
+	Assert(entry.kind == ENTRY_ADDED || entry.kind == ENTRY_REMOVED);
+
+	/* The changes may take an eighth of the memory, which leaves room to roll them up. */
 	changes->bytes += GetMemoryChunkSpace(entry.data) + 2 * sizeof(LogEntry);
 	if (changes->bytes > (Size) hierroll_max_memory * 1024 / 8)
 		return false;
@@ -74,9 +89,37 @@ logged_columns(const Watch *watch)
 	return columns;
 }
 
-static void
-put_row(Tuplestorestate *rows, TupleDesc columns, bytea *data, int64 count)
+/* datumRestore trusts its input, which is a length or one of these, and then the value. */
+#define SERIALIZED_BY_VALUE (-1)
+#define SERIALIZED_NULL (-2)
+
+static bool
+holds_columns(const bytea *data, TupleDesc columns)
 {
+	int64 size = VARSIZE(data) - VARHDRSZ;
+	int64 offset = 0;
+
+	for (int i = 0; i < columns->natts - 1; i++)
+	{
+		int header;
+
+		if (offset + (int64) sizeof(header) > size)
+			return false;
+		memcpy(&header, VARDATA(data) + offset, sizeof(header));
+		offset += sizeof(header);
+		if (header == SERIALIZED_NULL)
+			continue;
+		if (TupleDescAttr(columns, i)->attbyval ? header != SERIALIZED_BY_VALUE : header <= 0)
+			return false;
+		offset += header == SERIALIZED_BY_VALUE ? sizeof(Datum) : header;
+	}
+	return offset == size;
+}
+
+static void
+put_row(RowStore *rows, bytea *data, int64 count)
+{
+	TupleDesc columns = rows->columns;
 	Datum values[MaxHeapAttributeNumber + 1];
 	bool nulls[MaxHeapAttributeNumber + 1];
 	int logged = columns->natts - 1;
@@ -86,21 +129,20 @@ put_row(Tuplestorestate *rows, TupleDesc columns, bytea *data, int64 count)
 		values[i] = datumRestore(&position, &nulls[i]);
 	values[logged] = Int64GetDatum(count);
 	nulls[logged] = false;
-	tuplestore_putvalues(rows, columns, values, nulls);
+	rowstore_add(rows, values, nulls);
 	for (int i = 0; i < logged; i++)
 		if (!nulls[i] && !TupleDescAttr(columns, i)->attbyval)
 			pfree(DatumGetPointer(values[i]));
 }
 
+/* Equal rows have equal bytes, so sorting brings each row's entries together. */
 static int64
-settle_table(TableChanges *table, QueryInputs *inputs)
+net_table(TableChanges *table)
 {
-	TupleDesc columns = logged_columns(table->watch);
 	const LogEntry *entries = table->entries;
 	int64 net = 0;
 	int64 left = 0;
 
-	table->rows = tuplestore_begin_heap(false, false, row_buffer_size());
 	qsort_interruptible(table->entries, table->count, sizeof(LogEntry), compare_data, NULL);
 	for (Size i = 0; i < table->count; i++)
 	{
@@ -109,27 +151,41 @@ settle_table(TableChanges *table, QueryInputs *inputs)
 		if (net == 0 ||
 			(i + 1 < table->count && compare_data(&entries[i], &entries[i + 1], NULL) == 0))
 			continue;
-		put_row(table->rows, columns, entries[i].data, net);
+		if (!holds_columns(entries[i].data, table->rows->columns))
+			return -1;
+		put_row(table->rows, entries[i].data, net);
 		table->has_removals |= net < 0;
 		left += net < 0 ? -net : net;
 		net = 0;
-	}
-	if (left > 0)
-	{
-		table->name = psprintf("hierroll_changes_%d", list_length(inputs->relations));
-		query_add_rows(inputs, table->name, columns, table->rows);
 	}
 	return left;
 }
 
 int64
-changes_settle(Changes *changes)
+changes_net(Changes *changes)
 {
+	MemoryContext caller = MemoryContextSwitchTo(changes->context);
 	int64 left = 0;
 	ListCell *cell;
 
 	foreach (cell, changes->tables)
-		left += settle_table(lfirst(cell), &changes->inputs);
+	{
+		TableChanges *table = lfirst(cell);
+		int64 rows;
+
+		Assert(table->rows == NULL);
+		table->rows = rowstore_create(psprintf("hierroll_changes_%d", foreach_current_index(cell)),
+									  logged_columns(table->watch), list_length(changes->tables));
+		rows = net_table(table);
+		if (rows < 0)
+		{
+			left = -1;
+			break;
+		}
+		rowstore_offer(table->rows, &changes->inputs);
+		left += rows;
+	}
+	MemoryContextSwitchTo(caller);
 	return left;
 }
 
@@ -138,14 +194,20 @@ changes_of(const Changes *changes, const Measure *measure)
 {
 	const TableChanges *table = find_table(changes, measure->facts->relid);
 
-	return table != NULL && table->name != NULL ? table : NULL;
+	return table != NULL && rowstore_count(table->rows) > 0 ? table : NULL;
 }
 
 void
-changes_end(const Changes *changes)
+changes_free(Changes *changes)
 {
 	ListCell *cell;
 
 	foreach (cell, changes->tables)
-		tuplestore_end(((TableChanges *) lfirst(cell))->rows);
+	{
+		const TableChanges *table = lfirst(cell);
+
+		if (table->rows != NULL)
+			rowstore_end(table->rows);
+	}
+	MemoryContextDelete(changes->context);
 }

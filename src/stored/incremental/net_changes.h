@@ -2,6 +2,7 @@
 #ifndef HIERROLL_STORED_INCREMENTAL_NET_CHANGES_H
 #define HIERROLL_STORED_INCREMENTAL_NET_CHANGES_H
 
+#include "pg/rowstore.h"
 #include "stored/incremental/change_log.h"
 #include "stored/incremental/watch.h"
 
@@ -15,32 +16,33 @@ typedef struct TableChanges
 	Size capacity;
 	Size count;
 
-	/* Set by changes_settle. */
-	Tuplestorestate *rows;
-	const char *name; /* of the rows, among the query inputs; NULL if there are none */
+	/* changes_net sets these. */
+	RowStore *rows;
 	bool has_removals;
 } TableChanges;
 
 typedef struct Changes
 {
-	List *tables; /* of TableChanges */
+	MemoryContext context; /* holds all of this, and the entries' data */
+	List *tables;		   /* of TableChanges */
 	Size bytes;
-	QueryInputs inputs;
+	QueryInputs inputs; /* offers the rows of each table */
 } Changes;
 
-/* Takes over the entry's data. Returns false, and does not, if too much is held already. */
+extern Changes *changes_create(void);
+extern void changes_free(Changes *changes);
+
+/* Takes over the entry's data. If too much is held already, it returns false instead. */
 extern bool changes_add(Changes *changes, const Watch *watch, LogEntry entry);
 
 /*
  * Cancels each row that was both added and removed, and returns how many are left. No expression
- * ever sees a row that came and went, on which it might fail.
+ * ever sees a row that came and went, on which it might fail. Returns -1 if an entry does not hold
+ * the columns of its watch.
  */
-extern int64 changes_settle(Changes *changes);
+extern int64 changes_net(Changes *changes);
 
-/* NULL if the table has no net change. */
+/* Returns the rows of the measure's fact table, or NULL if it has no net change. */
 extern const TableChanges *changes_of(const Changes *changes, const Measure *measure);
-
-/* Only after changes_settle. */
-extern void changes_end(const Changes *changes);
 
 #endif

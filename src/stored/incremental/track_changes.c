@@ -1,3 +1,4 @@
+/* hierroll.track_changes, which installs or removes a hierarchy's triggers and state tables. */
 #include "postgres.h"
 
 #include "access/xact.h"
@@ -9,6 +10,7 @@
 #include "registry/catalog.h"
 #include "stored/incremental/change_log.h"
 #include "stored/incremental/measure_state.h"
+#include "stored/incremental/state_table.h"
 #include "stored/incremental/track_changes.h"
 #include "stored/incremental/trigger_ddl.h"
 
@@ -21,22 +23,23 @@ drop_state_tables(const StoredObject *object, const List *relids)
 		state_table_drop(object, lfirst_oid(cell));
 }
 
-/* A relation of that name which the hierarchy made is otherwise taken for an old tally. */
+/* A relation of that name which the hierarchy made is otherwise taken for an old state table. */
 static void
-check_name_is_free(const RefreshPlan *plan, const Difference *table)
+check_name_is_free(const RefreshPlan *plan, const StoredTable *table)
 {
 	Oid relid = get_relname_relid(state_table_name(table), get_rel_namespace(table->relid));
 	ListCell *cell;
 
 	foreach (cell, plan->tables)
-		if (((Difference *) lfirst(cell))->relid == relid)
+		if (((StoredTable *) lfirst(cell))->relid == relid)
 			ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 					errmsg("change tracking needs the name \"%s\" for a table of its own",
 						   state_table_name(table)),
 					errhint("Give that measure another \"target\"."));
 }
 
-/* Returns their OIDs. */
+/* Makes the state tables that are lacking, drops those not needed, and returns the OIDs of the
+ * rest. */
 static List *
 make_state_tables(const RefreshPlan *plan)
 {
@@ -66,12 +69,11 @@ install(void *argument)
 {
 	StoredHierarchy *stored = argument;
 	SavedRole saved = stored_hierarchy_enter(stored);
-	const RefreshPlan *plan = refresh_plan_open(stored, NULL);
+	const RefreshPlan *plan = refresh_plan_make(stored, NULL);
 	List *watches = watches_list(plan, make_state_tables(plan));
 	List *triggers = NIL;
 	ListCell *cell;
 
-	refresh_plan_close(plan);
 	owner_leave(saved);
 	foreach (cell, watches)
 		triggers = list_concat(triggers, watch_install(lfirst(cell)));
@@ -89,7 +91,7 @@ tracking_follow_definition(const StoredObject *object)
 	change_log_append(object->id, (LogEntry){ENTRY_REDEFINED});
 
 	/*
-	 * Mending one part of a definition must not fail because another is broken, or because the
+	 * Correcting one part of a definition must not fail because another is broken, or because the
 	 * caller does not own a new source.
 	 */
 	error = attempt(install, stored);
@@ -107,7 +109,7 @@ tracking_stop(const StoredObject *object)
 	watches_remove(object, NIL);
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetLatestSnapshot());
-	change_log_consume(object->id, GetActiveSnapshot(), NULL, NULL);
+	change_log_delete(object->id, GetActiveSnapshot(), NULL, NULL);
 	PopActiveSnapshot();
 }
 

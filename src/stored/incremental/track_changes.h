@@ -1,4 +1,5 @@
-/* Keeps a hierarchy's triggers and tallies in step with it. The object must be open. */
+/* Keeps a hierarchy's triggers and state tables as its definition needs them. The object must be
+ * open. */
 #ifndef HIERROLL_STORED_INCREMENTAL_TRACK_CHANGES_H
 #define HIERROLL_STORED_INCREMENTAL_TRACK_CHANGES_H
 

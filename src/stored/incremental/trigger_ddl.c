@@ -1,3 +1,4 @@
+/* Creates, recognises and drops the triggers of watches. The trigger itself is in log_trigger.c. */
 #include "postgres.h"
 
 #include "access/relation.h"
@@ -43,6 +44,15 @@ const char *
 watch_role_name(WatchRole role)
 {
 	return roles[role].name;
+}
+
+bool
+watch_role_is_known(const char *name)
+{
+	for (WatchRole role = 0; role < lengthof(roles); role++)
+		if (strcmp(name, roles[role].name) == 0)
+			return true;
+	return false;
 }
 
 /* Other access methods may refuse writes to a table that has an AFTER trigger. */
@@ -99,7 +109,9 @@ watch_find_trigger(const Watch *watch, Relation relation)
 	/* Looking things up can rebuild the relation's own copy. */
 	const TriggerDesc *all = CopyTriggerDesc(relation->trigdesc);
 
-	for (int i = 0; all != NULL && i < all->numtriggers; i++)
+	if (all == NULL)
+		return InvalidOid;
+	for (int i = 0; i < all->numtriggers; i++)
 		if (strcmp(all->triggers[i].tgname, name) == 0 &&
 			trigger_is_intact(watch, &all->triggers[i]))
 			return all->triggers[i].tgoid;
@@ -181,7 +193,7 @@ watch_install(const Watch *watch)
 	return triggers;
 }
 
-/* Rows of (trigger, table, role). They are known by their arguments, since they can be renamed. */
+/* Returns rows of trigger, table and role. We go by the arguments, since names can change. */
 static List *
 existing_triggers(const StoredObject *object)
 {

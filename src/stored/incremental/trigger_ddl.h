@@ -6,7 +6,11 @@
 
 #include "stored/incremental/watch.h"
 
-/* The trigger's arguments. */
+/*
+ * These are the trigger's arguments. Triggers outlast the library that made them, so the first two
+ * never change, and the role's name is the format number of the rest: a new format takes a new
+ * name.
+ */
 enum
 {
 	WATCH_OBJECT_ID,
@@ -15,6 +19,7 @@ enum
 };
 
 extern const char *watch_role_name(WatchRole role);
+extern bool watch_role_is_known(const char *name);
 
 /* Whether the trigger would see all that is written to the relation, and harm no writer. */
 extern bool relation_can_be_watched(Relation relation);
@@ -23,8 +28,8 @@ extern bool relation_can_be_watched(Relation relation);
 extern Oid watch_find_trigger(const Watch *watch, Relation relation);
 
 /*
- * Makes or mends the triggers, as the current user, who must own the table, and returns their OIDs.
- * A relation that cannot be watched gets none.
+ * Makes or repairs the triggers, as the current user, who must own the table, and returns their
+ * OIDs. A relation that cannot be watched gets none.
  */
 extern List *watch_install(const Watch *watch);
 

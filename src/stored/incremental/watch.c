@@ -1,3 +1,4 @@
+/* Works out which tables a hierarchy must watch, and which of their columns its expressions use. */
 #include "postgres.h"
 
 #include "access/sysattr.h"
@@ -72,13 +73,11 @@ watches_list(const RefreshPlan *plan, const List *state_tables)
 	}
 	foreach (cell, plan->tables)
 	{
-		const Difference *table = lfirst(cell);
+		const StoredTable *table = lfirst(cell);
 		Watch *watch = find_or_add(&watches, stored->object, WATCH_STORED, table->relid);
-		ListCell *column;
 
-		foreach (column, table->columns)
-			watch->columns =
-				lappend(watch->columns, pstrdup(((OwnedColumn *) lfirst(column))->name));
+		Assert(!table->is_private);
+		watch->columns = owned_column_names(table->columns);
 	}
 	foreach (cell, state_tables)
 		find_or_add(&watches, stored->object, WATCH_STATE_TABLE, lfirst_oid(cell));

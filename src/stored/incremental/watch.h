@@ -10,7 +10,7 @@ typedef enum WatchRole
 	WATCH_SHAPE,	  /* nodes or edges: notes a change to a column in use */
 	WATCH_TRUNCATE,	  /* any source */
 	WATCH_STORED,	  /* notes that somebody wrote to one of the hierarchy's own tables */
-	WATCH_STATE_TABLE /* the same, and is what marks a table as a tally */
+	WATCH_STATE_TABLE /* the same, and is what identifies a state table */
 } WatchRole;
 
 typedef struct Watch
@@ -23,7 +23,7 @@ typedef struct Watch
 	bool uses_more;	   /* the whole row, or a system column */
 } Watch;
 
-/* Those of the sources, of the contents' tables, and of the tallies with these OIDs. */
+/* Returns watches on the sources, on the plan's tables, and on the state tables with these OIDs. */
 extern List *watches_list(const RefreshPlan *plan, const List *state_tables);
 
 static inline bool

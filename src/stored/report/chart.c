@@ -9,9 +9,9 @@
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 
-#include "pg/memory.h"
+#include "pg/call.h"
+#include "pg/strings.h"
 #include "stored/report/outline.h"
 
 /* In pixels. */
@@ -57,7 +57,7 @@ typedef struct Chart
 	bool cut_short;
 } Chart;
 
-/* A guess in pixels, on the generous side for common fonts. */
+/* The width is a guess in pixels, on the generous side for common fonts. */
 static double
 character_width(const char *utf8)
 {
@@ -97,12 +97,13 @@ append_text(StringInfo svg, const char *text, double room)
 	}
 }
 
-/* With commas between thousands, and rounded if it is as long as an average. */
+/* A total is shown with commas between thousands, and rounded if it is as long as an average. */
 static char *
 total_text(const OutlineNode *node)
 {
 	const char *digits;
 	const char *point;
+	int whole;
 	StringInfoData text;
 
 	if (node->nulls[ALL_FACTS])
@@ -119,9 +120,9 @@ total_text(const OutlineNode *node)
 	initStringInfo(&text);
 	if (*digits == '-')
 		appendStringInfoChar(&text, *digits++);
-	for (int left = strspn(digits, "0123456789"); left > 0; left--)
-		appendStringInfo(&text, "%c%s", *digits++, left > 1 && left % 3 == 1 ? "," : "");
-	appendStringInfoString(&text, digits);
+	whole = strspn(digits, "0123456789");
+	append_grouped_digits(&text, digits, whole, 3);
+	appendStringInfoString(&text, digits + whole);
 	return text.data;
 }
 
@@ -239,7 +240,7 @@ draw_captions(Chart *chart, const Box *box, const char *label, const char *total
 	}
 }
 
-/* Each is an svg element of its own, which clips the text whatever the font. */
+/* Each box is an svg element of its own, which clips the text whatever the font. */
 static void
 draw_box(Chart *chart, const Box *box)
 {
@@ -308,23 +309,22 @@ draw(Chart *chart, const Selection *selection)
 	appendStringInfoString(&chart->svg, "</svg>");
 }
 
-SQL_FUNCTION(hierroll_chart);
-Datum
-hierroll_chart(PG_FUNCTION_ARGS)
+static Datum
+chart_job(FunctionCallInfo fcinfo)
 {
-	MemoryContext job = job_context_create(CurrentMemoryContext);
-	MemoryContext caller = MemoryContextSwitchTo(job);
 	const Outline *outline = outline_read(fcinfo);
 	Box plot = {.node = outline->top, .column = -1, .y = HEADER_HEIGHT, .height = PLOT_HEIGHT};
 	Chart chart = {0};
-	text *svg;
 
 	set_sizes(&chart, outline);
 	lay_out_children(&chart, &plot);
 	draw(&chart, outline->selection);
+	PG_RETURN_TEXT_P(cstring_to_text(chart.svg.data));
+}
 
-	MemoryContextSwitchTo(caller);
-	svg = cstring_to_text(chart.svg.data);
-	MemoryContextDelete(job);
-	PG_RETURN_TEXT_P(svg);
+SQL_FUNCTION(hierroll_chart);
+Datum
+hierroll_chart(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, chart_job);
 }

@@ -1,8 +1,10 @@
+/* Reads a measure's facts, has a report classify each by its nodes, and runs the report's query. */
 #include "postgres.h"
 
 #include "executor/executor.h"
 
-#include "pg/memory.h"
+#include "pg/quote.h"
+#include "pg/rowstore.h"
 #include "pg/snapshot.h"
 #include "pg/strings.h"
 #include "rollup/rollup.h"
@@ -10,7 +12,7 @@
 #include "stored/report/classify.h"
 #include "stored/sources.h"
 
-/* The columns that are kept. What identifies a fact follows, and then, in the query, its links. */
+/* These columns are kept. A fact's identity follows them, and then, in the query, its links. */
 enum
 {
 	FACT_CLASS,
@@ -30,13 +32,11 @@ struct Classification
 	Classifier classifier;
 	const void *classifier_argument;
 	List *identity; /* of SqlExpr: with a fact_id, its parts and then the groups */
-	TupleDesc columns;
 	Datum *values;
-	Tuplestorestate *kept;
+	RowStore *kept;
 
 	ExprContext *call_context;
-	Tuplestorestate *result;
-	TupleTableSlot *result_row;
+	RowStore *result;
 };
 
 /* Facts that contradict each other have no answer here either, and a rollup finds them. */
@@ -120,7 +120,7 @@ static void
 classify_row(TupleTableSlot *slot, void *argument)
 {
 	Classification *scan = argument;
-	int first_link = scan->columns->natts;
+	int first_link = scan->kept->columns->natts;
 	FactRow row = {.null_links = slot->tts_isnull + first_link,
 				   .factor = slot->tts_values[FACT_FACTOR]};
 
@@ -131,7 +131,7 @@ classify_row(TupleTableSlot *slot, void *argument)
 	memcpy(scan->values, slot->tts_values, first_link * sizeof(Datum));
 	scan->values[FACT_CLASS] = Int32GetDatum(row.fact_class);
 	scan->values[FACT_FACTOR] = row.factor;
-	tuplestore_putvalues(scan->kept, scan->columns, scan->values, slot->tts_isnull);
+	rowstore_add(scan->kept, scan->values, slot->tts_isnull);
 }
 
 static char *
@@ -141,7 +141,7 @@ id_columns(int count)
 
 	for (int i = 0; i < count; i++)
 		names = lappend(names, psprintf("id_%d", i));
-	return join_strings(names, ", ");
+	return quote_columns(names);
 }
 
 /* A row that is linked to nothing may lack an id, and then stands alone. */
@@ -165,24 +165,18 @@ classify_facts(Classification *scan, const char *fact, Classifier classifier, co
 
 	scan->classifier = classifier;
 	scan->classifier_argument = argument;
-	scan->columns = ExecTypeFromTL(list_truncate(query_analyze(sql, &inputs)->targetList, width));
 	scan->values = palloc(width * sizeof(Datum));
-	scan->kept = tuplestore_begin_heap(false, false, job_work_mem());
+	scan->kept = rowstore_create(
+		"kept", ExecTypeFromTL(list_truncate(query_analyze(sql, &inputs)->targetList, width)), 1);
 	query_read(sql, &inputs, "reading facts", classify_row, scan);
 	return distinct_facts(scan);
-}
-
-static void
-keep_result_row(TupleTableSlot *row, void *argument)
-{
-	tuplestore_puttupleslot(argument, row);
 }
 
 /* The caller may stop before the last row, and the store may hold a file open. */
 static void
 release_result(Datum result)
 {
-	tuplestore_end((Tuplestorestate *) DatumGetPointer(result));
+	rowstore_end((RowStore *) DatumGetPointer(result));
 }
 
 /* The query too runs as the owner: a type may have a cast to JSON. */
@@ -191,11 +185,11 @@ classification_finish(Classification *scan, const char *sql, TupleDesc columns)
 {
 	QueryInputs inputs = {0};
 
-	query_add_rows(&inputs, "kept", scan->columns, scan->kept);
-	scan->result = tuplestore_begin_heap(false, false, job_work_mem());
-	scan->result_row = MakeSingleTupleTableSlot(CreateTupleDescCopy(columns), &TTSOpsMinimalTuple);
-	query_read(sql, &inputs, NULL, keep_result_row, scan->result);
-	tuplestore_end(scan->kept);
+	rowstore_offer(scan->kept, &inputs);
+	scan->result = rowstore_create(NULL, CreateTupleDescCopy(columns), 1);
+	query_read(sql, &inputs, NULL, rowstore_add_slot, scan->result);
+	rowstore_end(scan->kept);
+	rowstore_rewind(scan->result);
 	RegisterExprContextCallback(scan->call_context, release_result, PointerGetDatum(scan->result));
 	owner_leave(scan->caller);
 	return scan;
@@ -205,21 +199,15 @@ bool
 classification_next(void *state, Datum *values, bool *nulls)
 {
 	Classification *scan = state;
-	TupleTableSlot *row = scan->result_row;
+	const TupleTableSlot *row = rowstore_next(scan->result);
 
-	/* The slot frees a row that was read from disk, so the row must outlast the current context. */
-	MemoryContext caller = MemoryContextSwitchTo(row->tts_mcxt);
-	bool found = tuplestore_gettupleslot(scan->result, true, false, row);
-
-	MemoryContextSwitchTo(caller);
-	if (!found)
+	if (row == NULL)
 	{
 		UnregisterExprContextCallback(scan->call_context, release_result,
 									  PointerGetDatum(scan->result));
-		tuplestore_end(scan->result);
+		rowstore_end(scan->result);
 		return false;
 	}
-	slot_getallattrs(row);
 	memcpy(values, row->tts_values, row->tts_nvalid * sizeof(Datum));
 	memcpy(nulls, row->tts_isnull, row->tts_nvalid * sizeof(bool));
 	return true;

@@ -6,10 +6,10 @@
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
 
-#include "forest/walk.h"
+#include "forest/descend.h"
 #include "pg/call.h"
 #include "pg/memory.h"
-#include "pg/strings.h"
+#include "pg/quote.h"
 #include "stored/report/classify.h"
 
 typedef enum Contribution
@@ -26,54 +26,34 @@ typedef struct Drill
 	Numeric *factors; /* by which each node's facts reach the top; NULL outside its branch */
 } Drill;
 
-static int
-compare_ranks(const void *a, const void *b, void *ranks)
+/* A node's factor is the sum, over its routes to the top, of the product of the weights on each. */
+static void
+pass_factor(int32 parent, int32 child, int nth, void *argument)
 {
-	return ((int32 *) ranks)[*(const int32 *) a] - ((int32 *) ranks)[*(const int32 *) b];
-}
+	const Drill *drill = argument;
+	Numeric factor = drill->factors[parent];
 
-/* The sum, over the node's routes to the top, of the product of the weights on each. */
-static Numeric
-weighted_factor(const Drill *drill, int32 node)
-{
-	const int32 *parents;
-	int count = forest_parents(drill->hierarchy->forest, node, &parents);
-	Numeric factor = int64_to_numeric(0);
+	Assert(factor != NULL);
+	if (drill->measure->weight != NULL)
+	{
+		Datum weight = hierarchy_weight(drill->hierarchy, drill->measure, child, nth);
 
-	for (int i = 0; i < count; i++)
-		if (drill->factors[parents[i]] != NULL)
-			factor = numeric_add_opt_error(
-				factor,
-				numeric_mul_opt_error(
-					drill->factors[parents[i]],
-					DatumGetNumeric(hierarchy_weight(drill->hierarchy, drill->measure, node, i)),
-					NULL),
-				NULL);
-	job_check_memory(CurrentMemoryContext, 0);
-	return factor;
+		factor = numeric_mul_opt_error(factor, DatumGetNumeric(weight), NULL);
+		if (drill->factors[child] != NULL)
+			factor = numeric_add_opt_error(drill->factors[child], factor, NULL);
+		job_check_memory(CurrentMemoryContext, 0);
+	}
+	drill->factors[child] = factor;
 }
 
 static void
 find_factors(Drill *drill)
 {
 	const Forest *forest = drill->hierarchy->forest;
-	Walk *branch = walk_create_downward(forest);
-	int32 count = walk_from(branch, drill->top);
-	Numeric one = int64_to_numeric(1);
 
-	/* A node needs the factors of all its parents. */
-	if (drill->measure->weight != NULL && forest->rank != NULL)
-		qsort_interruptible(branch->nodes, count, sizeof(int32), compare_ranks, forest->rank);
 	drill->factors = new_zeroed_array(Numeric, forest->count);
-	for (int32 i = 0; i < count; i++)
-	{
-		int32 node = branch->nodes[i];
-
-		CHECK_FOR_INTERRUPTS();
-		drill->factors[node] = drill->measure->weight != NULL && node != drill->top
-								   ? weighted_factor(drill, node)
-								   : one;
-	}
+	drill->factors[drill->top] = int64_to_numeric(1);
+	descend(forest, drill->top, pass_factor, drill);
 }
 
 static bool
@@ -82,9 +62,13 @@ classify_contribution(FactRow *row, const void *argument)
 	const Drill *drill = argument;
 	int32 nearest = NO_NODE;
 
-	for (int i = 0; i < row->count && nearest != drill->top; i++)
+	for (int i = 0; i < row->count; i++)
+	{
 		if (drill->factors[row->nodes[i]] != NULL)
 			nearest = row->nodes[i];
+		if (nearest == drill->top)
+			break;
+	}
 	if (nearest == NO_NODE)
 		return false;
 	row->fact_class = nearest == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD;
@@ -92,7 +76,7 @@ classify_contribution(FactRow *row, const void *argument)
 	return true;
 }
 
-/* As much of the row as may be selected. COALESCE keeps it whole, whatever its columns' names. */
+/* Returns SQL for as much of the row as may be selected. COALESCE keeps it from being expanded. */
 static const char *
 readable_row(const Scope *facts)
 {
@@ -104,8 +88,9 @@ readable_row(const Scope *facts)
 	foreach (cell, facts->column_names)
 		if (pg_attribute_aclcheck(facts->relid, get_attnum(facts->relid, lfirst(cell)), GetUserId(),
 								  ACL_SELECT) == ACLCHECK_OK)
-			columns = lappend(columns, psprintf("fact.%s", quote_identifier(lfirst(cell))));
-	return psprintf("(SELECT COALESCE(part.*) FROM (SELECT %s) part)", join_strings(columns, ", "));
+			columns = lappend(columns, lfirst(cell));
+	return psprintf("(SELECT COALESCE(part.*) FROM (SELECT %s) part)",
+					quote_columns_of("fact", columns));
 }
 
 /* The first fact with each distinct value counts 1, so that those too add up to the total. */

@@ -1,4 +1,4 @@
-/* One look-up in the node table, planned once for each place that calls it. */
+/* hierroll.is_ancestor: one look-up in the node table, planned once for each call site. */
 #include "postgres.h"
 
 #include "executor/spi.h"

@@ -1,3 +1,4 @@
+/* Reads the stored nodes that a picture shows, in one query, and links them into a tree. */
 #include "postgres.h"
 
 #include <math.h>

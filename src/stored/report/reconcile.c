@@ -54,21 +54,12 @@ classify_bucket(FactRow *row, const void *argument)
 static void *
 begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	static const char *const aggregates[] = {[AGGREGATE_SUM] = "pg_catalog.sum(value)",
-											 [AGGREGATE_COUNT] = "pg_catalog.count(value)",
-											 [AGGREGATE_MIN] = "pg_catalog.min(value)",
-											 [AGGREGATE_MAX] = "pg_catalog.max(value)",
-											 [AGGREGATE_AVG] = "pg_catalog.avg(value)",
-											 [AGGREGATE_COUNT_DISTINCT] =
-												 "pg_catalog.count(DISTINCT value)"};
 	const Selection *selection = selection_read(fcinfo, NULL);
 	Classification *scan = classification_begin(fcinfo, selection);
 	Reconciliation reconciliation = {selection->measure->measure,
 									 classification_hierarchy(scan)->forest};
 	const char *facts = classify_facts(scan, "NULL::boolean", classify_bucket, &reconciliation);
 	Aggregate aggregate = reconciliation.measure->aggregate;
-	bool empty_is_zero = aggregate == AGGREGATE_SUM || aggregate == AGGREGATE_COUNT ||
-						 aggregate == AGGREGATE_COUNT_DISTINCT;
 
 	return classification_finish(
 		scan,
@@ -78,8 +69,9 @@ begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
 			"(4, %d, 'orphan'), (5, %d, 'cycle')) b (position, fact_class, name) "
 			"LEFT JOIN (SELECT fact_class, pg_catalog.count(*), %s FROM %s GROUP BY 1) f (fact_class, facts, value) "
 			"ON f.fact_class OPERATOR(pg_catalog.=) b.fact_class ORDER BY b.position",
-			empty_is_zero ? "0" : "NULL", BUCKET_PLACED, BUCKET_NO_LINK, BUCKET_UNKNOWN_RECORD,
-			BUCKET_ORPHAN, BUCKET_CYCLE, aggregates[aggregate], facts),
+			aggregate_info(aggregate)->empty_is_zero ? "0" : "NULL", BUCKET_PLACED, BUCKET_NO_LINK,
+			BUCKET_UNKNOWN_RECORD, BUCKET_ORPHAN, BUCKET_CYCLE,
+			aggregate_call_sql(aggregate, "value"), facts),
 		columns);
 }
 

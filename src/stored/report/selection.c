@@ -1,3 +1,4 @@
+/* Reads a report's arguments, and converts its node and groups to the stored tables' types. */
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
@@ -42,11 +43,8 @@ selection_no_such_node(const Selection *selection)
 void
 selection_wrong_groups(const Selection *selection)
 {
-	List *names = NIL;
-	ListCell *cell;
+	List *names = owned_column_names(selection->groups);
 
-	foreach (cell, selection->groups)
-		names = lappend(names, (char *) ((OwnedColumn *) lfirst(cell))->name);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("argument \"group_values\" must pick one group of measure \"%s\"",
 				   selection->measure->type),
@@ -113,8 +111,10 @@ selection_group_condition(const Selection *selection, const List *group_sql, Que
 {
 	StringInfoData sql;
 
+	if (selection->group_values == NULL)
+		return pstrdup("");
 	initStringInfo(&sql);
-	for (int i = 0; selection->group_values && i < selection->group_values->numParams; i++)
+	for (int i = 0; i < selection->group_values->numParams; i++)
 	{
 		const ParamExternData *value = &selection->group_values->params[i];
 		const char *group = list_nth(group_sql, i);

@@ -1,4 +1,7 @@
-/* An indented tree with bars, for psql. */
+/*
+ * hierroll.tree: an indented tree with bars, for psql. It is drawn in box characters in a UTF-8
+ * database, and in ASCII in any other. The session has no say, so all callers get the same text.
+ */
 #include "postgres.h"
 
 #include <math.h>
@@ -37,10 +40,9 @@ static void *
 begin_tree(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	Tree *tree = palloc0(sizeof(Tree));
-	bool unicode = GetDatabaseEncoding() == PG_UTF8 && pg_get_client_encoding() == PG_UTF8;
 
 	tree->outline = outline_read(fcinfo);
-	tree->glyphs = unicode ? &unicode_glyphs : &ascii_glyphs;
+	tree->glyphs = GetDatabaseEncoding() == PG_UTF8 ? &unicode_glyphs : &ascii_glyphs;
 	for (int32 i = 0; i < tree->outline->count; i++)
 		tree->largest = Max(tree->largest, fabs(tree->outline->preorder[i]->amount));
 	return tree;

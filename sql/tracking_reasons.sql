@@ -1,10 +1,13 @@
--- When in doubt, a refresh is full, and says why. Each one is checked against a full calculation.
-CREATE SCHEMA doubts;
-SET search_path = doubts;
+-- A refresh that cannot trust the log is full, and says why. Each is checked against a full calculation.
+CREATE SCHEMA reasons;
+SET search_path = reasons;
 \set SHOW_CONTEXT never
 \pset tuples_only on
 \pset format unaligned
 \set ECHO none
+\i test/lib/tracking.sql
+\set ECHO all
+
 CREATE TYPE kind AS ENUM ('branch', 'shop');
 CREATE TABLE node (id int PRIMARY KEY, parent int REFERENCES node, kind kind DEFAULT 'shop');
 CREATE TABLE fact (node int, amount numeric, other numeric DEFAULT 0, note text);
@@ -14,33 +17,29 @@ CALL hierroll.create_hierarchy('org', 'node', label => 'kind');
 CALL hierroll.add_measure('org', 'm', 'fact', 'amount', 'node');
 CALL hierroll.track_changes('org');
 SELECT refreshed();
-full: first refresh since tracking began or the database was restored
+
 UPDATE node SET parent = 2 WHERE id = 3;
 SELECT refreshed();
-full: nodes or edges changed in doubts.node
 ALTER TYPE kind RENAME VALUE 'shop' TO 'store';
 SELECT refreshed();
-full: a column of doubts.node was altered
 DELETE FROM org_summary WHERE node_id = 1;
 SELECT refreshed();
-full: doubts.org_summary was written to by something other than a refresh
 TRUNCATE org_node;
 SELECT refreshed();
-full: doubts.org_node was truncated or rewritten
+
 -- A second TRUNCATE in one transaction keeps the table's storage.
 BEGIN;
 TRUNCATE fact;
 INSERT INTO fact VALUES (2, 1);
 SELECT refreshed();
-full: doubts.fact was truncated or rewritten
 TRUNCATE fact;
 SELECT refreshed();
-full: doubts.fact was truncated or rewritten
 COMMIT;
+
 INSERT INTO fact VALUES (2, 10), (3, 20);
 ALTER TABLE fact ALTER amount TYPE numeric USING amount * 2;
 SELECT refreshed();
-full: doubts.fact was truncated or rewritten
+
 -- Two columns change names, and change back.
 BEGIN;
 ALTER TABLE fact RENAME amount TO spare;
@@ -50,72 +49,62 @@ ALTER TABLE fact RENAME amount TO other;
 ALTER TABLE fact RENAME spare TO amount;
 COMMIT;
 SELECT refreshed();
-full: a column of doubts.fact was altered
+
 -- Enabled the plain way, a trigger would miss replicated rows.
 ALTER TABLE fact DISABLE TRIGGER USER;
 INSERT INTO fact VALUES (2, 1);
 ALTER TABLE fact ENABLE TRIGGER USER;
 SELECT refreshed();
-full: a trigger on doubts.fact is missing or not always enabled: call track_changes
 SELECT refreshed();
-full: a trigger on doubts.fact is missing or not always enabled: call track_changes
 CALL hierroll.track_changes('org');
 SELECT refreshed();
-full: changes could not be tracked after the last refresh
 SET session_replication_role = replica;
 INSERT INTO fact VALUES (2, 1);
 RESET session_replication_role;
 SELECT refreshed();
-incremental: 2 rows written
+
 SELECT tgname AS trigger FROM pg_trigger WHERE tgrelid = 'fact'::regclass AND tgname LIKE '%facts' \gset
 ALTER TABLE fact DISABLE TRIGGER :trigger;
 INSERT INTO fact VALUES (2, 1);
 ALTER TABLE fact ENABLE ALWAYS TRIGGER :trigger;
 SELECT refreshed();
-full: a trigger on doubts.fact was disabled or replaced
+
 -- Rebuilt, as by dbt.
 CREATE TABLE new_fact AS TABLE fact;
 DROP TABLE fact;
 ALTER TABLE new_fact RENAME TO fact;
 SELECT refreshed();
-full: a trigger on doubts.fact is missing or not always enabled: call track_changes
 CALL hierroll.track_changes('org');
 SELECT refreshed();
-full: changes could not be tracked after the last refresh
+
 -- Decimals: more of them, fewer with the same largest, and fewer.
 INSERT INTO fact VALUES (2, 0.25), (3, 0.75), (99, 0.55);
 SELECT refreshed();
-full: the number of decimals in measure "m" changed
 DELETE FROM fact WHERE amount = 0.25;
 SELECT refreshed();
-incremental: 2 rows written
 DELETE FROM fact WHERE amount = 0.75;
 SELECT refreshed();
-full: the number of decimals in measure "m" changed
+
 INSERT INTO fact VALUES (2, 'NaN');
 SELECT refreshed();
-full: a changed value of measure "m" is NaN or infinite
 INSERT INTO fact VALUES (3, 1);
 SELECT refreshed();
-incremental: 2 rows written
 DELETE FROM fact WHERE amount = 'NaN';
 SELECT refreshed();
-full: a changed value of measure "m" is NaN or infinite
+
 INSERT INTO fact SELECT 2, i FROM generate_series(1001, 4000) i;
 SELECT refreshed();
-full: so many rows changed that a scan is cheaper
 DELETE FROM fact WHERE amount > 1000;
 SELECT refreshed();
-full: so many rows changed that a scan is cheaper
+
 -- Called by a trigger, a refresh would read rows that are yet to be logged.
 CREATE FUNCTION refresh_now() RETURNS trigger LANGUAGE plpgsql
 AS $$ BEGIN RAISE NOTICE '%', refreshed(); RETURN NULL; END $$;
 CREATE TRIGGER a_refresh AFTER INSERT ON fact FOR EACH ROW EXECUTE FUNCTION refresh_now();
 INSERT INTO fact VALUES (2, 1);
-NOTICE:  full: the refresh was called by a statement that is writing to doubts.fact
 DROP TRIGGER a_refresh ON fact;
 SELECT refreshed();
-full: changes could not be tracked after the last refresh
+
 -- So would one called for a statement that reaches the facts only by cascading.
 CREATE TABLE batch AS SELECT 'first' AS note;
 ALTER TABLE batch ADD PRIMARY KEY (note);
@@ -123,40 +112,33 @@ ALTER TABLE fact ADD CONSTRAINT in_batch FOREIGN KEY (note) REFERENCES batch ON 
 CREATE TRIGGER refresh AFTER DELETE ON batch EXECUTE FUNCTION refresh_now();
 INSERT INTO fact VALUES (2, 10, 0, 'first');
 SELECT refreshed();
-incremental: 2 rows written
 UPDATE node SET kind = 'branch' WHERE id = 3;
 DELETE FROM batch;
-NOTICE:  full: the refresh was called by a statement that is writing to doubts.fact
 SELECT refreshed();
-full: changes could not be tracked after the last refresh
 ALTER TABLE fact DROP CONSTRAINT in_batch;
+
 -- A type changes inside a label.
 CREATE TYPE tags AS (kinds kind[]);
 ALTER TABLE node ADD tags tags DEFAULT ROW('{store}');
 CALL hierroll.create_hierarchy('org', 'node', label => 'tags', replace => true);
 SELECT refreshed();
-full: the definition changed
 ALTER TYPE kind RENAME VALUE 'store' TO 'outlet';
 SELECT refreshed();
-full: a column of doubts.node was altered
 ALTER TYPE tags ADD ATTRIBUTE size int;
 SELECT refreshed();
-full: a column of doubts.node was altered
+
 ALTER TABLE fact ENABLE ROW LEVEL SECURITY;
 SELECT refreshed();
-full: doubts.fact has row-level security
 INSERT INTO fact VALUES (2, 1);
 SELECT count(*) FROM hierroll.change_log WHERE kind = '+';
-0
 ALTER TABLE fact DISABLE ROW LEVEL SECURITY, SET UNLOGGED;
 SELECT refreshed();
-full: doubts.fact is unlogged, so a crash empties it
 ALTER TABLE fact SET LOGGED;
 CREATE TABLE heir () INHERITS (fact);
 INSERT INTO heir VALUES (2, 1);
 SELECT refreshed();
-full: doubts.fact has inheritance children
 DROP TABLE heir;
+
 -- Defines the measure anew, refreshes, adds a fact, and says how that was refreshed.
 CREATE FUNCTION with_measure(arguments text, facts text DEFAULT 'fact') RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
@@ -170,62 +152,40 @@ CREATE VIEW fact_view AS TABLE fact;
 CREATE MATERIALIZED VIEW fact_copy AS TABLE fact;
 CREATE FUNCTION net(numeric) RETURNS numeric IMMUTABLE RETURN $1 * 2;
 SELECT with_measure($$value => 'amount'$$, 'fact_view');
-full: doubts.fact_view is not an ordinary table
 SELECT with_measure($$value => 'amount'$$, 'fact_copy');
-full: doubts.fact_copy is not an ordinary table
 SELECT with_measure($$value => 'amount', fact_filter => 'current_date > ''2000-01-01'''$$);
-full: an expression on doubts.fact is not immutable
 SELECT with_measure($$value => 'amount * (SELECT 2)'$$);
-full: an expression on doubts.fact has a subquery
 SELECT with_measure($$value => 'fact.tableoid::int8'$$);
-full: an expression on doubts.fact uses the whole row or a system column
 SELECT with_measure($$value => 'amount', aggregate => 'max'$$);
-full: a fact cannot be taken out of measure "m", which uses max
 SELECT refreshed();
-incremental: 0 rows written
 SELECT with_measure($$value => 'amount', aggregate => 'count_distinct'$$);
-full: a fact cannot be taken out of measure "m", which uses count_distinct
 SELECT with_measure($$value => 'amount', fact_id => 'amount'$$);
-full: a fact cannot be taken out of measure "m", which uses fact_id
 SELECT with_measure($$value => 'net(amount)'$$);
-incremental: 3 rows written
 CREATE OR REPLACE FUNCTION net(numeric) RETURNS numeric IMMUTABLE RETURN $1 * 3;
 SELECT refreshed();
-full: a function or constant in an expression on doubts.fact changed
 SELECT with_measure($$value => 'length(note)'$$);
-incremental: 0 rows written
 INSERT INTO fact (node, note) VALUES (2, repeat('long', 10000));
 SELECT refreshed();
-incremental: 2 rows written
 INSERT INTO fact (node, note) VALUES (2, repeat('longer', 100000));
 SELECT refreshed();
-full: a change to doubts.fact could not be logged
+
 -- An average shows the decimals of its own facts, which matters if they are many or it is huge.
 INSERT INTO fact VALUES (1, 0.5), (3, 1e30);
 SELECT with_measure($$value => 'amount', aggregate => 'avg'$$);
-full: an average of measure "m" is so large that its decimals are in doubt
 DELETE FROM fact WHERE amount = 1e30;
 SELECT refreshed();
-incremental: 3 rows written
 INSERT INTO fact VALUES (2, 1e-30), (3, 1e-20);
 SELECT refreshed();
-incremental: 3 rows written
 DELETE FROM fact WHERE amount = 1e-30;
 SELECT refreshed();
-incremental: 2 rows written
 SELECT node_id, scale(total_value) FROM org_summary ORDER BY 1;
-1|20
-2|20
-3|20
 DELETE FROM org_summary_tally;
 SELECT refreshed();
-full: doubts.org_summary_tally was written to by something other than a refresh
 DROP TABLE org_summary_tally;
 SELECT refreshed();
-full: table "org_summary_tally" is missing or was altered: call track_changes
 CALL hierroll.track_changes('org');
 SELECT refreshed();
-full: changes could not be tracked after the last refresh
+
 -- Partitions. One has its columns in another order, and one is a source itself.
 CREATE TABLE sale (year int, node int, amount int) PARTITION BY LIST (year);
 CREATE TABLE sale_1 PARTITION OF sale FOR VALUES IN (1);
@@ -234,65 +194,50 @@ ALTER TABLE sale ATTACH PARTITION sale_2 FOR VALUES IN (2);
 CALL hierroll.add_measure('org', 'm', 'sale', 'amount', 'node', replace => true);
 CALL hierroll.add_measure('org', 'first year', 'sale_1', 'amount', 'node');
 SELECT refreshed();
-full: the definition changed
 INSERT INTO sale VALUES (1, 2, 10);
 INSERT INTO sale_2 VALUES (20, 3, 2);
 SELECT refreshed();
-incremental: 5 rows written
 UPDATE sale SET year = 3 - year;
 SELECT refreshed();
-incremental: 3 rows written
 CALL hierroll.drop_measure('org', 'first year');
 SELECT refreshed();
-full: the definition changed
 TRUNCATE sale_1;
 SELECT refreshed();
-full: doubts.sale was truncated or rewritten
 ALTER TABLE sale DETACH PARTITION sale_2;
 SELECT refreshed();
-full: doubts.sale was rebuilt, or its partitions changed
 ALTER TABLE sale ATTACH PARTITION sale_2 FOR VALUES IN (2);
 SELECT refreshed();
-full: doubts.sale was rebuilt, or its partitions changed
 ALTER TABLE sale DETACH PARTITION sale_2;
 UPDATE sale_2 SET amount = 30;
 ALTER TABLE sale ATTACH PARTITION sale_2 FOR VALUES IN (2);
 SELECT refreshed();
-full: doubts.sale was rebuilt, or its partitions changed
 ALTER TABLE sale_2 DISABLE TRIGGER USER;
 DELETE FROM sale_2;
 CALL hierroll.track_changes('org');
 SELECT refreshed();
-full: a trigger on doubts.sale was disabled or replaced
 INSERT INTO sale VALUES (2, 2, 4);
 SELECT refreshed();
-incremental: 2 rows written
 DROP TABLE sale_2;
 SELECT refreshed();
-full: doubts.sale was rebuilt, or its partitions changed
+
 -- A partition that came and went leaves no trace; one that stays is tracked unasked.
 CREATE TABLE sale_3 PARTITION OF sale FOR VALUES IN (3);
 INSERT INTO sale VALUES (3, 2, 7);
 DROP TABLE sale_3;
 SELECT refreshed();
-incremental: 0 rows written
 BEGIN;
 CREATE TABLE sale_3 PARTITION OF sale FOR VALUES IN (3);
 INSERT INTO sale VALUES (3, 2, 7);
 SELECT refreshed();
-full: partition doubts.sale_3 was created or altered in this transaction
 TRUNCATE sale_3;
 COMMIT;
 SELECT refreshed();
-full: changes could not be tracked after the last refresh
 INSERT INTO sale_3 VALUES (3, 2, 7);
 SELECT refreshed();
-incremental: 2 rows written
 TRUNCATE sale_3;
 SELECT refreshed();
-full: doubts.sale was truncated or rewritten
+
 CALL hierroll.drop_hierarchy('org');
 SELECT count(*) FROM pg_trigger WHERE tgfoid = 'hierroll.log_change'::regproc;
-0
 SET client_min_messages = warning;
-DROP SCHEMA doubts CASCADE;
+DROP SCHEMA reasons CASCADE;

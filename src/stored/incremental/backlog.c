@@ -1,0 +1,96 @@
+/* Sorts the entries of the change log by what they mean. It decides nothing and writes nothing. */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "stored/incremental/backlog.h"
+
+typedef struct BacklogReader
+{
+	Backlog *backlog;
+	const Fingerprint *fingerprint;
+} BacklogReader;
+
+static void
+take_baseline(Backlog *backlog, LogEntry entry)
+{
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(backlog));
+
+	backlog->baseline = baseline_decode(entry.data);
+	backlog->unreadable |= backlog->baseline == NULL;
+	MemoryContextSwitchTo(caller);
+}
+
+/* Returns whether the backlog has kept the entry's data. */
+static bool
+take_row(Backlog *backlog, const Watch *watch, LogEntry entry)
+{
+	if (entry.data == NULL)
+	{
+		backlog->unreadable = true;
+		return false;
+	}
+	if (watch == NULL || backlog->too_large)
+		return false;
+	backlog->too_large = !changes_add(backlog->changes, watch, entry);
+	return !backlog->too_large;
+}
+
+static void
+take_entry(LogEntry entry, void *argument)
+{
+	const BacklogReader *reader = argument;
+	Backlog *backlog = reader->backlog;
+	const Watch *watch = fingerprint_find_watch(reader->fingerprint, entry.trigger);
+
+	switch (entry.kind)
+	{
+		case ENTRY_ADDED:
+		case ENTRY_REMOVED:
+			if (take_row(backlog, watch, entry))
+				return;
+			break;
+		case ENTRY_TOUCHED:
+			if (backlog->touched == NULL)
+				backlog->touched = watch;
+			break;
+		case ENTRY_REDEFINED:
+			backlog->redefined = true;
+			break;
+		case ENTRY_MILESTONE:
+			break;
+		case ENTRY_PAUSE:
+			backlog->paused = true;
+			break;
+		case ENTRY_BASELINE:
+			take_baseline(backlog, entry);
+			break;
+		default:
+			backlog->unreadable = true;
+			break;
+	}
+	if (entry.data != NULL)
+		pfree(entry.data);
+}
+
+Backlog *
+backlog_read(int32 object_id, const Fingerprint *fingerprint)
+{
+	Backlog *backlog = palloc0(sizeof(Backlog));
+	BacklogReader reader = {backlog, fingerprint};
+	MemoryContext caller;
+
+	backlog->changes = changes_create();
+	caller = MemoryContextSwitchTo(backlog->changes->context);
+	change_log_read(object_id, GetActiveSnapshot(), take_entry, &reader);
+	MemoryContextSwitchTo(caller);
+	return backlog;
+}
+
+void
+backlog_free_rows(Backlog *backlog)
+{
+	changes_free(backlog->changes);
+	backlog->changes = NULL;
+}

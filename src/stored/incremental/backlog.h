@@ -1,0 +1,26 @@
+/* What the change log holds for a hierarchy: the last baseline, and all that happened since. */
+#ifndef HIERROLL_STORED_INCREMENTAL_BACKLOG_H
+#define HIERROLL_STORED_INCREMENTAL_BACKLOG_H
+
+#include "stored/incremental/baseline.h"
+#include "stored/incremental/fingerprint.h"
+#include "stored/incremental/net_changes.h"
+
+typedef struct Backlog
+{
+	const Baseline *baseline; /* NULL if there is none that can be read */
+	bool unreadable;		  /* some entry is in a format that this version does not know */
+	bool redefined;
+	bool paused;
+	bool too_large;		  /* the changed rows do not fit in memory, and some were left out */
+	const Watch *touched; /* the first whose table changed in some way that has no rows */
+	Changes *changes;
+} Backlog;
+
+/* Reads the log under the active snapshot, and leaves it as it is. */
+extern Backlog *backlog_read(int32 object_id, const Fingerprint *fingerprint);
+
+/* Frees the changes, which may be large. The other fields stay. */
+extern void backlog_free_rows(Backlog *backlog);
+
+#endif

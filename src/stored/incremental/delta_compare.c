@@ -1,0 +1,234 @@
+/* Looks up the stored rows that the deltas concern, and works out what each should become. */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+#include "utils/numeric.h"
+
+#include "fold/fold.h"
+#include "pg/quote.h"
+#include "stored/group_match.h"
+#include "stored/incremental/branch.h"
+#include "stored/incremental/decimals.h"
+#include "stored/incremental/delta_compare.h"
+#include "stored/measure_rows.h"
+
+/* The comparison of one measure. */
+typedef struct DeltaReader
+{
+	const MeasureDelta *delta;
+	Difference *differences[STATE_PARTS]; /* of the table that holds each part */
+	MemoryContext row_context;
+	const char *full_reason;
+} DeltaReader;
+
+/* The format has a %s for the measure. The reason outlasts the current row. */
+static void
+require_full_refresh(DeltaReader *reader, const char *format)
+{
+	if (reader->full_reason == NULL)
+		reader->full_reason =
+			MemoryContextStrdup(MemoryContextGetParent(reader->row_context),
+								psprintf(format, reader->delta->state->shown->type));
+}
+
+static Datum
+with_scale(Datum value, int scale)
+{
+	return NumericGetDatum(numeric_with_scale(DatumGetNumeric(value), scale));
+}
+
+/* A query for the stored row that a delta changes in one series. */
+static char *
+lookup_query(const MeasureDelta *delta, const Series *series)
+{
+	const List *columns = series->table->columns;
+	const char *query = psprintf(
+		"%s WHERE %s AND stored.measure_type OPERATOR(pg_catalog.=) %s",
+		stored_rows_select(series->table),
+		quote_equality("stored.node_id", "delta.c0", ((OwnedColumn *) linitial(columns))->type),
+		quote_literal_cstr(series->type));
+	List *values = NIL;
+
+	for (int i = 1; i <= delta->groups; i++)
+		values = lappend(values, psprintf("delta.c%d", i));
+	return group_match_query(query, list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), values);
+}
+
+/* A query for each delta, followed by its stored row in each of the parts. */
+static char *
+stored_rows_query(const MeasureDelta *delta)
+{
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "SELECT * FROM %s delta", delta->rows->name);
+	for (StatePart part = 0; part < STATE_PARTS; part++)
+		if (delta->state->parts[part] != NULL)
+			appendStringInfo(&sql, " LEFT JOIN LATERAL (%s) part_%d ON true",
+							 lookup_query(delta, delta->state->parts[part]), part);
+	return sql.data;
+}
+
+/* A delta is NULL only for a node on a loop, where the result is too. */
+static void
+add_delta(RollupRow *result, TableRow stored, TableRow delta_row, int scale)
+{
+	for (int set = 0; set < FACT_SETS; set++)
+	{
+		int column = SUMMARY_COLUMN_FIRST_VALUE + set;
+		Datum value = delta_row.values[set];
+
+		result->nulls[set] = delta_row.nulls[set];
+		if (delta_row.nulls[set])
+			continue;
+		if (!stored.nulls[column])
+			value = DirectFunctionCall2(numeric_add, stored.values[column], value);
+		result->values[set] = with_scale(value, scale);
+	}
+}
+
+/* An average has at least as many decimals as any of its own inputs. */
+static Datum
+average(DeltaReader *reader, const RollupRow *results, FactSet set)
+{
+	Datum sum = results[PART_SUM].values[set];
+	Datum count = results[PART_COUNT].values[set];
+	Datum scales = results[PART_SCALES].values[set];
+	Datum result;
+
+	if (reader->delta->state->shown->measure->scale != ANY_SCALE)
+		return DirectFunctionCall2(numeric_div, sum, count);
+	if (!value_is_zero(scales))
+		return DirectFunctionCall2(numeric_div, with_scale(sum, largest_long_scale(scales)), count);
+
+	result = DirectFunctionCall2(numeric_div, with_scale(sum, 0), count);
+	if (value_is_finite(result) && numeric_shown_scale(DatumGetNumeric(result)) < SHORT_SCALE)
+		require_full_refresh(
+			reader, "an average of measure \"%s\" is so large that its decimals are in doubt");
+	return result;
+}
+
+static void
+derive_average(DeltaReader *reader, RollupRow *results)
+{
+	const RollupRow *count = &results[PART_COUNT];
+	RollupRow *result = &results[PART_AVERAGE];
+
+	for (int set = 0; set < FACT_SETS; set++)
+	{
+		result->nulls[set] = count->nulls[set] || value_is_zero(count->values[set]);
+		if (!result->nulls[set])
+			result->values[set] = average(reader, results, set);
+	}
+}
+
+static bool
+has_facts(const RollupRow *facts)
+{
+	return !value_is_zero(facts->values[facts->nulls[ALL_FACTS] ? OWN_FACTS : ALL_FACTS]);
+}
+
+/* Without a result, the row is to go. */
+static void
+compare_part(const DeltaReader *reader, StatePart part, TableRow key, TableRow stored,
+			 const RollupRow *result)
+{
+	const MeasureDelta *delta = reader->delta;
+	Difference *difference = reader->differences[part];
+	TableRow fresh = difference->fresh;
+	bool is_stored = !stored.nulls[SUMMARY_COLUMN_NODE_ID];
+
+	if (result == NULL)
+	{
+		if (is_stored)
+			difference_remove(difference, stored);
+		return;
+	}
+	series_fill_row(delta->state->parts[part], key.values[0], result, fresh);
+	memcpy(fresh.values + SUMMARY_COLUMN_FIRST_GROUP, key.values + 1,
+		   delta->groups * sizeof(Datum));
+	memcpy(fresh.nulls + SUMMARY_COLUMN_FIRST_GROUP, key.nulls + 1, delta->groups * sizeof(bool));
+	if (is_stored)
+		difference_compare(difference, stored);
+	else
+		difference_add(difference);
+}
+
+static void
+compare_row(TupleTableSlot *slot, void *argument)
+{
+	DeltaReader *reader = argument;
+	const MeasureDelta *delta = reader->delta;
+	Series *const *parts = delta->state->parts;
+	MemoryContext caller = MemoryContextSwitchTo(reader->row_context);
+	int column = delta->rows->columns->natts;
+	TableRow stored[STATE_PARTS] = {0};
+	RollupRow results[STATE_PARTS] = {0};
+	bool stays;
+
+	for (StatePart part = 0; part < STATE_PARTS; part++)
+	{
+		if (parts[part] == NULL)
+			continue;
+		stored[part] = table_row_at(slot, column);
+		column += reader->differences[part]->row_type->natts;
+		if (delta->groups == 0 && stored[part].nulls[SUMMARY_COLUMN_NODE_ID])
+			require_full_refresh(reader, "a stored row of measure \"%s\" is missing");
+		if (part == PART_AVERAGE)
+			derive_average(reader, results);
+		else
+			add_delta(&results[part], stored[part],
+					  table_row_at(slot, delta_part_column(delta, part)),
+					  part == PART_SUM ? delta->scale : 0);
+	}
+	Assert(column == slot->tts_nvalid);
+
+	stays = parts[PART_FACTS] == NULL || has_facts(&results[PART_FACTS]);
+	for (StatePart part = 0; part < STATE_PARTS; part++)
+		if (parts[part] != NULL)
+			compare_part(reader, part, table_row_at(slot, 0), stored[part],
+						 stays ? &results[part] : NULL);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(reader->row_context);
+}
+
+/* Returns the reason why the refresh must be full, or NULL. */
+static const char *
+compare_measure(const MeasureDelta *delta, const List *differences)
+{
+	DeltaReader reader = {.delta = delta,
+						  .row_context = AllocSetContextCreate(CurrentMemoryContext, "hierroll row",
+															   ALLOCSET_DEFAULT_SIZES)};
+	QueryInputs inputs = {0};
+	GucScope settings = branch_set_planner();
+
+	for (StatePart part = 0; part < STATE_PARTS; part++)
+		if (delta->state->parts[part] != NULL)
+			reader.differences[part] = difference_of(differences, delta->state->parts[part]->table);
+	rowstore_offer(delta->rows, &inputs);
+	query_read(stored_rows_query(delta), &inputs, "applying changes", compare_row, &reader);
+	guc_scope_end(settings);
+	MemoryContextDelete(reader.row_context);
+	return reader.full_reason;
+}
+
+List *
+deltas_compare(const RefreshPlan *plan, const Deltas *deltas, const char **full_reason)
+{
+	List *differences = differences_create(plan);
+	ListCell *cell;
+
+	Assert(deltas->full_reason == NULL);
+	*full_reason = NULL;
+	foreach (cell, deltas->measures)
+	{
+		*full_reason = compare_measure(lfirst(cell), differences);
+		if (*full_reason != NULL)
+		{
+			differences_end(differences);
+			return NIL;
+		}
+	}
+	return differences;
+}
