@@ -1,3 +1,4 @@
+/* Builds a graph for a reader, then links its steps, checks them and puts them in order. */
 #include "postgres.h"
 
 #include "common/hashfn.h"
@@ -88,6 +89,64 @@ graph_add_variable(Graph *graph, const char *name)
 				errhint("Split it into several definitions."));
 	graph->variables = lappend(graph->variables, variable);
 	return variable;
+}
+
+SourceField *
+make_source_field(const char *name, const char *alias)
+{
+	SourceField *field = palloc(sizeof(SourceField));
+
+	*field = (SourceField){.name = name, .alias = alias};
+	return field;
+}
+
+ComputedField *
+make_computed_field(const char *name, Formula *formula)
+{
+	ComputedField *field = palloc(sizeof(ComputedField));
+
+	*field = (ComputedField){.name = name, .formula = formula};
+	return field;
+}
+
+SortKey *
+make_sort_key(const char *field, bool descending)
+{
+	SortKey *key = palloc(sizeof(SortKey));
+
+	*key = (SortKey){.field = field, .descending = descending};
+	return key;
+}
+
+JoinField *
+make_join_field(bool from_right, const char *name, const char *alias)
+{
+	JoinField *field = palloc(sizeof(JoinField));
+
+	*field = (JoinField){.from_right = from_right, .name = name, .alias = alias};
+	return field;
+}
+
+ComputedField *
+step_find_computed(const Step *step, const char *name)
+{
+	ListCell *cell;
+
+	CHECK_FOR_INTERRUPTS();
+	if (step->kind != STEP_COMPUTE)
+		return NULL;
+	foreach (cell, step->compute.fields)
+		if (strcmp(((ComputedField *) lfirst(cell))->name, name) == 0)
+			return lfirst(cell);
+	return NULL;
+}
+
+void
+refuse_too_many_fields(const Step *step)
+{
+	ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+			errmsg("node \"%s\" has more than %d fields", step->name, MAX_NODE_FIELDS),
+			errhint("Drop the fields that are not needed with a slice."));
 }
 
 void
@@ -238,7 +297,7 @@ refuse_cycle(const List *path, const Step *repeated)
 			errhint("Change the source of one of these nodes."));
 }
 
-/* Depth first, so that a node's rows are used soon after they are made, and can be freed. */
+/* The walk is depth first, so that a step's rows are used soon after they are made, and freed. */
 static List *
 add_after_inputs(List *ordered, Step *last)
 {
@@ -294,6 +353,7 @@ graph_finish(Graph *graph)
 	{
 		Step *step = lfirst(cell);
 
+		Assert(step->number == UNVISITED);
 		link_inputs(graph, step);
 		if (step->unsupported == NULL)
 			check_formulas(graph, step);
@@ -306,5 +366,6 @@ graph_finish(Graph *graph)
 	foreach (cell, starts)
 		if (((Step *) lfirst(cell))->number == UNVISITED)
 			ordered = add_after_inputs(ordered, lfirst(cell));
+	Assert(list_length(ordered) == list_length(graph->steps));
 	graph->steps = ordered;
 }

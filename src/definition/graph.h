@@ -1,5 +1,5 @@
 /*
- * A definition as a graph of nodes, whatever format it was read from.
+ * A definition as a graph of steps, one for each node, whatever format it was read from.
  *
  * A reader fills in what the document says and looks at no table. Fields are named as the
  * document names them, at any length.
@@ -7,7 +7,7 @@
 #ifndef HIERROLL_DEFINITION_GRAPH_H
 #define HIERROLL_DEFINITION_GRAPH_H
 
-#include "definition/read/document.h"
+#include "definition/document.h"
 #include "formula/translate.h"
 #include "writeback/writeback.h"
 
@@ -159,7 +159,7 @@ typedef struct HierarchyStep
 	const char *path_field; /* may be NULL, as may the next */
 	const char *ancestors_field;
 	bool path_starts_with_separator;
-	bool path_is_system; /* a dataset says so in the column's comment */
+	bool path_is_system; /* a dataset keeps this mark; see dataset_field.h */
 	bool ancestors_are_system;
 	List *totals;				  /* of AggregateField up to STATISTIC_AVG, over each subtree */
 	const char *percentage_field; /* of a node's sums that goes to this row's parent */
@@ -239,6 +239,7 @@ typedef struct Graph
 	List *variables; /* of Variable */
 
 	bool has_implied_fields; /* a date field X has X_Year and the like */
+	bool omits_source_types; /* the format leaves them to the tables, so guess.c is of use */
 
 	/* Reads the value of a filter variable, and adds a variable for each value in it. */
 	Formula *(*read_filter)(struct Graph *graph, const Doc *value, const char *place);
@@ -253,6 +254,17 @@ extern Step *graph_add_step(Graph *graph, const char *name, const char *action);
 
 /* Returns a zeroed variable. Refuses a repeated name, and too many. */
 extern Variable *graph_add_variable(Graph *graph, const char *name);
+
+/* These leave the other members zero: no declared type, no default, the ordinary calendar. */
+extern SourceField *make_source_field(const char *name, const char *alias);
+extern ComputedField *make_computed_field(const char *name, Formula *formula);
+extern SortKey *make_sort_key(const char *field, bool descending);
+extern JoinField *make_join_field(bool from_right, const char *name, const char *alias);
+
+/* The field of that name that the step computes, or NULL. The step may be of any kind. */
+extern ComputedField *step_find_computed(const Step *step, const char *name);
+
+extern NORETURN void refuse_too_many_fields(const Step *step);
 
 /* Keeps the first reason. The step still needs its input_names, but nothing else. */
 extern void step_set_unsupported(Step *step, const char *reason);

@@ -1,3 +1,4 @@
+/* Numbers the days, weeks, months and years, for the SQL functions that count in them. */
 #include "postgres.h"
 
 #include "utils/builtins.h"

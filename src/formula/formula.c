@@ -191,8 +191,6 @@ collect_uses(const Formula *formula, bool in_previous_row, FormulaUses *uses)
 		add_name(&uses->variables, formula);
 	else if (formula->kind == FORMULA_UNSUPPORTED)
 		add_name(&uses->unsupported, formula);
-	else if (formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_WINDOW))
-		uses->has_window = true;
 	else if (formula->kind == FORMULA_CALL && (formula->function->flags & FUNCTION_OUTERMOST))
 		uses->multiplies_rows = true;
 

@@ -59,8 +59,8 @@ typedef struct FormulaUses
 	List *fields;		   /* as written, so with implied columns: see implied_column_base */
 	List *previous_fields; /* those of them that previous() or LAG() reads */
 	List *variables;
-	List *unsupported;	  /* phrases such as `function EVAL` or `operator "Near"` */
-	bool has_window;	  /* it reads another row, or counts rows */
+	List *unsupported; /* phrases such as `function EVAL` or `operator "Near"` */
+
 	bool multiplies_rows; /* it makes several rows of one, or none */
 } FormulaUses;
 

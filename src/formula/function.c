@@ -1,3 +1,4 @@
+/* Lists every dialect's functions and operators with their SQL, and chooses among overloads. */
 #include "postgres.h"
 
 #include "formula/function.h"
@@ -179,8 +180,8 @@ static const Function functions[] = {
 
 	/* Other rows */
 	{"rownumber", IN_DPE, "", 'i', "row_number()", WINDOW},
-	{"rank", IN_DPE, "", 'i', "rank()", WINDOW},
-	{"denserank", IN_DPE, "", 'i', "dense_rank()", WINDOW},
+	{"rank", IN_DPE, "", 'i', "rank()", FUNCTION_RANK | WINDOW},
+	{"denserank", IN_DPE, "", 'i', "dense_rank()", FUNCTION_RANK | WINDOW},
 	{"lag", IN_DPE, "a", '=', "lag(@*)", FUNCTION_PREVIOUS | WINDOW},
 	{"lag", IN_DPE, "ai", '=', "lag(@*)"},
 	{"lag", IN_DPE, "aia", '=', "lag(@*)"},
@@ -239,6 +240,7 @@ function_overloads(const Function *first, Dialect dialect, int count)
 char
 function_letter(const Function *function, int position)
 {
+	Assert(function->signature[0] != '\0');
 	return function->signature[Min(position, strcspn(function->signature, "*") - 1)];
 }
 
@@ -290,6 +292,8 @@ function_choose(List *overloads, List *terms)
 {
 	ListCell *cell;
 
+	/* make_call has checked the number of arguments. */
+	Assert(overloads != NIL);
 	foreach (cell, overloads)
 		if (fits(lfirst(cell), terms))
 			return lfirst(cell);

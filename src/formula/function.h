@@ -13,6 +13,7 @@
 #define FUNCTION_WINDOW 0x01
 #define FUNCTION_PREVIOUS 0x02	/* with one argument, it reads the row before */
 #define FUNCTION_OUTERMOST 0x04 /* it makes several rows of one */
+#define FUNCTION_RANK 0x08		/* it gives rows that tie the same value */
 
 typedef struct Translator
 {

@@ -3,7 +3,10 @@
 
 #include "formula/term.h"
 
-/* In a template, @1 is the date, @2 the fiscal offset, @3 the first day of the week. */
+/*
+ * In a template, @1 is the date, @2 the fiscal offset and @3 the first day of the week. @4 is 1 if
+ * a fiscal year is named by the year in which it ends.
+ */
 #define UTC "(@1 AT TIME ZONE 'UTC')"
 #define FISCAL "(" UTC " - make_interval(months => @2))"
 
@@ -57,12 +60,14 @@ term_implied_column(Term *date, const char *suffix)
 	const ImpliedColumn *column = column_at_end(suffix);
 	Calendar calendar = date->value.calendar;
 	bool named_by_end = calendar.fiscal_month_offset != 0 && !calendar.named_by_start;
+	Term *part;
 
-	Term *part = term_apply(column->type, column->template,
-							list_make4(term_convert(date, VALUE_DATETIME, CONVERT_ARGUMENT),
-									   term_integer(date->at, calendar.fiscal_month_offset),
-									   term_integer(date->at, calendar.first_day_of_week),
-									   term_integer(date->at, named_by_end)));
+	Assert(column != NULL);
+	part = term_apply(column->type, column->template,
+					  list_make4(term_convert(date, VALUE_DATETIME, CONVERT_ARGUMENT),
+								 term_integer(date->at, calendar.fiscal_month_offset),
+								 term_integer(date->at, calendar.first_day_of_week),
+								 term_integer(date->at, named_by_end)));
 
 	part->is_date_part = true;
 	return part;

@@ -1,3 +1,4 @@
+/* Works out the types of a formula's fields from the calls that use them. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -37,7 +38,7 @@ argument_role(const Formula *call, int position)
 	return function->result == '=' ? ROLE_RESULT : ROLE_OTHER;
 }
 
-/* The most general overload. */
+/* The last overload is the most general one. */
 static const Function *
 plain_overload(const Formula *call)
 {

@@ -1,3 +1,4 @@
+/* Splits a formula into tokens. The dialects differ in their quotes, braces and comments. */
 #include "postgres.h"
 
 #include <ctype.h>
@@ -9,6 +10,7 @@
 #include "formula/lexer.h"
 
 #define DIGITS "0123456789"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 static char *
 take(Lexer *lexer, int bytes)
@@ -26,12 +28,12 @@ starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Text copied from a web page often has no-break spaces. */
+/* A formula copied from a web page often has UTF-8's no-break spaces. */
 static int
 space_length(const char *text)
 {
-	if (GetDatabaseEncoding() == PG_UTF8 && starts_with(text, "\xc2\xa0"))
-		return 2;
+	if (starts_with(text, NO_BREAK_SPACE))
+		return strlen(NO_BREAK_SPACE);
 	return scanner_isspace(*text) ? 1 : 0;
 }
 

@@ -5,8 +5,6 @@
 
 #include "formula/function.h"
 
-static const char joining[] = "(@1 || @2)";
-
 static Term *
 argument(Translator *translator, const Formula *call, int position, ValueType wanted)
 {
@@ -20,7 +18,7 @@ condition(Translator *translator, const Formula *call, int position)
 						CONVERT_ARGUMENT);
 }
 
-/* One of the unified results, chosen by the template. */
+/* The template chooses one of the results, which have been given one type. */
 static Term *
 choose(const Formula *call, const char *template, List *arguments, List *results)
 {
@@ -46,7 +44,7 @@ may_hold_number(const Term *term)
 		return term->value.type == VALUE_NUMBER;
 	if (term->constant != NULL)
 		return !term_is_blank(term) && term_reads_as(term, VALUE_NUMBER);
-	return term->may_be_sum || term->value.sql != joining;
+	return term->may_be_sum || !term->is_concatenation;
 }
 
 static bool
@@ -67,9 +65,10 @@ translate_plus(Translator *translator, const Formula *call, ValueType wanted)
 
 	if (!(is_textual(left) || is_textual(right)) || (has_number && (may_be_sum || !is_saql)))
 		return apply_function(call->at, "add values", list_make2(left, right));
-	joined = term_apply(VALUE_TEXT, joining,
+	joined = term_apply(VALUE_TEXT, "(@1 || @2)",
 						list_make2(term_convert(left, VALUE_TEXT, CONVERT_ARGUMENT),
 								   term_convert(right, VALUE_TEXT, CONVERT_ARGUMENT)));
+	joined->is_concatenation = true;
 	joined->may_be_sum = may_be_sum && !is_surely_text(left) && !is_surely_text(right);
 	return joined;
 }

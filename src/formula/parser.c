@@ -190,9 +190,10 @@ parse_word(Parser *parser)
 							 advance(parser).text);
 	if (dialect == DIALECT_SAQL && skip(parser, "case"))
 		return parse_case(parser, token.at);
-	for (int i = 0; dialect != DIALECT_DPE && i < lengthof(reserved); i++)
-		if (next_is(parser, reserved[i]))
-			expected(token, "a value", NULL);
+	if (dialect != DIALECT_DPE)
+		for (int i = 0; i < lengthof(reserved); i++)
+			if (next_is(parser, reserved[i]))
+				expected(token, "a value", NULL);
 
 	advance(parser);
 	if (skip(parser, "("))

@@ -1,3 +1,4 @@
+/* Reads and writes dates, and writes numbers, by Java patterns. */
 #include "postgres.h"
 
 #include <ctype.h>
@@ -6,6 +7,8 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/datetime.h"
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
 
 #include "formula/calendar.h"
 #include "formula/pattern.h"
@@ -13,13 +16,30 @@
 
 #define DATE_LETTERS "yMdHhmsSaEXZ"
 #define FRACTION_DIGITS 6
+#define ISO_DATE "yyyy-MM-dd"
 
-static const char *const month_names[] = {"January",  "February", "March",	"April",	 "May",
-										  "June",	  "July",	  "August", "September", "October",
-										  "November", "December", NULL};
 static const char *const half_day_names[] = {"AM", "PM", NULL};
 
-/* A run of one letter, or with a width of 0 one literal byte. */
+/* PostgreSQL exports only the short names, so to_char is asked once for the full ones. */
+static const char *const *
+month_names(void)
+{
+	static const char *names[MONTHS_PER_YEAR + 1];
+
+	if (names[MONTHS_PER_YEAR - 1] != NULL)
+		return names;
+	for (int month = 0; month < MONTHS_PER_YEAR; month++)
+	{
+		Timestamp day = (date2j(2000, month + 1, 1) - POSTGRES_EPOCH_JDATE) * USECS_PER_DAY;
+		Datum name = DirectFunctionCall2(timestamp_to_char, TimestampGetDatum(day),
+										 CStringGetTextDatum("FMMonth"));
+
+		names[month] = MemoryContextStrdup(TopMemoryContext, TextDatumGetCString(name));
+	}
+	return names;
+}
+
+/* A piece of a date pattern is a run of one letter or, with a width of 0, one literal byte. */
 typedef struct Piece
 {
 	char letter;
@@ -116,7 +136,7 @@ read_fraction(DateReader *reader)
 	return true;
 }
 
-/* A name in full, or its first three letters. */
+/* The text may have a name in full, or its first three letters. */
 static bool
 read_name(DateReader *reader, const char *const *names, int *index)
 {
@@ -151,8 +171,9 @@ read_zone(DateReader *reader)
 	return hours < HOURS_PER_DAY && minutes < MINS_PER_HOUR;
 }
 
+/* Minutes and seconds need `fewest_digits`: ISO 8601 asks for two, and a pattern for one. */
 static bool
-read_iso(DateReader *reader)
+read_iso(DateReader *reader, int fewest_digits)
 {
 	struct pg_tm *parts = &reader->parts;
 
@@ -163,8 +184,8 @@ read_iso(DateReader *reader)
 	if (!read_char(reader, 'T') && !read_char(reader, ' '))
 		return true;
 	if (!read_digits(reader, 1, 2, &parts->tm_hour) || !read_char(reader, ':') ||
-		!read_digits(reader, 2, 2, &parts->tm_min) ||
-		(read_char(reader, ':') && !read_digits(reader, 2, 2, &parts->tm_sec)) ||
+		!read_digits(reader, fewest_digits, 2, &parts->tm_min) ||
+		(read_char(reader, ':') && !read_digits(reader, fewest_digits, 2, &parts->tm_sec)) ||
 		(read_char(reader, '.') && !read_fraction(reader)))
 		return false;
 	read_char(reader, ' ');
@@ -190,7 +211,7 @@ read_piece(DateReader *reader, Piece piece, const char *pattern)
 		case 'M':
 			if (piece.width < 3)
 				return read_digits(reader, 1, 2, &parts->tm_mon);
-			if (!read_name(reader, month_names, &parts->tm_mon))
+			if (!read_name(reader, month_names(), &parts->tm_mon))
 				return false;
 			parts->tm_mon++;
 			return true;
@@ -233,25 +254,67 @@ finish_reading(DateReader *reader, TimestampTz *moment)
 		   tm2timestamp(parts, reader->microseconds, &west, moment) == 0;
 }
 
+static bool
+skip_prefix(const char **text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	if (strncmp(*text, prefix, length) != 0)
+		return false;
+	*text += length;
+	return true;
+}
+
+/* Whether the pattern spells an ISO 8601 date and time, such as yyyy-MM-dd'T'HH:mm:ss.SSS'Z'. */
+static bool
+is_iso_datetime(const char *pattern)
+{
+	if (!skip_prefix(&pattern, ISO_DATE))
+		return false;
+	if (!skip_prefix(&pattern, "'T'") && !skip_prefix(&pattern, "T") && !skip_prefix(&pattern, " "))
+		return false;
+	if (!skip_prefix(&pattern, "HH:mm") && !skip_prefix(&pattern, "hh:mm"))
+		return false;
+	skip_prefix(&pattern, ":ss");
+	if (skip_prefix(&pattern, "."))
+		pattern += strspn(pattern, "S0");
+	skip_prefix(&pattern, " ");
+	if (!skip_prefix(&pattern, "'Z'"))
+		pattern += strspn(pattern, "XZ");
+	return *pattern == '\0';
+}
+
+static bool
+read_pieces(DateReader *reader, const char *pattern)
+{
+	PatternCursor cursor = {pattern};
+	Piece piece;
+
+	while (next_piece(&cursor, &piece))
+		if (!read_piece(reader, piece, pattern))
+			return false;
+	return true;
+}
+
+/* One ISO pattern stands for all, since a table rarely holds the very form that Salesforce sent. */
 bool
 pattern_read_date(const char *text, const char *pattern, TimestampTz *moment)
 {
 	DateReader reader = {text, {.tm_year = 1970, .tm_mon = 1, .tm_mday = 1}, .half_day = -1};
-	PatternCursor cursor = {pattern};
-	bool matches = true;
-	Piece piece;
+	bool is_iso_date = strcmp(pattern, ISO_DATE) == 0;
+	bool matches;
 
 	if (*pattern == '\0')
-		return read_iso(&reader) && finish_reading(&reader, moment);
-	while (matches && next_piece(&cursor, &piece))
-		matches = read_piece(&reader, piece, pattern);
-	if (matches && finish_reading(&reader, moment))
-		return true;
-
-	/* One ISO pattern stands for all: a table rarely holds the very form that Salesforce sent. */
-	if (strncmp(pattern, "yyyy-MM-dd", 10) != 0 || !pattern_read_date(text, "", moment))
+		matches = read_iso(&reader, 2);
+	else if (is_iso_date || is_iso_datetime(pattern))
+		matches = read_iso(&reader, 1);
+	else
+		matches = read_pieces(&reader, pattern);
+	if (!matches || !finish_reading(&reader, moment))
 		return false;
-	if (pattern[10] == '\0')
+
+	/* A pattern without a time gives the start of the day in UTC. */
+	if (is_iso_date)
 		*moment -= (*moment % USECS_PER_DAY + USECS_PER_DAY) % USECS_PER_DAY;
 	return true;
 }
@@ -270,7 +333,7 @@ write_piece(StringInfo out, Piece piece, const struct pg_tm *parts, int microsec
 			if (piece.width >= 3)
 			{
 				appendStringInfo(out, piece.width == 3 ? "%.3s" : "%s",
-								 month_names[parts->tm_mon - 1]);
+								 month_names()[parts->tm_mon - 1]);
 				return;
 			}
 			number = parts->tm_mon;
@@ -339,7 +402,7 @@ typedef struct NumberPattern
 	int most_decimals;
 } NumberPattern;
 
-/* Reads up to a semicolon. */
+/* A semicolon ends the pattern, and starts another for negative numbers. */
 static NumberPattern
 read_number_pattern(const char *text)
 {

@@ -1,3 +1,4 @@
+/* Builds terms, converts them between types, and writes a finished term out as SQL. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -5,9 +6,8 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/date.h"
+#include "utils/json.h"
 #include "utils/lsyscache.h"
-#include "utils/timestamp.h"
 
 #include "formula/pattern.h"
 #include "formula/term.h"
@@ -71,13 +71,13 @@ literal(ValueType type, Datum value)
 		case VALUE_BOOLEAN:
 			return (Operand){DatumGetBool(value) ? "true" : "false", type};
 		case VALUE_DATE:
-			value = DirectFunctionCall1(date_timestamp, value);
-			return (Operand){pattern_write_date(DatumGetTimestamp(value), "''yyyy-MM-dd''::'date'"),
-							 type};
 		case VALUE_DATETIME:
-			return (Operand){pattern_write_date(DatumGetTimestampTz(value),
-												"''yyyy-MM-dd HH:mm:ss.SSSSSS+00''::'timestamptz'"),
-							 type};
+			/* JSON's form is ISO 8601 under any DateStyle, and here in UTC. */
+			return (Operand){
+				psprintf("'%s'::%s",
+						 JsonEncodeDateTime(NULL, value, value_type_oid(type), &(int){0}),
+						 sql_types[type]),
+				type};
 		default:
 			return (Operand){psprintf("%s::text", quote_literal_cstr(TextDatumGetCString(value))),
 							 VALUE_TEXT};
@@ -299,7 +299,12 @@ append_term(StringInfo out, const Term *term)
 		if (*next != '@')
 			appendStringInfoChar(out, *next);
 		else if (*++next != '*')
-			append_term(out, list_nth(term->arguments, *next == '@' ? used++ : *next - '1'));
+		{
+			int position = *next == '@' ? used++ : *next - '1';
+
+			Assert(position >= 0 && position < list_length(term->arguments));
+			append_term(out, list_nth(term->arguments, position));
+		}
 		else
 			for (int i = 0; i < list_length(term->arguments); i++)
 			{

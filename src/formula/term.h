@@ -19,8 +19,9 @@ typedef struct Term
 	Position at;
 	const char *constant; /* the text of a text constant */
 	bool has_window;
-	bool is_date_part; /* an implied column, which is text in Salesforce too */
-	bool may_be_sum;   /* SAQL's + of two texts, either of which may hold a number */
+	bool is_date_part;	   /* an implied column, which is text in Salesforce too */
+	bool is_concatenation; /* a + that joins two texts */
+	bool may_be_sum;	   /* such a + in SAQL, whose texts may both hold numbers */
 } Term;
 
 typedef enum Conversion

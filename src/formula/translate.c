@@ -129,6 +129,7 @@ Term *
 translate_window(Translator *translator, const Formula *call, ValueType wanted)
 {
 	const FormulaScope *scope = translator->scope;
+	bool is_rank = (call->function->flags & FUNCTION_RANK) != 0;
 	List *terms;
 	Operand operand;
 	Term *result;
@@ -158,7 +159,7 @@ translate_window(Translator *translator, const Formula *call, ValueType wanted)
 		terms = list_make3(linitial(results), lsecond(terms), lsecond(results));
 	}
 	operand = term_finish(apply_function(call->at, call->text, terms));
-	operand.sql = psprintf("(%s)", scope->window(scope->context, operand.sql));
+	operand.sql = psprintf("(%s)", scope->window(scope->context, operand.sql, is_rank));
 	result = term_from_operand(call->at, operand);
 	result->has_window = true;
 	return result;

@@ -38,9 +38,10 @@ typedef struct FormulaScope
 
 	/*
 	 * Gets a window call such as "lag(t.a)", and returns it with an OVER clause, or a column that
-	 * holds it. NULL outside a compute-relative node.
+	 * holds it. A rank must see which rows tie, so its window may not break ties. The callback is
+	 * NULL outside a compute-relative node.
 	 */
-	const char *(*window)(void *context, const char *call);
+	const char *(*window)(void *context, const char *call, bool is_rank);
 
 	/* If set, it is asked first for the field in previous(field): for a recurrence. */
 	Resolver previous;

@@ -1,3 +1,4 @@
+/* Names the types of values, and reads values from text as users write them. */
 #include "postgres.h"
 
 #include <ctype.h>

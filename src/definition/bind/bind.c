@@ -118,24 +118,6 @@ bind_condition(Binding *binding, Select *select, const Select *input, const Form
 	return sql;
 }
 
-SqlValue
-sql_with_default(SqlValue value, const char *default_text, const Declaration *declared,
-				 const char *place)
-{
-	FormulaScope nothing = {0};
-	Declaration declaration = *declared;
-	Operand constant;
-
-	if (default_text == NULL)
-		return value;
-	declaration.type = value.type;
-	constant = formula_value_sql(formula_text(default_text, place), &nothing, &declaration);
-	value.sql = psprintf("COALESCE(%s, %s)", sql_plain(value).sql, constant.sql);
-	value.storage = value_type_oid(value.type);
-	value.is_unique = false;
-	return value;
-}
-
 static Select *
 bind_filter(Binding *binding, Select *input)
 {
@@ -286,6 +268,7 @@ bind_step(Binding *binding, List *inputs)
 		case STEP_SLICE:
 			return bind_slice(binding, linitial(inputs));
 		case STEP_JOIN:
+			Assert(list_length(inputs) == 2);
 			return bind_join(binding, linitial(inputs), lsecond(inputs));
 		case STEP_APPEND:
 			return bind_append(binding, inputs);
@@ -327,7 +310,7 @@ refuse_unsupported(const Step *step)
 						"and import the definition again."));
 }
 
-/* NULL if it gives no rows, or if a check without tables cannot tell its fields. */
+/* Returns NULL if the step gives no rows, or if a check without tables cannot tell its fields. */
 static Select *
 bind_after_inputs(Binding *binding)
 {
@@ -340,6 +323,7 @@ bind_after_inputs(Binding *binding)
 	{
 		const Step *input = lfirst(cell);
 
+		Assert(input->number < step->number);
 		if (input->kind == STEP_NONE && input->unsupported == NULL)
 			ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 					errmsg("input \"%s\" of node \"%s\" has no rows", input->name, step->name),
@@ -369,9 +353,12 @@ bind_steps(Binding *binding, List *steps)
 	{
 		const Step *step = list_nth(all, i);
 
-		if (wanted[i] && binding->mode != BIND_TO_CHECK)
+		Assert(step->number == i);
+		if (!wanted[i])
+			continue;
+		if (binding->mode != BIND_TO_CHECK)
 			refuse_unsupported(step);
-		foreach (cell, wanted[i] ? step->inputs : NIL)
+		foreach (cell, step->inputs)
 			wanted[((Step *) lfirst(cell))->number] = true;
 	}
 	check_variable_values(binding);

@@ -65,9 +65,6 @@ extern SqlValue require_field(Binding *binding, const Select *input, const char 
 extern const char *bind_condition(Binding *binding, Select *select, const Select *input,
 								  const Formula *condition);
 
-extern SqlValue sql_with_default(SqlValue value, const char *default_text,
-								 const Declaration *declared, const char *place);
-
 /* An aggregate function's call. */
 extern SqlValue bind_statistic(Statistic statistic, SqlValue argument, const char *place);
 

@@ -79,9 +79,8 @@ resolve_field(void *context, const char *name, Operand *operand)
 }
 
 static const char *
-over_window(void *context, const char *call)
+over_window(void *context, const char *call, bool is_rank)
 {
-	bool is_rank = strcmp(call, "rank()") == 0 || strcmp(call, "dense_rank()") == 0;
 
 	return psprintf("pg_catalog.%s OVER %s", call, is_rank ? "peers" : "w");
 }
@@ -114,43 +113,49 @@ window_sql(List *partition, List *order)
 	return join_strings(parts, " ");
 }
 
+/* The input's fields keep their names in every layer, and a check there gives the better error. */
+static char *
+use_window_key(Layers *layers, Select *select, const char *name)
+{
+	Binding *binding = layers->reader.binding;
+
+	require_field(binding, layers->input, "s", name);
+	return select_use(select, sql_sortable(require_field(binding, layers->below, "s", name)));
+}
+
+/* Window "w" breaks ties by the order of arrival. Window "peers" leaves them, for the ranks. */
+static void
+add_windows(Layers *layers, Select *select)
+{
+	List *partition = NIL;
+	List *order = NIL;
+	const char *peers;
+	ListCell *cell;
+
+	Assert(layers->arrival != NULL);
+	foreach (cell, layers->compute->partition_by)
+		partition = lappend(partition, use_window_key(layers, select, lfirst(cell)));
+	foreach (cell, layers->compute->order_by)
+	{
+		const SortKey *key = lfirst(cell);
+
+		order = lappend(order, psprintf("%s%s", use_window_key(layers, select, key->field),
+										key->descending ? " DESC" : ""));
+	}
+	peers = window_sql(partition, order);
+	order = lappend(order, select_use(select, require_field(layers->reader.binding, layers->below,
+															"s", layers->arrival->name)));
+	select->clauses = psprintf("%s\nWINDOW w AS (%s), peers AS (%s)", select->clauses,
+							   window_sql(partition, order), peers);
+}
+
 static Select *
 new_layer(Layers *layers, bool has_window)
 {
-	Binding *binding = layers->reader.binding;
-	Select *select = new_select_from(binding, layers->below);
-	List *partition = NIL;
-	List *order = NIL;
+	Select *select = new_select_from(layers->reader.binding, layers->below);
 
-	ListCell *cell;
-
-	/* The input's fields keep their names in every layer; checking there gives the better error. */
-	foreach (cell, has_window ? layers->compute->partition_by : NIL)
-	{
-		require_field(binding, layers->input, "s", lfirst(cell));
-		partition =
-			lappend(partition, select_use(select, sql_sortable(require_field(binding, layers->below,
-																			 "s", lfirst(cell)))));
-	}
-	foreach (cell, has_window ? layers->compute->order_by : NIL)
-	{
-		const SortKey *key = lfirst(cell);
-		SqlValue value;
-
-		require_field(binding, layers->input, "s", key->field);
-		value = sql_sortable(require_field(binding, layers->below, "s", key->field));
-		order = lappend(
-			order, psprintf("%s%s", select_use(select, value), key->descending ? " DESC" : ""));
-	}
 	if (has_window)
-	{
-		const char *peers = window_sql(partition, order);
-
-		order = lappend(order, select_use(select, require_field(binding, layers->below, "s",
-																layers->arrival->name)));
-		select->clauses = psprintf("%s\nWINDOW w AS (%s), peers AS (%s)", select->clauses,
-								   window_sql(partition, order), peers);
-	}
+		add_windows(layers, select);
 	select->clauses = psprintf("%s\nOFFSET 0", select->clauses);
 	select->hides_statistics = true;
 	return select;
@@ -174,10 +179,11 @@ resolve_own_previous(void *context, const char *name, Operand *operand)
 }
 
 static const char *
-store_window(void *context, const char *call)
+store_window(void *context, const char *call, bool is_rank)
 {
 	Layers *layers = context;
-	SqlValue value = {.sql = over_window(context, call), .uses = list_copy(layers->reader.uses)};
+	SqlValue value = {.sql = over_window(context, call, is_rank),
+					  .uses = list_copy(layers->reader.uses)};
 
 	layers->window_columns =
 		lappend(layers->window_columns, select_add_spare(layers->other_rows, "other row", value));
@@ -193,7 +199,7 @@ add_argument(Layers *layers, const char *sql)
 }
 
 static const char *
-window_argument(void *context, const char *call)
+window_argument(void *context, const char *call, bool is_rank)
 {
 	Layers *layers = context;
 	Column *column = linitial(layers->window_columns);
@@ -247,6 +253,7 @@ add_recurrence(Layers *layers)
 	scope.variable = variable_argument;
 	scope.window = window_argument;
 	value = translate_field(layers, &scope);
+	Assert(layers->window_columns == NIL);
 	value.sql = psprintf("hierroll.recurrence(%s, NULL::%s, %s) OVER w",
 						 quote_literal_cstr(value.sql), format_type_be(value.storage),
 						 layers->arguments ? join_strings(layers->arguments, ", ") : "0");
@@ -316,7 +323,9 @@ add_layer(Layers *layers, List *indexes)
 	layers->below = select;
 }
 
-/* Two such fields in one layer would go in step. The rows multiply even if the field is not used.
+/*
+ * A field that multiplies rows gets its own layer, because two such calls in one select list
+ * advance together. The layer uses the field, since the rows multiply even if no one reads it.
  */
 static void
 add_multiplying_layer(Layers *layers)
@@ -396,19 +405,27 @@ bind_compute(Binding *binding, Select *input)
 		int waiting = -1;
 
 		for (int i = 0; i < count; i++)
+		{
 			if (layers.positions[i] >= 0)
 				continue;
-			else if (!is_ready(&layers, &prerequisites[i]))
+			if (!is_ready(&layers, &prerequisites[i]))
 				waiting = waiting < 0 ? i : waiting;
 			else if (prerequisites[i].is_recurrence || prerequisites[i].multiplies_rows)
 				alone = i;
 			else
 				ready = lappend_int(ready, i);
+		}
 
 		if (ready != NIL || count == 0)
 			add_layer(&layers, ready);
-		else if ((layers.current = alone) >= 0)
-			(prerequisites[alone].is_recurrence ? add_recurrence : add_multiplying_layer)(&layers);
+		else if (alone >= 0)
+		{
+			layers.current = alone;
+			if (prerequisites[alone].is_recurrence)
+				add_recurrence(&layers);
+			else
+				add_multiplying_layer(&layers);
+		}
 		else
 			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
 					errmsg("%s depends on fields that read each other",

@@ -1,5 +1,7 @@
-/* Hierarchies: the input's edges go to the functions in hierarchy_step.c, whose rows are joined
- * back. */
+/*
+ * Binds a hierarchy step. The input's edges go as arrays to the functions in
+ * exec/hierarchy_step.c, whose rows are joined back to the input.
+ */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -172,6 +174,7 @@ add_total(Binding *binding, Select *rows, Select *edges, int index)
 	Select *totals = new_select(binding);
 	Select *select;
 
+	Assert(total->statistic <= STATISTIC_AVG);
 	call_on_edges(
 		totals, edges, "node_totals",
 		psprintf("%s, '%s', weights => %s, warns => %s", gather(totals, edges, EDGE_VALUES + index),

@@ -91,6 +91,7 @@ use_keys(Select *select, const Side *left, const Side *right)
 {
 	List *tests = NIL;
 
+	Assert(left->key_count == right->key_count);
 	for (int i = 0; i < left->key_count; i++)
 	{
 		select_use(select, left->values[i]);
@@ -112,7 +113,10 @@ join_sides(Binding *binding, const Side *left, const char *how, const Side *righ
 	return select;
 }
 
-/* A row for each member. Two calls in one select list would go in step, and miss pairs. */
+/*
+ * Gives a row for each member of each multi-valued key. Each key gets its own select, because two
+ * unnest calls in one select list advance together, and would miss pairs.
+ */
 static void
 spread_keys(Binding *binding, Side *side)
 {
@@ -273,8 +277,12 @@ add_fields(Binding *binding, Select *select, Select *left, const Side *right)
 		else
 			select_add(select, field->alias, value);
 	}
-	foreach (cell, join->kind < JOIN_KIND_LOOKUP ? select->columns : NIL)
-		((Column *) lfirst(cell))->value.is_unique = false;
+	Assert(next_right == right->count);
+
+	/* Any join but a lookup may repeat a left row. */
+	if (join->kind < JOIN_KIND_LOOKUP)
+		foreach (cell, select->columns)
+			((Column *) lfirst(cell))->value.is_unique = false;
 }
 
 Select *

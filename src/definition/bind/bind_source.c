@@ -187,16 +187,6 @@ read_field(List **tables, const SourceField *field, const Step *step)
 	return value;
 }
 
-static SourceField *
-plain_field(const char *name)
-{
-	SourceField *field = palloc0(sizeof(SourceField));
-
-	field->name = name;
-	field->alias = name;
-	return field;
-}
-
 /* Those that the step lists, or else all of a dataset's. */
 static List *
 listed_fields(const SourceStep *source, FoundTable table, List **system_fields)
@@ -208,7 +198,7 @@ listed_fields(const SourceStep *source, FoundTable table, List **system_fields)
 	foreach (cell, columns)
 	{
 		DatasetField stored = dataset_field(table.relid, ((FoundColumn *) lfirst(cell))->number);
-		SourceField *field = plain_field(stored.name);
+		SourceField *field = make_source_field(stored.name, stored.name);
 
 		field->calendar = stored.calendar;
 		fields = lappend(fields, field);
@@ -246,11 +236,13 @@ bind_table(Binding *binding, List **fields)
 	step_collect_uses(step, &uses);
 	foreach (cell, uses.fields)
 		if (select_find(select, lfirst(cell)) == NULL)
-			select_add(select, lfirst(cell), read_field(&tables, plain_field(lfirst(cell)), step));
+			select_add(select, lfirst(cell),
+					   read_field(&tables, make_source_field(lfirst(cell), lfirst(cell)), step));
 
-	foreach (cell, binding->mode == BIND_TO_RUN ? tables : NIL)
-		binding->read_relids = list_concat_unique_oid(
-			binding->read_relids, lock_for_reading(((Reached *) lfirst(cell))->table.relid));
+	if (binding->mode == BIND_TO_RUN)
+		foreach (cell, tables)
+			binding->read_relids = list_concat_unique_oid(
+				binding->read_relids, lock_for_reading(((Reached *) lfirst(cell))->table.relid));
 
 	relkind = get_rel_relkind(own->table.relid);
 	select->clauses = from_clause(tables);

@@ -1,3 +1,4 @@
+/* Guesses the types of source fields, by carrying each typed use back through the steps. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -5,8 +6,7 @@
 #include "definition/bind/guess.h"
 #include "formula/infer_type.h"
 
-/* Each pass carries a type over one more comparison, key or append. Real files need two or three.
- */
+/* A pass carries a type over one more comparison, key or append. Real files need two or three. */
 #define MAX_PASSES 8
 
 typedef struct GuessedField
@@ -17,7 +17,8 @@ typedef struct GuessedField
 
 struct Guesses
 {
-	List **fields; /* of Field, for each step; a later one hides an earlier one of its name */
+	List *
+		*fields; /* of GuessedField, for each step; a later one hides an earlier one of its name */
 	List *current; /* those that the formula at hand can read */
 	bool changed;
 };
@@ -77,20 +78,24 @@ step_fields(const Guesses *guesses, const Step *step)
 			fields = add_field(fields, ((SourceField *) lfirst(cell))->alias,
 							   ((SourceField *) lfirst(cell))->declared.type);
 	}
-	foreach (cell, step->kind == STEP_COMPUTE ? step->compute.fields : NIL)
-		fields = add_field(fields, ((ComputedField *) lfirst(cell))->name,
-						   ((ComputedField *) lfirst(cell))->declared.type);
-	foreach (cell, step->kind == STEP_JOIN ? step->join.fields : NIL)
-	{
-		const JoinField *field = lfirst(cell);
+	else if (step->kind == STEP_COMPUTE)
+		foreach (cell, step->compute.fields)
+			fields = add_field(fields, ((ComputedField *) lfirst(cell))->name,
+							   ((ComputedField *) lfirst(cell))->declared.type);
+	else if (step->kind == STEP_JOIN)
+		foreach (cell, step->join.fields)
+		{
+			const JoinField *field = lfirst(cell);
 
-		fields = add_alias(fields, field->alias,
-						   find_type(input_fields(guesses, step, field->from_right), field->name));
-	}
-	for (int i = 1; step->kind == STEP_APPEND && i < list_length(step->inputs); i++)
-		foreach (cell, input_fields(guesses, step, i))
-			if (find_type(fields, ((GuessedField *) lfirst(cell))->name) == NULL)
-				fields = lappend(fields, lfirst(cell));
+			fields =
+				add_alias(fields, field->alias,
+						  find_type(input_fields(guesses, step, field->from_right), field->name));
+		}
+	else if (step->kind == STEP_APPEND)
+		for (int i = 1; i < list_length(step->inputs); i++)
+			foreach (cell, input_fields(guesses, step, i))
+				if (find_type(fields, ((GuessedField *) lfirst(cell))->name) == NULL)
+					fields = lappend(fields, lfirst(cell));
 	return fields;
 }
 
@@ -163,11 +168,12 @@ note_uses(Guesses *guesses, const Step *step)
 		forboth (cell, step->join.left_keys, other, step->join.right_keys)
 			note_alike(guesses, find_type(input_fields(guesses, step, 0), lfirst(cell)),
 					   find_type(input_fields(guesses, step, 1), lfirst(other)));
-	for (int i = 1; step->kind == STEP_APPEND && i < list_length(step->inputs); i++)
-		foreach (cell, guesses->fields[step->number])
-			note_alike(
-				guesses, ((GuessedField *) lfirst(cell))->type,
-				find_type(input_fields(guesses, step, i), ((GuessedField *) lfirst(cell))->name));
+	else if (step->kind == STEP_APPEND)
+		for (int i = 1; i < list_length(step->inputs); i++)
+			foreach (cell, guesses->fields[step->number])
+				note_alike(guesses, ((GuessedField *) lfirst(cell))->type,
+						   find_type(input_fields(guesses, step, i),
+									 ((GuessedField *) lfirst(cell))->name));
 }
 
 Guesses *
@@ -177,14 +183,17 @@ guess_types(const Graph *graph)
 	ListCell *cell;
 
 	guesses->fields = palloc0(list_length(graph->steps) * sizeof(List *));
-	guesses->changed = graph->has_implied_fields;
-	foreach (cell, guesses->changed ? graph->steps : NIL)
+	if (!graph->omits_source_types)
+		return guesses;
+	foreach (cell, graph->steps)
 		guesses->fields[foreach_current_index(cell)] = step_fields(guesses, lfirst(cell));
-	for (int pass = 0; pass < MAX_PASSES && guesses->changed; pass++)
+	for (int pass = 0; pass < MAX_PASSES; pass++)
 	{
 		guesses->changed = false;
 		foreach (cell, graph->steps)
 			note_uses(guesses, lfirst(cell));
+		if (!guesses->changed)
+			break;
 	}
 	return guesses;
 }

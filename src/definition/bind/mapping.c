@@ -1,3 +1,4 @@
+/* Finds a mapping's mistyped keys, by comparing them with the keys that a search would try. */
 #include "postgres.h"
 
 #include "miscadmin.h"

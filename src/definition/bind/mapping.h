@@ -1,8 +1,9 @@
+/* The check of a mapping when its definition is imported. */
 #ifndef HIERROLL_DEFINITION_BIND_MAPPING_H
 #define HIERROLL_DEFINITION_BIND_MAPPING_H
 
+#include "definition/document.h"
 #include "definition/graph.h"
-#include "definition/read/document.h"
 
 /*
  * A mistyped key would leave the document to read or write another table, so it is refused. Other

@@ -1,3 +1,4 @@
+/* Follows each source and target as binding would, but notes what is missing and goes on. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
@@ -5,7 +6,6 @@
 
 #include "definition/bind/guess.h"
 #include "definition/bind/needs.h"
-#include "definition/exec/dataset.h"
 
 typedef struct Needs
 {

@@ -1,6 +1,6 @@
+/* Builds a Select column by column, and prints it. */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
@@ -8,7 +8,6 @@
 
 #include "definition/bind/select.h"
 #include "definition/bind/table_search.h"
-#include "pg/quote.h"
 
 SqlValue
 sql_of_column(Column *column, const char *alias)
@@ -18,130 +17,6 @@ sql_of_column(Column *column, const char *alias)
 	value.sql = psprintf("%s.%s", alias, column->quoted);
 	value.uses = list_make1(column);
 	return value;
-}
-
-SqlValue
-sql_of_operand(Operand operand, List *uses)
-{
-	return (SqlValue){.sql = operand.is_integer ? psprintf("%s::bigint", operand.sql) : operand.sql,
-					  .type = operand.type,
-					  .storage = operand.is_integer ? INT8OID : value_type_oid(operand.type),
-					  .calendar = operand.type == VALUE_DATE || operand.type == VALUE_DATETIME
-									  ? operand.calendar
-									  : (Calendar){0},
-					  .uses = uses};
-}
-
-Operand
-sql_operand(SqlValue value)
-{
-	value = sql_plain(value);
-	return (Operand){value.sql, value.type, is_integer_type(value.storage), value.calendar};
-}
-
-SqlValue
-sql_row_number(void)
-{
-	return (SqlValue){.sql = "row_number() OVER ()", .type = VALUE_NUMBER, .storage = INT8OID};
-}
-
-SqlValue
-sql_convert(SqlValue value, ValueType type, const char *place)
-{
-	Declaration declaration = {.type = type};
-
-	if (type == VALUE_TEXT && is_integer_type(value.storage))
-		value.type = VALUE_TEXT;
-	if (value.type == type)
-		return value;
-	return sql_of_operand(operand_convert(sql_operand(value), &declaration, place), value.uses);
-}
-
-SqlValue
-sql_cast(SqlValue value, Oid storage)
-{
-	if (value.storage != storage)
-		value.sql = psprintf("%s::%s", value.sql, format_type_be(storage));
-	value.storage = storage;
-	return value;
-}
-
-SqlValue
-sql_plain(SqlValue value)
-{
-	return value.type == VALUE_TEXT ? sql_cast(value, TEXTOID) : value;
-}
-
-static SqlValue
-sql_collate(SqlValue value, const char *collation)
-{
-	if (value.storage == TEXTOID || value.storage == TEXTARRAYOID)
-		value.sql = psprintf("(%s COLLATE \"%s\")", value.sql, collation);
-	return value;
-}
-
-SqlValue
-sql_sortable(SqlValue value)
-{
-	return sql_collate(value, "C");
-}
-
-SqlValue
-sql_default_collation(SqlValue value)
-{
-	return sql_collate(value, "default");
-}
-
-ValueType
-sql_common_type(SqlValue a, SqlValue b)
-{
-	/* Where a document declares no types, an integer column may well hold ids. */
-	if (is_integer_type(a.storage) && b.type != VALUE_NUMBER)
-		a.type = VALUE_TEXT;
-	if (is_integer_type(b.storage) && a.type != VALUE_NUMBER)
-		b.type = VALUE_TEXT;
-
-	if (a.type == b.type || (b.type == VALUE_DATE && a.type == VALUE_DATETIME) ||
-		(b.type == VALUE_TEXT && a.type == VALUE_MULTI))
-		return a.type;
-	if ((a.type == VALUE_DATE && b.type == VALUE_DATETIME) ||
-		(a.type == VALUE_TEXT && b.type == VALUE_MULTI))
-		return b.type;
-	return VALUE_UNKNOWN;
-}
-
-void
-sql_unify_storage(SqlValue *a, SqlValue *b)
-{
-	Oid storage = value_type_oid(a->type);
-
-	if (a->storage == b->storage)
-		return;
-	if (is_integer_type(a->storage) && is_integer_type(b->storage))
-		storage = INT8OID;
-	*a = sql_cast(*a, storage);
-	*b = sql_cast(*b, storage);
-}
-
-char *
-sql_equal(SqlValue a, SqlValue b)
-{
-	/* A bare operator is safe only where pg_catalog has one for exactly these types. */
-	if (a.storage == TEXTARRAYOID)
-		return quote_equality(a.sql, b.sql, TEXTARRAYOID);
-	if (!is_integer_type(a.storage) || !is_integer_type(b.storage))
-		sql_unify_storage(&a, &b);
-	return psprintf("%s = %s", a.sql, b.sql);
-}
-
-SqlValue
-sql_apply(const char *format, SqlValue argument, ValueType type, Oid storage)
-{
-	return (SqlValue){.sql = psprintf(format, argument.sql),
-					  .type = type,
-					  .storage = storage,
-					  .calendar = type == argument.type ? argument.calendar : (Calendar){0},
-					  .uses = argument.uses};
 }
 
 static uint32
@@ -165,14 +40,6 @@ select_find(const Select *select, const char *name)
 			return column;
 	}
 	return NULL;
-}
-
-void
-refuse_too_many_fields(const Step *step)
-{
-	ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
-			errmsg("node \"%s\" has more than %d fields", step->name, MAX_NODE_FIELDS),
-			errhint("Drop the fields that are not needed with a slice."));
 }
 
 static Column *
@@ -260,6 +127,7 @@ select_use(Select *select, SqlValue value)
 char *
 select_read(Select *select, Select *input, const char *alias)
 {
+	Assert(input->number < select->number);
 	select->inputs = lappend(select->inputs, input);
 	return psprintf("%s %s", quote_identifier(input->name), alias);
 }
@@ -285,6 +153,7 @@ print_columns(StringInfo sql, const Select *select, int arm)
 
 		if (!column->is_needed)
 			continue;
+		Assert(column->origin == NULL || column->origin->is_needed);
 		if (column->origin != NULL)
 			appendStringInfo(sql, "%s%s.%s", separator, column->origin_alias, column->quoted);
 		else

@@ -3,27 +3,9 @@
 #define HIERROLL_DEFINITION_BIND_SELECT_H
 
 #include "lib/stringinfo.h"
-#include "pg/cast.h"
 
+#include "definition/bind/sql_value.h"
 #include "definition/graph.h"
-
-/* A typed piece of SQL, with the columns that it reads. */
-typedef struct SqlValue
-{
-	const char *sql;
-	ValueType type;
-
-	/*
-	 * Its SQL type. Integers and uuids keep theirs, even as text, until a formula needs otherwise:
-	 * joins on them are faster, and can use indexes and statistics.
-	 */
-	Oid storage;
-	Calendar calendar;
-	bool is_system;
-	bool is_hidden;
-	bool is_unique; /* no two rows have one value, NULL apart */
-	List *uses;		/* of Column */
-} SqlValue;
 
 typedef struct Column
 {
@@ -53,7 +35,7 @@ typedef struct Select
 	bool is_cheap;		  /* a scan that is better repeated than stored */
 	bool hides_statistics;
 
-	/* See stage.c. */
+	/* exec/stage.c sets and uses the rest. */
 	int readers; /* the selects that read it */
 	int size;	 /* of it and all that is inlined in it */
 	bool is_stage;
@@ -64,33 +46,6 @@ typedef struct Select
 } Select;
 
 extern SqlValue sql_of_column(Column *column, const char *alias);
-extern SqlValue sql_of_operand(Operand operand, List *uses);
-extern Operand sql_operand(SqlValue value);
-extern SqlValue sql_row_number(void);
-
-/* Leaves a value alone if it has the type already. */
-extern SqlValue sql_convert(SqlValue value, ValueType type, const char *place);
-
-extern SqlValue sql_cast(SqlValue value, Oid storage);
-
-/* Gives text the SQL type text. */
-extern SqlValue sql_plain(SqlValue value);
-
-/* Text sorts by code point, whatever the database's locale, so that runs repeat anywhere. */
-extern SqlValue sql_sortable(SqlValue value);
-extern SqlValue sql_default_collation(SqlValue value);
-
-/* The type in which two values can be compared or appended, or VALUE_UNKNOWN. */
-extern ValueType sql_common_type(SqlValue a, SqlValue b);
-
-/* Gives two values of one type one SQL type too. */
-extern void sql_unify_storage(SqlValue *a, SqlValue *b);
-extern char *sql_equal(SqlValue a, SqlValue b);
-
-/* A value made from another by a format with one %s. */
-extern SqlValue sql_apply(const char *format, SqlValue argument, ValueType type, Oid storage);
-
-extern void refuse_too_many_fields(const Step *step);
 
 extern Column *select_find(const Select *select, const char *name);
 

@@ -1,3 +1,4 @@
+/* Finds the tables, columns and references that a document's names stand for. */
 #include "postgres.h"
 
 #include "access/genam.h"
@@ -10,6 +11,7 @@
 #include "common/md5.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "storage/lmgr.h"
 #include "storage/sinval.h"
 #include "utils/builtins.h"
@@ -58,19 +60,21 @@ names_are_alike(const char *a, const char *b)
 }
 
 const char *
-mapped_name(const TableSearch *catalog, const char *key)
+mapped_name(const TableSearch *search, const char *key)
 {
-	if (catalog->sought != NULL)
-		*catalog->sought = lappend(*catalog->sought, unconstify(char *, key));
-	return doc_text(catalog->mapping, key);
+	if (search->sought != NULL)
+		*search->sought = lappend(*search->sought, unconstify(char *, key));
+	return doc_text(search->mapping, key);
 }
 
 const TableSearch *
-catalog_for_dataset(const TableSearch *catalog, const char *name)
+search_for_dataset(const TableSearch *search, const char *name)
 {
 	ListCell *cell;
 
-	foreach (cell, mapped_name(catalog, name) ? catalog->graph->steps : NIL)
+	if (mapped_name(search, name) == NULL)
+		return search;
+	foreach (cell, search->graph->steps)
 	{
 		const Step *step = lfirst(cell);
 		const char *object = step->kind == STEP_WRITE ? step->write.object
@@ -82,12 +86,12 @@ catalog_for_dataset(const TableSearch *catalog, const char *name)
 		{
 			TableSearch *unmapped = palloc(sizeof(TableSearch));
 
-			*unmapped = *catalog;
+			*unmapped = *search;
 			unmapped->mapping = NULL;
 			return unmapped;
 		}
 	}
-	return catalog;
+	return search;
 }
 
 static bool
@@ -138,13 +142,13 @@ find_in_schema(const char *schema_name, const char *name, const List *skipped)
 }
 
 static Oid
-find_relation(const TableSearch *catalog, const char *object, const List *skipped)
+find_relation(const TableSearch *search, const char *object, const List *skipped)
 {
-	const char *mapped = mapped_name(catalog, object);
-	List *schemas = catalog->schemas;
+	const char *mapped = mapped_name(search, object);
+	List *schemas = search->schemas;
 	Oid relid = InvalidOid;
 
-	if (catalog->sought != NULL)
+	if (search->sought != NULL)
 		return InvalidOid;
 	if (mapped != NULL)
 	{
@@ -161,7 +165,7 @@ find_relation(const TableSearch *catalog, const char *object, const List *skippe
 }
 
 static FoundTable
-find_and_lock(const TableSearch *catalog, const char *object, const List *skipped)
+find_and_lock(const TableSearch *search, const char *object, const List *skipped)
 {
 	uint64 changes;
 	Oid relid;
@@ -170,19 +174,37 @@ find_and_lock(const TableSearch *catalog, const char *object, const List *skippe
 	do
 	{
 		changes = SharedInvalidMessageCounter;
-		relid = find_relation(catalog, object, skipped);
+		relid = find_relation(search, object, skipped);
 		if (OidIsValid(relid))
 			LockRelationOid(relid, AccessShareLock);
 	} while (changes != SharedInvalidMessageCounter);
-	return (FoundTable){catalog, object, relid};
+	return (FoundTable){search, object, relid};
 }
 
 FoundTable
-table_find(const TableSearch *catalog, const char *object)
+table_find(const TableSearch *search, const char *object)
 {
-	FoundTable table = find_and_lock(catalog, object, catalog->all_datasets);
+	FoundTable table = find_and_lock(search, object, search->all_datasets);
 
-	return OidIsValid(table.relid) ? table : find_and_lock(catalog, object, catalog->own_datasets);
+	return OidIsValid(table.relid) ? table : find_and_lock(search, object, search->own_datasets);
+}
+
+RangeVar *
+dataset_table_name(const TableSearch *targets, const Step *step)
+{
+	const char *mapped =
+		mapped_name(search_for_dataset(targets, step->dataset.name), step->dataset.name);
+	RangeVar *name = mapped ? makeRangeVarFromNameList(parse_qualified_name(mapped))
+							: makeRangeVar(NULL, pstrdup(short_name(step->dataset.name)), -1);
+
+	if (name->schemaname == NULL && targets->schemas == NIL)
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
+			errmsg("no schema for dataset \"%s\" of node \"%s\"", step->dataset.name, step->name),
+			errhint("Import the definition again with a \"target_schema\"."));
+	if (name->schemaname == NULL)
+		name->schemaname = linitial(targets->schemas);
+	return name;
 }
 
 FoundTable
@@ -196,10 +218,10 @@ table_of_source(const TableSearch *sources, const TableSearch *targets, const St
 		return table_find(sources, step->name);
 	if (!source->is_dataset)
 		return table_find(sources, source->object);
-	table = find_and_lock(catalog_for_dataset(targets, source->object), source->object, NIL);
+	table = find_and_lock(search_for_dataset(targets, source->object), source->object, NIL);
 	return OidIsValid(table.relid)
 			   ? table
-			   : find_and_lock(catalog_for_dataset(sources, source->object), source->object, NIL);
+			   : find_and_lock(search_for_dataset(sources, source->object), source->object, NIL);
 }
 
 static FoundColumn *
@@ -232,7 +254,7 @@ table_columns(Oid relid)
 static const char *
 mapped_column(FoundTable table, const char *field)
 {
-	return mapped_name(table.catalog, psprintf("%s.%s", table.object, field));
+	return mapped_name(table.search, psprintf("%s.%s", table.object, field));
 }
 
 const FoundColumn *
@@ -271,19 +293,21 @@ table_find_column(FoundTable table, const char *field)
 
 /* "Owner" may lead to the table that the mapping calls "User", and so to its mapped fields. */
 static const char *
-object_of_relation(const TableSearch *catalog, Oid relid, const char *otherwise)
+object_of_relation(const TableSearch *search, Oid relid, const char *otherwise)
 {
 	List *tried = NIL;
 	ListCell *cell;
 
-	foreach (cell, catalog->mapping ? catalog->mapping->members : NIL)
+	if (search->mapping == NULL)
+		return otherwise;
+	foreach (cell, search->mapping->members)
 	{
 		const char *key = ((Doc *) lfirst(cell))->key;
 		char *object = pnstrdup(key, strcspn(key, "."));
 
 		if (find_string(tried, object) >= 0)
 			continue;
-		if (find_relation(catalog, object, catalog->all_datasets) == relid)
+		if (find_relation(search, object, search->all_datasets) == relid)
 			return object;
 		tried = lappend(tried, object);
 	}
@@ -328,7 +352,7 @@ follow_foreign_key(FoundTable table, Relationship *reference, const char *object
 		return false;
 
 	reference->parent = (FoundTable){
-		table.catalog, object_of_relation(table.catalog, found.confrelid, object), found.confrelid};
+		table.search, object_of_relation(table.search, found.confrelid, object), found.confrelid};
 	relation = relation_open(found.confrelid, AccessShareLock);
 	reference->key = describe_column(TupleDescAttr(relation->rd_att, found.confkey[0] - 1));
 	relation_close(relation, NoLock);
@@ -345,18 +369,18 @@ table_follow(FoundTable table, const char *relationship, const char *object)
 	Relationship reference = {.field = is_custom ? psprintf("%.*s__c", stem, relationship)
 												 : psprintf("%sId", relationship)};
 
-	if (mapped_name(table.catalog, path) != NULL && strcmp(relationship, reference.field) != 0)
+	if (mapped_name(table.search, path) != NULL && strcmp(relationship, reference.field) != 0)
 		object = path;
 	else if (object == NULL)
-		object = is_custom && mapped_name(table.catalog, relationship) == NULL ? reference.field
-																			   : relationship;
+		object = is_custom && mapped_name(table.search, relationship) == NULL ? reference.field
+																			  : relationship;
 
 	reference.column = table_find_column(table, reference.field);
 	if (reference.column != NULL && follow_foreign_key(table, &reference, object))
 		return reference;
-	reference.parent = table_find(table.catalog, object);
+	reference.parent = table_find(table.search, object);
 	if (object == path && OidIsValid(reference.parent.relid))
-		reference.parent.object = object_of_relation(table.catalog, reference.parent.relid, path);
+		reference.parent.object = object_of_relation(table.search, reference.parent.relid, path);
 	reference.key = table_find_column(reference.parent, "Id");
 	return reference;
 }
@@ -364,17 +388,17 @@ table_follow(FoundTable table, const char *relationship, const char *object)
 FoundTable
 table_require(FoundTable table, const char *place)
 {
-	const char *mapped = mapped_name(table.catalog, table.object);
+	const char *mapped = mapped_name(table.search, table.object);
 
 	if (!OidIsValid(table.relid))
-		ereport(
-			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-			errmsg("no table for object \"%s\" in %s", table.object, place),
-			mapped ? errdetail("The mapping names %s, which does not exist.", mapped)
-				   : errdetail("Schemas searched: %s.", join_strings(table.catalog->schemas, ", ")),
-			errhint("Create the table, or import the definition again with another \"%s\" or "
-					"\"mapping\". hierroll.definition_tables lists all that it needs.",
-					table.catalog->argument));
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("no table for object \"%s\" in %s", table.object, place),
+				mapped
+					? errdetail("The mapping names %s, which does not exist.", mapped)
+					: errdetail("Schemas searched: %s.", join_strings(table.search->schemas, ", ")),
+				errhint("Create the table, or import the definition again with another \"%s\" or "
+						"\"mapping\". hierroll.definition_tables lists all that it needs.",
+						table.search->argument));
 	return table;
 }
 

@@ -6,11 +6,12 @@
 #define HIERROLL_DEFINITION_BIND_TABLE_SEARCH_H
 
 #include "access/attnum.h"
+#include "nodes/primnodes.h"
 
+#include "definition/document.h"
 #include "definition/graph.h"
-#include "definition/read/document.h"
 
-/* Where to look. */
+/* Where to look for a definition's sources, or for its targets. */
 typedef struct TableSearch
 {
 	List *schemas; /* their names, in order */
@@ -24,7 +25,7 @@ typedef struct TableSearch
 
 typedef struct FoundTable
 {
-	const TableSearch *catalog;
+	const TableSearch *search;
 	const char *object; /* as the document names it */
 	Oid relid;			/* invalid if it was not found */
 } FoundTable;
@@ -55,25 +56,27 @@ extern const char *short_name(const char *name);
 extern bool names_are_alike(const char *a, const char *b);
 
 /* What the mapping has under the key, or NULL. */
-extern const char *mapped_name(const TableSearch *catalog, const char *key);
+extern const char *mapped_name(const TableSearch *search, const char *key);
 
 /* A key that names one of the document's objects does not apply to a dataset of that name. */
-extern const TableSearch *catalog_for_dataset(const TableSearch *catalog, const char *name);
+extern const TableSearch *search_for_dataset(const TableSearch *search, const char *name);
 
 /*
  * A dataset is often named after the object that it is made from, and must not take its place. So
  * the definition's own never match, and another's only if no other table does.
  */
-extern FoundTable table_find(const TableSearch *catalog, const char *object);
+extern FoundTable table_find(const TableSearch *search, const char *object);
 
 /* The table that a source step reads. */
 extern FoundTable table_of_source(const TableSearch *sources, const TableSearch *targets,
 								  const Step *step);
 
+/* Where a dataset step writes: under its own name, unless the mapping gives another. */
+extern RangeVar *dataset_table_name(const TableSearch *targets, const Step *step);
+
 extern const FoundColumn *table_find_column(FoundTable table, const char *field);
 
-/* Follows "Account" or "Region__r". Without a foreign key, the parent is `object` if it is given.
- */
+/* Follows "Account" or "Region__r". Without a foreign key, the parent is `object`, if given. */
 extern Relationship table_follow(FoundTable table, const char *relationship, const char *object);
 
 /* These raise an error, which names the place, for what was not found. */

@@ -14,13 +14,15 @@ variable_place(const Variable *variable)
 	return psprintf("variable \"%s\"", variable->name);
 }
 
-/* NULL if the caller gave none. */
+/* Returns NULL if the caller gave the variable no value. */
 static const Doc *
 given_value(const Binding *binding, const Variable *variable)
 {
 	ListCell *cell;
 
-	foreach (cell, binding->values ? binding->values->members : NIL)
+	if (binding->values == NULL)
+		return NULL;
+	foreach (cell, binding->values->members)
 	{
 		const Doc *value = lfirst(cell);
 
@@ -100,6 +102,7 @@ resolve_variable(void *reader, const char *name, Operand *operand)
 		query_add_param(&binding->inputs, value_type_oid(variable->type), value, isnull);
 		binding->parameters = lappend(binding->parameters, variable);
 	}
+	Assert(binding->inputs.params->numParams == list_length(binding->parameters));
 	*operand = (Operand){.sql = psprintf("$%d", index + 1), .type = variable->type};
 	return true;
 }
@@ -113,6 +116,7 @@ filter_variable_condition(Binding *binding, const char *name)
 	const char *place =
 		psprintf("%s of node \"%s\"", variable_place(variable), binding->step->name);
 
+	Assert(variable->is_filter && binding->graph->read_filter != NULL);
 	if (given == NULL && text == NULL)
 	{
 		if (binding->step->filter.condition == NULL)

@@ -1,3 +1,4 @@
+/* Creates a dataset's table, or adapts it to the step's fields, and replaces its rows. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
@@ -55,24 +56,6 @@ dataset_field(Oid relid, AttrNumber number)
 			field.calendar = (Calendar){offset % 12, by_start != 0, first_day % 7};
 	}
 	return field;
-}
-
-RangeVar *
-dataset_table_name(const TableSearch *targets, const Step *step)
-{
-	const char *mapped =
-		mapped_name(catalog_for_dataset(targets, step->dataset.name), step->dataset.name);
-	RangeVar *name = mapped ? makeRangeVarFromNameList(parse_qualified_name(mapped))
-							: makeRangeVar(NULL, pstrdup(short_name(step->dataset.name)), -1);
-
-	if (name->schemaname == NULL && targets->schemas == NIL)
-		ereport(
-			ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
-			errmsg("no schema for dataset \"%s\" of node \"%s\"", step->dataset.name, step->name),
-			errhint("Import the definition again with a \"target_schema\"."));
-	if (name->schemaname == NULL)
-		name->schemaname = linitial(targets->schemas);
-	return name;
 }
 
 static char *

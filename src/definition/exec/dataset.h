@@ -16,9 +16,6 @@ typedef struct DatasetField
 
 extern DatasetField dataset_field(Oid relid, AttrNumber number);
 
-/* Where a dataset step writes: under its own name, unless the mapping gives another. */
-extern RangeVar *dataset_table_name(const TableSearch *targets, const Step *step);
-
 /* The statements that refill it from the select, for display. */
 extern char *dataset_sql(const RangeVar *name, const Select *rows);
 

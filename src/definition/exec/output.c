@@ -1,3 +1,4 @@
+/* Fits the rows of a write or dataset step to its table, reads them, and later writes them. */
 #include "postgres.h"
 
 #include "access/xact.h"
@@ -49,7 +50,7 @@ blank_as_null(SqlValue value)
 									: value;
 }
 
-/* The reverse of reading the column. The last step, to its exact type, is a plain cast. */
+/* Undoes what reading the column would do. The writeback then casts to the column's exact type. */
 static SqlValue
 for_column(SqlValue value, const FoundColumn *column, const char *place)
 {
@@ -67,7 +68,9 @@ is_key_field(const WriteStep *write, const WriteField *field)
 {
 	ListCell *cell;
 
-	foreach (cell, field->relationship ? NIL : write->key)
+	if (field->relationship != NULL)
+		return false;
+	foreach (cell, write->key)
 		if (pg_strcasecmp(lfirst(cell), field->target) == 0)
 			return true;
 	return false;
@@ -214,6 +217,7 @@ read_with_parents(Output *output)
 	ListCell *column;
 	ListCell *cell;
 
+	Assert(has_parents(output));
 	query_add_rows(inputs, rows->name, rows->row_type, rows->rows);
 	CommandCounterIncrement();
 	PushCopiedSnapshot(GetActiveSnapshot());

@@ -1,3 +1,4 @@
+/* Finds the columns that are needed, chooses the stages, and runs statements in their order. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -26,7 +27,7 @@ mark_needed(List *columns)
 		((Column *) lfirst(cell))->is_needed = true;
 }
 
-/* Call this after all the select's readers. */
+/* Marks the columns that the select needs of its inputs. Its own readers must be marked first. */
 static void
 mark_inputs(Select *select)
 {
@@ -235,6 +236,7 @@ begin_alone(const Stages *stages, Select *select)
 	{
 		const Select *stage = lfirst(cell);
 
+		Assert(stage->waiting > 0 && stage->rows != NULL);
 		query_add_rows(&statement->inputs, stage->name, stage->row_type, stage->rows);
 	}
 
@@ -254,6 +256,7 @@ statement_end(Statement *statement)
 {
 	ListCell *cell;
 
+	Assert(error_context_stack == &statement->context);
 	error_context_stack = statement->context.previous;
 	guc_scope_end(statement->settings);
 	foreach (cell, statement->stages)
@@ -284,6 +287,7 @@ describe_rows(const Select *select, TupleDesc types)
 						   TupleDescAttr(types, count)->atttypid, -1, 0);
 		count++;
 	}
+	Assert(count == types->natts);
 	return row_type;
 }
 

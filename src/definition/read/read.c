@@ -1,27 +1,77 @@
+/* Finds the definition inside a document's containers, and has its format's reader read it. */
 #include "postgres.h"
 
+#include "definition/read/container.h"
 #include "definition/read/dataflow/dataflow.h"
 #include "definition/read/dpe/dpe.h"
 #include "definition/read/read.h"
 
+/* No real file has this many containers around its definition. */
+#define MAX_CONTAINERS 6
+
+typedef struct Format
+{
+	/* Says whether the value is itself a definition in this format, and not a container of one. */
+	bool (*detect)(Content content);
+	Graph *(*read)(const Doc *definition);
+
+	/* Makes the changes that need the steps to be linked and in order. */
+	void (*finish)(Graph *graph);
+} Format;
+
+/* A recipe's nodes look like a dataflow's, but only a recipe has the action "load". */
+static bool
+recipe_detect(Content content)
+{
+	return content.is_recipe || doc_has_node(content.value, "load");
+}
+
+static Graph *
+refuse_recipe(const Doc *definition)
+{
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("document is a Data Prep recipe, not a dataflow"),
+			errhint("Recipes have another format. Import a dataflow's JSON or .wdf file."));
+}
+
+/* The first format that detects a value reads it. */
+static const Format formats[] = {
+	{dpe_detect, dpe_read, dpe_follow_chains},
+	{recipe_detect, refuse_recipe, NULL},
+	{dataflow_detect, dataflow_read, dataflow_add_record_ids},
+};
+
+static const Format *
+detect_format(Content content)
+{
+	for (int i = 0; i < lengthof(formats); i++)
+		if (formats[i].detect(content))
+			return &formats[i];
+	return NULL;
+}
+
 Graph *
 read_graph(const char *text)
 {
-	const Doc *document = document_parse(text);
-	const Doc *metadata = dpe_find_metadata(document);
-	const Doc *nodes = metadata == NULL ? dataflow_find_nodes(document) : NULL;
-	Graph *graph;
+	Content content = {.value = document_parse(text)};
 
-	if (metadata == NULL && nodes == NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+	for (int depth = 0; depth < MAX_CONTAINERS; depth++)
+	{
+		const Format *format = detect_format(content);
+
+		if (format != NULL)
+		{
+			Graph *graph = format->read(content.value);
+
+			graph_finish(graph);
+			if (format->finish != NULL)
+				format->finish(graph);
+			return graph;
+		}
+		if (!container_open(&content))
+			break;
+	}
+	ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 			errmsg("document is not a definition"),
 			errhint("Pass a Data Processing Engine definition, as JSON or XML, or a dataflow."));
-	graph = metadata != NULL ? dpe_read(metadata) : dataflow_read(nodes);
-	graph_finish(graph);
-	if (nodes != NULL)
-		dataflow_add_record_ids(graph);
-	else
-		dpe_follow_chains(graph);
-	return graph;
 }

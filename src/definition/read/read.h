@@ -1,3 +1,4 @@
+/* The one way from a document's text to its graph. */
 #ifndef HIERROLL_DEFINITION_READ_READ_H
 #define HIERROLL_DEFINITION_READ_READ_H
 

@@ -2,8 +2,8 @@
 #ifndef HIERROLL_DEFINITION_READ_DATAFLOW_ACTION_H
 #define HIERROLL_DEFINITION_READ_DATAFLOW_ACTION_H
 
+#include "definition/document.h"
 #include "definition/graph.h"
-#include "definition/read/document.h"
 
 extern void dataflow_read_digest(Step *step, const Doc *parameters);
 extern void dataflow_read_compute_expression(Step *step, const Doc *parameters);

@@ -3,7 +3,6 @@
 
 #include "miscadmin.h"
 
-#include "definition/bind/select.h"
 #include "definition/read/dataflow/action.h"
 #include "definition/read/dataflow/dataflow.h"
 #include "pg/strings.h"
@@ -62,10 +61,7 @@ read_keys(Step *step, const Doc *parameters, JoinKind kind)
 static void
 add_right_field(Step *step, const char *name, const char *alias)
 {
-	JoinField *field = palloc(sizeof(JoinField));
-
-	*field = (JoinField){true, name, alias};
-	step->join.fields = lappend(step->join.fields, field);
+	step->join.fields = lappend(step->join.fields, make_join_field(true, name, alias));
 }
 
 static void
@@ -119,7 +115,7 @@ read_append(Step *step, const Doc *parameters)
 	step->append.allows_disjoint = doc_bool(parameters, "enableDisjointedSchemaMerge", false);
 }
 
-/* A name, or an object that has one. */
+/* An output is given as a name, or as an object that has one. */
 static const char *
 read_flatten_output(const Doc *output, bool *is_system)
 {
@@ -248,12 +244,14 @@ is_incidental(const Doc *value)
 		"folder", "folderid",	 "SFDCtoken",	"fullRefreshToken", "source",	"sources",
 		"left",	  "right",		 "incremental", "connectionName"};
 
-	for (int i = 0; value->key != NULL && i < lengthof(keys); i++)
+	if (value->key == NULL)
+		return false;
+	for (int i = 0; i < lengthof(keys); i++)
 		if (pg_strcasecmp(value->key, keys[i]) == 0)
 			return true;
 
 	/* Beside an alias, a dataset's name is its label. */
-	return value->key != NULL && strcmp(value->key, "name") == 0 && doc_get(value->parent, "alias");
+	return strcmp(value->key, "name") == 0 && doc_get(value->parent, "alias");
 }
 
 static const char *
@@ -360,6 +358,12 @@ read_node(Graph *graph, const Doc *node)
 	}
 }
 
+bool
+dataflow_detect(Content content)
+{
+	return doc_has_node(content.value, NULL);
+}
+
 Graph *
 dataflow_read(const Doc *nodes)
 {
@@ -367,6 +371,7 @@ dataflow_read(const Doc *nodes)
 	ListCell *cell;
 
 	graph->has_implied_fields = true;
+	graph->omits_source_types = true;
 	foreach (cell, nodes->members)
 		if (((Doc *) lfirst(cell))->kind == DOC_OBJECT) /* or it is a comment */
 			read_node(graph, lfirst(cell));

@@ -3,14 +3,9 @@
 #define HIERROLL_DEFINITION_READ_DATAFLOW_DATAFLOW_H
 
 #include "definition/graph.h"
-#include "definition/read/document.h"
+#include "definition/read/container.h"
 
-/*
- * The object that holds the nodes, inside any of the containers; NULL if the document is no
- * dataflow. An empty dataflow and a Data Prep recipe are errors.
- */
-extern const Doc *dataflow_find_nodes(const Doc *document);
-
+extern bool dataflow_detect(Content content);
 extern Graph *dataflow_read(const Doc *nodes);
 
 /* For the finished graph: gives a digest the Id that a later node reads and it does not list. */

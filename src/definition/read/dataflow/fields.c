@@ -4,7 +4,6 @@
 #include "datatype/timestamp.h"
 #include "miscadmin.h"
 
-#include "definition/bind/select.h"
 #include "definition/read/dataflow/action.h"
 #include "pg/strings.h"
 
@@ -31,7 +30,7 @@ unquoted(const char *text)
 																	: text;
 }
 
-/* A field's type, scale, format, separator and calendar, from the keys that say so. */
+/* Reads a field's type, scale, format, separator and calendar. */
 static void
 read_type(Step *step, const Doc *field, Declaration *declared, Calendar *calendar)
 {
@@ -135,14 +134,16 @@ dataflow_read_digest(Step *step, const Doc *parameters)
 	step->source.filter = read_digest_filter(step, parameters);
 	foreach (cell, fields)
 	{
-		SourceField *field = palloc0(sizeof(SourceField));
+		const char *name;
+		SourceField *field;
 
 		if (foreach_current_index(cell) == MAX_NODE_FIELDS)
 			refuse_too_many_fields(step);
-		field->name = field->alias = doc_required_text(lfirst(cell), "name");
-		if (find_string(names, field->name) >= 0)
+		name = doc_required_text(lfirst(cell), "name");
+		if (find_string(names, name) >= 0)
 			continue;
-		names = lappend(names, unconstify(char *, field->name));
+		names = lappend(names, unconstify(char *, name));
+		field = make_source_field(name, name);
 		field->default_text = doc_text_or(lfirst(cell), "defaultValue", NULL);
 		read_type(step, lfirst(cell), &field->declared, &field->calendar);
 		step->source.fields = lappend(step->source.fields, field);
@@ -152,9 +153,8 @@ dataflow_read_digest(Step *step, const Doc *parameters)
 static ComputedField *
 add_field(Step *step, const char *name)
 {
-	ComputedField *field = palloc0(sizeof(ComputedField));
+	ComputedField *field = make_computed_field(name, NULL);
 
-	field->name = name;
 	step->kind = STEP_COMPUTE;
 	step->compute.fields = lappend(step->compute.fields, field);
 	return field;
@@ -230,11 +230,9 @@ read_offset(Step *step, const Doc *expression, const char *place)
 static void
 add_sort_key(Step *step, const char *field, bool descending)
 {
-	SortKey *key = palloc(sizeof(SortKey));
 
-	*key = (SortKey){field, descending};
 	step->compute.is_relative = true;
-	step->compute.order_by = lappend(step->compute.order_by, key);
+	step->compute.order_by = lappend(step->compute.order_by, make_sort_key(field, descending));
 }
 
 void

@@ -1,4 +1,6 @@
 /*
+ * Adds the field Id to the digests that need it.
+ *
  * Salesforce extracts a record's Id whether or not the digest lists it, and its own templates rely
  * on that. We add it only where a later node needs it, so that other tables can do without one.
  */
@@ -23,15 +25,14 @@ makes_id(const Step *step)
 {
 	ListCell *cell;
 
-	if (step->unsupported != NULL || (step->kind == STEP_SOURCE && step->source.is_dataset))
+	if (step->unsupported != NULL)
 		return true;
-	foreach (cell, step->kind == STEP_SOURCE ? step->source.fields : NIL)
+	if (step->kind != STEP_SOURCE)
+		return step_find_computed(step, RECORD_ID) != NULL;
+	foreach (cell, step->source.fields)
 		if (strcmp(((SourceField *) lfirst(cell))->alias, RECORD_ID) == 0)
 			return true;
-	foreach (cell, step->kind == STEP_COMPUTE ? step->compute.fields : NIL)
-		if (strcmp(((ComputedField *) lfirst(cell))->name, RECORD_ID) == 0)
-			return true;
-	return false;
+	return step->source.is_dataset;
 }
 
 /* The inputs whose Id would be the step's. */
@@ -72,12 +73,16 @@ formulas_read_id(const Step *step)
 	FormulaUses uses = {0};
 	ListCell *cell;
 
-	foreach (cell, step->kind == STEP_COMPUTE ? step->compute.order_by : NIL)
-		if (strcmp(((SortKey *) lfirst(cell))->field, RECORD_ID) == 0)
+	if (step->kind == STEP_COMPUTE)
+	{
+		if (lists_id(step->compute.partition_by))
 			return true;
+		foreach (cell, step->compute.order_by)
+			if (strcmp(((SortKey *) lfirst(cell))->field, RECORD_ID) == 0)
+				return true;
+	}
 	step_collect_uses(step, &uses);
-	return lists_id(uses.fields) ||
-		   (step->kind == STEP_COMPUTE && lists_id(step->compute.partition_by));
+	return lists_id(uses.fields);
 }
 
 /* The inputs that must have an Id for the step to run. */
@@ -126,10 +131,8 @@ add_id(List *steps, bool *has_id)
 		/* "digest" reads a table from outside Salesforce. */
 		if (step->kind == STEP_SOURCE && pg_strcasecmp(step->action, "digest") != 0)
 		{
-			SourceField *field = palloc0(sizeof(SourceField));
-
-			field->name = field->alias = RECORD_ID;
-			step->source.fields = lappend(step->source.fields, field);
+			step->source.fields =
+				lappend(step->source.fields, make_source_field(RECORD_ID, RECORD_ID));
 			added = true;
 		}
 	}

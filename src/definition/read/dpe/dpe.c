@@ -1,3 +1,4 @@
+/* Reads a Data Processing Engine definition's nodes as steps. write_nodes.c has the writebacks. */
 #include "postgres.h"
 
 #include "definition/read/dpe/dpe.h"
@@ -6,7 +7,8 @@ typedef struct NodeList
 {
 	const char *key;
 	const char *action;
-	void (*read)(Step *step, const Doc *node); /* NULL if there is no running it */
+	void (*read)(Step *step, const Doc *node); /* NULL for nodes that cannot run */
+	bool has_one_input; /* which "sourceName" names; otherwise `read` finds the inputs */
 } NodeList;
 
 static List *
@@ -41,10 +43,9 @@ read_source(Step *step, const Doc *node)
 	step->source.is_file = pg_strcasecmp(type, "CSV") == 0;
 	foreach (cell, fields)
 	{
-		SourceField *field = palloc0(sizeof(SourceField));
+		const char *name = doc_required_text(lfirst(cell), "name");
+		SourceField *field = make_source_field(name, doc_text_or(lfirst(cell), "alias", name));
 
-		field->name = doc_required_text(lfirst(cell), "name");
-		field->alias = doc_text_or(lfirst(cell), "alias", field->name);
 		field->declared.type = read_type(step, lfirst(cell));
 		step->source.fields = lappend(step->source.fields, field);
 	}
@@ -129,12 +130,12 @@ read_join(Step *step, const Doc *node)
 	}
 	foreach (cell, fields)
 	{
-		JoinField *field = palloc0(sizeof(JoinField));
-		const char *source = doc_required_text(lfirst(cell), "sourceName");
 
-		field->name = doc_required_text(lfirst(cell), "sourceFieldName");
-		field->alias = doc_text_or(lfirst(cell), "alias", field->name);
-		field->from_right = strcmp(source, linitial(step->input_names)) != 0;
+		const char *source = doc_required_text(lfirst(cell), "sourceName");
+		const char *name = doc_required_text(lfirst(cell), "sourceFieldName");
+		JoinField *field = make_join_field(strcmp(source, linitial(step->input_names)) != 0, name,
+										   doc_text_or(lfirst(cell), "alias", name));
+
 		if (field->from_right && strcmp(source, lsecond(step->input_names)) != 0)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 					errmsg("%s comes from \"%s\", which is not an input of the join",
@@ -165,7 +166,7 @@ read_aggregate_fields(Step *step, List *items)
 		const Doc *item = lfirst(cell);
 		AggregateField *field = palloc0(sizeof(AggregateField));
 
-		/* In the order of Statistic. */
+		/* The choices are in the order of Statistic. */
 		field->statistic = step_choice(
 			step, item, "aggregateFunction",
 			CHOICES("Sum", "Count", "Unique", "Min", "Max", "Avg", "Std", "StdP", "Var", "VarP"));
@@ -193,11 +194,11 @@ read_aggregate(Step *step, const Doc *node)
 static ComputedField *
 read_computed_field(Step *step, const Doc *item)
 {
-	ComputedField *field = palloc0(sizeof(ComputedField));
+	const char *name = doc_required_text(item, "alias");
+	ComputedField *field =
+		make_computed_field(name, formula_parse(DIALECT_DPE, doc_required_text(item, "expression"),
+												step_place(step, name)));
 
-	field->name = doc_required_text(item, "alias");
-	field->formula = formula_parse(DIALECT_DPE, doc_required_text(item, "expression"),
-								   step_place(step, field->name));
 	field->declared.type = read_type(step, item);
 	field->declared.length = doc_int(item, "length", 0);
 	field->declared.has_scale = doc_text_or(item, "decimalPlaces", NULL) != NULL;
@@ -251,13 +252,12 @@ read_transform(Step *step, const Doc *node)
 	compute->partition_by = doc_texts(node, "partitionBy");
 	foreach (cell, order)
 	{
-		SortKey *key = palloc0(sizeof(SortKey));
-
-		key->field = doc_required_text(lfirst(cell), "name");
-		key->descending =
+		const char *name = doc_required_text(lfirst(cell), "name");
+		bool descending =
 			doc_text_or(lfirst(cell), "orderType", NULL) != NULL &&
 			step_choice(step, lfirst(cell), "orderType", CHOICES("Ascending", "Descending")) == 1;
-		compute->order_by = lappend(compute->order_by, key);
+
+		compute->order_by = lappend(compute->order_by, make_sort_key(name, descending));
 	}
 }
 
@@ -293,13 +293,13 @@ read_hierarchy(Step *step, const Doc *node)
 
 static const NodeList node_lists[] = {
 	{"datasources", "datasource", read_source},
-	{"filters", "filter", read_filter},
+	{"filters", "filter", read_filter, true},
 	{"joins", "join", read_join},
 	{"appends", "append", read_append},
-	{"aggregates", "aggregate", read_aggregate},
-	{"transforms", "transform", read_transform},
-	{"hierarchyPaths", "hierarchyPath", read_hierarchy},
-	{"writebacks", "writeback", dpe_read_writeback},
+	{"aggregates", "aggregate", read_aggregate, true},
+	{"transforms", "transform", read_transform, true},
+	{"hierarchyPaths", "hierarchyPath", read_hierarchy, true},
+	{"writebacks", "writeback", dpe_read_writeback, true},
 	{"forecasts", "forecast", NULL},
 	{"customNodes", "custom", NULL},
 };
@@ -318,7 +318,7 @@ read_node(Graph *graph, const NodeList *list, const Doc *node)
 											extension ? psprintf(" (%s)", extension) : ""));
 		return;
 	}
-	if (list->read != read_source && list->read != read_join && list->read != read_append)
+	if (list->has_one_input)
 		step->input_names = add_text(NIL, node, "sourceName");
 	list->read(step, node);
 }
@@ -366,26 +366,16 @@ lists_nodes(const Doc *object)
 		   (nodes != NIL && doc_get(linitial(nodes), "action") == NULL);
 }
 
-const Doc *
-dpe_find_metadata(const Doc *document)
+bool
+dpe_detect(Content content)
 {
-	List *records = doc_list(document, "records");
+	const Doc *value = content.value;
 
-	if (document->key != NULL)
-		return strcmp(document->key, "BatchCalcJobDefinition") == 0 ? document : NULL;
+	if (doc_is_xml_root(value))
+		return strcmp(value->key, "BatchCalcJobDefinition") == 0;
 
-	/* The reply to a Tooling API query. */
-	if (records != NIL && lists_nodes(doc_get(linitial(records), "Metadata")))
-	{
-		if (list_length(records) > 1)
-			ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-					errmsg("document holds %d definitions", list_length(records)),
-					errhint("Import its records one at a time."));
-		document = linitial(records);
-	}
-	if (lists_nodes(doc_get(document, "Metadata")))
-		return doc_get(document, "Metadata");
-	return lists_nodes(document) ? document : NULL;
+	/* A record of the Tooling API repeats "processType" beside the definition that it holds. */
+	return lists_nodes(value) && !lists_nodes(doc_get(value, "Metadata"));
 }
 
 Graph *

@@ -3,10 +3,9 @@
 #define HIERROLL_DEFINITION_READ_DPE_DPE_H
 
 #include "definition/graph.h"
-#include "definition/read/document.h"
+#include "definition/read/container.h"
 
-/* The object that holds the lists of nodes, in any container; NULL for another format. */
-extern const Doc *dpe_find_metadata(const Doc *document);
+extern bool dpe_detect(Content content);
 extern Graph *dpe_read(const Doc *metadata);
 
 /* Call this on the finished graph. */

@@ -1,4 +1,6 @@
 /*
+ * Turns a hierarchy over a LAG into a running concatenation.
+ *
  * The format has no aggregate that lists a group's values, so Salesforce's templates take the path
  * of a value whose parent is its LAG. Groups share values, which as ids would have several parents
  * and mix one group's list into another's. So such a path is made where the LAG is, from the rows
@@ -6,21 +8,7 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
 #include "definition/read/dpe/dpe.h"
-
-static ComputedField *
-field_named(const Step *step, const char *name)
-{
-	ListCell *cell;
-
-	CHECK_FOR_INTERRUPTS();
-	foreach (cell, step->kind == STEP_COMPUTE ? step->compute.fields : NIL)
-		if (strcmp(((ComputedField *) lfirst(cell))->name, name) == 0)
-			return lfirst(cell);
-	return NULL;
-}
 
 /* Whether each row comes out once, with the field as it went in. */
 static bool
@@ -30,7 +18,7 @@ passes_on(const Step *step, const char *field)
 
 	if (step->kind == STEP_HIERARCHY)
 		return step->hierarchy.path_field == NULL || strcmp(step->hierarchy.path_field, field) != 0;
-	if (step->kind != STEP_COMPUTE || field_named(step, field) != NULL)
+	if (step->kind != STEP_COMPUTE || step_find_computed(step, field) != NULL)
 		return false;
 	step_collect_uses(step, &uses);
 	return !uses.multiplies_rows;
@@ -45,7 +33,7 @@ find_lag(const Step *step)
 
 	for (; passes_on(input, hierarchy->self_field); input = linitial(input->inputs))
 	{
-		const ComputedField *parent = field_named(input, hierarchy->parent_field);
+		const ComputedField *parent = step_find_computed(input, hierarchy->parent_field);
 
 		if (parent != NULL)
 			return input->compute.is_relative &&
@@ -84,9 +72,10 @@ chain_path(const HierarchyStep *hierarchy, const char *name, const char *place)
 static ComputedField *
 text_field(const char *name, Formula *formula, bool is_hidden)
 {
-	ComputedField *field = palloc(sizeof(ComputedField));
+	ComputedField *field = make_computed_field(name, formula);
 
-	*field = (ComputedField){name, formula, .declared.type = VALUE_TEXT, .is_hidden = is_hidden};
+	field->declared.type = VALUE_TEXT;
+	field->is_hidden = is_hidden;
 	return field;
 }
 

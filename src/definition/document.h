@@ -4,8 +4,8 @@
  * An XML element is an object whose keys may repeat, or a scalar if it holds no element.
  * Keys are matched ignoring case. A NULL Doc has no members, so lookups can be chained.
  */
-#ifndef HIERROLL_DEFINITION_READ_DOCUMENT_H
-#define HIERROLL_DEFINITION_READ_DOCUMENT_H
+#ifndef HIERROLL_DEFINITION_DOCUMENT_H
+#define HIERROLL_DEFINITION_DOCUMENT_H
 
 #include "nodes/pg_list.h"
 
@@ -34,6 +34,9 @@ typedef struct Doc
 
 /* XML if it starts with "<", else JSON. A byte-order mark is skipped. */
 extern Doc *document_parse(const char *text);
+
+/* The key of such a root is the name of its element. */
+extern bool doc_is_xml_root(const Doc *doc);
 
 /* NULL if the key is absent or null. A key that occurs twice is an error. */
 extern const Doc *doc_get(const Doc *object, const char *key);

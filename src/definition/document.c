@@ -1,3 +1,4 @@
+/* Parses JSON or XML into a tree of Docs, and looks values up in it. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -6,7 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/jsonfuncs.h"
 
-#include "definition/read/document.h"
+#include "definition/document.h"
 #include "formula/value.h"
 #include "pg/compat.h"
 #include "pg/query.h"
@@ -71,6 +72,7 @@ open_array(void *builder)
 static JsonActionResult
 close_container(void *builder)
 {
+	Assert(((TreeBuilder *) builder)->depth > 0);
 	((TreeBuilder *) builder)->depth--;
 	return JSON_ACTION_DONE;
 }
@@ -166,6 +168,8 @@ document_parse(const char *text)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("document is larger than %d MB", MAX_DOCUMENT_MB),
 				errhint("Split it into several definitions."));
+
+	/* Editors on Windows start a file with this mark, which PostgreSQL's parsers refuse. */
 	if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		text += strlen(BYTE_ORDER_MARK);
 
@@ -186,6 +190,12 @@ document_parse(const char *text)
 	return builder.open[0];
 }
 
+bool
+doc_is_xml_root(const Doc *doc)
+{
+	return doc->parent == NULL && doc->key != NULL;
+}
+
 static List *
 members_named(const Doc *object, const char *key)
 {
@@ -193,7 +203,9 @@ members_named(const Doc *object, const char *key)
 	ListCell *cell;
 
 	CHECK_FOR_INTERRUPTS();
-	foreach (cell, object != NULL && object->kind == DOC_OBJECT ? object->members : NIL)
+	if (object == NULL || object->kind != DOC_OBJECT)
+		return NIL;
+	foreach (cell, object->members)
 	{
 		Doc *member = lfirst(cell);
 
@@ -203,7 +215,7 @@ members_named(const Doc *object, const char *key)
 	return found;
 }
 
-/* As in: filters "Won" > criteria */
+/* Says where a value stands, for messages, as in: filters "Won" > criteria */
 static const char *
 path_of(const Doc *doc)
 {
