@@ -50,7 +50,7 @@ CALL hierroll.import_definition('d', document(
          source('A', 'Client', 'Id Text, Owner.Name Text Owner, Account.Name Text Dotted'),
          source('File', 'lines.csv', 'Line Text') + '{"type": "CSV"}',
          writeback('W', 'A', 'Insert', 'Copy', 'Id Id, Owner Name')),
-     source_schema => 'definition_tables', target_schema => 'Definition CRM', replace => true,
+     source_schema => 'definition_tables', target_schema => '"Definition CRM"', replace => true,
      mapping => '{"Client": "\"Definition CRM\".customer", "Client.Id": "sfid", "Client.OwnerId": "boss",
                   "Owner": "people", "Owner.Id": "key", "Owner.Name": "full_name", "File": "upload"}');
 SELECT rows_of('A', 'Id Owner Dotted'), rows_of('File', 'Line');

@@ -154,7 +154,25 @@ CALL hierroll.import_definition('d', '{
     "Month": {"action": "sliceDataset", "parameters": {"source": "Again", "mode": "select", "fields": [{"name": "Day_Month_Fiscal"}]}}}');
 CALL hierroll.run_definition('d');
 SELECT hierroll.preview('d', 'Month');
+-- A comment changes nothing and stays. The calendar outlasts the definition, and follows a rename.
+COMMENT ON COLUMN "Sales"."Day" IS 'fiscal month offset 6, year named by its start 0, first day of week 0';
+SELECT hierroll.preview('d', 'Month');
+CALL hierroll.run_definition('d');
+SELECT left(col_description('"Sales"'::regclass, 1), 21), document AS sales FROM hierroll.definitions WHERE name = 'd' \gset
+\echo :left
+CALL hierroll.drop_definition('d');
+ALTER TABLE "Sales" RENAME TO old_sales;
+CALL hierroll.import_definition('d', :'sales', mapping => '{"Sales": "old_sales"}');
+SELECT hierroll.preview('d', 'Month');
+-- The record of a dropped table goes when another is written, or when datasets are dropped.
+DROP TABLE old_sales;
+CREATE VIEW stale AS SELECT count(*) FROM hierroll.dataset_field WHERE relation::oid NOT IN (SELECT oid FROM pg_class);
+SELECT count > 0 FROM stale;
+CALL hierroll.import_definition('d', :'sales', replace => true);
+CALL hierroll.run_definition('d');
+TABLE stale;
 CALL hierroll.drop_definition('d', drop_datasets => true);
+TABLE stale;
 
 -- Only the owner runs and previews, with its own privileges and policies. All may read what is defined.
 CREATE ROLE regress_definer;

@@ -1,63 +1,35 @@
-/* What a definition holds and needs. None of this needs its tables to exist. */
+/* Lists a definition's nodes, variables and needs. None of this needs its tables to exist. */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-#include "funcapi.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
 
 #include "definition/bind/needs.h"
-#include "definition/stored_definition.h"
+#include "definition/definition_argument.h"
 #include "pg/call.h"
 #include "pg/quote.h"
-#include "registry/catalog.h"
+#include "pg/strings.h"
 
-/* Returns a row given as the text of each column. */
-static void
-put_row(FunctionCallInfo fcinfo, AttInMetadata *columns, const char **texts)
+/* Each function returns a row for each item of a list. */
+static ForEachState *
+iterate(const List *items)
 {
-	tuplestore_puttuple(((ReturnSetInfo *) fcinfo->resultinfo)->setResult,
-						BuildTupleFromCStrings(columns, unconstify(char **, texts)));
+	ForEachState *state = palloc(sizeof(ForEachState));
+
+	*state = (ForEachState){items, 0};
+	return state;
 }
 
-static AttInMetadata *
-begin_rows(FunctionCallInfo fcinfo)
+static const void *
+next_item(ForEachState *state)
 {
-	InitMaterializedSRF(fcinfo, 0);
-	return TupleDescGetAttInMetadata(((ReturnSetInfo *) fcinfo->resultinfo)->setDesc);
+	return state->i < list_length(state->l) ? list_nth(state->l, state->i++) : NULL;
 }
 
-static const char *
-array_text(List *texts)
+static Datum
+text_or_null(const char *text, bool *isnull)
 {
-	Datum *items = palloc(list_length(texts) * sizeof(Datum));
-	ListCell *cell;
-
-	foreach (cell, texts)
-		items[foreach_current_index(cell)] = CStringGetTextDatum(lfirst(cell));
-	return OidOutputFunctionCall(F_ARRAY_OUT,
-								 PointerGetDatum(construct_array(items, list_length(texts), TEXTOID,
-																 -1, false, TYPALIGN_INT)));
-}
-
-SQL_FUNCTION(hierroll_definition_nodes);
-Datum
-hierroll_definition_nodes(PG_FUNCTION_ARGS)
-{
-	const Graph *graph = definition_argument(fcinfo)->graph;
-	AttInMetadata *columns = begin_rows(fcinfo);
-	ListCell *cell;
-
-	foreach (cell, graph->steps)
-	{
-		const Step *step = lfirst(cell);
-
-		put_row(fcinfo, columns,
-				(const char *[]){step->name, step->action, array_text(step->input_names),
-								 bool_text(step->unsupported == NULL), step->unsupported});
-	}
-	return (Datum) 0;
+	*isnull = text == NULL;
+	return text != NULL ? CStringGetTextDatum(text) : (Datum) 0;
 }
 
 static const char *
@@ -66,52 +38,87 @@ type_text(ValueType type)
 	return type == VALUE_UNKNOWN ? NULL : format_type_be(value_type_oid(type));
 }
 
+static void *
+begin_nodes(FunctionCallInfo fcinfo, TupleDesc columns)
+{
+	return iterate(definition_argument(fcinfo)->graph->steps);
+}
+
+static bool
+next_node(void *state, Datum *values, bool *nulls)
+{
+	const Step *step = next_item(state);
+
+	if (step == NULL)
+		return false;
+	values[0] = CStringGetTextDatum(step->name);
+	values[1] = CStringGetTextDatum(step->action);
+	values[2] = strings_to_array(step->input_names);
+	values[3] = BoolGetDatum(step->unsupported == NULL);
+	values[4] = text_or_null(step->unsupported, &nulls[4]);
+	return true;
+}
+
+SQL_FUNCTION(hierroll_definition_nodes);
+Datum
+hierroll_definition_nodes(PG_FUNCTION_ARGS)
+{
+	return return_rows(fcinfo, begin_nodes, next_node);
+}
+
+static void *
+begin_variables(FunctionCallInfo fcinfo, TupleDesc columns)
+{
+	return iterate(definition_argument(fcinfo)->graph->variables);
+}
+
+static bool
+next_variable(void *state, Datum *values, bool *nulls)
+{
+	const Variable *variable = next_item(state);
+
+	if (variable == NULL)
+		return false;
+	values[0] = CStringGetTextDatum(variable->name);
+	values[1] = text_or_null(variable->is_filter ? "filter" : type_text(variable->type), &nulls[1]);
+	values[2] = text_or_null(variable->default_text, &nulls[2]);
+	return true;
+}
+
 SQL_FUNCTION(hierroll_definition_variables);
 Datum
 hierroll_definition_variables(PG_FUNCTION_ARGS)
 {
-	const Graph *graph = definition_argument(fcinfo)->graph;
-	AttInMetadata *columns = begin_rows(fcinfo);
-	ListCell *cell;
-
-	foreach (cell, graph->variables)
-	{
-		const Variable *variable = lfirst(cell);
-
-		put_row(fcinfo, columns,
-				(const char *[]){variable->name,
-								 variable->is_filter ? "filter" : type_text(variable->type),
-								 variable->default_text});
-	}
-	return (Datum) 0;
+	return return_rows(fcinfo, begin_variables, next_variable);
 }
 
-typedef struct NeedRows
+static void *
+begin_needs(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	FunctionCallInfo fcinfo;
-	AttInMetadata *columns;
-} NeedRows;
+	return iterate(definition_needs(definition_argument(fcinfo)));
+}
 
-static void
-put_need(const Need *need, void *argument)
+static bool
+next_need(void *state, Datum *values, bool *nulls)
 {
-	const NeedRows *rows = argument;
-	Oid relid = need->table.relid;
+	const Need *need = next_item(state);
 
-	put_row(rows->fcinfo, rows->columns,
-			(const char *[]){need->role, need->table.object, need->field, type_text(need->type),
-							 bool_text(need->field ? need->column != NULL : OidIsValid(relid)),
-							 OidIsValid(relid) ? quote_relation(relid) : NULL,
-							 need->column ? need->column->name : NULL});
+	if (need == NULL)
+		return false;
+	values[0] = CStringGetTextDatum(need->role);
+	values[1] = text_or_null(need->table.object, &nulls[1]);
+	values[2] = text_or_null(need->field, &nulls[2]);
+	values[3] = text_or_null(type_text(need->type), &nulls[3]);
+	values[4] = BoolGetDatum(need->field ? need->column != NULL : OidIsValid(need->table.relid));
+	values[5] = text_or_null(
+		OidIsValid(need->table.relid) ? quote_relation(need->table.relid) : NULL, &nulls[5]);
+	values[6] = text_or_null(need->column ? need->column->name : NULL, &nulls[6]);
+	return true;
 }
 
 SQL_FUNCTION(hierroll_definition_field_uses);
-
 Datum
 hierroll_definition_field_uses(PG_FUNCTION_ARGS)
 {
-	const Definition *definition = definition_argument(fcinfo);
-
-	visit_needs(definition, put_need, &(NeedRows){fcinfo, begin_rows(fcinfo)});
-	return (Datum) 0;
+	return return_rows(fcinfo, begin_needs, next_need);
 }

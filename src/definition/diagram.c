@@ -1,9 +1,9 @@
-/* A definition as a Mermaid flowchart. */
+/* hierroll.definition_graph: draws a definition as a Mermaid flowchart. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
 
-#include "definition/stored_definition.h"
+#include "definition/definition_argument.h"
 #include "pg/call.h"
 
 /* Mermaid reads quotes, markup and entity codes even in a quoted label. */

@@ -8,9 +8,9 @@
 #include "utils/jsonfuncs.h"
 
 #include "definition/document.h"
-#include "formula/value.h"
 #include "pg/compat.h"
 #include "pg/query.h"
+#include "pg/strings.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t\r\n"
@@ -350,7 +350,7 @@ doc_choice(const Doc *object, const char *key, const char *const *choices)
 {
 	const char *text = doc_required_text(object, key);
 
-	text = value_trim(text, strlen(text));
+	text = trim_space(text, strlen(text));
 	for (int i = 0; choices[i] != NULL; i++)
 		if (pg_strcasecmp(text, choices[i]) == 0)
 			return i;

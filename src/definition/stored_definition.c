@@ -1,55 +1,40 @@
+/* Reads and writes a definition's row in the table hierroll.definition. */
 #include "postgres.h"
 
-#include "catalog/namespace.h"
-#include "catalog/pg_type.h"
-#include "utils/builtins.h"
-#include "utils/jsonb.h"
+#include "utils/guc.h"
 #include "utils/varlena.h"
 
-#include "definition/bind/mapping.h"
 #include "definition/read/read.h"
 #include "definition/stored_definition.h"
-#include "pg/call.h"
+#include "pg/strings.h"
 #include "registry/catalog.h"
-#include "registry/created_relation.h"
+#include "registry/owner.h"
 
-static char *
-optional_json(FunctionCallInfo fcinfo, const char *name)
-{
-	NullableDatum argument = optional_argument(fcinfo, name);
-	Jsonb *json = argument.isnull ? NULL : DatumGetJsonbP(argument.value);
-
-	if (json != NULL && !JB_ROOT_IS_OBJECT(json))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("argument \"%s\" must be a JSON object", name),
-				errhint("Write it as {\"Name\": \"value\"}."));
-	return json ? JsonbToCString(NULL, &json->root, VARSIZE(json)) : NULL;
-}
-
-const Doc *
-variables_argument(FunctionCallInfo fcinfo)
-{
-	const char *json = optional_json(fcinfo, "variables");
-
-	return json ? document_parse(json) : NULL;
-}
-
-/* The schemas of the search_path that the definition was imported under. */
+/* Returns the schemas of the search_path that the definition was imported under. */
 static List *
 stored_path(const StoredObject *object)
 {
-	List *rows =
-		catalog_query("SELECT substr(s, length('search_path=') + 1) FROM unnest($1::text[]) s "
-					  "WHERE starts_with(s, 'search_path=')",
-					  object->settings);
-	List *schemas;
+	List *settings = strings_from_array_literal(object->settings);
+	ListCell *cell;
 
-	SplitIdentifierString(((char **) linitial(rows))[0], ',', &schemas);
-	return list_delete_last(schemas); /* pg_temp */
+	foreach (cell, settings)
+	{
+		char *name;
+		char *value;
+		List *schemas;
+
+		ParseLongOption(lfirst(cell), &name, &value);
+		if (strcmp(name, "search_path") == 0 && SplitIdentifierString(value, ',', &schemas))
+		{
+			Assert(strcmp(llast(schemas), "pg_temp") == 0);
+			return list_delete_last(schemas);
+		}
+	}
+	elog(ERROR, "definition \"%s\" has no stored search_path", object->name);
 }
 
 static void
-find_datasets(const StoredObject *object, TableSearch *catalog)
+find_datasets(const StoredObject *object, TableSearch *search)
 {
 	List *rows =
 		catalog_query("SELECT r.relation::oid, o.id = $1::int FROM hierroll.created_relation r "
@@ -62,9 +47,9 @@ find_datasets(const StoredObject *object, TableSearch *catalog)
 	{
 		char **row = lfirst(cell);
 
-		catalog->all_datasets = lappend_oid(catalog->all_datasets, atooid(row[0]));
+		search->all_datasets = lappend_oid(search->all_datasets, atooid(row[0]));
 		if (text_bool(row[1]))
-			catalog->own_datasets = lappend_oid(catalog->own_datasets, atooid(row[0]));
+			search->own_datasets = lappend_oid(search->own_datasets, atooid(row[0]));
 	}
 }
 
@@ -96,91 +81,25 @@ definition_load(const StoredObject *object)
 	return definition;
 }
 
-Definition *
-definition_argument(FunctionCallInfo fcinfo)
+void
+definition_store(const StoredObject *object, const char *document, const char *source_schema,
+				 const char *target_schema, const char *mapping)
 {
-	return definition_load(object_find(required_text(fcinfo, "name"), KIND_DEFINITION));
-}
-
-Binding *
-definition_bind(const Definition *definition, BindMode mode, const Doc *values, List *steps)
-{
-	Binding *binding = palloc0(sizeof(Binding));
-
-	binding->graph = definition->graph;
-	binding->mode = mode;
-	binding->sources = &definition->sources;
-	binding->targets = &definition->targets;
-	binding->values = values;
-	bind_steps(binding, steps);
-	return binding;
-}
-
-Step *
-definition_step(const Definition *definition, const char *name)
-{
-	Step *step = graph_find_step(definition->graph, name);
-
-	if (step == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("definition \"%s\" has no node \"%s\"", definition->object->name, name),
-				errhint("hierroll.definition_nodes lists its nodes."));
-	return step;
-}
-
-/* A schema need not exist yet. Its exact name comes first, and then SQL's reading of the name. */
-static const char *
-schema_argument(FunctionCallInfo fcinfo, const char *argument)
-{
-	const char *name = optional_text(fcinfo, argument);
-	List *parts;
-
-	if (name == NULL || OidIsValid(get_namespace_oid(name, true)) ||
-		!SplitIdentifierString(pstrdup(name), '.', &parts) || list_length(parts) != 1)
-		return name;
-	return name[0] == '"' || OidIsValid(get_namespace_oid(linitial(parts), true)) ? linitial(parts)
-																				  : name;
-}
-
-static Datum
-import_definition(PG_FUNCTION_ARGS)
-{
-	const char *name = required_text(fcinfo, "name");
-	const char *document = required_text(fcinfo, "document");
-	const char *mapping = optional_json(fcinfo, "mapping");
-	Definition definition = {.graph = read_graph(document)};
-
-	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
-	if (mapping != NULL)
-		check_mapping(definition.graph, document_parse(mapping));
-	definition.object =
-		object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), NULL);
-	catalog_query("INSERT INTO hierroll.definition VALUES ($1::int, $2, $3, $4, $5::jsonb) "
-				  "ON CONFLICT (object_id) DO UPDATE "
+	Assert(object->kind == KIND_DEFINITION);
+	catalog_query("INSERT INTO hierroll.definition "
+				  "(object_id, document, source_schema, target_schema, mapping) "
+				  "VALUES ($1::int, $2, $3, $4, $5::jsonb) ON CONFLICT (object_id) DO UPDATE "
 				  "SET (document, source_schema, target_schema, mapping) = (excluded.document, "
 				  "excluded.source_schema, excluded.target_schema, excluded.mapping)",
-				  definition.object->id_text, document, schema_argument(fcinfo, "source_schema"),
-				  schema_argument(fcinfo, "target_schema"), mapping);
-	PG_RETURN_VOID();
+				  object->id_text, document, source_schema, target_schema, mapping);
 }
 
-SQL_FUNCTION(hierroll_import_definition);
-Datum
-hierroll_import_definition(PG_FUNCTION_ARGS)
+SavedRole
+definition_enter(const StoredObject *object)
 {
-	return call_as_job(fcinfo, import_definition);
-}
+	SavedRole saved = owner_enter(object);
 
-SQL_FUNCTION(hierroll_drop_definition);
-Datum
-hierroll_drop_definition(PG_FUNCTION_ARGS)
-{
-	const StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_DEFINITION,
-													 optional_bool(fcinfo, "if_exists"));
-
-	if (object != NULL && optional_bool(fcinfo, "drop_datasets"))
-		created_relations_drop(object);
-	if (object != NULL)
-		object_drop(object);
-	PG_RETURN_VOID();
+	/* Estimates multiply along a chain of joins, and compiling wide rows can take minutes. */
+	guc_set("jit", "off");
+	return saved;
 }

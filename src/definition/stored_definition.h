@@ -2,31 +2,17 @@
 #ifndef HIERROLL_DEFINITION_STORED_DEFINITION_H
 #define HIERROLL_DEFINITION_STORED_DEFINITION_H
 
-#include "fmgr.h"
-
 #include "definition/bind/bind.h"
-#include "registry/object.h"
-
-typedef struct Definition
-{
-	const StoredObject *object;
-	Graph *graph;
-	TableSearch sources;
-	TableSearch targets;
-} Definition;
+#include "pg/role.h"
 
 extern Definition *definition_load(const StoredObject *object);
 
-/* The one that a function's first argument names. */
-extern Definition *definition_argument(FunctionCallInfo fcinfo);
+/* Adds or replaces the row. The schemas are exact names, and they and the mapping may be NULL. */
+extern void definition_store(const StoredObject *object, const char *document,
+							 const char *source_schema, const char *target_schema,
+							 const char *mapping);
 
-/* Binds the steps; `values` may be NULL. */
-extern Binding *definition_bind(const Definition *definition, BindMode mode, const Doc *values,
-								List *steps);
-
-extern Step *definition_step(const Definition *definition, const char *name);
-
-/* NULL for a NULL argument. */
-extern const Doc *variables_argument(FunctionCallInfo fcinfo);
+/* This is owner_enter, with the settings under which a definition's statements run. */
+extern SavedRole definition_enter(const StoredObject *object);
 
 #endif

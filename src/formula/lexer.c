@@ -8,6 +8,7 @@
 #include "parser/scansup.h"
 
 #include "formula/lexer.h"
+#include "pg/strings.h"
 
 #define DIGITS "0123456789"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -142,7 +143,7 @@ take_braced(Lexer *lexer)
 	if (lexer->next[length + 1] != '}')
 		formula_error(token.at, ERRCODE_SYNTAX_ERROR, "syntax error: \"{\" has no \"}\"", NULL);
 	name = take(lexer, length + 2);
-	token.text = value_trim(name + 1, length);
+	token.text = trim_space(name + 1, length);
 	if (token.text[0] == '$' || token.text[0] == '!')
 	{
 		token.kind = TOKEN_VARIABLE;

@@ -5,6 +5,7 @@
 
 #include "formula/function.h"
 #include "formula/lexer.h"
+#include "pg/strings.h"
 
 typedef enum Precedence
 {
@@ -431,7 +432,7 @@ formula_parse_numbered(const char *condition, List *criteria, List *numbers, con
 	Position at = position_at_place(DIALECT_NUMBERED, place);
 
 	check_formula_names(at, list_length(criteria));
-	if (condition != NULL && *value_trim(condition, strlen(condition)) != '\0')
+	if (condition != NULL && *trim_space(condition, strlen(condition)) != '\0')
 		return parse(&(Parser){DIALECT_NUMBERED, .criteria = criteria, .numbers = numbers},
 					 condition, place);
 	if (criteria == NIL)

@@ -13,6 +13,7 @@
 #include "formula/calendar.h"
 #include "formula/pattern.h"
 #include "pg/compat.h"
+#include "pg/strings.h"
 
 #define DATE_LETTERS "yMdHhmsSaEXZ"
 #define FRACTION_DIGITS 6
@@ -432,6 +433,7 @@ pattern_write_number(Numeric number, const char *pattern_text)
 	const char *negative = strchr(pattern_text, ';');
 	Datum value = NumericGetDatum(number);
 	const char *digits, *decimals;
+	char *padded;
 	int count, decimal_count;
 	StringInfoData out;
 
@@ -451,12 +453,9 @@ pattern_write_number(Numeric number, const char *pattern_text)
 	appendStringInfoString(&out, around.prefix);
 
 	count = strcspn(digits, ".");
-	for (int left = Max(count, pattern.fewest_digits); left > 0; left--)
-	{
-		appendStringInfoChar(&out, left > count ? '0' : digits[count - left]);
-		if (pattern.group > 0 && left > 1 && (left - 1) % pattern.group == 0)
-			appendStringInfoChar(&out, ',');
-	}
+	padded = psprintf("%*.*s", pattern.fewest_digits, count, digits);
+	memset(padded, '0', Max(pattern.fewest_digits - count, 0));
+	append_grouped_digits(&out, padded, strlen(padded), pattern.group);
 	decimals = digits + count + (digits[count] == '.');
 	decimal_count = strlen(decimals);
 	while (decimal_count > pattern.fewest_decimals && decimals[decimal_count - 1] == '0')

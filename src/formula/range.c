@@ -3,6 +3,7 @@
 
 #include "formula/calendar.h"
 #include "formula/tree.h"
+#include "pg/strings.h"
 
 /* The start of the period that lies `count` units from the present one. */
 static Formula *
@@ -65,7 +66,7 @@ soql_date_range(Position at, const char *word)
 	const DateUnit *unit;
 
 	if (counted)
-		count = read_count(value_trim(lsecond(parts), strlen(lsecond(parts))));
+		count = read_count(trim_space(lsecond(parts), strlen(lsecond(parts))));
 	if (count < 0 || list_length(parts) > 2)
 		return NULL;
 

@@ -8,6 +8,7 @@
 
 #include "formula/pattern.h"
 #include "formula/value.h"
+#include "pg/strings.h"
 
 #define GETARG_STRING(position) text_to_cstring(PG_GETARG_TEXT_PP(position))
 
@@ -16,7 +17,7 @@ trimmed_argument(FunctionCallInfo fcinfo, int position)
 {
 	text *argument = PG_GETARG_TEXT_PP(position);
 
-	return value_trim(VARDATA_ANY(argument), VARSIZE_ANY_EXHDR(argument));
+	return trim_space(VARDATA_ANY(argument), VARSIZE_ANY_EXHDR(argument));
 }
 
 /* A blank is NULL, and so is any other failure if the call has no `where`. */

@@ -11,6 +11,7 @@
 
 #include "formula/pattern.h"
 #include "formula/term.h"
+#include "pg/strings.h"
 
 /* A place is repeated at each conversion that can fail, so its length must have a bound. */
 #define MAX_WHERE_BYTES 400
@@ -135,7 +136,7 @@ term_apply(ValueType type, const char *template, List *arguments)
 bool
 term_is_blank(const Term *term)
 {
-	return term->constant != NULL && *value_trim(term->constant, strlen(term->constant)) == '\0';
+	return term->constant != NULL && *trim_space(term->constant, strlen(term->constant)) == '\0';
 }
 
 bool

@@ -4,14 +4,13 @@
 #include <ctype.h>
 
 #include "catalog/pg_type.h"
-#include "parser/scansup.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/timestamp.h"
 
 #include "formula/pattern.h"
 #include "formula/value.h"
+#include "pg/strings.h"
 
 /* Well inside what numeric holds, so that reading a number never fails. */
 #define MAX_NUMBER_DIGITS 1000
@@ -50,16 +49,6 @@ value_hint(ValueType type)
 	return types[type].hint;
 }
 
-char *
-value_trim(const char *text, size_t length)
-{
-	for (; length > 0 && scanner_isspace(*text); length--)
-		text++;
-	while (length > 0 && scanner_isspace(text[length - 1]))
-		length--;
-	return pnstrdup(text, length);
-}
-
 List *
 value_split(const char *text, char separator)
 {
@@ -77,7 +66,7 @@ value_split_list(const char *text)
 	ListCell *cell;
 
 	foreach (cell, parts)
-		lfirst(cell) = value_trim(lfirst(cell), strlen(lfirst(cell)));
+		lfirst(cell) = trim_space(lfirst(cell), strlen(lfirst(cell)));
 	return list_length(parts) == 1 && *(char *) linitial(parts) == '\0' ? NIL : parts;
 }
 
@@ -115,23 +104,10 @@ is_number(const char *text)
 	return *text == '\0';
 }
 
-static Datum
-text_array(List *strings)
-{
-	ArrayBuildState *array = initArrayResult(TEXTOID, CurrentMemoryContext, false);
-	ListCell *cell;
-
-	foreach (cell, strings)
-		accumArrayResult(array, CStringGetTextDatum(lfirst(cell)), false, TEXTOID,
-						 CurrentMemoryContext);
-	return makeMdArrayResult(array, strings != NIL, &array->nelems, (int[]){1},
-							 CurrentMemoryContext, false);
-}
-
 bool
 value_try_text(const char *text, ValueType type, Datum *value)
 {
-	const char *trimmed = value_trim(text, strlen(text));
+	const char *trimmed = trim_space(text, strlen(text));
 	TimestampTz moment;
 	bool truth;
 
@@ -157,7 +133,7 @@ value_try_text(const char *text, ValueType type, Datum *value)
 				*value = DirectFunctionCall1(timestamp_date, *value);
 			return true;
 		case VALUE_MULTI:
-			*value = text_array(value_split_list(text));
+			*value = strings_to_array(value_split_list(text));
 			return true;
 		default:
 			*value = CStringGetTextDatum(text);
@@ -182,7 +158,7 @@ value_from_text(const char *text, ValueType type, const char *place, bool *isnul
 {
 	Datum value = 0;
 
-	*isnull = type != VALUE_TEXT && *value_trim(text, strlen(text)) == '\0';
+	*isnull = type != VALUE_TEXT && *trim_space(text, strlen(text)) == '\0';
 	if (!*isnull && !value_try_text(text, type, &value))
 		value_error(text, type, psprintf("in %s", place));
 	return value;

@@ -34,9 +34,6 @@ extern bool value_try_text(const char *text, ValueType type, Datum *value);
 extern NORETURN void value_error(const char *text, ValueType type, const char *where);
 extern const char *value_hint(ValueType type);
 
-/* A copy without the blanks around it. */
-extern char *value_trim(const char *text, size_t length);
-
 /* The strings between the separators: at least one. */
 extern List *value_split(const char *text, char separator);
 

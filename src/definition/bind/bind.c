@@ -1,4 +1,4 @@
-/* The order of binding, what all steps share, and the simple steps. */
+/* Binds a definition's steps in order. The simple kinds of step are here, with what all share. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -339,7 +339,7 @@ bind_after_inputs(Binding *binding)
 	return select;
 }
 
-void
+static void
 bind_steps(Binding *binding, List *steps)
 {
 	List *all = binding->graph->steps;
@@ -372,4 +372,18 @@ bind_steps(Binding *binding, List *steps)
 			binding->outputs[binding->step->number] = bind_after_inputs(binding);
 	}
 	error_context_stack = context.previous;
+}
+
+Binding *
+definition_bind(const Definition *definition, BindMode mode, const Doc *values, List *steps)
+{
+	Binding *binding = palloc0(sizeof(Binding));
+
+	binding->graph = definition->graph;
+	binding->mode = mode;
+	binding->sources = &definition->sources;
+	binding->targets = &definition->targets;
+	binding->values = values;
+	bind_steps(binding, steps);
+	return binding;
 }

@@ -4,6 +4,16 @@
 
 #include "definition/bind/select.h"
 #include "definition/bind/table_search.h"
+#include "registry/object.h"
+
+/* A graph, and where its tables are. The object is NULL while a document is only being checked. */
+typedef struct Definition
+{
+	const StoredObject *object;
+	Graph *graph;
+	TableSearch sources;
+	TableSearch targets;
+} Definition;
 
 typedef enum BindMode
 {
@@ -28,8 +38,9 @@ typedef struct Binding
 	List *read_relids;	/* locked for a run */
 } Binding;
 
-/* Binds these steps and all that they read. */
-extern void bind_steps(Binding *binding, List *steps);
+/* Binds these steps and all that they read. `values` may be NULL. */
+extern Binding *definition_bind(const Definition *definition, BindMode mode, const Doc *values,
+								List *steps);
 
 extern void refuse_unsupported(const Step *step);
 

@@ -1,4 +1,4 @@
-/* Appends: the UNION ALL of the inputs, by field name. */
+/* Binds an append step as the UNION ALL of its inputs, whose fields are matched by name. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

@@ -1,5 +1,5 @@
 /*
- * Computed fields. They are added in layers, each using only the layers below it.
+ * Binds a compute step. Its fields are added in layers, each using only the layers below it.
  *
  * Every layer ends in OFFSET 0. Otherwise the planner would paste each formula into its users,
  * which can double the size of an expression at every node, and could evaluate it on rows that an

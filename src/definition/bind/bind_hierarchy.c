@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 
 #include "definition/bind/bind.h"
+#include "fold/aggregate.h"
 
 /* The columns of the select that every function reads. */
 enum
@@ -166,9 +167,12 @@ add_paths(Binding *binding, Select *rows, Select *edges)
 static Select *
 add_total(Binding *binding, Select *rows, Select *edges, int index)
 {
-	static const char *const aggregates[] = {
-		[STATISTIC_SUM] = "sum", [STATISTIC_COUNT] = "count", [STATISTIC_UNIQUE] = "count_distinct",
-		[STATISTIC_MIN] = "min", [STATISTIC_MAX] = "max",	  [STATISTIC_AVG] = "avg"};
+	static const Aggregate aggregates[] = {[STATISTIC_SUM] = AGGREGATE_SUM,
+										   [STATISTIC_COUNT] = AGGREGATE_COUNT,
+										   [STATISTIC_UNIQUE] = AGGREGATE_COUNT_DISTINCT,
+										   [STATISTIC_MIN] = AGGREGATE_MIN,
+										   [STATISTIC_MAX] = AGGREGATE_MAX,
+										   [STATISTIC_AVG] = AGGREGATE_AVG};
 	const HierarchyStep *hierarchy = &binding->step->hierarchy;
 	const AggregateField *total = list_nth(hierarchy->totals, index);
 	Select *totals = new_select(binding);
@@ -178,7 +182,7 @@ add_total(Binding *binding, Select *rows, Select *edges, int index)
 	call_on_edges(
 		totals, edges, "node_totals",
 		psprintf("%s, '%s', weights => %s, warns => %s", gather(totals, edges, EDGE_VALUES + index),
-				 aggregates[total->statistic],
+				 aggregate_info(aggregates[total->statistic])->name,
 				 hierarchy->percentage_field ? gather(totals, edges, EDGE_WEIGHT) : "NULL",
 				 index == 0 && hierarchy->path_field == NULL ? "true" : "false"));
 	add_result(totals, "id", VALUE_TEXT);

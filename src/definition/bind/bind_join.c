@@ -1,6 +1,6 @@
 /*
- * Joins. All but the plain ones first turn the right input into rows that a plain join can use:
- * with single values as keys and, for a lookup, one row for each key.
+ * Binds a join step. All but the plain joins first turn the right input into rows that a plain join
+ * can use: with single values as keys and, for a lookup, one row for each key.
  */
 #include "postgres.h"
 

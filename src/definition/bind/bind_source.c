@@ -1,4 +1,4 @@
-/* Sources: a table's columns as typed fields, with those of the tables that it refers to. */
+/* Binds a source step: a table's columns, and those of the tables it refers to, become fields. */
 #include "postgres.h"
 
 #include "catalog/pg_collation.h"
@@ -7,8 +7,9 @@
 #include "utils/lsyscache.h"
 
 #include "definition/bind/bind.h"
-#include "definition/exec/dataset.h"
+#include "definition/dataset_field.h"
 #include "pg/quote.h"
+#include "pg/relation.h"
 #include "pg/snapshot.h"
 #include "pg/strings.h"
 
@@ -26,7 +27,7 @@ typedef struct Reached
 } Reached;
 
 static const char *
-read_column(Reached *reached, const FoundColumn *column)
+use_column(Reached *reached, const FoundColumn *column)
 {
 	const char *quoted = quote_identifier(column->name);
 
@@ -59,8 +60,8 @@ reach_parent(List **tables, Reached *child, const char *path, const char *relati
 		relationship_require(child->table, table_follow(child->table, relationship, NULL), place);
 	parent->table = parent->reference.parent;
 	parent->child = child;
-	read_column(child, parent->reference.column);
-	read_column(parent, parent->reference.key);
+	use_column(child, parent->reference.column);
+	use_column(parent, parent->reference.key);
 	*tables = lappend(*tables, parent);
 	return parent;
 }
@@ -93,7 +94,7 @@ join_condition(const Reached *parent)
 	if (is_integer_type(column->type) && is_integer_type(key->type))
 		return psprintf("%s = %s", left, right);
 	if (column->collation != key->collation && OidIsValid(column->collation))
-		left = psprintf("(%s%s)", left, quote_collate_clause(key->collation));
+		left = quote_cast(left, column->type, -1, key->collation);
 	if (column->type == key->type)
 		return quote_equality(left, right, key->type);
 	return psprintf("%s::text = %s::text", left, right);
@@ -178,8 +179,7 @@ read_field(List **tables, const SourceField *field, const Step *step)
 	if (column == NULL)
 		column = table_require_column(reached->table, rest, place);
 
-	value =
-		type_column(read_column(reached, column), column, field, step_place(step, field->alias));
+	value = type_column(use_column(reached, column), column, field, step_place(step, field->alias));
 	value.is_unique = reached->child == NULL &&
 					  (value.storage == column->type ||
 					   (value.type == VALUE_TEXT && column->type == VARCHAROID)) &&
@@ -187,17 +187,17 @@ read_field(List **tables, const SourceField *field, const Step *step)
 	return value;
 }
 
-/* Those that the step lists, or else all of a dataset's. */
+/* A step that lists no fields reads all of a dataset's, as the step that wrote them had them. */
 static List *
-listed_fields(const SourceStep *source, FoundTable table, List **system_fields)
+dataset_source_fields(FoundTable table, List **system_fields)
 {
-	List *columns = source->fields ? NIL : table_columns(table.relid);
-	List *fields = list_copy(source->fields);
+	List *recorded = dataset_fields_read(table.relid);
+	List *fields = NIL;
 	ListCell *cell;
 
-	foreach (cell, columns)
+	foreach (cell, table.columns)
 	{
-		DatasetField stored = dataset_field(table.relid, ((FoundColumn *) lfirst(cell))->number);
+		DatasetField stored = dataset_field_of(recorded, ((RelationColumn *) lfirst(cell))->name);
 		SourceField *field = make_source_field(stored.name, stored.name);
 
 		field->calendar = stored.calendar;
@@ -224,7 +224,9 @@ bind_table(Binding *binding, List **fields)
 	own->alias = "t";
 	own->table = table_require(table_of_source(binding->sources, binding->targets, step),
 							   step_place(step, NULL));
-	*fields = listed_fields(&step->source, own->table, &system_fields);
+	*fields = step->source.fields;
+	if (*fields == NIL)
+		*fields = dataset_source_fields(own->table, &system_fields);
 	foreach (cell, *fields)
 	{
 		const SourceField *field = lfirst(cell);

@@ -9,7 +9,7 @@
 #include "definition/bind/needs.h"
 #include "pg/strings.h"
 
-/* In letters added and removed: one wrong letter, two swapped, or two missing. */
+/* A slip counts letters added and removed, so this allows one wrong, two swapped or two missing. */
 #define MAX_SLIP 2
 
 static bool
@@ -72,7 +72,9 @@ check_mapping(Graph *graph, const Doc *mapping)
 				errmsg("mapping of \"%s\" is not a name", entry->key),
 				errhint("Write it as {\"Account\": \"crm.customer\", \"Account.Id\": \"sfid\"}."));
 	}
-	visit_needs(&(Definition){.graph = graph, .sources = dry, .targets = dry}, NULL, NULL);
+
+	/* This search finds no table. It is made only to collect the keys that it tries. */
+	definition_needs(&(Definition){.graph = graph, .sources = dry, .targets = dry});
 	foreach (cell, mapping->members)
 	{
 		const char *key = ((Doc *) lfirst(cell))->key;

@@ -9,23 +9,24 @@
 
 typedef struct Needs
 {
-	NeedVisitor visitor;
-	void *argument;
+	List *found; /* of Need */
 	const Guesses *guesses;
 } Needs;
 
 static void
-need_field(const Needs *needs, const char *role, FoundTable table, const char *field,
+need_field(Needs *needs, const char *role, FoundTable table, const char *field,
 		   const FoundColumn *column, ValueType type)
 {
+	Need *need = palloc(sizeof(Need));
+
 	if (type == VALUE_UNKNOWN && column != NULL)
 		type = operand_from_column("NULL", column->type).type;
-	if (needs->visitor != NULL)
-		needs->visitor(&(Need){role, table, field, column, type}, needs->argument);
+	*need = (Need){role, table, field, column, type};
+	needs->found = lappend(needs->found, need);
 }
 
 static FoundTable
-need_reference(const Needs *needs, const char *role, FoundTable table, const char *relationship,
+need_reference(Needs *needs, const char *role, FoundTable table, const char *relationship,
 			   const char *object)
 {
 	Relationship reference = table_follow(table, relationship, object);
@@ -36,7 +37,7 @@ need_reference(const Needs *needs, const char *role, FoundTable table, const cha
 }
 
 static void
-need_path(const Needs *needs, FoundTable table, const char *path, ValueType type, ValueType guess)
+need_path(Needs *needs, FoundTable table, const char *path, ValueType type, ValueType guess)
 {
 	const FoundColumn *column;
 	const char *dot;
@@ -51,7 +52,7 @@ need_path(const Needs *needs, FoundTable table, const char *path, ValueType type
 }
 
 static void
-need_source(const Needs *needs, const Definition *definition, const Step *step)
+need_source(Needs *needs, const Definition *definition, const Step *step)
 {
 	FoundTable table = table_of_source(&definition->sources, &definition->targets, step);
 	FormulaUses uses = {0};
@@ -74,7 +75,7 @@ need_source(const Needs *needs, const Definition *definition, const Step *step)
 
 /* `rows` is NULL if the types cannot be known without tables. */
 static void
-need_target(const Needs *needs, const TableSearch *targets, const Step *step, const Select *rows)
+need_target(Needs *needs, const TableSearch *targets, const Step *step, const Select *rows)
 {
 	FoundTable table = table_find(targets, step->write.object);
 	ListCell *cell;
@@ -94,12 +95,12 @@ need_target(const Needs *needs, const TableSearch *targets, const Step *step, co
 	}
 }
 
-void
-visit_needs(const Definition *definition, NeedVisitor visitor, void *argument)
+List *
+definition_needs(const Definition *definition)
 {
 	const Binding *binding =
 		definition_bind(definition, BIND_TO_CHECK, NULL, definition->graph->writes);
-	Needs needs = {visitor, argument, guess_types(definition->graph)};
+	Needs needs = {NIL, guess_types(definition->graph)};
 	ListCell *cell;
 
 	foreach (cell, definition->graph->steps)
@@ -119,4 +120,5 @@ visit_needs(const Definition *definition, NeedVisitor visitor, void *argument)
 					   VALUE_UNKNOWN);
 		}
 	}
+	return needs.found;
 }

@@ -2,7 +2,7 @@
 #ifndef HIERROLL_DEFINITION_BIND_NEEDS_H
 #define HIERROLL_DEFINITION_BIND_NEEDS_H
 
-#include "definition/stored_definition.h"
+#include "definition/bind/bind.h"
 
 typedef struct Need
 {
@@ -13,9 +13,7 @@ typedef struct Need
 	ValueType type;
 } Need;
 
-typedef void (*NeedVisitor)(const Need *need, void *argument);
-
-/* Once for each use of a field. The visitor may be NULL. */
-extern void visit_needs(const Definition *definition, NeedVisitor visitor, void *argument);
+/* Returns a Need for each use of a field. */
+extern List *definition_needs(const Definition *definition);
 
 #endif

@@ -4,7 +4,6 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 
 #include "definition/bind/select.h"
 #include "definition/bind/table_search.h"
@@ -130,14 +129,6 @@ select_read(Select *select, Select *input, const char *alias)
 	Assert(input->number < select->number);
 	select->inputs = lappend(select->inputs, input);
 	return psprintf("%s %s", quote_identifier(input->name), alias);
-}
-
-void
-select_free_rows(Select *select)
-{
-	tuplestore_end(select->rows);
-	MemoryContextDelete(select->memory);
-	select->rows = NULL;
 }
 
 static void

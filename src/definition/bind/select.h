@@ -6,6 +6,7 @@
 
 #include "definition/bind/sql_value.h"
 #include "definition/graph.h"
+#include "pg/rowstore.h"
 
 typedef struct Column
 {
@@ -39,10 +40,8 @@ typedef struct Select
 	int readers; /* the selects that read it */
 	int size;	 /* of it and all that is inlined in it */
 	bool is_stage;
-	int waiting; /* the statements that have yet to read its rows */
-	TupleDesc row_type;
-	Tuplestorestate *rows;
-	MemoryContext memory; /* of the rows */
+	int waiting;	 /* the statements that have yet to read its rows */
+	RowStore *store; /* its rows, once they are computed */
 } Select;
 
 extern SqlValue sql_of_column(Column *column, const char *alias);
@@ -65,8 +64,6 @@ extern void select_pass_all(Select *select, const Select *input, const char *ali
 /* Records that the clauses read a value or an input, and returns its SQL. */
 extern char *select_use(Select *select, SqlValue value);
 extern char *select_read(Select *select, Select *input, const char *alias);
-
-extern void select_free_rows(Select *select);
 
 /* With only the needed columns. */
 extern void select_print(StringInfo sql, const Select *select);

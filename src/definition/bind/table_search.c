@@ -3,11 +3,9 @@
 
 #include "access/genam.h"
 #include "access/htup_details.h"
-#include "access/relation.h"
 #include "access/table.h"
 #include "catalog/namespace.h"
-#include "catalog/pg_index.h"
-#include "catalog/pg_type.h"
+#include "catalog/pg_class.h"
 #include "common/md5.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
@@ -17,12 +15,11 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "definition/bind/table_search.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
+#include "pg/relation.h"
 #include "pg/strings.h"
 
 /* Datasets keep these names, so neither this length nor the hash may ever change. */
@@ -94,14 +91,6 @@ search_for_dataset(const TableSearch *search, const char *name)
 	return search;
 }
 
-static bool
-holds_rows(char relkind)
-{
-	return relkind == RELKIND_RELATION || relkind == RELKIND_PARTITIONED_TABLE ||
-		   relkind == RELKIND_VIEW || relkind == RELKIND_MATVIEW ||
-		   relkind == RELKIND_FOREIGN_TABLE;
-}
-
 static Oid
 find_in_schema(const char *schema_name, const char *name, const List *skipped)
 {
@@ -113,7 +102,8 @@ find_in_schema(const char *schema_name, const char *name, const List *skipped)
 	SysScanDesc scan;
 	HeapTuple tuple;
 
-	if (OidIsValid(found) && holds_rows(get_rel_relkind(found)) && !list_member_oid(skipped, found))
+	if (OidIsValid(found) && relkind_is_table_or_view(get_rel_relkind(found)) &&
+		!list_member_oid(skipped, found))
 		return found;
 
 	found = InvalidOid;
@@ -124,8 +114,8 @@ find_in_schema(const char *schema_name, const char *name, const List *skipped)
 	{
 		Form_pg_class class = (Form_pg_class) GETSTRUCT(tuple);
 
-		if (!holds_rows(class->relkind) || !names_are_alike(NameStr(class->relname), name) ||
-			list_member_oid(skipped, class->oid))
+		if (!relkind_is_table_or_view(class->relkind) ||
+			!names_are_alike(NameStr(class->relname), name) || list_member_oid(skipped, class->oid))
 			continue;
 		found = class->oid;
 		names = lappend(names, quote_relation(found));
@@ -165,6 +155,12 @@ find_relation(const TableSearch *search, const char *object, const List *skipped
 }
 
 static FoundTable
+describe_table(const TableSearch *search, const char *object, Oid relid)
+{
+	return (FoundTable){search, object, relid, OidIsValid(relid) ? read_columns(relid) : NIL};
+}
+
+static FoundTable
 find_and_lock(const TableSearch *search, const char *object, const List *skipped)
 {
 	uint64 changes;
@@ -178,7 +174,7 @@ find_and_lock(const TableSearch *search, const char *object, const List *skipped
 		if (OidIsValid(relid))
 			LockRelationOid(relid, AccessShareLock);
 	} while (changes != SharedInvalidMessageCounter);
-	return (FoundTable){search, object, relid};
+	return describe_table(search, object, relid);
 }
 
 FoundTable
@@ -224,37 +220,20 @@ table_of_source(const TableSearch *sources, const TableSearch *targets, const St
 			   : find_and_lock(search_for_dataset(sources, source->object), source->object, NIL);
 }
 
-static FoundColumn *
-describe_column(const FormData_pg_attribute *attribute)
-{
-	FoundColumn *column = palloc(sizeof(FoundColumn));
-
-	*column = (FoundColumn){pstrdup(NameStr(attribute->attname)),
-							attribute->attnum,
-							getBaseType(attribute->atttypid),
-							get_typtype(attribute->atttypid) == TYPTYPE_DOMAIN,
-							attribute->attcollation,
-							attribute->atthasdef || attribute->attidentity};
-	return column;
-}
-
-List *
-table_columns(Oid relid)
-{
-	Relation relation = relation_open(relid, AccessShareLock);
-	List *columns = NIL;
-
-	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
-		if (!TupleDescAttr(relation->rd_att, i)->attisdropped)
-			columns = lappend(columns, describe_column(TupleDescAttr(relation->rd_att, i)));
-	relation_close(relation, NoLock);
-	return columns;
-}
-
 static const char *
 mapped_column(FoundTable table, const char *field)
 {
 	return mapped_name(table.search, psprintf("%s.%s", table.object, field));
+}
+
+static const FoundColumn *
+found_column(const RelationColumn *column)
+{
+	FoundColumn *found = palloc(sizeof(FoundColumn));
+	Oid base_type = getBaseType(column->type);
+
+	*found = (FoundColumn){column->name, base_type, base_type != column->type, column->collation};
+	return found;
 }
 
 const FoundColumn *
@@ -262,33 +241,27 @@ table_find_column(FoundTable table, const char *field)
 {
 	const char *mapped = mapped_column(table, field);
 	const char *name = short_name(mapped ? mapped : field);
-	FoundColumn *found = NULL;
-	AttrNumber exact;
-	Relation relation;
+	const RelationColumn *alike = NULL;
+	ListCell *cell;
 
-	if (!OidIsValid(table.relid))
-		return NULL;
-	relation = relation_open(table.relid, AccessShareLock);
-	exact = get_attnum(table.relid, name);
-	if (exact > 0)
-		found = describe_column(TupleDescAttr(relation->rd_att, exact - 1));
-	for (int i = 0; exact <= 0 && i < RelationGetNumberOfAttributes(relation); i++)
+	foreach (cell, table.columns)
+		if (strcmp(((RelationColumn *) lfirst(cell))->name, name) == 0)
+			return found_column(lfirst(cell));
+	foreach (cell, table.columns)
 	{
-		Form_pg_attribute attribute = TupleDescAttr(relation->rd_att, i);
+		const RelationColumn *column = lfirst(cell);
 
-		if (attribute->attisdropped || !names_are_alike(NameStr(attribute->attname), name))
+		if (!names_are_alike(column->name, name))
 			continue;
-		if (found != NULL)
+		if (alike != NULL)
 			ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
 					errmsg("field \"%s\" matches several columns of %s", field,
 						   quote_relation(table.relid)),
-					errdetail("It could be \"%s\" or \"%s\".", found->name,
-							  NameStr(attribute->attname)),
+					errdetail("It could be \"%s\" or \"%s\".", alike->name, column->name),
 					errhint("Choose one in the mapping, under \"%s.%s\".", table.object, field));
-		found = describe_column(attribute);
+		alike = column;
 	}
-	relation_close(relation, NoLock);
-	return found;
+	return alike != NULL ? found_column(alike) : NULL;
 }
 
 /* "Owner" may lead to the table that the mapping calls "User", and so to its mapped fields. */
@@ -314,48 +287,47 @@ object_of_relation(const TableSearch *search, Oid relid, const char *otherwise)
 	return otherwise;
 }
 
-/* The column's own foreign key, which has no columns if there is none. */
-static ForeignKeyCacheInfo
+/* Returns the table's foreign key on just this column, or NULL. Of several, it is the last. */
+static const ForeignKey *
 find_foreign_key(Oid relid, const FoundColumn *column)
 {
-	Relation relation = relation_open(relid, AccessShareLock);
-	ForeignKeyCacheInfo found = {0};
-	List *keys = copyObject(RelationGetFKeyList(relation));
+	List *keys = read_foreign_keys(relid);
+	const ForeignKey *found = NULL;
 	ListCell *cell;
 
-	/* A key to a partitioned table is listed again for each partition. */
 	foreach (cell, keys)
 	{
-		const ForeignKeyCacheInfo *key = lfirst(cell);
+		const ForeignKey *key = lfirst(cell);
 
-		if (key->nkeys == 1 && key->conkey[0] == column->number &&
-			(found.nkeys == 0 || !get_rel_relispartition(key->confrelid)))
-			found = *key;
+		if (!key->is_on_partition && list_length(key->columns) == 1 &&
+			strcmp(linitial(key->columns), column->name) == 0)
+			found = key;
 	}
-	relation_close(relation, NoLock);
 	return found;
 }
 
 bool
 column_refers(Oid relid, const FoundColumn *column)
 {
-	return find_foreign_key(relid, column).nkeys > 0;
+	return find_foreign_key(relid, column) != NULL;
+}
+
+bool
+column_is_unique(Oid relid, const FoundColumn *column)
+{
+	return columns_are_unique(relid, list_make1(unconstify(char *, column->name)));
 }
 
 static bool
 follow_foreign_key(FoundTable table, Relationship *reference, const char *object)
 {
-	ForeignKeyCacheInfo found = find_foreign_key(table.relid, reference->column);
-	Relation relation;
+	const ForeignKey *key = find_foreign_key(table.relid, reference->column);
 
-	if (found.nkeys == 0)
+	if (key == NULL)
 		return false;
-
-	reference->parent = (FoundTable){
-		table.search, object_of_relation(table.search, found.confrelid, object), found.confrelid};
-	relation = relation_open(found.confrelid, AccessShareLock);
-	reference->key = describe_column(TupleDescAttr(relation->rd_att, found.confkey[0] - 1));
-	relation_close(relation, NoLock);
+	reference->parent = describe_table(
+		table.search, object_of_relation(table.search, key->parent, object), key->parent);
+	reference->key = found_column(read_column(key->parent, linitial(key->parent_columns)));
 	return true;
 }
 
@@ -426,31 +398,4 @@ relationship_require(FoundTable table, Relationship reference, const char *place
 	if (reference.key == NULL)
 		table_require_column(table_require(reference.parent, place), "Id", place);
 	return reference;
-}
-
-bool
-column_is_unique(Oid relid, const FoundColumn *column)
-{
-	Relation relation = relation_open(relid, AccessShareLock);
-	bool has_heirs =
-		relation->rd_rel->relhassubclass && relation->rd_rel->relkind == RELKIND_RELATION;
-	List *indexes = has_heirs ? NIL : RelationGetIndexList(relation);
-	bool is_unique = false;
-	ListCell *cell;
-
-	foreach (cell, indexes)
-	{
-		HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(lfirst_oid(cell)));
-		Form_pg_index index;
-
-		if (!HeapTupleIsValid(tuple))
-			continue;
-		index = (Form_pg_index) GETSTRUCT(tuple);
-		is_unique |= index->indisunique && index->indimmediate && index->indisvalid &&
-					 index->indnkeyatts == 1 && index->indkey.values[0] == column->number &&
-					 heap_attisnull(tuple, Anum_pg_index_indpred, NULL);
-		ReleaseSysCache(tuple);
-	}
-	relation_close(relation, NoLock);
-	return is_unique;
 }

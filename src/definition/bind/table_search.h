@@ -5,7 +5,6 @@
 #ifndef HIERROLL_DEFINITION_BIND_TABLE_SEARCH_H
 #define HIERROLL_DEFINITION_BIND_TABLE_SEARCH_H
 
-#include "access/attnum.h"
 #include "nodes/primnodes.h"
 
 #include "definition/document.h"
@@ -28,16 +27,16 @@ typedef struct FoundTable
 	const TableSearch *search;
 	const char *object; /* as the document names it */
 	Oid relid;			/* invalid if it was not found */
+	List *columns;		/* of RelationColumn */
 } FoundTable;
 
 typedef struct FoundColumn
 {
 	const char *name;
-	AttrNumber number;
 	Oid type; /* below any domain */
 	bool is_domain;
 	Oid collation;
-	bool fills_itself; /* by a default, an identity or a generated value */
+
 } FoundColumn;
 
 /* A way from one table to its parent. The columns are NULL if they were not found. */
@@ -85,9 +84,6 @@ extern const FoundColumn *table_require_column(FoundTable table, const char *fie
 											   const char *place);
 extern Relationship relationship_require(FoundTable table, Relationship reference,
 										 const char *place);
-
-/* Of FoundColumn. */
-extern List *table_columns(Oid relid);
 
 extern bool column_refers(Oid relid, const FoundColumn *column);
 extern bool column_is_unique(Oid relid, const FoundColumn *column);

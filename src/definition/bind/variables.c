@@ -1,9 +1,5 @@
-/* A run's variables, which reach the SQL as parameters. */
+/* Reads the values of a run's variables, and passes them to its SQL as parameters. */
 #include "postgres.h"
-
-#include "catalog/pg_type.h"
-#include "utils/array.h"
-#include "utils/builtins.h"
 
 #include "definition/bind/bind.h"
 #include "pg/strings.h"
@@ -45,7 +41,7 @@ refuse_missing_value(const Binding *binding, const Variable *variable)
 static Datum
 read_members(const Doc *list, const Variable *variable)
 {
-	Datum *members = palloc(list_length(list->members) * sizeof(Datum));
+	List *members = NIL;
 	bool fits = list->kind == DOC_ARRAY && variable->type == VALUE_MULTI;
 	ListCell *cell;
 
@@ -54,15 +50,14 @@ read_members(const Doc *list, const Variable *variable)
 		const char *member = ((Doc *) lfirst(cell))->text;
 
 		fits &= member != NULL;
-		members[foreach_current_index(cell)] = CStringGetTextDatum(member ? member : "");
+		members = lappend(members, unconstify(char *, member));
 	}
 	if (!fits)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("value of %s does not have the type %s", variable_place(variable),
 					   value_type_name(variable->type)),
 				errhint("Pass a string or a number, or a list of them for a multi-value."));
-	return PointerGetDatum(
-		construct_array(members, list_length(list->members), TEXTOID, -1, false, TYPALIGN_INT));
+	return strings_to_array(members);
 }
 
 static Datum

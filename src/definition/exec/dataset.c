@@ -1,168 +1,124 @@
 /* Creates a dataset's table, or adapts it to the step's fields, and replaces its rows. */
 #include "postgres.h"
 
-#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
 #include "commands/comment.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 #include "utils/rls.h"
 
+#include "definition/bind/table_search.h"
+#include "definition/dataset_field.h"
 #include "definition/exec/dataset.h"
-#include "pg/compat.h"
+#include "pg/ddl.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/created_relation.h"
+#include "registry/owned_table.h"
 
-/* Lines of a column's comment. Later runs read them back, so they may never change. */
-#define SYSTEM_LINE "system field"
-#define CALENDAR_LINE "fiscal month offset %d, year named by its start %d, first day of week %d"
-
-static char *
-column_comment(DatasetField field)
+static OwnedTable
+describe_dataset(const RangeVar *name, const Select *rows)
 {
-	const Calendar *calendar = &field.calendar;
-	List *lines = NIL;
-
-	if (strlen(field.name) >= NAMEDATALEN)
-		lines = lappend(lines, unconstify(char *, field.name));
-	if (field.is_system)
-		lines = lappend(lines, SYSTEM_LINE);
-	if (calendar->fiscal_month_offset != 0 || calendar->first_day_of_week != 0)
-		lines = lappend(lines, psprintf(CALENDAR_LINE, calendar->fiscal_month_offset,
-										calendar->named_by_start, calendar->first_day_of_week));
-	return join_strings(lines, "\n");
-}
-
-DatasetField
-dataset_field(Oid relid, AttrNumber number)
-{
-	const char *comment = GetComment(relid, RelationRelationId, number);
-	List *lines = value_split(comment ? comment : "", '\n');
-	const char *column = get_attname(relid, number, false);
-	DatasetField field = {column};
+	OwnedTable table = {
+		.schema = name->schemaname, .name = name->relname, .drops_users_columns = true};
 	ListCell *cell;
 
-	foreach (cell, lines)
+	foreach (cell, rows->columns)
 	{
-		const char *line = lfirst(cell);
-		int offset, by_start, first_day;
+		const Column *column = lfirst(cell);
+		OwnedColumn *owned = palloc(sizeof(OwnedColumn));
 
-		if (strcmp(short_name(line), column) == 0)
-			field.name = line;
-		if (strcmp(line, SYSTEM_LINE) == 0)
-			field.is_system = true;
-		if (sscanf(line, CALENDAR_LINE, &offset, &by_start, &first_day) == 3)
-			field.calendar = (Calendar){offset % 12, by_start != 0, first_day % 7};
+		/* The collation is left open, so that one that the user has set stays. */
+		*owned = (OwnedColumn){.name = short_name(column->name), .type = column->value.storage};
+		table.columns = lappend(table.columns, owned);
 	}
-	return field;
+	return table;
 }
 
 static char *
-quote_name(const RangeVar *name)
+insert_statement(const OwnedTable *table, const Select *rows)
 {
-	return quote_qualified_identifier(name->schemaname, name->relname);
-}
-
-static void
-execute(const char *sql)
-{
-	query_write(sql, NULL, NULL, NULL);
-}
-
-static char *
-column_definition(const Column *column)
-{
-	return psprintf("%s %s", column->quoted, quote_type(column->value.storage, -1));
-}
-
-static char *
-create_statement(const RangeVar *name, const Select *rows, const char *condition)
-{
-	List *definitions = NIL;
-	ListCell *cell;
-
-	foreach (cell, rows->columns)
-		definitions = lappend(definitions, column_definition(lfirst(cell)));
-	return psprintf("CREATE TABLE %s%s (%s)", condition, quote_name(name),
-					join_strings(definitions, ", "));
-}
-
-static char *
-insert_statement(const RangeVar *name, const Select *rows)
-{
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach (cell, rows->columns)
-		names = lappend(names, unconstify(char *, ((Column *) lfirst(cell))->quoted));
-	return psprintf("INSERT INTO %s (%s)\nSELECT * FROM %s", quote_name(name),
-					join_strings(names, ", "), quote_identifier(rows->name));
+	return psprintf("INSERT INTO %s (%s)\nSELECT * FROM %s", owned_table_name(table),
+					quote_columns(owned_column_names(table->columns)),
+					quote_identifier(rows->name));
 }
 
 char *
 dataset_sql(const RangeVar *name, const Select *rows)
 {
-	return psprintf("%s;\n%sDELETE FROM %s;\n%s;\n", create_statement(name, rows, "IF NOT EXISTS "),
-					rows->step->dataset.security
-						? psprintf("ALTER TABLE %s ENABLE ROW LEVEL SECURITY;\n", quote_name(name))
-						: "",
-					quote_name(name), insert_statement(name, rows));
+	OwnedTable table = describe_dataset(name, rows);
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "CREATE TABLE IF NOT EXISTS %s;\n", owned_table_sql(&table));
+	if (rows->step->dataset.security != NULL)
+		appendStringInfo(&sql, "ALTER TABLE %s ENABLE ROW LEVEL SECURITY;\n",
+						 owned_table_name(&table));
+	appendStringInfo(&sql, "DELETE FROM %s;\n%s;\n", owned_table_name(&table),
+					 insert_statement(&table, rows));
+	return sql.data;
 }
 
-/* After the definition or its sources have changed. Grants, policies and other columns stay. */
+/* The comment is for people. Definitions go by the record. */
 static void
-adapt_columns(Oid relid, const Select *rows)
+comment_on_field(Oid relid, const DatasetField *field)
 {
-	List *existing = table_columns(relid);
-	List *names = NIL;
-	List *changes = NIL;
-	Bitmapset *kept = NULL;
-	ListCell *cell;
+	const Calendar *calendar = &field->calendar;
+	List *lines = NIL;
 
-	foreach (cell, existing)
-		names = lappend(names, unconstify(char *, ((FoundColumn *) lfirst(cell))->name));
-	foreach (cell, rows->columns)
-	{
-		const Column *column = lfirst(cell);
-		int position = find_string(names, short_name(column->name));
-
-		if (position < 0)
-			changes = lappend(changes, psprintf("ADD COLUMN %s", column_definition(column)));
-		else if (((FoundColumn *) list_nth(existing, position))->type != column->value.storage)
-			changes =
-				lappend(changes, psprintf("ALTER COLUMN %s TYPE %s USING NULL", column->quoted,
-										  quote_type(column->value.storage, -1)));
-		kept = position < 0 ? kept : bms_add_member(kept, position);
-	}
-	foreach (cell, existing)
-	{
-		const FoundColumn *column = lfirst(cell);
-
-		/* We give no column a default, so one that has one is the user's. */
-		if (!bms_is_member(foreach_current_index(cell), kept) && !column->fills_itself)
-			changes = lappend(changes, psprintf("DROP COLUMN %s", quote_identifier(column->name)));
-	}
-	if (changes != NIL)
-		execute(psprintf("ALTER TABLE %s %s", quote_relation(relid), join_strings(changes, ", ")));
+	if (strcmp(field->name, field->column) != 0)
+		lines = lappend(lines, unconstify(char *, field->name));
+	if (field->is_system)
+		lines = lappend(lines, "system field");
+	if (calendar->fiscal_month_offset != 0 || calendar->first_day_of_week != 0)
+		lines = lappend(
+			lines,
+			psprintf("fiscal month offset %d, year named by its start %d, first day of week %d",
+					 calendar->fiscal_month_offset, calendar->named_by_start,
+					 calendar->first_day_of_week));
+	comment_on_column(quote_relation(relid),
+					  &(OwnedColumn){.name = field->column, .comment = join_strings(lines, "\n")});
 }
 
-static void
-comment_on_columns(Oid relid, const Select *rows)
+static bool
+same_fields(const List *fields, const List *recorded)
 {
 	ListCell *cell;
 
+	foreach (cell, recorded)
+	{
+		const DatasetField *field = lfirst(cell);
+		const DatasetField *now = dataset_field_find(fields, field->column);
+
+		if (now == NULL || !dataset_fields_equal(*field, *now))
+			return false;
+	}
+	return list_length(fields) == list_length(recorded);
+}
+
+/* Most runs change no field. They write nothing here, and so a user's own comment stays. */
+static void
+record_fields(Oid relid, const Select *rows)
+{
+	List *recorded = dataset_fields_recorded(relid);
+	List *fields = NIL;
+
+	ListCell *cell;
+
 	foreach (cell, rows->columns)
 	{
 		const Column *column = lfirst(cell);
-		DatasetField stored = dataset_field(relid, get_attnum(relid, short_name(column->name)));
-		const char *comment = column_comment(
-			(DatasetField){column->name, column->value.is_system, column->value.calendar});
+		DatasetField *field = palloc(sizeof(DatasetField));
 
-		/* A user's own comment stays unless we have something new to say. */
-		if (strcmp(comment, column_comment(stored)) != 0)
-			execute(psprintf("COMMENT ON COLUMN %s.%s IS %s", quote_relation(relid), column->quoted,
-							 quote_literal_cstr(comment)));
+		*field = (DatasetField){short_name(column->name), column->name, column->value.is_system,
+								column->value.calendar};
+		fields = lappend(fields, field);
+		if (!dataset_fields_equal(*field, dataset_field_of(recorded, field->column)))
+			comment_on_field(relid, field);
+	}
+	if (!same_fields(fields, recorded))
+	{
+		dataset_fields_prune();
+		dataset_fields_write(relid, fields);
 	}
 }
 
@@ -174,48 +130,46 @@ secure(Oid relid, const char *security)
 
 	if (check_enable_rls(relid, InvalidOid, true) == RLS_NONE)
 	{
-		execute(psprintf("ALTER TABLE %s ENABLE ROW LEVEL SECURITY", quote_relation(relid)));
+		run_ddl("ALTER TABLE %s ENABLE ROW LEVEL SECURITY", quote_relation(relid));
 		ereport(NOTICE, errmsg("only its owner can read dataset %s", quote_relation(relid)),
 				errdetail("In Salesforce its rows are restricted by: %s", security),
 				errhint("Create a row-level security policy that does the same."));
 	}
 	if (comment == NULL || strstr(comment, security) == NULL)
-		execute(psprintf("COMMENT ON TABLE %s IS %s", quote_relation(relid),
-						 quote_literal_cstr(security)));
+		run_ddl("COMMENT ON TABLE %s IS %s", quote_relation(relid), quote_literal_cstr(security));
+}
+
+static void
+delete_rows(Oid relid)
+{
+	if (check_enable_rls(relid, InvalidOid, true) == RLS_ENABLED)
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("row-level security would keep old rows in dataset %s", quote_relation(relid)),
+			errhint("Let the definition's owner own the table, with NO FORCE ROW LEVEL SECURITY."));
+
+	/* TRUNCATE would block readers, and show older snapshots an empty table. */
+	run_ddl("DELETE FROM %s", quote_relation(relid));
 }
 
 uint64
 dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows)
 {
-	Oid relid = created_relation_find(definition, name->schemaname, name->relname);
+	OwnedTable table = describe_dataset(name, rows);
+	Oid relid = created_relation_find(definition, table.schema, table.name);
 	QueryInputs inputs = {0};
 	uint64 count;
 
-	if (!OidIsValid(relid))
-	{
-		execute(create_statement(name, rows, ""));
-		created_relation_add(definition, name->schemaname, name->relname);
-		relid = RangeVarGetRelid(name, NoLock, false);
-	}
-	else
-	{
-		if (check_enable_rls(relid, InvalidOid, true) == RLS_ENABLED)
-			ereport(
-				ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("row-level security would keep old rows in dataset %s", quote_name(name)),
-				errhint("Let the definition's owner own the table, with NO FORCE ROW LEVEL "
-						"SECURITY."));
-
-		/* TRUNCATE would block readers, and show older snapshots an empty table. */
-		execute(psprintf("DELETE FROM %s", quote_name(name)));
-		adapt_columns(relid, rows);
-	}
-	comment_on_columns(relid, rows);
+	Assert(rows->step->kind == STEP_DATASET && rows->store != NULL);
+	if (OidIsValid(relid))
+		delete_rows(relid);
+	relid = owned_table_define(definition, &table);
+	record_fields(relid, rows);
 	if (rows->step->dataset.security != NULL)
 		secure(relid, rows->step->dataset.security);
 
-	query_add_rows(&inputs, rows->name, rows->row_type, rows->rows);
-	count = query_write(insert_statement(name, rows), &inputs, NULL, NULL);
-	select_free_rows(rows);
+	rowstore_offer(rows->store, &inputs);
+	count = query_write(insert_statement(&table, rows), &inputs, NULL, NULL);
+	rowstore_end(rows->store);
 	return count;
 }

@@ -1,22 +1,19 @@
-/* Flatten and rollup over edges that a definition has computed, and so passes as arrays. */
+/* The SQL functions that flatten and roll up a hierarchy step's edges, which come as arrays. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "utils/array.h"
-#include "utils/builtins.h"
 
-#include "hierarchy/flatten.h"
+#include "forest/route.h"
+#include "hierarchy/hierarchy.h"
 #include "pg/call.h"
 #include "rollup/rollup.h"
-
-#define SEPARATOR '\\'
 
 typedef struct Paths
 {
 	Hierarchy *hierarchy;
 	Flatten *flatten;
+	Route *route;
 	bool includes_self;
-	bool leading_separator;
 } Paths;
 
 typedef struct StepRollup
@@ -67,9 +64,13 @@ begin_paths(FunctionCallInfo fcinfo, TupleDesc columns)
 	error_context_stack = &context;
 	spec.several_parents = optional_bool(fcinfo, "several_parents");
 	paths->includes_self = optional_bool(fcinfo, "include_self");
-	paths->leading_separator = optional_bool(fcinfo, "leading_separator");
+	paths->route = route_create(
+		(RouteFormat){.id_type = TEXTOID,
+					  .separator = "\\",
+					  .omits_leading_separator = !optional_bool(fcinfo, "leading_separator"),
+					  .never_quotes = true});
 	paths->hierarchy = hierarchy_read(shape_check(&spec), NIL, NIL);
-	paths->flatten = flatten_begin(paths->hierarchy);
+	paths->flatten = hierarchy_flatten(paths->hierarchy);
 	hierarchy_warn_if_broken(paths->hierarchy);
 	error_context_stack = context.previous;
 	return paths;
@@ -80,33 +81,23 @@ next_path(void *state, Datum *values, bool *nulls)
 {
 	const Paths *paths = state;
 	FlatRow row;
-	StringInfoData path;
-	Datum *ancestors;
-	int count;
+	Datum id;
+	int32 levels;
 
+	/* Orphans and loops get no row, and so NULL from the join. */
 	do
 		if (!flatten_next(paths->flatten, &row))
 			return false;
 	while (row.depth < 0);
 
-	count = row.depth + paths->includes_self;
-	ancestors = palloc(count * sizeof(Datum));
-	initStringInfo(&path);
-	for (int i = 0; i < count; i++)
-	{
-		const text *id = DatumGetTextPP(hierarchy_id(paths->hierarchy, row.route[count - 1 - i]));
-
-		ancestors[i] = PointerGetDatum(id);
-		if (i > 0 || paths->leading_separator)
-			appendStringInfoChar(&path, SEPARATOR);
-		appendBinaryStringInfo(&path, VARDATA_ANY(id), VARSIZE_ANY_EXHDR(id));
-	}
-	values[0] = hierarchy_id(paths->hierarchy, row.node);
+	id = hierarchy_id(paths->hierarchy, row.node);
+	route_set(paths->route, row.depth, row.node, id, DatumGetTextPP(id));
+	levels = row.depth + paths->includes_self;
+	values[0] = id;
 	nulls[1] = row.depth == 0;
 	values[1] = nulls[1] ? (Datum) 0 : hierarchy_id(paths->hierarchy, row.route[row.depth - 1]);
-	values[2] = PointerGetDatum(cstring_to_text_with_len(path.data, path.len));
-	values[3] =
-		PointerGetDatum(construct_array(ancestors, count, TEXTOID, -1, false, TYPALIGN_INT));
+	values[2] = PointerGetDatum(route_path(paths->route, levels));
+	values[3] = PointerGetDatum(route_id_array(paths->route, levels));
 	return true;
 }
 

@@ -109,7 +109,7 @@ bind_column(Output *output, FoundTable table, const WriteField *field, Column *v
 		writeback->key = lappend(writeback->key, llast(writeback->columns));
 }
 
-Output *
+static Output *
 output_bind(Binding *binding, const Step *step)
 {
 	Output *output = palloc0(sizeof(Output));
@@ -143,6 +143,52 @@ output_bind(Binding *binding, const Step *step)
 	return output;
 }
 
+static void
+refuse_shared_dataset(List *outputs, const Output *output)
+{
+	ListCell *cell;
+
+	if (output->dataset == NULL)
+		return;
+	foreach (cell, outputs)
+	{
+		const Output *other = lfirst(cell);
+
+		if (equal(other->dataset, output->dataset))
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
+					errmsg("nodes \"%s\" and \"%s\" both fill dataset \"%s\"", other->step->name,
+						   output->step->name, output->dataset->relname),
+					errhint("Append their rows, and store them once."));
+	}
+}
+
+RunPlan
+run_plan(const Definition *definition, BindMode mode, const Doc *values)
+{
+	const Graph *graph = definition->graph;
+	List *outputs = NIL;
+	List *results = NIL;
+	Binding *binding;
+	ListCell *cell;
+
+	foreach (cell, graph->steps)
+		refuse_unsupported(lfirst(cell));
+	if (graph->writes == NIL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("definition \"%s\" writes nothing", definition->object->name),
+				errhint("Add a node that writes, or name a node to preview or show."));
+	binding = definition_bind(definition, mode, values, graph->writes);
+	foreach (cell, graph->writes)
+	{
+		Output *output = output_bind(binding, lfirst(cell));
+
+		refuse_shared_dataset(outputs, output);
+		outputs = lappend(outputs, output);
+		results = lappend(results, output->rows);
+	}
+	return (RunPlan){outputs, stages_plan(binding, results)};
+}
+
 static bool
 has_parents(const Output *output)
 {
@@ -157,12 +203,11 @@ has_parents(const Output *output)
 static char *
 join_parent(const Parent *parent, const char *alias, const char *value)
 {
-	Oid type = parent->matched->type;
 
 	return psprintf(
 		"\nLEFT JOIN %s %s ON %s", quote_relation(parent->reference.parent.relid), alias,
-		quote_equality(psprintf("%s.%s", alias, quote_identifier(parent->matched->name)),
-					   psprintf("CAST(%s AS %s)", value, quote_type(type, -1)), type));
+		quote_key_equality(psprintf("%s.%s", alias, quote_identifier(parent->matched->name)), value,
+						   parent->matched->type, InvalidOid));
 }
 
 /* The stored rows, with the parents' keys in place of the values that find them. */
@@ -218,7 +263,7 @@ read_with_parents(Output *output)
 	ListCell *cell;
 
 	Assert(has_parents(output));
-	query_add_rows(inputs, rows->name, rows->row_type, rows->rows);
+	rowstore_offer(rows->store, inputs);
 	CommandCounterIncrement();
 	PushCopiedSnapshot(GetActiveSnapshot());
 	UpdateActiveSnapshotCommandId();
@@ -240,7 +285,7 @@ read_with_parents(Output *output)
 	output->writeback.inputs = inputs;
 	output->incoming = writeback_read(&output->writeback);
 	PopActiveSnapshot();
-	select_free_rows(output->rows);
+	rowstore_end(rows->store);
 }
 
 char *

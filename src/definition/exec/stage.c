@@ -9,7 +9,6 @@
 #include "utils/memutils.h"
 
 #include "definition/exec/stage.h"
-#include "pg/memory.h"
 
 /*
  * The planner copies a subquery once for each level above it, so its time grows with the square
@@ -116,12 +115,40 @@ statement_members(Select *select, bool whole, List **stages)
 	return members;
 }
 
+/*
+ * Counts the statements that read each stage, and returns the most stores that can be held at once.
+ * Going backwards, a stage is held from its last reader until its own statement.
+ */
+static int
+count_waiting(List *stages, List *results)
+{
+	List *statements = list_concat_copy(stages, results);
+	int held = list_length(results);
+	int most = held;
+
+	for (int i = list_length(statements) - 1; i >= 0; i--)
+	{
+		Select *select = list_nth(statements, i);
+		List *reads = NIL;
+		ListCell *cell;
+
+		statement_members(select, false, &reads);
+		foreach (cell, reads)
+			if (((Select *) lfirst(cell))->waiting++ == 0)
+				held++;
+		most = Max(most, held);
+		if (select->is_stage)
+			held--;
+	}
+	Assert(held == list_length(results));
+	return most;
+}
+
 Stages *
 stages_plan(const Binding *binding, List *results)
 {
 	Stages *stages = palloc0(sizeof(Stages));
-	List *statements;
-	List *reads = NIL;
+
 	ListCell *cell;
 
 	foreach (cell, results)
@@ -145,14 +172,8 @@ stages_plan(const Binding *binding, List *results)
 		if (((Select *) lfirst(cell))->is_stage)
 			stages->selects = lappend(stages->selects, lfirst(cell));
 
-	statements = list_concat_copy(stages->selects, results);
-	foreach (cell, statements)
-		statement_members(lfirst(cell), false, &reads);
-	foreach (cell, reads)
-		((Select *) lfirst(cell))->waiting++;
+	stages->most_stores = count_waiting(stages->selects, results);
 	stages->binding = binding;
-	stages->memory =
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll stages", ALLOCSET_SMALL_SIZES);
 	return stages;
 }
 
@@ -236,8 +257,8 @@ begin_alone(const Stages *stages, Select *select)
 	{
 		const Select *stage = lfirst(cell);
 
-		Assert(stage->waiting > 0 && stage->rows != NULL);
-		query_add_rows(&statement->inputs, stage->name, stage->row_type, stage->rows);
+		Assert(stage->waiting > 0 && stage->store != NULL);
+		rowstore_offer(stage->store, &statement->inputs);
 	}
 
 	statement->settings = guc_scope_begin();
@@ -264,7 +285,7 @@ statement_end(Statement *statement)
 		Select *stage = lfirst(cell);
 
 		if (--stage->waiting == 0)
-			select_free_rows(stage);
+			rowstore_end(stage->store);
 	}
 	pfree(unconstify(char *, statement->sql));
 }
@@ -296,24 +317,9 @@ keep_row(TupleTableSlot *row, void *argument)
 {
 	Select *select = argument;
 
-	if (select->row_type == NULL)
-		select->row_type = describe_rows(select, row->tts_tupleDescriptor);
-	tuplestore_puttupleslot(select->rows, row);
-}
-
-/* All the sets of rows that are held share one work_mem. */
-static void
-begin_rows(const Stages *stages, Select *select)
-{
-	int64 kilobytes =
-		job_work_mem() - (int64) (MemoryContextMemAllocated(stages->memory, true) / 1024);
-	MemoryContext caller;
-
-	select->memory =
-		AllocSetContextCreate(stages->memory, "hierroll stage", ALLOCSET_DEFAULT_SIZES);
-	caller = MemoryContextSwitchTo(select->memory);
-	select->rows = tuplestore_begin_heap(false, false, Max(kilobytes, 64));
-	MemoryContextSwitchTo(caller);
+	if (select->store->columns == NULL)
+		select->store->columns = describe_rows(select, row->tts_tupleDescriptor);
+	rowstore_add_slot(row, select->store);
 }
 
 static void
@@ -321,10 +327,13 @@ store_rows(Stages *stages, Statement *statement)
 {
 	Select *select = statement->select;
 
-	begin_rows(stages, select);
+	Assert(select->store == NULL);
+	select->store = rowstore_create(select->name, NULL, stages->most_stores);
 	query_read(statement->sql, &statement->inputs, step_place(select->step, NULL), keep_row,
 			   select);
-	if (select->row_type == NULL)
+
+	/* With no row to show the columns' types, the parser must tell them. */
+	if (select->store->columns == NULL)
 	{
 		MemoryContext analysis = AllocSetContextCreate(CurrentMemoryContext, "hierroll analysis",
 													   ALLOCSET_DEFAULT_SIZES);
@@ -332,7 +341,7 @@ store_rows(Stages *stages, Statement *statement)
 		const Query *query = query_analyze(statement->sql, &statement->inputs);
 
 		MemoryContextSwitchTo(caller);
-		select->row_type = describe_rows(select, ExecCleanTypeFromTL(query->targetList));
+		select->store->columns = describe_rows(select, ExecCleanTypeFromTL(query->targetList));
 		MemoryContextDelete(analysis);
 	}
 	statement_end(statement);

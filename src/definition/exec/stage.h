@@ -13,7 +13,7 @@ typedef struct Stages
 	const Binding *binding;
 	List *selects; /* the stages, in order */
 	int done;
-	MemoryContext memory; /* of all the rows that are held */
+	int most_stores; /* that are held at once, and so share work_mem */
 } Stages;
 
 typedef struct Statement

@@ -3,7 +3,8 @@
 #include "postgres.h"
 
 #include "definition/read/container.h"
-#include "formula/value.h"
+#include "pg/compat.h"
+#include "pg/strings.h"
 
 static NORETURN void
 refuse_empty(void)
@@ -49,7 +50,7 @@ parse_if_string(const Doc *part)
 
 	if (part->kind != DOC_STRING)
 		return part;
-	text = value_trim(part->text, strlen(part->text));
+	text = trim_space(part->text, strlen(part->text));
 	if (*text == '\0')
 		return &nothing;
 	return *text == '{' ? document_parse(text) : part;

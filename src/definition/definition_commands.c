@@ -1,0 +1,55 @@
+/* The procedures hierroll.import_definition and hierroll.drop_definition. */
+#include "postgres.h"
+
+#include "definition/bind/mapping.h"
+#include "definition/dataset_field.h"
+#include "definition/definition_argument.h"
+#include "definition/read/read.h"
+#include "pg/call.h"
+#include "pg/names.h"
+#include "registry/created_relation.h"
+
+static Datum
+import_definition(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text(fcinfo, "name");
+	const char *document = required_text(fcinfo, "document");
+	const char *mapping = json_object_argument(fcinfo, "mapping");
+	const char *source_schema =
+		schema_argument(optional_text(fcinfo, "source_schema"), "source_schema");
+	const char *target_schema =
+		schema_argument(optional_text(fcinfo, "target_schema"), "target_schema");
+	Definition definition = {.graph = read_graph(document)};
+
+	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
+	if (mapping != NULL)
+		check_mapping(definition.graph, document_parse(mapping));
+	definition_store(object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), NULL),
+					 document, source_schema, target_schema, mapping);
+	PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(hierroll_import_definition);
+Datum
+hierroll_import_definition(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, import_definition);
+}
+
+SQL_FUNCTION(hierroll_drop_definition);
+Datum
+hierroll_drop_definition(PG_FUNCTION_ARGS)
+{
+	const StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_DEFINITION,
+													 optional_bool(fcinfo, "if_exists"));
+
+	if (object == NULL)
+		PG_RETURN_VOID();
+	if (optional_bool(fcinfo, "drop_datasets"))
+	{
+		created_relations_drop(object);
+		dataset_fields_prune();
+	}
+	object_drop(object);
+	PG_RETURN_VOID();
+}
