@@ -304,6 +304,12 @@ toDate(t, "yyyy-MM-dd Q")
 toDate("31/02/2024", "dd/MM/yyyy")
 shout(t)$$, E'\n') mistake;
 
+-- A pattern that is not ISO's reads only its own form.
+SELECT value_of('SAQL', 'toDate("2024-03-04 13:05", "yyyy-MM-dd HHmm")') LIKE '22007 %';
+
+-- A no-break space is a space.
+SELECT value_of('DPE', U&'1\00A0+\00A0{i}');
+
 -- Declared lengths and decimals.
 CREATE FUNCTION declared(type text, length int, decimals int, expression text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
