@@ -62,8 +62,7 @@ add_children(List *found, const Child *parent)
 	return found;
 }
 
-/* The search is breadth first and expands each table once, since paths can be exponentially many.
- */
+/* It goes breadth first and expands each table once, since paths can be exponentially many. */
 static void *
 find_children(FunctionCallInfo fcinfo, TupleDesc columns)
 {

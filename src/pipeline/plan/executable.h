@@ -29,10 +29,10 @@ typedef struct Field
 	bool not_null;
 	bool has_default;
 	bool is_generated;
-	bool is_surrogate; /* a key that the target makes up */
-	bool is_fixed;	   /* an identity that no UPDATE may set */
+	bool is_surrogate; /* it is a key that the target makes up */
+	bool is_fixed;	   /* it is an identity that no UPDATE may set */
 	bool is_primary;
-	bool is_key; /* part of the matching field */
+	bool is_key; /* it is part of the matching field */
 
 	const char *expression; /* what it is mapped to, as the view shows it */
 	bool set_by_user;
@@ -53,7 +53,7 @@ struct Reference
 	bool is_shared;		 /* the source refers to the very same table */
 	bool is_mapped;
 	bool may_be_null;
-	bool is_postponed;	   /* it closes a loop, so is filled in later, or emptied before a delete */
+	bool is_postponed;	   /* it closes a loop: filled in later, or emptied before a delete */
 	List *cascade_parents; /* the executables whose criteria pass down along it */
 };
 
@@ -74,7 +74,7 @@ struct Executable
 	List *key;		/* the fields of the matching field */
 	bool is_unique; /* an index of the target keeps the key so */
 	List *references;
-	List *late_values;	/* of SqlExpr: mappings that read a target table, and so wait their turn */
+	List *late_values;	/* of SqlExpr: the mappings that read a target table */
 	SqlExpr *whole_row; /* the source row, which is kept in place of the late values */
 
 	/* order.c sets this. */

@@ -4,8 +4,7 @@
 
 #include "pipeline/plan/executable.h"
 
-/* Gives each its sequence, sorts the plan by that, and postpones the references that close loops.
- */
+/* Sorts the plan by the sequence that it gives each, and postpones references that close loops. */
 extern void order_executables(PipelinePlan *plan);
 
 #endif

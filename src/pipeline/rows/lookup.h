@@ -29,8 +29,7 @@ extern char *parent_is_taken(RowQuery *query, const Reference *reference, const 
 extern char *names_parent(const RowQuery *child, const Reference *reference,
 						  const RowQuery *parent);
 
-/* Does the reference hold the parent's source key itself? Then it needs no source row of the
- * parent. */
+/* Does the reference hold the parent's source key itself? Then no lookup rows are needed. */
 extern bool holds_parent_key(const Reference *reference);
 
 /* Describes the target's matching field as a writeback sees it. */

@@ -25,7 +25,7 @@ typedef struct ExecutableRows
 	Bitmapset *lookup_values; /* the numbers of those that children's lookups need */
 	RowStore *taken;		  /* the rows to write; NULL until read, or if they could not be */
 	uint64 numbered;		  /* how many were read, which is more than any taken row's number */
-	RowStore *lookup_rows;	  /* every row that a child may name, with the lookup values at least */
+	RowStore *lookup_rows;	  /* all that a child may name, with the lookup values at least */
 	List *problems;			  /* of char * */
 } ExecutableRows;
 
