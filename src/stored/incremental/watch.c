@@ -2,7 +2,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-#include "optimizer/optimizer.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 
 #include "pg/strings.h"
@@ -27,6 +27,26 @@ find_or_add(List **watches, const StoredObject *object, WatchRole role, Oid reli
 	return watch;
 }
 
+/*
+ * This does what pull_varattnos does, which must not be given a subquery. It does not look inside
+ * one, since a subquery makes every refresh full.
+ */
+static bool
+collect_columns(Node *node, void *argument)
+{
+	Bitmapset **used = argument;
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, Var))
+		return expression_tree_walker(node, collect_columns, used);
+	Assert(((Var *) node)->varlevelsup == 0);
+	if (((Var *) node)->varno == 1)
+		*used =
+			bms_add_member(*used, ((Var *) node)->varattno - FirstLowInvalidHeapAttributeNumber);
+	return false;
+}
+
 static void
 watch_source(List **watches, const StoredObject *object, WatchRole role, const Scope *scope,
 			 const List *expressions)
@@ -38,7 +58,7 @@ watch_source(List **watches, const StoredObject *object, WatchRole role, const S
 	find_or_add(watches, object, WATCH_TRUNCATE, scope->relid);
 	watch->expressions = list_concat(watch->expressions, expressions);
 	foreach (cell, watch->expressions)
-		pull_varattnos((Node *) ((SqlExpr *) lfirst(cell))->query->targetList, 1, &used);
+		collect_columns((Node *) ((SqlExpr *) lfirst(cell))->query->targetList, &used);
 
 	watch->columns = NIL;
 	for (int member = -1; (member = bms_next_member(used, member)) >= 0;)
