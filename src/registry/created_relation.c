@@ -54,24 +54,21 @@ lock_relation_named(const char *schema, const char *name)
 							true);
 }
 
-void
-created_relation_add(const StoredObject *object, const char *schema, const char *name)
+Oid
+created_relation_make(const StoredObject *object, const char *schema, const char *name,
+					  const char *statement)
 {
+	Oid relid;
+
+	query_write(statement, NULL, NULL, NULL);
+	relid = lock_relation_named(schema, name);
 	catalog_query("INSERT INTO hierroll.created_relation "
 				  "(object_id, schema_name, relation_name, relation) "
 				  "VALUES ($1::int, $2, $3, $4::oid::hierroll.relation_id) "
 				  "ON CONFLICT (object_id, schema_name, relation_name) "
 				  "DO UPDATE SET relation = excluded.relation",
-				  object->id_text, schema, name, psprintf("%u", lock_relation_named(schema, name)));
-}
-
-Oid
-created_relation_make(const StoredObject *object, const char *schema, const char *name,
-					  const char *statement)
-{
-	query_write(statement, NULL, NULL, NULL);
-	created_relation_add(object, schema, name);
-	return lock_relation_named(schema, name);
+				  object->id_text, schema, name, psprintf("%u", relid));
+	return relid;
 }
 
 /* The OIDs of those that are still there, views first. A NULL name stands for all. */

@@ -20,12 +20,9 @@ extern Oid source_table_find(const StoredObject *object, const char *name, const
 /*
  * An object may overwrite or drop only a relation that it made itself, and that still has the name
  * it was given. The record survives dump and restore. Names here are not quoted.
- */
-extern void created_relation_add(const StoredObject *object, const char *schema, const char *name);
-
-/*
- * Runs the statement that creates or replaces the table or view, records it, and returns its OID.
- * Every relation that an object makes comes through here: tables by way of owned_table.h.
+ *
+ * This runs the statement that creates or replaces the table or view, records it, and returns its
+ * OID. Every relation that an object makes comes through here: tables by way of owned_table.h.
  */
 extern Oid created_relation_make(const StoredObject *object, const char *schema, const char *name,
 								 const char *statement);

@@ -30,8 +30,7 @@ extern Deltas *incremental_compute(const IncrementalPlan *incremental, Backlog *
 extern Baseline incremental_new_baseline(const IncrementalPlan *incremental,
 										 const FullTotals *totals);
 
-/* Deletes the entries that the backlog was read from. Returns the next baseline's unlogged_before.
- */
+/* Deletes the backlog's entries from the log. Returns the next baseline's unlogged_before. */
 extern uint64 incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog);
 
 /* Comes after the tables are written. It also deletes what their own triggers have logged. */

@@ -38,8 +38,7 @@ check_name_is_free(const RefreshPlan *plan, const StoredTable *table)
 					errhint("Give that measure another \"target\"."));
 }
 
-/* Makes the state tables that are lacking, drops those not needed, and returns the OIDs of the
- * rest. */
+/* Makes the state tables that are lacking and drops any others. Returns those now in use. */
 static List *
 make_state_tables(const RefreshPlan *plan)
 {

@@ -1,5 +1,4 @@
-/* Keeps a hierarchy's triggers and state tables as its definition needs them. The object must be
- * open. */
+/* Fits a hierarchy's triggers and state tables to its definition. The object must be open. */
 #ifndef HIERROLL_STORED_INCREMENTAL_TRACK_CHANGES_H
 #define HIERROLL_STORED_INCREMENTAL_TRACK_CHANGES_H
 

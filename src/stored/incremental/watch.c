@@ -28,8 +28,8 @@ find_or_add(List **watches, const StoredObject *object, WatchRole role, Oid reli
 }
 
 /*
- * This does what pull_varattnos does, which must not be given a subquery. It does not look inside
- * one, since a subquery makes every refresh full.
+ * We cannot use pull_varattnos, which must not be given a subquery. The columns inside one do not
+ * matter here, since a subquery makes every refresh full.
  */
 static bool
 collect_columns(Node *node, void *argument)
