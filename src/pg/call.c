@@ -70,7 +70,7 @@ return_query(FunctionCallInfo fcinfo, const char *sql, const QueryInputs *inputs
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	List *types = NIL;
 
-	Assert(result != NULL && result->returnMode == SFRM_Materialize);
+	Assert(fcinfo->flinfo->fn_retset && result->returnMode == SFRM_Materialize);
 	for (int i = 0; i < result->setDesc->natts; i++)
 		types = lappend_oid(types, TupleDescAttr(result->setDesc, i)->atttypid);
 	query_read_typed(sql, inputs, phase, types, add_result_row, result);

@@ -32,6 +32,7 @@ refuse_recipe(const Doc *definition)
 	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg("document is a Data Prep recipe, not a dataflow"),
 			errhint("Recipes have another format. Import a dataflow's JSON or .wdf file."));
+	return NULL;
 }
 
 /* The first format that detects a value reads it. */
