@@ -67,7 +67,22 @@ RESET ROLE;
 GRANT pg_write_all_data TO regress_other;
 SET ROLE regress_other;
 UPDATE hierroll.stored_measure SET value = '0';
-DELETE FROM hierroll.stored_object;
+DO $$
+DECLARE
+    catalog regclass;
+    refused int := 0;
+BEGIN
+    FOR catalog IN SELECT oid FROM pg_class WHERE relnamespace = 'hierroll'::regnamespace AND relkind IN ('r', 'p') LOOP
+        BEGIN
+            EXECUTE format('DELETE FROM %s', catalog);
+            RAISE NOTICE '% is not guarded', catalog;
+        EXCEPTION WHEN insufficient_privilege THEN
+            refused := refused + 1;
+        END;
+    END LOOP;
+    RAISE NOTICE 'the other tables refuse: %', refused > 10;
+END
+$$;
 RESET ROLE;
 REVOKE pg_write_all_data FROM regress_other;
 
