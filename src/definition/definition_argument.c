@@ -5,6 +5,7 @@
 
 #include "definition/definition_argument.h"
 #include "pg/call_argument.h"
+#include "registry/object.h"
 
 char *
 json_object_argument(FunctionCallInfo fcinfo, const char *name)

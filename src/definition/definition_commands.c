@@ -8,6 +8,7 @@
 #include "pg/call.h"
 #include "pg/names.h"
 #include "registry/created_relation.h"
+#include "registry/object.h"
 
 static Datum
 import_definition(PG_FUNCTION_ARGS)

@@ -15,6 +15,7 @@
 #include "pipeline/plan/plan.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
+#include "registry/object.h"
 #include "registry/owner.h"
 
 #define MAX_SEQUENCE 1000000

@@ -1,3 +1,5 @@
+/* Runs our fixed statements on the extension's tables, and keeps everybody else from writing them.
+ */
 #include "postgres.h"
 
 #include "access/xact.h"

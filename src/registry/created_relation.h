@@ -2,7 +2,7 @@
 #ifndef HIERROLL_REGISTRY_CREATED_RELATION_H
 #define HIERROLL_REGISTRY_CREATED_RELATION_H
 
-#include "registry/object.h"
+#include "registry/stored_object.h"
 
 /*
  * A user's table is stored by name, so that it may be dropped and rebuilt. Gives the quoted,

@@ -1,3 +1,4 @@
+/* Finds, locks, adds and removes the rows of hierroll.stored_object. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
@@ -16,9 +17,10 @@
 #include "pg/version.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
+#include "registry/cron_job.h"
 #include "registry/object.h"
+#include "registry/object_settings.h"
 #include "registry/owner.h"
-#include "registry/schedule.h"
 
 /* Parsing cuts an identifier to between 60 and 63 bytes, so a name this short is whole. */
 #define MAX_NAME_LENGTH (NAMEDATALEN - 1 - MAX_MULTIBYTE_CHAR_LEN)
@@ -33,21 +35,6 @@ typedef enum Search
 	SEARCH_PATH_FIRST,
 	SEARCH_ALL_ALIKE
 } Search;
-
-static const char *const kind_names[] = {"hierarchy", "definition", "pipeline",
-										 "hierarchy, definition or pipeline"};
-
-const char *
-kind_name(ObjectKind kind)
-{
-	return kind_names[kind];
-}
-
-char *
-object_qualified_name(const StoredObject *object)
-{
-	return quote_qualified_identifier(object->schema_name, object->object_name);
-}
 
 ObjectName
 object_name_parse(const char *name)
@@ -84,13 +71,12 @@ objects_named(ObjectName name)
 
 		*object = (StoredObject){.id = pg_strtoint32(row[0]),
 								 .id_text = row[0],
+								 .kind = kind_by_name(row[1]),
 								 .name = row[2],
 								 .schema_name = row[3],
 								 .object_name = name.object,
 								 .owner = atooid(row[4]),
 								 .settings = row[5]};
-		while (object->kind < KIND_ANY && strcmp(row[1], kind_names[object->kind]) != 0)
-			object->kind++;
 		if (GetUserNameFromId(object->owner, true) == NULL)
 			object->owner = InvalidOid;
 		objects = lappend(objects, object);
@@ -314,6 +300,6 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 void
 object_drop(const StoredObject *object)
 {
-	schedule_remove(object);
+	cron_job_remove(object);
 	catalog_query("DELETE FROM hierroll.stored_object WHERE id = $1::int", object->id_text);
 }

@@ -15,25 +15,7 @@
 
 #include "nodes/pg_list.h"
 
-typedef enum ObjectKind
-{
-	KIND_HIERARCHY,
-	KIND_DEFINITION,
-	KIND_PIPELINE,
-	KIND_ANY /* only to look one up */
-} ObjectKind;
-
-typedef struct StoredObject
-{
-	int32 id;			 /* positive; kept by replace, and by dump and restore */
-	const char *id_text; /* the same, for catalog_query */
-	ObjectKind kind;
-	const char *name; /* as its creator gave it, for messages */
-	const char *schema_name;
-	const char *object_name;
-	Oid owner;			  /* invalid if the role has been dropped */
-	const char *settings; /* a text[] of name=value */
-} StoredObject;
+#include "registry/stored_object.h"
 
 typedef struct ObjectName
 {
@@ -42,12 +24,6 @@ typedef struct ObjectName
 } ObjectName;
 
 extern ObjectName object_name_parse(const char *name);
-
-/* "hierarchy", "definition" or "pipeline" */
-extern const char *kind_name(ObjectKind kind);
-
-/* The name that finds it under any search_path. */
-extern char *object_qualified_name(const StoredObject *object);
 
 /*
  * Adds an object, locked, with the current user and settings. With `replace`, one that exists is

@@ -5,8 +5,8 @@
 #ifndef HIERROLL_REGISTRY_OWNED_TABLE_H
 #define HIERROLL_REGISTRY_OWNED_TABLE_H
 
-#include "registry/object.h"
 #include "registry/owned_column.h"
+#include "registry/stored_object.h"
 
 typedef enum OwnedKeyKind
 {

@@ -3,7 +3,7 @@
 #define HIERROLL_REGISTRY_OWNER_H
 
 #include "pg/role.h"
-#include "registry/object.h"
+#include "registry/stored_object.h"
 
 /*
  * Call this before parsing, planning or running anything that the object stores, and owner_leave
@@ -21,11 +21,5 @@ extern void owner_check_rights(const StoredObject *object);
 
 /* Raises an error unless the user could owner_enter. */
 extern void owner_check_may_run(const StoredObject *object);
-
-/* The session's settings that give an expression its meaning, as StoredObject keeps them. */
-extern char *settings_capture(void);
-
-/* For an expression that is added later, and so may not mean what its author expects. */
-extern void notice_other_settings(const StoredObject *object);
 
 #endif

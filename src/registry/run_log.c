@@ -1,3 +1,4 @@
+/* Adds a run to the ring of its object. */
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"

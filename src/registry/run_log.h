@@ -4,7 +4,7 @@
 
 #include "datatype/timestamp.h"
 
-#include "registry/object.h"
+#include "registry/stored_object.h"
 
 typedef struct Run
 {

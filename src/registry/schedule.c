@@ -1,48 +1,26 @@
+/* hierroll.schedule and hierroll.unschedule hand a stored object to pg_cron, and take it back. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
 #include "commands/dbcommands.h"
-#include "commands/extension.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/jsonb.h"
-#include "utils/lsyscache.h"
 
 #include "pg/call.h"
-#include "registry/catalog.h"
+#include "registry/cron_job.h"
+#include "registry/object.h"
 #include "registry/owner.h"
-#include "registry/schedule.h"
-
-static bool
-cron_is_here(void)
-{
-	return OidIsValid(get_extension_oid("pg_cron", true));
-}
-
-/* Some versions of pg_cron cut a job's name short, so what tells jobs apart comes first. */
-static char *
-job_name(const StoredObject *object)
-{
-	char *name = psprintf("hierroll %d %s.%s", object->id, get_database_name(MyDatabaseId),
-						  object_qualified_name(object));
-
-	name[pg_mbcliplen(name, strlen(name), NAMEDATALEN - 1)] = '\0';
-	return name;
-}
 
 static char *
 job_command(const StoredObject *object, Jsonb *variables)
 {
-	static const char *const procedures[] = {[KIND_HIERARCHY] = "refresh",
-											 [KIND_DEFINITION] = "run_definition",
-											 [KIND_PIPELINE] = "run_pipeline"};
 	const char *arguments = quote_literal_cstr(object_qualified_name(object));
 
 	if (variables != NULL)
 	{
-		if (object->kind != KIND_DEFINITION || !JB_ROOT_IS_OBJECT(variables))
+		if (!kind_info(object->kind)->takes_variables || !JB_ROOT_IS_OBJECT(variables))
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("cannot pass these variables to %s \"%s\"", kind_name(object->kind),
 						   object->name),
@@ -50,7 +28,7 @@ job_command(const StoredObject *object, Jsonb *variables)
 		arguments = psprintf("%s, %s", arguments,
 							 quote_literal_cstr(JsonbToCString(NULL, &variables->root, 0)));
 	}
-	return psprintf("CALL hierroll.%s(%s)", procedures[object->kind], arguments);
+	return psprintf("CALL hierroll.%s(%s)", kind_info(object->kind)->run_procedure, arguments);
 }
 
 /* `call_elsewhere` is what does the same in the database where pg_cron lives. */
@@ -80,15 +58,6 @@ check_cron_is_here(const char *call_elsewhere)
 			errhint("Run this there: %s;", call_elsewhere));
 }
 
-bool
-schedule_remove(const StoredObject *object)
-{
-	return cron_is_here() &&
-		   catalog_query("SELECT cron.unschedule(jobid) FROM cron.job "
-						 "WHERE database = current_database() AND starts_with(jobname, $1)",
-						 psprintf("hierroll %d ", object->id)) != NIL;
-}
-
 SQL_FUNCTION(hierroll_schedule);
 Datum
 hierroll_schedule(PG_FUNCTION_ARGS)
@@ -97,7 +66,7 @@ hierroll_schedule(PG_FUNCTION_ARGS)
 	const char *user = GetUserNameFromId(GetUserId(), false);
 	NullableDatum variables = optional_argument(fcinfo, "variables");
 	const char *arguments =
-		psprintf("%s, %s, %s", quote_literal_cstr(job_name(object)),
+		psprintf("%s, %s, %s", quote_literal_cstr(cron_job_name(object)),
 				 quote_literal_cstr(required_text(fcinfo, "cron")),
 				 quote_literal_cstr(job_command(
 					 object, variables.isnull ? NULL : DatumGetJsonbP(variables.value))));
@@ -112,7 +81,7 @@ hierroll_schedule(PG_FUNCTION_ARGS)
 				errmsg("role \"%s\" may not use pg_cron", user),
 				errhint("Have a superuser run GRANT USAGE ON SCHEMA cron TO %s.",
 						quote_identifier(user)));
-	schedule_remove(object);
+	cron_job_remove(object);
 	query_write(psprintf("SELECT cron.schedule(%s)", arguments), NULL, NULL, NULL);
 	PG_RETURN_VOID();
 }
@@ -124,8 +93,8 @@ hierroll_unschedule(PG_FUNCTION_ARGS)
 	StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_ANY, false);
 
 	check_cron_is_here(psprintf("SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %s",
-								quote_literal_cstr(job_name(object))));
-	if (!schedule_remove(object))
+								quote_literal_cstr(cron_job_name(object))));
+	if (!cron_job_remove(object))
 		ereport(NOTICE,
 				errmsg("%s \"%s\" is not scheduled", kind_name(object->kind), object->name));
 	PG_RETURN_VOID();

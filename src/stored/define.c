@@ -5,6 +5,8 @@
 #include "pg/call.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
+#include "registry/object.h"
+#include "registry/object_settings.h"
 #include "stored/check.h"
 #include "stored/ddl/ddl.h"
 #include "stored/incremental/track_changes.h"

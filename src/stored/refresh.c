@@ -15,6 +15,7 @@
 
 #include "pg/call.h"
 #include "pg/snapshot.h"
+#include "registry/object.h"
 #include "registry/run_log.h"
 #include "stored/ddl/ddl.h"
 #include "stored/incremental/delta_compare.h"

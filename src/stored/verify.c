@@ -3,6 +3,7 @@
 
 #include "pg/call.h"
 #include "pg/snapshot.h"
+#include "registry/object.h"
 #include "stored/difference.h"
 #include "stored/totals.h"
 

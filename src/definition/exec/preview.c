@@ -7,6 +7,7 @@
 #include "definition/exec/output.h"
 #include "pg/call.h"
 #include "pg/snapshot.h"
+#include "registry/object.h"
 #include "registry/owner.h"
 
 /* The query gives each row as one jsonb, whose keys are the fields' full names. */

@@ -10,6 +10,7 @@
 #include "pg/call.h"
 #include "pg/snapshot.h"
 #include "registry/created_relation.h"
+#include "registry/object.h"
 #include "registry/owner.h"
 #include "registry/run_log.h"
 

@@ -13,6 +13,7 @@
 #include "pipeline/rows/row_checks.h"
 #include "pipeline/run/write_executables.h"
 #include "registry/catalog.h"
+#include "registry/object.h"
 #include "registry/owner.h"
 #include "registry/run_log.h"
 

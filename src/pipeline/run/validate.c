@@ -12,6 +12,7 @@
 #include "pipeline/plan/plan.h"
 #include "pipeline/rows/row_checks.h"
 #include "pipeline/rows/step.h"
+#include "registry/object.h"
 #include "registry/owner.h"
 
 /* A row of validate_pipeline. */

@@ -8,6 +8,7 @@
 #include "pg/attempt.h"
 #include "pg/call.h"
 #include "registry/catalog.h"
+#include "registry/object.h"
 #include "stored/incremental/change_log.h"
 #include "stored/incremental/measure_state.h"
 #include "stored/incremental/state_table.h"

@@ -6,6 +6,7 @@
 #include "utils/memutils.h"
 
 #include "pg/quote.h"
+#include "registry/object.h"
 #include "stored/report/selection.h"
 
 typedef struct Lookup

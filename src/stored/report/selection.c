@@ -10,6 +10,7 @@
 #include "pg/cast.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
+#include "registry/object.h"
 #include "stored/report/selection.h"
 
 bool
