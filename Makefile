@@ -47,7 +47,8 @@ $(UPDATES:%=sql/extension/hierroll--%.sql): sql/extension/hierroll--%.sql: \
 		$$(call matching,sql/extension/updates/$$*/[0-9]*.sql) sql/extension/99_catalog.sql
 	cat $^ > $@
 
-src/pg/version.o: Makefile
+# These hold the version.
+src/pg/version.o src/rollup/parallel.o: Makefile
 
 ifdef VPATH
 $(shell mkdir -p $(dir $(OBJS) $(DATA_built)))

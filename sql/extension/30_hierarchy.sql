@@ -19,7 +19,8 @@ CREATE TABLE hierroll.stored_hierarchy (
     attributes text,
     apply_policies boolean NOT NULL,
     tracked boolean NOT NULL DEFAULT false,
-    refreshed_at timestamptz
+    refreshed_at timestamptz,
+    format integer NOT NULL DEFAULT 1 -- of its tables and views; a row from a dump of 0.1.0 gets the default
 );
 COMMENT ON TABLE hierroll.stored_hierarchy IS 'the arguments of create_hierarchy';
 

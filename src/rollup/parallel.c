@@ -24,6 +24,7 @@
 #include "rollup/scan.h"
 
 #define ROWS_PER_SHARED_COUNT 16384
+#define SEGMENT_PREFIX HIERROLL_VERSION " "
 #define SETUP_FILE "setup"
 #define RESULT_FILE "result%u"
 
@@ -58,6 +59,20 @@ raise_not_callable(void)
 			errmsg("hierroll.fold_facts is for internal use"), errhint("Call hierroll.rollup."));
 }
 
+/* A worker loads the library that is installed now, which may be newer than its leader's. */
+static dsm_handle
+leaders_segment(void)
+{
+	if (strncmp(hierroll_fold_segment, SEGMENT_PREFIX, strlen(SEGMENT_PREFIX)) != 0)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg(
+				"the library of extension \"hierroll\" has been replaced since this session loaded it"),
+			errhint(
+				"Connect again, and run ALTER EXTENSION hierroll UPDATE unless that has been done."));
+	return strtoul(hierroll_fold_segment + strlen(SEGMENT_PREFIX), NULL, 10);
+}
+
 /* A worker serves one query and then exits, which frees all this. */
 static Share *
 join_as_worker(void)
@@ -70,7 +85,7 @@ join_as_worker(void)
 	int readers;
 
 	share->context = CurrentMemoryContext;
-	share->segment = dsm_attach(strtoul(hierroll_fold_segment, NULL, 10));
+	share->segment = dsm_attach(leaders_segment());
 	if (share->segment == NULL)
 		raise_not_callable();
 	dsm_pin_mapping(share->segment);
@@ -207,7 +222,8 @@ run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
 {
 	Share *outer = current_share;
 
-	guc_set("hierroll.fold_segment", psprintf("%u", dsm_segment_handle(share->segment)));
+	guc_set("hierroll.fold_segment",
+			psprintf(SEGMENT_PREFIX "%u", dsm_segment_handle(share->segment)));
 	PG_TRY();
 	{
 		current_share = share;

@@ -18,6 +18,7 @@
 #include "registry/object.h"
 #include "registry/run_log.h"
 #include "stored/ddl/ddl.h"
+#include "stored/format_update.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/incremental_refresh.h"
 #include "stored/write_rows.h"
@@ -113,10 +114,12 @@ refresh(const StoredObject *object, const char *measure_type, bool full_refresh)
 	StoredHierarchy *stored = stored_hierarchy_load(object);
 	StoredMeasure *only = measure_type ? stored_measure_find(stored, measure_type, false) : NULL;
 	SavedRole saved = stored_hierarchy_enter(stored);
+	const RefreshPlan *plan;
+
+	hierarchy_update_format(stored);
 
 	/* The log is consumed once, so all measures must take their share of it. */
-	const RefreshPlan *plan = refresh_plan_make(stored, stored->tracked ? NULL : only);
-
+	plan = refresh_plan_make(stored, stored->tracked ? NULL : only);
 	if (stored->tracked)
 		refresh_tracked(plan, full_refresh, &run);
 	else

@@ -9,7 +9,7 @@
 
 #define HIERARCHY_COLUMNS                                                                          \
 	"nodes, id, parent, label, path_to_root, separator, node_filter, edges, edge_child, "          \
-	"edge_parent, edge_filter, several_parents, levels, attributes, apply_policies"
+	"edge_parent, edge_filter, several_parents, levels, attributes, apply_policies, format"
 #define MEASURE_COLUMNS                                                                            \
 	"measure_type, facts, value, links, link_to, aggregate, fact_filter, fact_id, unit, "          \
 	"group_by, target_schema, target_name, weight"
@@ -67,7 +67,8 @@ stored_hierarchy_load(const StoredObject *object)
 								.levels = pg_strtoint32(row[12]),
 								.attributes = row[13],
 								.apply_policies = text_bool(row[14]),
-								.tracked = text_bool(row[15])};
+								.format = pg_strtoint32(row[15]),
+								.tracked = text_bool(row[16])};
 
 	rows = catalog_query("SELECT " MEASURE_COLUMNS
 						 ", refreshed_at IS NOT NULL FROM hierroll.stored_measure "
@@ -115,7 +116,7 @@ stored_hierarchy_save(const StoredHierarchy *stored)
 	const ShapeSpec *spec = &stored->shape->spec;
 
 #define HIERARCHY_VALUES                                                                           \
-	"$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13::bool, $14::int, $15, $16::bool"
+	"$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13::bool, $14::int, $15, $16::bool, $17::int"
 
 	catalog_query("INSERT INTO hierroll.stored_hierarchy (object_id, " HIERARCHY_COLUMNS ") "
 				  "VALUES ($1::int, " HIERARCHY_VALUES ") ON CONFLICT (object_id) DO UPDATE "
@@ -124,7 +125,8 @@ stored_hierarchy_save(const StoredHierarchy *stored)
 				  spec->path_to_root, spec->separator, spec->node_filter, stored->edges,
 				  spec->edge_child, spec->edge_parent, spec->edge_filter,
 				  bool_text(spec->several_parents), psprintf("%d", stored->levels),
-				  stored->attributes, bool_text(stored->apply_policies));
+				  stored->attributes, bool_text(stored->apply_policies),
+				  CppAsString2(HIERARCHY_FORMAT));
 	catalog_query(
 		"UPDATE hierroll.stored_measure SET refreshed_at = NULL WHERE object_id = $1::int",
 		stored->object->id_text);

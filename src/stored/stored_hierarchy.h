@@ -13,6 +13,9 @@
 #include "argument/measure.h"
 #include "registry/owner.h"
 
+/* The version of a hierarchy's tables and views. Take the next for a release that changes them. */
+#define HIERARCHY_FORMAT 2
+
 typedef struct StoredMeasure
 {
 	const char *type; /* its measure_type */
@@ -39,6 +42,7 @@ typedef struct StoredHierarchy
 	int levels;
 	bool apply_policies;
 	bool tracked;	/* by track_changes; replace keeps it */
+	int format;		/* of its relations as they are */
 	List *measures; /* of StoredMeasure, by type */
 
 	/* Set by stored_hierarchy_check. */

@@ -27,8 +27,10 @@ static Lookup *
 prepare_lookup(const char *hierarchy, MemoryContext context)
 {
 	/* Under a policy, the caller's search_path must not be able to pick another hierarchy. */
-	Oid table =
-		node_table_find(stored_hierarchy_load(object_find_unambiguous(hierarchy, KIND_HIERARCHY)));
+	const StoredObject *object = object_find_unambiguous(hierarchy, KIND_HIERARCHY);
+
+	/* The definition is not loaded, since its table may still be that of an earlier release. */
+	Oid table = node_table_find(&(StoredHierarchy){.object = object});
 	Oid id_type = stored_id_type(table);
 	Lookup *lookup = MemoryContextAlloc(context, sizeof(Lookup));
 	const char *sql = psprintf(

@@ -1,0 +1,2 @@
+ALTER TABLE hierroll.stored_hierarchy ADD COLUMN format integer NOT NULL DEFAULT 1;
+

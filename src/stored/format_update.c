@@ -1,0 +1,96 @@
+/*
+ * Adapts the relations of older hierarchies from their stored arguments, so that nobody has to
+ * retype a definition.
+ *
+ * The update script does this for all hierarchies. A refresh does it for one that was restored from
+ * an older dump, or whose sources were missing during the update.
+ */
+#include "postgres.h"
+
+#include "commands/extension.h"
+
+#include "pg/attempt.h"
+#include "pg/call.h"
+#include "registry/catalog.h"
+#include "registry/object.h"
+#include "stored/check.h"
+#include "stored/ddl/ddl.h"
+#include "stored/format_update.h"
+#include "stored/stored_tables.h"
+
+static void
+adapt_relations(void *argument)
+{
+	StoredHierarchy stored = *(StoredHierarchy *) argument;
+	ListCell *cell;
+
+	/* A table that has been renamed may yet be renamed back, so none is made anew. */
+	node_table_find(&stored);
+	measure_table_find(&stored, NULL);
+	foreach (cell, stored.measures)
+		measure_table_find(&stored, lfirst(cell));
+
+	stored_hierarchy_check(&stored);
+	ddl_define_hierarchy(&stored);
+	catalog_query("UPDATE hierroll.stored_hierarchy SET format = $2::int WHERE object_id = $1::int",
+				  stored.object->id_text, CppAsString2(HIERARCHY_FORMAT));
+}
+
+static void
+warn_not_updated(const char *name, const ErrorData *error)
+{
+	ereport(WARNING, errcode(error->sqlerrcode),
+			errmsg("the tables and views of hierarchy \"%s\" are still those of an earlier version",
+				   name),
+			errdetail("The cause is: %s.", error->message),
+			errhint("The first refresh after that is put right will update them."));
+}
+
+void
+hierarchy_update_format(StoredHierarchy *stored)
+{
+	const ErrorData *error;
+
+	Assert(stored->shape == NULL);
+	if (stored->format == HIERARCHY_FORMAT)
+		return;
+	error = attempt(adapt_relations, stored);
+	if (error != NULL)
+		warn_not_updated(stored->object->name, error);
+}
+
+static void
+update_hierarchy_named(void *name)
+{
+	StoredHierarchy *stored = stored_hierarchy_load(object_open(name, KIND_HIERARCHY, true));
+	SavedRole saved = stored_hierarchy_enter(stored);
+
+	hierarchy_update_format(stored);
+	owner_leave(saved);
+}
+
+static Datum
+update_hierarchy_job(FunctionCallInfo fcinfo)
+{
+	char *name = required_text(fcinfo, "name");
+	const ErrorData *error;
+
+	if (!creating_extension)
+		elog(ERROR, "only an update script may update a hierarchy's format");
+
+	/* What is made here belongs to the hierarchy's owner, and must not join the extension. */
+	creating_extension = false;
+	error = attempt(update_hierarchy_named, name);
+	creating_extension = true;
+	if (error != NULL)
+		warn_not_updated(name, error);
+	PG_RETURN_VOID();
+}
+
+/* Only the update script declares this, for as long as it runs. */
+SQL_FUNCTION(hierroll_update_hierarchy);
+Datum
+hierroll_update_hierarchy(PG_FUNCTION_ARGS)
+{
+	return call_as_job(fcinfo, update_hierarchy_job);
+}
