@@ -17,7 +17,7 @@ REGRESS_OPTS = --load-extension=hierroll --encoding=UTF8 --no-locale
 ISOLATION = $(basename $(notdir $(call matching,test/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=hierroll --inputdir=$(top)test
 
-PG_CPPFLAGS = -DHIERROLL_VERSION='"$(EXTVERSION)"' -I$(top)src -idirafter $(top)src/pg/fallback
+PG_CPPFLAGS = -DHIERROLL_VERSION='"$(EXTVERSION)"' -I$(top)src
 PG_CFLAGS = -MMD -MP
 # PostgreSQL hides a module's symbols by itself only from version 16.
 PG_CPPFLAGS += -DPGDLLEXPORT='__attribute__((visibility("default")))'
@@ -35,9 +35,6 @@ override with_llvm = no
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 -include $(OBJS:.o=.d)
-
-# A server built with GCC 14 passes on this flag, which an older GCC refuses.
-override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
 
 $(FRESH_SCRIPT): $(call matching,sql/extension/[0-9]*.sql)
 	cat $^ > $@

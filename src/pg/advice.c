@@ -1,3 +1,4 @@
+/* Replaces the hint of one kind of error, through an error context callback. */
 #include "postgres.h"
 
 #include "pg/advice.h"

@@ -1,3 +1,4 @@
+/* Runs work in a subtransaction, and catches its error. */
 #include "postgres.h"
 
 #include "access/xact.h"

@@ -1,3 +1,4 @@
+/* Converts values to and from text. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

@@ -1,3 +1,4 @@
+/* Keeps a job's memory under hierroll.max_memory. */
 #include "postgres.h"
 
 #include <sys/mman.h>

@@ -1,3 +1,4 @@
+/* Runs, plans and analyzes SQL through SPI. */
 #include "postgres.h"
 
 #include "executor/spi.h"

@@ -1,3 +1,4 @@
+/* Defines the hierroll.* settings. */
 #include "postgres.h"
 
 #include <limits.h>

@@ -1,3 +1,4 @@
+/* Locks tables for reading, and checks that a snapshot can see their rows. */
 #include "postgres.h"
 
 #include "access/genam.h"

@@ -1,3 +1,4 @@
+/* Reads and writes the temporary files that a leader shares with its workers. */
 #include "postgres.h"
 
 #include <fcntl.h>
