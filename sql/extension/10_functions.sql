@@ -65,7 +65,7 @@ CREATE FUNCTION hierroll.rollup(
     group_by text DEFAULT NULL, weight text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL)
 RETURNS TABLE (node_id text, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
@@ -78,7 +78,7 @@ CREATE FUNCTION hierroll.rollup_as(
     group_by text DEFAULT NULL, weight text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;

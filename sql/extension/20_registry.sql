@@ -75,13 +75,15 @@ CREATE TABLE hierroll.run_log (
     rows_written bigint NOT NULL,
     nodes bigint,
     facts bigint,
+    unplaced_facts bigint,
+    broken_nodes bigint,
     PRIMARY KEY (object_id, slot)
 );
 COMMENT ON TABLE hierroll.run_log IS 'a ring of the latest runs of each stored object';
 
 CREATE VIEW hierroll.runs WITH (security_barrier) AS
 SELECT o.name, r.started_at, r.duration, r.mode, r.reason, r.rows_written, r.nodes, r.facts,
-       o.kind, o.schema_name, r.run
+       o.kind, o.schema_name, r.run, r.unplaced_facts, r.broken_nodes
 FROM hierroll.run_log r JOIN hierroll.stored_object o ON o.id = r.object_id
 WHERE pg_catalog.pg_has_role(o.owner::oid, 'USAGE')
 ORDER BY r.started_at, r.run;

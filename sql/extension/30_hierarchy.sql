@@ -40,6 +40,7 @@ CREATE TABLE hierroll.stored_measure (
     target_name text,
     weight text,
     refreshed_at timestamptz,
+    unplaced text,
     PRIMARY KEY (object_id, measure_type)
 );
 COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';
@@ -74,7 +75,7 @@ CREATE VIEW hierroll.measures AS
 SELECT o.name AS hierarchy, m.measure_type, m.facts, m.value, m.links, m.link_to, m.aggregate,
        m.fact_filter, m.fact_id, m.unit, m.group_by,
        pg_catalog.quote_ident(m.target_schema) || '.' || pg_catalog.quote_ident(m.target_name) AS target,
-       m.weight, m.refreshed_at, o.schema_name
+       m.weight, m.refreshed_at, o.schema_name, m.unplaced
 FROM hierroll.stored_measure m JOIN hierroll.stored_object o ON o.id = m.object_id;
 COMMENT ON VIEW hierroll.measures IS 'each measure of a stored hierarchy, and when it was last refreshed';
 
@@ -86,7 +87,7 @@ CREATE PROCEDURE hierroll.create_hierarchy(
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
     levels integer DEFAULT 10, attributes text DEFAULT NULL, apply_policies boolean DEFAULT false,
-    replace boolean DEFAULT false)
+    replace boolean DEFAULT false, new_settings boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_create_hierarchy_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.create_hierarchy IS 'define a hierarchy, and create the tables and views that a refresh fills';
 
@@ -94,7 +95,8 @@ CREATE PROCEDURE hierroll.add_measure(
     hierarchy text, measure_type text, facts regclass, value text DEFAULT NULL, links text DEFAULT NULL,
     link_to text DEFAULT NULL, aggregate text DEFAULT 'sum', fact_filter text DEFAULT NULL,
     fact_id text DEFAULT NULL, unit text DEFAULT NULL, group_by text DEFAULT NULL,
-    target text DEFAULT NULL, weight text DEFAULT NULL, replace boolean DEFAULT false)
+    target text DEFAULT NULL, weight text DEFAULT NULL, replace boolean DEFAULT false,
+    unplaced text DEFAULT NULL)
     AS 'MODULE_PATHNAME', 'hierroll_add_measure_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.add_measure IS 'define facts to roll up a stored hierarchy';
 

@@ -146,6 +146,25 @@ check_weight(Measure *measure, const Shape *shape)
 						"weight");
 }
 
+static void
+check_unplaced(Measure *measure)
+{
+	static const char *const rules[] = {
+		[UNPLACED_WARN] = "warn", [UNPLACED_ERROR] = "error", [UNPLACED_IGNORE] = "ignore"};
+
+	for (UnplacedRule rule = UNPLACED_WARN; rule < lengthof(rules); rule++)
+		if (pg_strcasecmp(measure->spec.unplaced, rules[rule]) == 0)
+		{
+			measure->unplaced = rule;
+			measure->spec.unplaced = rules[rule];
+			return;
+		}
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		errmsg("invalid argument \"unplaced\": there is no rule \"%s\"", measure->spec.unplaced),
+		errhint("Give 'warn', 'error' or 'ignore'."));
+}
+
 MeasureSpec
 measure_arguments(FunctionCallInfo fcinfo)
 {
@@ -159,6 +178,7 @@ measure_arguments(FunctionCallInfo fcinfo)
 		.fact_id = optional_text(fcinfo, "fact_id"),
 		.group_by = optional_text(fcinfo, "group_by"),
 		.weight = optional_text(fcinfo, "weight"),
+		.unplaced = optional_text(fcinfo, "unplaced"),
 	};
 }
 
@@ -183,6 +203,8 @@ measure_check(const Shape *shape, const MeasureSpec *given)
 		measure->groups = argument_list(measure->facts, "group_by", spec->group_by);
 	if (spec->weight != NULL)
 		check_weight(measure, shape);
+	if (spec->unplaced != NULL)
+		check_unplaced(measure);
 	check_hashable(measure->fact_id, "fact_id");
 	check_hashable(measure->groups, "group_by");
 	return measure;

@@ -17,12 +17,23 @@ typedef struct MeasureSpec
 	const char *fact_id;
 	const char *group_by;
 	const char *weight;
+	const char *unplaced;
 } MeasureSpec;
+
+/* What to do about facts that pass the filter and have links, of which none matches a node. */
+typedef enum UnplacedRule
+{
+	UNPLACED_DEFAULT, /* a warning, unless the nodes are just a chosen part of the records */
+	UNPLACED_WARN,
+	UNPLACED_ERROR,
+	UNPLACED_IGNORE
+} UnplacedRule;
 
 typedef struct Measure
 {
 	MeasureSpec spec; /* with the inferred arguments filled in, fit to be stored */
 	Aggregate aggregate;
+	UnplacedRule unplaced;
 	Scope *facts;
 	SqlExpr *value; /* NULL to count facts; an integer or a numeric if the aggregate is numeric */
 	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */

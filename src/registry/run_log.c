@@ -13,7 +13,11 @@
 Run
 run_begin(void)
 {
-	return (Run){.started_at = GetCurrentTimestamp(), .nodes = -1, .facts = -1};
+	return (Run){.started_at = GetCurrentTimestamp(),
+				 .nodes = -1,
+				 .facts = -1,
+				 .unplaced_facts = -1,
+				 .broken_nodes = -1};
 }
 
 void
@@ -31,14 +35,16 @@ run_log_add(const StoredObject *object, const Run *run)
 	query_add_param(&inputs, INT8OID, Int64GetDatum(run->rows_written), false);
 	query_add_param(&inputs, INT8OID, Int64GetDatum(run->nodes), run->nodes < 0);
 	query_add_param(&inputs, INT8OID, Int64GetDatum(run->facts), run->facts < 0);
+	query_add_param(&inputs, INT8OID, Int64GetDatum(run->unplaced_facts), run->unplaced_facts < 0);
+	query_add_param(&inputs, INT8OID, Int64GetDatum(run->broken_nodes), run->broken_nodes < 0);
 	catalog_write(
 		"WITH counted AS "
 		"(UPDATE hierroll.object_state SET runs = runs + 1 WHERE object_id = $1 RETURNING runs) "
 		"INSERT INTO hierroll.run_log "
-		"(object_id, slot, run, started_at, duration, mode, reason, rows_written, nodes, facts) "
-		"SELECT $1, runs % $2, runs, $3, clock_timestamp() - $3, $4, $5, $6, $7, $8 FROM counted "
+		"(object_id, slot, run, started_at, duration, mode, reason, rows_written, nodes, facts, unplaced_facts, broken_nodes) "
+		"SELECT $1, runs % $2, runs, $3, clock_timestamp() - $3, $4, $5, $6, $7, $8, $9, $10 FROM counted "
 		"ON CONFLICT (object_id, slot) DO UPDATE "
-		"SET (run, started_at, duration, mode, reason, rows_written, nodes, facts) = "
-		"(excluded.run, $3, excluded.duration, $4, $5, $6, $7, $8)",
+		"SET (run, started_at, duration, mode, reason, rows_written, nodes, facts, unplaced_facts, broken_nodes) = "
+		"(excluded.run, $3, excluded.duration, $4, $5, $6, $7, $8, $9, $10)",
 		&inputs, NULL, NULL);
 }

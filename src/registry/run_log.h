@@ -14,6 +14,8 @@ typedef struct Run
 	int64 rows_written;
 	int64 nodes; /* -1 shows as NULL */
 	int64 facts;
+	int64 unplaced_facts;
+	int64 broken_nodes;
 } Run;
 
 /* A full run that starts now, with nothing counted. */

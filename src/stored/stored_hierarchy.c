@@ -12,7 +12,7 @@
 	"edge_parent, edge_filter, several_parents, levels, attributes, apply_policies, format"
 #define MEASURE_COLUMNS                                                                            \
 	"measure_type, facts, value, links, link_to, aggregate, fact_filter, fact_id, unit, "          \
-	"group_by, target_schema, target_name, weight"
+	"group_by, target_schema, target_name, weight, unplaced"
 
 static StoredMeasure *
 measure_from_row(char **row)
@@ -28,11 +28,12 @@ measure_from_row(char **row)
 										.fact_filter = row[6],
 										.fact_id = row[7],
 										.group_by = row[9],
-										.weight = row[12]},
+										.weight = row[12],
+										.unplaced = row[13]},
 							   .unit = row[8],
 							   .target_schema = row[10],
 							   .target_name = row[11],
-							   .refreshed = text_bool(row[13])};
+							   .refreshed = text_bool(row[14])};
 	return measure;
 }
 
@@ -137,15 +138,15 @@ stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	const MeasureSpec *spec = &measure->measure->spec;
 
-#define MEASURE_VALUES "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14"
+#define MEASURE_VALUES "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15"
 
-	catalog_query("INSERT INTO hierroll.stored_measure (object_id, " MEASURE_COLUMNS ") "
-				  "VALUES ($1::int, " MEASURE_VALUES
-				  ") ON CONFLICT (object_id, measure_type) DO UPDATE "
-				  "SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES "), refreshed_at = NULL",
-				  stored->object->id_text, measure->type, measure->facts, spec->value, spec->links,
-				  spec->link_to, spec->aggregate, spec->fact_filter, spec->fact_id, measure->unit,
-				  spec->group_by, measure->target_schema, measure->target_name, spec->weight);
+	catalog_query(
+		"INSERT INTO hierroll.stored_measure (object_id, " MEASURE_COLUMNS ") "
+		"VALUES ($1::int, " MEASURE_VALUES ") ON CONFLICT (object_id, measure_type) DO UPDATE "
+		"SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES "), refreshed_at = NULL",
+		stored->object->id_text, measure->type, measure->facts, spec->value, spec->links,
+		spec->link_to, spec->aggregate, spec->fact_filter, spec->fact_id, measure->unit,
+		spec->group_by, measure->target_schema, measure->target_name, spec->weight, spec->unplaced);
 }
 
 void

@@ -21,6 +21,8 @@ CREATE TABLE note AS SELECT id FROM node;
 ALTER TABLE note ENABLE ROW LEVEL SECURITY;
 CREATE POLICY branch ON note USING (id::text IN (SELECT descendant_id FROM hierroll.ancestry('node', ancestor => '2')));
 GRANT SELECT ON node, note TO function_user;
+\elif :between
+-- This comes after the first dump, which would name the function by its old arguments.
 REVOKE EXECUTE ON FUNCTION hierroll.rollup FROM PUBLIC;
 \endif
 
@@ -35,4 +37,6 @@ CALL test.expect('SELECT total_of(2)', '110');
 
 SET ROLE function_user;
 CALL test.expect('TABLE note', '3');
+\if :updated
 CALL test.expect_error($$SELECT FROM hierroll.rollup('node', 'fact')$$, 'permission denied for function rollup');
+\endif

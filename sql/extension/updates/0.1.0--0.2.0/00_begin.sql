@@ -9,7 +9,7 @@ WHERE pronamespace = 'hierroll'::pg_catalog.regnamespace AND probin = 'MODULE_PA
 -- Adds arguments, which must have defaults and built-in types, after those that a routine has.
 -- Dropping the routine would fail for users who have views on it, and would lose its grants. So the
 -- longer signature is declared under another name, and copied into the routine's own row.
-CREATE PROCEDURE hierroll.append_arguments(routine pg_catalog.regprocedure, arguments text)
+CREATE PROCEDURE hierroll.append_arguments(routine pg_catalog.regproc, arguments text)
 LANGUAGE plpgsql AS $$
 DECLARE
     result text := pg_catalog.pg_get_function_result(routine);

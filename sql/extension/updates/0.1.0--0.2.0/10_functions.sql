@@ -1,0 +1,3 @@
+CALL hierroll.append_arguments('hierroll.rollup', 'unplaced text DEFAULT NULL');
+CALL hierroll.append_arguments('hierroll.rollup_as', 'unplaced text DEFAULT NULL');
+
