@@ -1,17 +1,21 @@
 /*
  * Folds facts in parallel workers.
  *
- * The facts are read by an ordinary query, SELECT hierroll.fold_facts(columns) FROM facts, so the
- * planner decides on workers, and rights, policies and the snapshot are the executor's business.
+ * The facts are read by an ordinary query, SELECT hierroll.fold_facts(token, columns) FROM facts,
+ * so the planner decides on workers, and rights, policies and the snapshot are the executor's
+ * business.
  *
  * The aggregate's SQL-level state is a dummy. The leader spools its link indexes beforehand. Each
- * worker loads them at its first row, folds its share, and spools its cells when it is asked for
- * its state. The leader folds its own share directly, and adds the workers' cells afterwards.
+ * worker loads them at its first row, folds its share, and spools its cells when its executor ends.
+ * The leader folds its own share directly, and adds the workers' cells afterwards. So a plan may
+ * aggregate any number of times in one process, as it does for each partition or chunk.
  */
 #include "postgres.h"
 
 #include "access/parallel.h"
 #include "access/xact.h"
+#include "common/pg_prng.h"
+#include "executor/executor.h"
 #include "optimizer/cost.h"
 #include "storage/sharedfileset.h"
 #include "utils/builtins.h"
@@ -24,6 +28,7 @@
 #include "rollup/scan.h"
 
 #define ROWS_PER_SHARED_COUNT 16384
+#define FIRST_COLUMN_ARGUMENT 2 /* after the state and the token */
 #define SEGMENT_PREFIX HIERROLL_VERSION " "
 #define SETUP_FILE "setup"
 #define RESULT_FILE "result%u"
@@ -33,6 +38,7 @@ typedef struct SharedScan
 	SharedFileSet files;
 	pg_atomic_uint32 results;
 	pg_atomic_uint64 rows;
+	int32 token; /* tells our call of the aggregate from one in a user's expression */
 	int column_count;
 	Oid column_types[FUNC_MAX_ARGS];
 } SharedScan;
@@ -44,7 +50,6 @@ typedef struct Share
 	SharedScan *shared;
 	MemoryContext context;
 	List *readers;
-	bool begun;
 	uint64 rows;
 	Datum values[FUNC_MAX_ARGS];
 	bool nulls[FUNC_MAX_ARGS];
@@ -103,35 +108,64 @@ join_as_worker(void)
 	return share;
 }
 
+static void
+send_result(Datum argument)
+{
+	Share *share = (Share *) DatumGetPointer(argument);
+	MemoryContext caller = MemoryContextSwitchTo(share->context);
+	Spool *spool =
+		spool_create(&share->shared->files.fs,
+					 psprintf(RESULT_FILE, pg_atomic_fetch_add_u32(&share->shared->results, 1)));
+	ListCell *cell;
+
+	foreach (cell, share->readers)
+		fact_reader_send_result(lfirst(cell), spool);
+	spool_close(spool);
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+is_our_call(FunctionCallInfo fcinfo, const SharedScan *shared)
+{
+	return fcinfo->context != NULL && IsA(fcinfo->context, AggState) &&
+		   PG_NARGS() == FIRST_COLUMN_ARGUMENT + shared->column_count &&
+		   get_fn_expr_argtype(fcinfo->flinfo, 1) == INT4OID && !PG_ARGISNULL(1) &&
+		   PG_GETARG_INT32(1) == shared->token;
+}
+
 /* Anyone can name the aggregate, even inside a fact's expression, so its arguments are checked. */
 static pg_noinline Share *
-begin_share(FunctionCallInfo fcinfo)
+begin_aggregating(FunctionCallInfo fcinfo)
 {
-	if (IsParallelWorker() && current_share == NULL && hierroll_fold_segment[0] != '\0')
-		current_share = join_as_worker();
-	if (current_share == NULL || current_share->begun ||
-		PG_NARGS() - 1 != current_share->shared->column_count)
+	bool joins = IsParallelWorker() && current_share == NULL && hierroll_fold_segment[0] != '\0';
+	Share *share = joins ? join_as_worker() : current_share;
+
+	if (share == NULL || !is_our_call(fcinfo, share->shared))
 		raise_not_callable();
-	for (int i = 1; i < PG_NARGS(); i++)
-		check_type_unchanged(current_share->shared->column_types[i - 1],
-							 get_fn_expr_argtype(fcinfo->flinfo, i));
-	current_share->begun = true;
-	return current_share;
+	for (int i = 0; i < share->shared->column_count; i++)
+		check_type_unchanged(share->shared->column_types[i],
+							 get_fn_expr_argtype(fcinfo->flinfo, FIRST_COLUMN_ARGUMENT + i));
+
+	/* No plan node owns this context, so it is shut down once, after the last of them. */
+	if (joins)
+		RegisterExprContextCallback(CreateExprContext(((AggState *) fcinfo->context)->ss.ps.state),
+									send_result, PointerGetDatum(share));
+	return current_share = share;
 }
 
 SQL_FUNCTION(hierroll_fold_take);
 Datum
 hierroll_fold_take(PG_FUNCTION_ARGS)
 {
-	Share *share = PG_ARGISNULL(0) ? begin_share(fcinfo) : (Share *) PG_GETARG_POINTER(0);
+	Share *share = PG_ARGISNULL(0) ? begin_aggregating(fcinfo) : (Share *) PG_GETARG_POINTER(0);
 	MemoryContext caller = MemoryContextSwitchTo(share->context);
-	int count = PG_NARGS() - 1;
+	int count = PG_NARGS() - FIRST_COLUMN_ARGUMENT;
 	ListCell *cell;
 
 	for (int i = 0; i < count; i++)
 	{
-		share->values[i] = PG_GETARG_DATUM(i + 1);
-		share->nulls[i] = PG_ARGISNULL(i + 1);
+		share->values[i] = PG_GETARG_DATUM(FIRST_COLUMN_ARGUMENT + i);
+		share->nulls[i] = PG_ARGISNULL(FIRST_COLUMN_ARGUMENT + i);
 	}
 	foreach (cell, share->readers)
 		fact_reader_take(lfirst(cell), share->values, share->nulls);
@@ -142,27 +176,11 @@ hierroll_fold_take(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(share);
 }
 
-/* The aggregate's serial and final function. It is strict, so a process without rows skips it. */
+/* The aggregate's serial and final function. The result goes by the spool, so this gives none. */
 SQL_FUNCTION(hierroll_fold_hand_over);
 Datum
 hierroll_fold_hand_over(PG_FUNCTION_ARGS)
 {
-	Share *share = (Share *) PG_GETARG_POINTER(0);
-
-	if (IsParallelWorker())
-	{
-		MemoryContext caller = MemoryContextSwitchTo(share->context);
-		Spool *spool = spool_create(
-			&share->shared->files.fs,
-			psprintf(RESULT_FILE, pg_atomic_fetch_add_u32(&share->shared->results, 1)));
-		ListCell *cell;
-
-		foreach (cell, share->readers)
-			fact_reader_send_result(lfirst(cell), spool);
-		spool_close(spool);
-		share->readers = NIL;
-		MemoryContextSwitchTo(caller);
-	}
 	PG_RETURN_NULL();
 }
 
@@ -180,7 +198,7 @@ could_divide(const FactScan *scan, const Forest *forest)
 	ListCell *cell;
 
 	if (max_parallel_workers_per_gather == 0 || IsInParallelMode() ||
-		list_length(scan->select) >= FUNC_MAX_ARGS)
+		FIRST_COLUMN_ARGUMENT + list_length(scan->select) > FUNC_MAX_ARGS)
 		return false;
 	foreach (cell, scan->readers)
 		if (!fact_reader_is_divisible(lfirst(cell)))
@@ -221,6 +239,7 @@ static void
 run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
 {
 	Share *outer = current_share;
+	GucScope settings = guc_scope_begin();
 
 	guc_set("hierroll.fold_segment",
 			psprintf(SEGMENT_PREFIX "%u", dsm_segment_handle(share->segment)));
@@ -234,6 +253,7 @@ run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
 		current_share = outer;
 	}
 	PG_END_TRY();
+	guc_scope_end(settings);
 
 	for (uint32 result = 0; result < pg_atomic_read_u32(&share->shared->results); result++)
 	{
@@ -250,28 +270,25 @@ bool
 scan_in_parallel(const FactScan *scan, const Forest *forest)
 {
 	Share share = {.context = CurrentMemoryContext, .readers = scan->readers};
+	int32 token = pg_prng_int32p(&pg_global_prng_state);
 	const char *sql;
-	GucScope settings;
 
 	if (!could_divide(scan, forest))
 		return false;
-	sql =
-		fact_scan_sql(scan, psprintf("hierroll.fold_facts(%s)", expression_list_sql(scan->select)));
+	sql = fact_scan_sql(
+		scan, psprintf("hierroll.fold_facts(%d, %s)", token, expression_list_sql(scan->select)));
 
-	/* Each process must aggregate once, not once for each partition. */
-	settings = guc_scope_begin();
-	guc_set("enable_partitionwise_aggregate", "off");
 	if (query_plan(sql, scan->facts->inputs)->parallelModeNeeded)
 		share.segment = dsm_create(sizeof(SharedScan), DSM_CREATE_NULL_IF_MAXSEGMENTS);
 
 	if (share.segment != NULL)
 	{
 		share.shared = dsm_segment_address(share.segment);
+		share.shared->token = token;
 		SharedFileSetInit(&share.shared->files, share.segment);
 		send_setup(scan, forest, share.shared);
 		run_as_leader(&share, sql, scan->facts->inputs);
 		dsm_detach(share.segment);
 	}
-	guc_scope_end(settings);
 	return share.segment != NULL;
 }

@@ -17,6 +17,7 @@
 #include "utils/rls.h"
 
 #include "argument/keytype.h"
+#include "pg/citus.h"
 #include "pg/compat.h"
 #include "pg/guc.h"
 #include "pg/quote.h"
@@ -28,17 +29,6 @@ can_group_remotely(Oid relid)
 {
 	return get_rel_relkind(relid) == RELKIND_FOREIGN_TABLE &&
 		   GetFdwRoutineByRelId(relid)->GetForeignUpperPaths != NULL;
-}
-
-static bool
-is_distributed(Oid relid)
-{
-	return OidIsValid(get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE)) &&
-		   query_read(
-			   psprintf(
-				   "SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid::pg_catalog.oid OPERATOR(pg_catalog.=) '%u'",
-				   relid),
-			   NULL, NULL, NULL, NULL) > 0;
 }
 
 /* Asking a partition by name must need no further right, and must give the same rows. */
@@ -139,7 +129,7 @@ grouping_query(const Measure *measure, const List *keys)
 		return NULL;
 
 	initStringInfo(&sql);
-	if (is_distributed(relid))
+	if (is_citus_table(relid))
 		append_branch(&sql, measure, keys, quote_relation(relid), true);
 	else if (!uses_whole_row(list_concat(list_make2(measure->value, measure->fact_filter), keys)))
 		foreach (cell, separate_tables(relid))
