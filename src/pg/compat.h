@@ -20,12 +20,15 @@
 #include "varatt.h"
 #define owns_relation(relid, role) object_ownercheck(RelationRelationId, relid, role)
 #define schema_aclcheck(schema, role, mode) object_aclcheck(NamespaceRelationId, schema, role, mode)
+#define database_aclcheck(database, role, mode)                                                    \
+	object_aclcheck(DatabaseRelationId, database, role, mode)
 #define parse_qualified_name(name) stringToQualifiedNameList(name, NULL)
 #define next_sorted_datum(sort, value, isnull)                                                     \
 	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
 #else
 #define owns_relation(relid, role) pg_class_ownercheck(relid, role)
 #define schema_aclcheck(schema, role, mode) pg_namespace_aclcheck(schema, role, mode)
+#define database_aclcheck(database, role, mode) pg_database_aclcheck(database, role, mode)
 #define parse_qualified_name(name) stringToQualifiedNameList(name)
 #define next_sorted_datum(sort, value, isnull) tuplesort_getdatum(sort, true, value, isnull, NULL)
 #endif

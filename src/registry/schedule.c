@@ -10,6 +10,7 @@
 
 #include "pg/call.h"
 #include "registry/cron_job.h"
+#include "registry/cron_login.h"
 #include "registry/object.h"
 #include "registry/owner.h"
 
@@ -31,15 +32,12 @@ job_command(const StoredObject *object, Jsonb *variables)
 	return psprintf("CALL hierroll.%s(%s)", kind_info(object->kind)->run_procedure, arguments);
 }
 
-/* `call_elsewhere` is what does the same in the database where pg_cron lives. */
-static void
-check_cron_is_here(const char *call_elsewhere)
+/* Returns the database where pg_cron lives. */
+static const char *
+cron_database(void)
 {
 	const char *home = GetConfigOption("cron.database_name", true, false);
 	const char *here = get_database_name(MyDatabaseId);
-
-	if (cron_is_here())
-		return;
 
 	/* The setting exists only once the library is loaded. */
 	if (GetConfigOption("cron.max_running_jobs", true, false) == NULL || home == NULL)
@@ -47,15 +45,29 @@ check_cron_is_here(const char *call_elsewhere)
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("scheduling needs pg_cron, which is not loaded"),
 			errhint(
-				"Install it (on Debian, postgresql-%s-cron), add pg_cron to shared_preload_libraries, set cron.database_name = %s, restart, and run CREATE EXTENSION pg_cron.",
+				"Install it (on Debian, postgresql-%s-cron), add pg_cron to shared_preload_libraries, set cron.database_name = %s and cron.use_background_workers = on, restart, and run CREATE EXTENSION pg_cron.",
 				PG_MAJORVERSION, quote_literal_cstr(here)));
-	if (strcmp(home, here) == 0)
+	if (strcmp(home, here) == 0 && !cron_is_here())
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("scheduling needs pg_cron, which is not installed in this database"),
 				errhint("Have a superuser run CREATE EXTENSION pg_cron."));
-	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+	return home;
+}
+
+/* `call` is what does the same there. Only a superuser may name a role in it, even their own. */
+static void
+check_cron_is_here(const char *home, const char *call)
+{
+	const char *user = quote_identifier(GetUserNameFromId(GetUserId(), false));
+
+	if (strcmp(home, get_database_name(MyDatabaseId)) != 0)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("pg_cron lives in database \"%s\"", home),
-			errhint("Run this there: %s;", call_elsewhere));
+			errdetail(
+				"Connect to it as role %1$s. A superuser must once have run there: GRANT USAGE ON SCHEMA cron TO %1$s; GRANT EXECUTE ON FUNCTION cron.schedule_in_database TO %1$s;",
+				user),
+			errhint("Run this there: %s;", call));
 }
 
 SQL_FUNCTION(hierroll_schedule);
@@ -70,12 +82,14 @@ hierroll_schedule(PG_FUNCTION_ARGS)
 				 quote_literal_cstr(required_text(fcinfo, "cron")),
 				 quote_literal_cstr(job_command(
 					 object, variables.isnull ? NULL : DatumGetJsonbP(variables.value))));
+	const char *home;
 
 	/* The job logs in as the role that schedules it. */
 	owner_check_may_run(object);
-	check_cron_is_here(psprintf("SELECT cron.schedule_in_database(%s, %s, %s)", arguments,
-								quote_literal_cstr(get_database_name(MyDatabaseId)),
-								quote_literal_cstr(user)));
+	home = cron_database();
+	check_cron_can_log_in();
+	check_cron_is_here(home, psprintf("SELECT cron.schedule_in_database(%s, %s)", arguments,
+									  quote_literal_cstr(get_database_name(MyDatabaseId))));
 	if (schema_aclcheck(get_namespace_oid("cron", false), GetUserId(), ACL_USAGE) != ACLCHECK_OK)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("role \"%s\" may not use pg_cron", user),
@@ -92,7 +106,8 @@ hierroll_unschedule(PG_FUNCTION_ARGS)
 {
 	StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_ANY, false);
 
-	check_cron_is_here(psprintf("SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %s",
+	check_cron_is_here(cron_database(),
+					   psprintf("SELECT cron.unschedule(jobid) FROM cron.job WHERE jobname = %s",
 								quote_literal_cstr(cron_job_name(object))));
 	if (!cron_job_remove(object))
 		ereport(NOTICE,

@@ -53,8 +53,9 @@ is( sql(qq{CALL hierroll.schedule('h', '0 3 1 1 *'); $schedule;
 	q{@reboot|CALL hierroll.refresh('x.h')},
 	'a hierarchy has one job, which replacing it keeps');
 
-my ($call) = error_of($schedule, 'other') =~ /Run this there: (SELECT cron.schedule_in_database.*)/;
-$node->safe_psql('postgres', $call);
+my ($grants, $call) = error_of($schedule, 'other') =~ /(GRANT USAGE.*)\n.*Run this there: (SELECT cron.schedule_in_database.*)/;
+$node->safe_psql('postgres', $grants);
+sql($call);
 
 # A job written by hand, and one whose owner is under a policy that reads a setting.
 $node->safe_psql(
@@ -99,7 +100,7 @@ like(error_of(q{CALL hierroll.unschedule('tenant')}), qr/NOTICE.*not scheduled/,
 is($node->safe_psql('postgres', "CALL hierroll.drop_hierarchy('h'); $jobs"),
 	'other', 'dropping removes the job of any role, in this database only');
 ($call) = error_of(q{CALL hierroll.unschedule('h')}, 'other') =~ /Run this there: (.*)/;
-$node->safe_psql('postgres', $call);
+sql($call);
 is(sql($jobs), '', 'the call printed by unschedule works');
 
 done_testing();
