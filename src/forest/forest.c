@@ -248,6 +248,35 @@ list_all_parents(const Builder *builder, Forest *forest, const int32 *renumbered
 	}
 }
 
+/* Only a node with several parents can be on a loop and also under a node that is not. */
+static void
+mark_above_loops(const Builder *builder, Forest *forest, const int32 *renumbered,
+				 const int32 *by_rank)
+{
+	bool found = false;
+
+	for (int32 i = 0; i < builder->edge_count; i++)
+	{
+		Edge edge = builder->edges[i];
+
+		CHECK_FOR_INTERRUPTS();
+		if (builder->flags[edge.child].on_loop && edge.parent >= 0 &&
+			!builder->flags[edge.parent].on_loop)
+			forest->flags[renumbered[edge.parent]].above_loop = found = true;
+	}
+	if (!found)
+		return;
+	for (int32 rank = forest->count; rank-- > 0;)
+	{
+		int32 node = renumbered[by_rank[rank]];
+		const int32 *parents;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int nth = forest_parents(forest, node, &parents); nth-- > 0;)
+			forest->flags[parents[nth]].above_loop |= forest->flags[node].above_loop;
+	}
+}
+
 Forest *
 forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare, void *argument,
 			 int32 *renumbered)
@@ -289,6 +318,7 @@ forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compar
 	if (by_rank != NULL)
 	{
 		list_all_parents(&builder, forest, renumbered, by_rank, spanning_edges);
+		mark_above_loops(&builder, forest, renumbered, by_rank);
 		pfree(by_rank);
 	}
 	pfree(builder.flags);

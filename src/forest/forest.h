@@ -21,6 +21,9 @@ typedef enum NodeStatus
 	NODE_CYCLE
 } NodeStatus;
 
+/* A rollup shows this in place of "ok" where forest_is_incomplete holds. */
+#define INCOMPLETE_STATUS "incomplete"
+
 /* An edge as it was read. Its nodes are numbered in the order of reading. */
 typedef struct Edge
 {
@@ -35,7 +38,8 @@ typedef struct NodeFlags
 {
 	uint8 status : 2; /* NodeStatus */
 	uint8 on_loop : 1;
-	uint8 is_leaf : 1; /* no node names it as parent */
+	uint8 is_leaf : 1;	  /* no node names it as parent */
+	uint8 above_loop : 1; /* it is on no loop, but a descendant is */
 } NodeFlags;
 
 typedef struct Forest
@@ -88,6 +92,13 @@ static inline bool
 forest_is_root(const Forest *forest, int32 node)
 {
 	return forest->parent[node] == NO_NODE && forest->flags[node].status == NODE_OK;
+}
+
+/* Whether the node reaches a root, but its total lacks what lies on or below a loop beneath it. */
+static inline bool
+forest_is_incomplete(const Forest *forest, int32 node)
+{
+	return forest->flags[node].above_loop && forest->flags[node].status == NODE_OK;
 }
 
 /* The edge to a node's nth parent. */

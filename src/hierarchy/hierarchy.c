@@ -52,6 +52,16 @@ describe_break(const Hierarchy *hierarchy, int32 node)
 					edges_parent_text(hierarchy->edges, forest->edge[node]), id);
 }
 
+int32
+hierarchy_broken_nodes(const Hierarchy *hierarchy)
+{
+	int32 count = 0;
+
+	for (int32 node = 0; node < hierarchy->forest->count; node++)
+		count += hierarchy->forest->flags[node].status != NODE_OK;
+	return count;
+}
+
 void
 hierarchy_warn_if_broken(const Hierarchy *hierarchy)
 {

@@ -36,6 +36,9 @@ extern Hierarchy *hierarchy_read(const Shape *shape, List *measures, List *detai
 /* Returns a Problem for all that hierarchy_read would refuse or warn about. */
 extern List *hierarchy_problems(const Shape *shape);
 
+/* The number of nodes that hierarchy_warn_if_broken is about. Each node on a loop is one. */
+extern int32 hierarchy_broken_nodes(const Hierarchy *hierarchy);
+
 /* Gives the one warning about orphans and loops, if there are any. */
 extern void hierarchy_warn_if_broken(const Hierarchy *hierarchy);
 
