@@ -54,9 +54,9 @@ SELECT refreshed();
 SELECT total_value FROM org_summary WHERE node_id = 1;
 
 -- A trigger with an unknown role logs no rows. It notes any write, whatever its other arguments are.
-CREATE TABLE other AS SELECT 1 AS a, 2 AS b;
-CREATE TRIGGER later AFTER UPDATE ON other FOR EACH ROW EXECUTE FUNCTION hierroll.log_change(:id, 'later', 'a');
-UPDATE other SET b = 3;
+\set trigger hierroll_ :id _facts
+CREATE OR REPLACE TRIGGER :trigger AFTER UPDATE ON fact FOR EACH ROW EXECUTE FUNCTION hierroll.log_change(:id, 'later', 'node');
+UPDATE fact SET amount = 3 WHERE amount = 10;
 SELECT kind FROM hierroll.change_log WHERE object_id = :id ORDER BY 1;
 
 CALL hierroll.drop_hierarchy('org');

@@ -50,13 +50,16 @@ ALTER TABLE fact RENAME spare TO amount;
 COMMIT;
 SELECT refreshed();
 
--- Enabled the plain way, a trigger would miss replicated rows.
+-- A disabled trigger stays so. Enabled the plain way, it would miss replicated rows, and is mended.
 ALTER TABLE fact DISABLE TRIGGER USER;
 INSERT INTO fact VALUES (2, 1);
-ALTER TABLE fact ENABLE TRIGGER USER;
 SELECT refreshed();
 SELECT refreshed();
 CALL hierroll.track_changes('org');
+SELECT refreshed();
+ALTER TABLE fact DISABLE TRIGGER USER;
+INSERT INTO fact VALUES (2, 1);
+ALTER TABLE fact ENABLE TRIGGER USER;
 SELECT refreshed();
 SET session_replication_role = replica;
 INSERT INTO fact VALUES (2, 1);
@@ -74,7 +77,7 @@ CREATE TABLE new_fact AS TABLE fact;
 DROP TABLE fact;
 ALTER TABLE new_fact RENAME TO fact;
 SELECT refreshed();
-CALL hierroll.track_changes('org');
+INSERT INTO fact VALUES (2, 1);
 SELECT refreshed();
 
 -- Decimals: more of them, fewer with the same largest, and fewer.

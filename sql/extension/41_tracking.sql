@@ -14,6 +14,14 @@ COMMENT ON TABLE hierroll.change_log IS 'what has changed in the sources of trac
 -- With no policy, this shuts out roles that have a right on every table, such as pg_read_all_data.
 ALTER TABLE hierroll.change_log ENABLE ROW LEVEL SECURITY;
 
+-- This is not dumped either. The first refresh after a restore lists the triggers again.
+CREATE TABLE hierroll.logging_trigger (
+    object_id integer REFERENCES hierroll.stored_hierarchy ON DELETE CASCADE,
+    trigger oid,
+    PRIMARY KEY (object_id, trigger)
+) USING heap;
+COMMENT ON TABLE hierroll.logging_trigger IS 'the triggers that may write to the change log';
+
 CREATE FUNCTION hierroll.log_change() RETURNS trigger
     AS 'MODULE_PATHNAME', 'hierroll_log_change' LANGUAGE c;
 COMMENT ON FUNCTION hierroll.log_change IS 'the trigger that track_changes installs';

@@ -49,6 +49,22 @@
 	makeJsonLexContextCstringLen(text, length, GetDatabaseEncoding(), true)
 #endif
 
+/* Enters a new row in all the ready indexes that ExecOpenIndices has opened. */
+#if PG_VERSION_NUM >= 160000
+#define insert_index_entries(target, row, estate)                                                  \
+	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL, false)
+#else
+#define insert_index_entries(target, row, estate)                                                  \
+	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL)
+#endif
+
+/* Returns InvalidOid unless the table has a valid primary key. */
+#if PG_VERSION_NUM >= 180000
+#define primary_key_index(table) RelationGetPrimaryKeyIndex(table, false)
+#else
+#define primary_key_index(table) RelationGetPrimaryKeyIndex(table)
+#endif
+
 /* Goes before a declaration. */
 #define NORETURN __attribute__((noreturn))
 

@@ -2,7 +2,7 @@
  * Appends to the change log, reads it and deletes from it, through the heap and not through SQL.
  *
  * Triggers call this before ALTER EXTENSION UPDATE has run, too. So it may rely on nothing but the
- * table and the index as version 0.1.0 made them.
+ * table as version 0.1.0 made it. Its indexes may be renamed, added, rebuilt or dropped.
  */
 #include "postgres.h"
 
@@ -11,12 +11,16 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_opfamily_d.h"
+#include "catalog/pg_type_d.h"
 #include "common/pg_prng.h"
+#include "executor/executor.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "pg/compat.h"
 #include "pg/progress.h"
 #include "stored/incremental/baseline.h"
 #include "stored/incremental/change_log.h"
@@ -53,17 +57,68 @@ static int32 running_logs[16];
 
 #define running_log(object_id) running_logs[(uint32) (object_id) % lengthof(running_logs)]
 
-static Oid
-find_relation(const char *name)
+static Relation
+open_log(LOCKMODE lock)
 {
-	return get_relname_relid(name, get_namespace_oid("hierroll", false));
+	Relation table =
+		table_open(get_relname_relid("change_log", get_namespace_oid("hierroll", false)), lock);
+
+	Assert(RelationGetNumberOfAttributes(table) == LOG_COLUMNS);
+	return table;
+}
+
+/* Whether it is usable, and is an index like the one that the extension made. */
+static bool
+is_lookup_index(Relation index)
+{
+	const FormData_pg_index *form = index->rd_index;
+
+	return form->indisvalid && !form->indisunique && form->indnatts == 2 &&
+		   form->indnkeyatts == 2 && form->indkey.values[0] == COLUMN_OBJECT_ID + 1 &&
+		   form->indkey.values[1] == COLUMN_KIND + 1 &&
+		   index->rd_opfamily[0] == INTEGER_BTREE_FAM_OID && index->rd_indoption[0] == 0 &&
+		   heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, NULL);
+}
+
+/* Returns NULL if none of these indexes is one. */
+static Relation
+open_lookup_index(const List *indexes, LOCKMODE lock)
+{
+	ListCell *cell;
+
+	foreach (cell, indexes)
+	{
+		Relation index = index_open(lfirst_oid(cell), lock);
+
+		if (is_lookup_index(index))
+			return index;
+		index_close(index, lock);
+	}
+	return NULL;
+}
+
+static void
+insert_in_all_indexes(Relation table, HeapTuple tuple)
+{
+	EState *estate = CreateExecutorState();
+	TupleTableSlot *row = MakeSingleTupleTableSlot(RelationGetDescr(table), &TTSOpsHeapTuple);
+	ResultRelInfo target;
+
+	InitResultRelInfo(&target, table, 0, NULL, 0);
+	ExecOpenIndices(&target, false);
+	insert_index_entries(&target, ExecStoreHeapTuple(tuple, row, false), estate);
+	ExecCloseIndices(&target);
+	ExecDropSingleTupleTableSlot(row);
+	FreeExecutorState(estate);
 }
 
 void
 change_log_append(int32 object_id, LogEntry entry)
 {
-	Relation table = table_open(find_relation("change_log"), RowExclusiveLock);
-	Relation index = index_open(find_relation("change_log_index"), RowExclusiveLock);
+	Relation table = open_log(RowExclusiveLock);
+	List *indexes = RelationGetIndexList(table);
+	Relation only_index =
+		list_length(indexes) == 1 ? open_lookup_index(indexes, RowExclusiveLock) : NULL;
 	Datum values[LOG_COLUMNS] = {Int32GetDatum(object_id), CharGetDatum(entry.kind),
 								 ObjectIdGetDatum(entry.trigger), PointerGetDatum(entry.data)};
 	bool nulls[LOG_COLUMNS] = {[COLUMN_DATA] = entry.data == NULL};
@@ -71,12 +126,35 @@ change_log_append(int32 object_id, LogEntry entry)
 
 	/* A publication FOR ALL TABLES must not carry copies of users' rows. */
 	heap_insert(table, tuple, GetCurrentCommandId(true), HEAP_INSERT_NO_LOGICAL, NULL);
-	index_insert(index, values, nulls, &tuple->t_self, table, UNIQUE_CHECK_NO, false, NULL);
+
+	/* The usual case is spared starting an executor for each row. */
+	if (only_index != NULL)
+	{
+		index_insert(only_index, values, nulls, &tuple->t_self, table, UNIQUE_CHECK_NO, false,
+					 NULL);
+		index_close(only_index, NoLock);
+	}
+	else
+		insert_in_all_indexes(table, tuple);
 	heap_freetuple(tuple);
+	list_free(indexes);
 	if (entry.kind == ENTRY_PAUSE)
 		running_log(object_id) = 0;
-	index_close(index, NoLock);
 	table_close(table, NoLock);
+}
+
+/* Without a lookup index, this scans the table. */
+static void
+begin_scan_with(LogScan *log, Snapshot snapshot, ScanKey keys, int key_count, LOCKMODE lock)
+{
+	Relation index;
+
+	log->table = open_log(lock);
+	index = open_lookup_index(RelationGetIndexList(log->table), AccessShareLock);
+	log->scan = systable_beginscan(log->table, index ? RelationGetRelid(index) : InvalidOid,
+								   index != NULL, snapshot, key_count, keys);
+	if (index != NULL)
+		index_close(index, AccessShareLock);
 }
 
 /* With a snapshot, the scan gives all entries that it sees. Without, one kind, committed or not. */
@@ -89,10 +167,7 @@ begin_scan(LogScan *log, int32 object_id, Snapshot snapshot, EntryKind kind, LOC
 				Int32GetDatum(object_id));
 	ScanKeyInit(&keys[1], COLUMN_KIND + 1, BTEqualStrategyNumber, F_CHAREQ, CharGetDatum(kind));
 	InitDirtySnapshot(log->dirty);
-	log->table = table_open(find_relation("change_log"), lock);
-	Assert(RelationGetNumberOfAttributes(log->table) == LOG_COLUMNS);
-	log->scan = systable_beginscan(log->table, find_relation("change_log_index"), true,
-								   snapshot ? snapshot : &log->dirty, snapshot ? 1 : 2, keys);
+	begin_scan_with(log, snapshot ? snapshot : &log->dirty, keys, snapshot ? 1 : 2, lock);
 }
 
 static void
@@ -205,13 +280,23 @@ change_log_read(int32 object_id, Snapshot snapshot, EntryHandler handler, void *
 	end_scan(&log);
 }
 
-static Oid
-entry_trigger(const LogScan *log, HeapTuple tuple)
+static Datum
+entry_column(const LogScan *log, HeapTuple tuple, int column)
 {
 	bool is_null;
 
-	return DatumGetObjectId(
-		heap_getattr(tuple, COLUMN_TRIGGER + 1, RelationGetDescr(log->table), &is_null));
+	return heap_getattr(tuple, column + 1, RelationGetDescr(log->table), &is_null);
+}
+
+/* Another transaction may be deleting it too, if it has taken it for a stray. */
+static void
+delete_entry(const LogScan *log, HeapTuple tuple, bool wait)
+{
+	TM_FailureData failure;
+
+	if (heap_delete(log->table, &tuple->t_self, GetCurrentCommandId(true), InvalidSnapshot, wait,
+					&failure, false) == TM_Updated)
+		elog(ERROR, "an entry of the change log was updated concurrently");
 }
 
 void
@@ -226,8 +311,90 @@ change_log_delete(int32 object_id, Snapshot snapshot, TriggerFilter filter, cons
 	while ((tuple = systable_getnext(log.scan)) != NULL)
 	{
 		progress_step("emptying the change log", entries++);
-		if (filter == NULL || filter(entry_trigger(&log, tuple), argument))
-			simple_heap_delete(log.table, &tuple->t_self);
+		if (filter == NULL ||
+			filter(DatumGetObjectId(entry_column(&log, tuple, COLUMN_TRIGGER)), argument))
+			delete_entry(&log, tuple, true);
 	}
 	end_scan(&log);
+}
+
+static bool
+is_tracked(int32 object_id, Snapshot snapshot)
+{
+	Relation table =
+		table_open(get_relname_relid("stored_hierarchy", get_namespace_oid("hierroll", false)),
+				   AccessShareLock);
+	AttrNumber column = get_attnum(RelationGetRelid(table), "tracked");
+	Oid index = primary_key_index(table);
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple row;
+	bool is_null;
+	bool tracked;
+
+	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_INT4EQ, Int32GetDatum(object_id));
+	scan = systable_beginscan(table, index, OidIsValid(index), snapshot, 1, &key);
+	row = systable_getnext(scan);
+	tracked =
+		row != NULL && DatumGetBool(heap_getattr(row, column, RelationGetDescr(table), &is_null));
+	systable_endscan(scan);
+	table_close(table, AccessShareLock);
+	return tracked;
+}
+
+/* Finds the least id above *object_id that has an entry, dead or alive. */
+static bool
+next_object(int64 *object_id)
+{
+	int64 least = PG_INT64_MAX;
+	ScanKeyData key;
+	LogScan log;
+	HeapTuple tuple;
+
+	ScanKeyEntryInitialize(&key, 0, COLUMN_OBJECT_ID + 1, BTGreaterStrategyNumber, INT8OID,
+						   InvalidOid, F_INT48GT, Int64GetDatum(*object_id));
+	begin_scan_with(&log, SnapshotAny, &key, 1, RowExclusiveLock);
+	while ((tuple = systable_getnext(log.scan)) != NULL)
+	{
+		least = Min(least, DatumGetInt32(entry_column(&log, tuple, COLUMN_OBJECT_ID)));
+		if (log.scan->irel != NULL)
+			break;
+	}
+	end_scan(&log);
+	*object_id = least;
+	return least != PG_INT64_MAX;
+}
+
+void
+change_log_delete_strays(void)
+{
+	int64 object_id = PG_INT64_MIN;
+	uint64 entries = 0;
+
+	while (next_object(&object_id))
+	{
+		LogScan log;
+		HeapTuple tuple;
+
+		if (is_tracked(object_id, GetActiveSnapshot()))
+			continue;
+		begin_scan(&log, object_id, GetActiveSnapshot(), 0, RowExclusiveLock);
+		while ((tuple = systable_getnext(log.scan)) != NULL)
+		{
+			progress_step("emptying the change log", entries++);
+			delete_entry(&log, tuple, false);
+		}
+		end_scan(&log);
+	}
+}
+
+/* Only the update script declares this, for as long as it runs. */
+SQL_FUNCTION(hierroll_delete_stray_entries);
+Datum
+hierroll_delete_stray_entries(PG_FUNCTION_ARGS)
+{
+	PushActiveSnapshot(GetTransactionSnapshot());
+	change_log_delete_strays();
+	PopActiveSnapshot();
+	PG_RETURN_VOID();
 }

@@ -51,4 +51,7 @@ typedef bool (*TriggerFilter)(Oid trigger, const void *argument);
 extern void change_log_delete(int32 object_id, Snapshot snapshot, TriggerFilter filter,
 							  const void *argument);
 
+/* Deletes what the active snapshot sees of entries that belong to no tracked hierarchy. */
+extern void change_log_delete_strays(void);
+
 #endif

@@ -1,16 +1,15 @@
 /* Hashes the catalog rows of the watched tables, and finds what rules tracking out altogether. */
 #include "postgres.h"
 
-#include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "access/xact.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_trigger.h"
+#include "catalog/pg_type_d.h"
 #include "commands/trigger.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
@@ -22,9 +21,13 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
+#include "pg/citus.h"
+#include "pg/compat.h"
 #include "pg/quote.h"
 #include "stored/incremental/fingerprint.h"
+#include "stored/incremental/logging_trigger.h"
 #include "stored/incremental/trigger_ddl.h"
+#include "stored/incremental/used_definitions.h"
 
 /* Each watch has a hash for each of these, so that a refresh can say what changed. */
 typedef enum Aspect
@@ -77,25 +80,25 @@ mix_row_version(FingerprintBuilder *builder, Aspect aspect, HeapTuple row)
 }
 
 static void
-add_enum(FingerprintBuilder *builder, Oid type)
+add_enum(FingerprintBuilder *builder, Aspect aspect, Oid type)
 {
 	CatCList *labels = SearchSysCacheList1(ENUMTYPOIDNAME, ObjectIdGetDatum(type));
 
 	for (int i = 0; i < labels->n_members; i++)
-		mix_row_version(builder, ASPECT_COLUMNS, &labels->members[i]->tuple);
+		mix_row_version(builder, aspect, &labels->members[i]->tuple);
 	ReleaseSysCacheList(labels);
 }
 
 /* Mixes in the parts of a type that can be altered, and that show in the text of its values. */
 static void
-add_type(FingerprintBuilder *builder, Oid type)
+add_type(FingerprintBuilder *builder, Aspect aspect, Oid type)
 {
 	check_stack_depth();
 	type = getBaseType(type);
 	if (type_is_enum(type))
-		add_enum(builder, type);
+		add_enum(builder, aspect, type);
 	else if (type_is_array(type))
-		add_type(builder, get_element_type(type));
+		add_type(builder, aspect, get_element_type(type));
 	else if (type_is_rowtype(type))
 	{
 		TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
@@ -103,8 +106,8 @@ add_type(FingerprintBuilder *builder, Oid type)
 		for (int i = 0; i < fields->natts; i++)
 			if (!TupleDescAttr(fields, i)->attisdropped)
 			{
-				mix(builder, ASPECT_COLUMNS, &i, sizeof(i));
-				add_type(builder, TupleDescAttr(fields, i)->atttypid);
+				mix(builder, aspect, &i, sizeof(i));
+				add_type(builder, aspect, TupleDescAttr(fields, i)->atttypid);
 			}
 	}
 }
@@ -116,7 +119,7 @@ add_column(FingerprintBuilder *builder, Oid relid, const char *name)
 	Form_pg_attribute column = (Form_pg_attribute) GETSTRUCT(row);
 
 	mix_row_version(builder, ASPECT_COLUMNS, row);
-	add_type(builder, column->atttypid);
+	add_type(builder, ASPECT_COLUMNS, column->atttypid);
 	if (column->attgenerated != '\0' && column->attgenerated != ATTRIBUTE_GENERATED_STORED)
 		require_full_refresh(builder, "an expression on %s uses a virtual column", relid);
 	ReleaseSysCache(row);
@@ -132,45 +135,55 @@ is_new_in_transaction(Oid relid)
 	return is_new;
 }
 
+/*
+ * A refresh does not undo a DISABLE TRIGGER. Nor does it write to a table that merely has the name
+ * and the columns of a state table.
+ */
 static void
-add_trigger(FingerprintBuilder *builder, Relation relation)
+note_lost_trigger(const FingerprintBuilder *builder, Oid relid)
 {
-	Oid relid = RelationGetRelid(relation);
+	Fingerprint *fingerprint = builder->fingerprint;
+	const Watch *watch = builder->watch;
+
+	if (fingerprint->lost == NIL)
+		fingerprint->lost_on = relid;
+	fingerprint->lost = list_append_unique_ptr(fingerprint->lost, unconstify(Watch *, watch));
+	fingerprint->lost_for_good |= watch->role == WATCH_STATE_TABLE ||
+								  watch_is_disabled(watch, relid) ||
+								  !owns_relation(watch->relid, GetUserId());
+}
+
+static void
+add_trigger(FingerprintBuilder *builder, Oid relid)
+{
+	Fingerprint *fingerprint = builder->fingerprint;
 	WatchTrigger *found = palloc(sizeof(WatchTrigger));
-	Relation catalog;
-	ScanKeyData key;
-	SysScanDesc scan;
 	HeapTuple row;
 
-	*found = (WatchTrigger){watch_find_trigger(builder->watch, relation), builder->watch};
+	*found = (WatchTrigger){watch_find_trigger(builder->watch, relid), builder->watch};
 	if (!OidIsValid(found->trigger))
 	{
 		/*
 		 * A partition added later lacks the TRUNCATE trigger. Its storage gives a truncation away,
-		 * unless that storage is new in the same transaction, and so is emptied in place.
+		 * unless that storage is new in the same transaction, and so is emptied in place. Where the
+		 * table's own trigger is lost, every partition will get one along with it.
 		 */
 		if (builder->watch->role != WATCH_TRUNCATE || relid == builder->watch->relid)
-			require_full_refresh(
-				builder, "a trigger on %s is missing or not always enabled: call track_changes",
-				relid);
-		else if (is_new_in_transaction(relid))
+			note_lost_trigger(builder, relid);
+		else if (is_new_in_transaction(relid) &&
+				 !list_member_ptr(fingerprint->lost, builder->watch))
 			require_full_refresh(builder, "partition %s was created or altered in this transaction",
 								 relid);
 		return;
 	}
 	if (relid != builder->watch->relid) /* attaching it again gives it a new trigger */
 		mix(builder, ASPECT_PARTITIONS, &found->trigger, sizeof(Oid));
-	builder->fingerprint->triggers = lappend(builder->fingerprint->triggers, found);
+	fingerprint->triggers = lappend(fingerprint->triggers, found);
 
-	ScanKeyInit(&key, Anum_pg_trigger_oid, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(found->trigger));
-	catalog = relation_open(TriggerRelationId, AccessShareLock);
-	scan = systable_beginscan(catalog, TriggerOidIndexId, true, NULL, 1, &key);
-	row = systable_getnext(scan);
-	if (row != NULL)
-		mix_row_version(builder, ASPECT_TRIGGERS, row);
-	systable_endscan(scan);
-	relation_close(catalog, AccessShareLock);
+	row = trigger_catalog_row(found->trigger);
+	mix_row_version(builder, ASPECT_TRIGGERS, row);
+	if (!OidIsValid(((Form_pg_trigger) GETSTRUCT(row))->tgparentid))
+		fingerprint->origins = lappend_oid(fingerprint->origins, found->trigger);
 }
 
 /*
@@ -193,6 +206,9 @@ add_relation(FingerprintBuilder *builder, Oid relid)
 
 	if (!relation_can_be_watched(relation))
 		require_full_refresh(builder, "%s is not an ordinary table", relid);
+	else if (is_citus_table(relid))
+		require_full_refresh(builder, "%s is a Citus table, whose rows can change on other servers",
+							 relid);
 	else if (relid != builder->watch->relid && !relation->rd_rel->relispartition)
 		require_full_refresh(builder, "%s has inheritance children", builder->watch->relid);
 	else if (!RelationIsPermanent(relation))
@@ -211,44 +227,57 @@ add_relation(FingerprintBuilder *builder, Oid relid)
 		mix(builder, ASPECT_STORAGE, &relation->rd_rel->relfilenode, sizeof(Oid));
 		foreach (cell, builder->watch->columns)
 			add_column(builder, relid, lfirst(cell));
-		add_trigger(builder, relation);
+		add_trigger(builder, relid);
 	}
 	relation_close(relation, NoLock);
 }
 
-static bool
-add_function(Oid function, void *builder)
-{
-	HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-
-	if (!HeapTupleIsValid(row))
-		elog(ERROR, "cache lookup failed for function %u", function);
-	mix_row_version(builder, ASPECT_EXPRESSIONS, row);
-	ReleaseSysCache(row);
-	return false;
-}
-
-static bool
-add_functions(Node *node, void *builder)
-{
-	if (node == NULL)
-		return false;
-	check_functions_in_node(node, add_function, builder);
-	return expression_tree_walker(node, add_functions, builder);
-}
-
 static void
-add_expression(FingerprintBuilder *builder, const Query *query)
+add_tree(FingerprintBuilder *builder, Node *expression)
 {
-	const char *tree = nodeToString(query->targetList);
+	const char *tree = nodeToString(expression);
 
-	if (query->hasSubLinks)
-		require_full_refresh(builder, "an expression on %s has a subquery", builder->watch->relid);
-	else if (contain_mutable_functions((Node *) query->targetList))
+	if (contain_mutable_functions(expression))
 		require_full_refresh(builder, "an expression on %s is not immutable",
 							 builder->watch->relid);
 	mix(builder, ASPECT_EXPRESSIONS, tree, strlen(tree));
-	add_functions((Node *) query->targetList, builder);
+}
+
+/*
+ * Planning brings in the defaults of arguments and the bodies of SQL functions, and folds calls
+ * away. So an expression is judged both before and after it.
+ */
+static void
+add_expressions(FingerprintBuilder *builder)
+{
+	List *trees = NIL;
+	List *definitions;
+	ListCell *cell;
+
+	foreach (cell, builder->watch->expressions)
+	{
+		const Query *query = ((SqlExpr *) lfirst(cell))->query;
+
+		if (query->hasSubLinks)
+			require_full_refresh(builder, "an expression on %s has a subquery",
+								 builder->watch->relid);
+		else
+			trees = lappend(trees, query->targetList);
+	}
+	add_tree(builder, (Node *) trees);
+	if (trees == NIL || builder->fingerprint->full_reason != NULL)
+		return;
+	add_tree(builder, (Node *) expression_planner((Expr *) copyObjectImpl(trees)));
+
+	definitions = used_definitions(trees);
+	foreach (cell, definitions)
+	{
+		const UsedDefinition *used = lfirst(cell);
+
+		mix_row_version(builder, ASPECT_EXPRESSIONS, used->row);
+		if (used->catalog == TypeRelationId)
+			add_type(builder, ASPECT_EXPRESSIONS, used->oid);
+	}
 }
 
 static void
@@ -260,8 +289,7 @@ add_watch(Fingerprint *fingerprint, const Watch *watch)
 
 	foreach (cell, relids)
 		add_relation(&builder, lfirst_oid(cell));
-	foreach (cell, watch->expressions)
-		add_expression(&builder, ((SqlExpr *) lfirst(cell))->query);
+	add_expressions(&builder);
 	if (watch->uses_more)
 		require_full_refresh(&builder, "an expression on %s uses the whole row or a system column",
 							 watch->relid);
@@ -296,6 +324,8 @@ fingerprint_take(const List *watches)
 	foreach (cell, watches)
 		add_watch(fingerprint, lfirst(cell));
 	list_sort(fingerprint->triggers, compare_triggers);
+	list_sort(fingerprint->origins, list_oid_cmp);
+	list_deduplicate_oid(fingerprint->origins);
 	return fingerprint;
 }
 

@@ -26,6 +26,13 @@ typedef struct Fingerprint
 	const char *full_reason;
 	List *items;	/* of FingerprintItem */
 	List *triggers; /* of WatchTrigger, by OID; those of partitions too */
+	List *origins;	/* the OIDs of those that are no clones, sorted */
+
+	/* The watches that lack an intact trigger, and the first table or partition on which one does.
+	 */
+	List *lost;
+	Oid lost_on;
+	bool lost_for_good; /* a refresh may not put them all back */
 } Fingerprint;
 
 /* Reads the latest catalogs, whatever the snapshot. Call it as the hierarchy's owner. */

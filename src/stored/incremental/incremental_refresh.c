@@ -10,9 +10,9 @@
  *   so whatever it does not yet show is seen as new by the next refresh.
  *
  * - A transaction that did not log and that the snapshot does not see. That is a writer which found
- *   the log paused; or, where the snapshot is older than the fingerprint, whoever wrote in between.
- *   Each has its transaction ID by the time the pause is deleted, so refreshes stay full until one
- *   has seen the end of all transactions up to then.
+ *   the log paused, or its trigger missing or not listed; or, where the snapshot is older than the
+ *   fingerprint, whoever wrote in between. Each has its transaction ID by the time that is put
+ *   right, so refreshes stay full until one has seen the end of all transactions up to then.
  *
  * A log that holds an entry in an unknown format makes the refresh full as well. That entry may
  * have told of such transactions, so we wait for their end just as after a pause.
@@ -23,10 +23,13 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
+#include "pg/attempt.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
 #include "stored/incremental/incremental_refresh.h"
+#include "stored/incremental/logging_trigger.h"
 #include "stored/incremental/state_table.h"
+#include "stored/incremental/trigger_ddl.h"
 
 /* Following one changed row costs about as much as reading this many in a full refresh. */
 #define ROWS_PER_CHANGE 25
@@ -36,13 +39,22 @@
 #define TOO_MANY_CHANGES "so many rows changed that a scan is cheaper"
 #define UNREADABLE_LOG "the change log was written by another version of hierroll, or is damaged"
 
+static List *
+unlisted_triggers(const StoredObject *object, const Fingerprint *fingerprint)
+{
+	List *listed = logging_triggers(object->id);
+
+	return equal(listed, fingerprint->origins) ? NIL
+											   : list_difference_oid(fingerprint->origins, listed);
+}
+
 const IncrementalPlan *
 incremental_plan_make(const RefreshPlan *plan)
 {
 	IncrementalPlan *incremental = palloc0(sizeof(IncrementalPlan));
 	List *needing_state = tables_needing_state(plan);
 	List *state_tables = NIL;
-	const char *full_reason = NULL;
+	const char *damage = NULL;
 	Fingerprint *fingerprint;
 	ListCell *cell;
 
@@ -54,15 +66,27 @@ incremental_plan_make(const RefreshPlan *plan)
 		if (OidIsValid(state_table))
 			state_tables = lappend_oid(state_tables, state_table);
 		else
-			full_reason = psprintf("table \"%s\" is missing or was altered: call track_changes",
-								   state_table_name(lfirst(cell)));
+			damage =
+				psprintf("table \"%s\" is missing or was altered", state_table_name(lfirst(cell)));
 	}
 	incremental->watches = watches_list(plan, state_tables);
+	watches_keep_logged_columns(incremental->watches);
 	incremental->fingerprint = fingerprint = fingerprint_take(incremental->watches);
-	if (full_reason != NULL)
-		fingerprint->full_reason = full_reason;
 	if (fingerprint->full_reason == NULL)
+	{
+		incremental->damage = damage;
+		if (damage == NULL && fingerprint->lost != NIL)
+			incremental->damage = psprintf("a trigger on %s is missing or not always enabled",
+										   quote_relation(fingerprint->lost_on));
+		if (damage != NULL || fingerprint->lost_for_good)
+			fingerprint->full_reason = psprintf("%s: call track_changes", incremental->damage);
+	}
+	if (fingerprint->full_reason == NULL)
+	{
 		incremental->states = measure_states_plan(plan);
+		incremental->has_unlisted_triggers =
+			unlisted_triggers(plan->stored->object, fingerprint) != NIL;
+	}
 	incremental->plan = refresh_plan_with(plan, private_series(incremental->states));
 	return incremental;
 }
@@ -83,26 +107,33 @@ touch_reason(const Watch *watch)
 
 /* Says why the sources may not be as the baseline left them, apart from the logged changes. */
 static const char *
-baseline_full_reason(const Fingerprint *fingerprint, const Backlog *backlog)
+baseline_full_reason(const IncrementalPlan *incremental, const Backlog *backlog)
 {
+	const Fingerprint *fingerprint = incremental->fingerprint;
 	const Baseline *baseline = backlog->baseline;
+	const char *difference;
 
 	if (fingerprint->full_reason != NULL)
 		return fingerprint->full_reason;
+	if (incremental->damage != NULL)
+		return incremental->damage;
 	if (backlog->unreadable)
 		return UNREADABLE_LOG;
 	if (baseline == NULL)
 		return "first refresh since tracking began or the database was restored";
 	if (baseline->hash_count == 0)
 		return "changes could not be tracked after the last refresh";
-	return fingerprint_difference(fingerprint, baseline->hashes, baseline->hash_count);
+	difference = fingerprint_difference(fingerprint, baseline->hashes, baseline->hash_count);
+	if (difference == NULL && incremental->has_unlisted_triggers)
+		return "changes could not be tracked after the last refresh";
+	return difference;
 }
 
 /* Says why the backlog may not tell all that has changed. It gives the plainest reason. */
 static const char *
 backlog_full_reason(const IncrementalPlan *incremental, const Backlog *backlog)
 {
-	const char *reason = baseline_full_reason(incremental->fingerprint, backlog);
+	const char *reason = baseline_full_reason(incremental, backlog);
 
 	if (backlog->redefined && incremental->fingerprint->full_reason == NULL)
 		return "the definition changed";
@@ -165,17 +196,54 @@ snapshot_sees_all_before(Snapshot snapshot, uint64 limit)
 	return true;
 }
 
+static uint64
+next_transaction(void)
+{
+	return U64FromFullTransactionId(ReadNextFullTransactionId());
+}
+
+/* Has just the fingerprint's triggers log. A table that was renamed away may still have others. */
+static void
+list_triggers(const StoredObject *object, const Fingerprint *fingerprint)
+{
+	List *unlisted = unlisted_triggers(object, fingerprint);
+	ListCell *cell;
+
+	foreach (cell, unlisted)
+		logging_trigger_add(object, lfirst_oid(cell));
+	logging_triggers_remove(object, fingerprint->origins);
+}
+
 uint64
 incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog)
 {
-	bool catalogs_changed = baseline_full_reason(incremental->fingerprint, backlog) != NULL;
+	const StoredObject *object = incremental->plan->stored->object;
+	bool catalogs_changed = baseline_full_reason(incremental, backlog) != NULL;
 	uint64 limit = backlog->baseline ? backlog->baseline->unlogged_before : 0;
 
-	/* The next transaction ID must be read after any pause has been deleted. */
-	change_log_delete(incremental->plan->stored->object->id, GetActiveSnapshot(), NULL, NULL);
-	if (backlog->paused || backlog->unreadable || (catalogs_changed && IsolationUsesXactSnapshot()))
-		limit = U64FromFullTransactionId(ReadNextFullTransactionId());
+	change_log_delete(object->id, GetActiveSnapshot(), NULL, NULL);
+	if (catalogs_changed &&
+		!IsolationIsSerializable()) /* it would conflict with other hierarchies */
+		change_log_delete_strays();
+	if (catalogs_changed && incremental->fingerprint->full_reason == NULL)
+		list_triggers(object, incremental->fingerprint);
+
+	/* The next transaction ID must be read after all that makes writers log again. */
+	if (backlog->paused || backlog->unreadable || incremental->has_unlisted_triggers ||
+		(catalogs_changed && IsolationUsesXactSnapshot()))
+		limit = next_transaction();
 	return snapshot_sees_all_before(GetActiveSnapshot(), limit) ? 0 : limit;
+}
+
+static void
+take_hashes(Baseline *baseline, const Fingerprint *fingerprint)
+{
+	ListCell *cell;
+
+	baseline->hash_count = list_length(fingerprint->items);
+	baseline->hashes = palloc(baseline->hash_count * sizeof(uint64));
+	foreach (cell, fingerprint->items)
+		baseline->hashes[foreach_current_index(cell)] = ((FingerprintItem *) lfirst(cell))->hash;
 }
 
 Baseline
@@ -185,15 +253,13 @@ incremental_new_baseline(const IncrementalPlan *incremental, const FullTotals *t
 	int64 rows = totals->hierarchy->forest->count + totals_fact_count(totals);
 	Baseline baseline = {.change_limit =
 							 Min(MIN_CHANGE_LIMIT + rows / ROWS_PER_CHANGE, MAX_CHANGE_LIMIT),
-						 .hashes = palloc(list_length(fingerprint->items) * sizeof(uint64)),
 						 .scales = palloc(list_length(incremental->states) * sizeof(int32))};
 	ListCell *cell;
 
 	Assert(totals->plan == incremental->plan);
 	if (fingerprint->full_reason != NULL)
 		return baseline;
-	foreach (cell, fingerprint->items)
-		baseline.hashes[baseline.hash_count++] = ((FingerprintItem *) lfirst(cell))->hash;
+	take_hashes(&baseline, fingerprint);
 	foreach (cell, incremental->states)
 	{
 		const Series *sum = ((MeasureState *) lfirst(cell))->parts[PART_SUM];
@@ -218,17 +284,56 @@ is_on_stored_table(Oid trigger, const void *fingerprint)
 	return watch != NULL && !watch_is_on_source(watch);
 }
 
+static void
+install_watches(void *watches)
+{
+	ListCell *cell;
+
+	foreach (cell, (List *) watches)
+		watch_install(lfirst(cell), false);
+}
+
+/*
+ * Puts the lost triggers back unless that means waiting, and fits the baseline to the outcome. This
+ * comes last, since the locks keep writers out until the commit. They were free to write until now.
+ */
+static void
+restore_triggers(const IncrementalPlan *incremental, Baseline *baseline)
+{
+	const Fingerprint *restored;
+	uint64 limit;
+
+	if (attempt(install_watches, incremental->fingerprint->lost) != NULL)
+	{
+		baseline->hash_count = 0;
+		return;
+	}
+	CommandCounterIncrement();
+	restored = fingerprint_take(incremental->watches);
+	if (baseline->hash_count > 0 && restored->full_reason == NULL && restored->lost == NIL)
+		take_hashes(baseline, restored);
+	else
+		baseline->hash_count = 0;
+	limit = next_transaction();
+	if (!snapshot_sees_all_before(GetActiveSnapshot(), limit))
+		baseline->unlogged_before = limit;
+}
+
 void
 incremental_leave_baseline(const IncrementalPlan *incremental, const Baseline *baseline)
 {
+	const Fingerprint *fingerprint = incremental->fingerprint;
 	int32 object_id = incremental->plan->stored->object->id;
+	Baseline next = *baseline;
 
 	/* The snapshot now sees this refresh's writes too, but still nothing more of anybody else's. */
 	CommandCounterIncrement();
 	UpdateActiveSnapshotCommandId();
-	change_log_delete(object_id, GetActiveSnapshot(), is_on_stored_table, incremental->fingerprint);
+	change_log_delete(object_id, GetActiveSnapshot(), is_on_stored_table, fingerprint);
 
-	change_log_append(object_id, (LogEntry){ENTRY_BASELINE, .data = baseline_encode(baseline)});
-	if (baseline->hash_count == 0)
+	if (fingerprint->lost != NIL && fingerprint->full_reason == NULL)
+		restore_triggers(incremental, &next);
+	change_log_append(object_id, (LogEntry){ENTRY_BASELINE, .data = baseline_encode(&next)});
+	if (next.hash_count == 0)
 		change_log_append(object_id, (LogEntry){ENTRY_PAUSE});
 }

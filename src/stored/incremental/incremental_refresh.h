@@ -15,6 +15,11 @@ typedef struct IncrementalPlan
 	List *watches;
 	const Fingerprint *fingerprint;
 	List *states; /* a MeasureState for each measure; none if the fingerprint has a full_reason */
+	bool has_unlisted_triggers; /* some trigger is intact, but has not been logging */
+
+	/* What track_changes would mend, as a clause. It is NULL if refreshes would stay full anyway.
+	 */
+	const char *damage;
 } IncrementalPlan;
 
 /* This takes the fingerprint, so it must come before the snapshot. */
@@ -33,7 +38,8 @@ extern Baseline incremental_new_baseline(const IncrementalPlan *incremental,
 /* Deletes the backlog's entries from the log. Returns the next baseline's unlogged_before. */
 extern uint64 incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog);
 
-/* Comes after the tables are written. It also deletes what their own triggers have logged. */
+/* Comes after the tables are written. It also deletes what their own triggers have logged, and puts
+ * lost triggers back, which blocks the writers of their tables. So little should follow it. */
 extern void incremental_leave_baseline(const IncrementalPlan *incremental,
 									   const Baseline *baseline);
 

@@ -2,12 +2,14 @@
  * The trigger. It runs in users' transactions with their rights, so it evaluates nothing of a
  * definition: it copies columns, and where it cannot, it notes that the table was touched.
  *
- * It must work between installing a new library and running ALTER EXTENSION UPDATE. So it reads
+ * It must work between installing a new library and running ALTER EXTENSION UPDATE. So it needs
  * nothing of ours but its own arguments and the change log.
  */
 #include "postgres.h"
 
 #include "access/detoast.h"
+#include "access/heaptoast.h"
+#include "access/xact.h"
 #include "commands/trigger.h"
 #include "parser/parse_relation.h"
 #include "utils/builtins.h"
@@ -16,10 +18,18 @@
 
 #include "pg/compat.h"
 #include "stored/incremental/change_log.h"
+#include "stored/incremental/logging_trigger.h"
 #include "stored/incremental/trigger_ddl.h"
 
 /* A larger row is not logged. The number of entries is bounded too, and so the log's size is. */
 #define MAX_ROW_SIZE (64 * 1024)
+
+/*
+ * An update or a delete need not read a toasted value, so copying one can cost a thousand times as
+ * much as the write itself. For those, a transaction copies only so many bytes of wide rows.
+ */
+#define WIDE_ROW_SIZE (TOAST_TUPLE_THRESHOLD - 128)
+#define WIDE_BYTES_PER_TRANSACTION (16 * 1024)
 
 /* What the trigger remembers for the length of one statement on one table. */
 typedef struct Capture
@@ -28,7 +38,7 @@ typedef struct Capture
 	Oid trigger;
 	bool logs_rows;
 	bool only_touches; /* its arguments are in an unknown format, or name a column that is gone */
-	bool finished;	   /* the next refresh will be full, whatever else the statement does */
+	bool finished;	   /* no refresh will use what else the statement does */
 	int count;
 	AttrNumber columns[FLEXIBLE_ARRAY_MEMBER];
 } Capture;
@@ -44,7 +54,8 @@ begin_capture(const TriggerData *event, MemoryContext context)
 	capture->object_id = pg_strtoint32(trigger->tgargs[WATCH_OBJECT_ID]);
 	capture->trigger = trigger->tgoid;
 	capture->logs_rows = strcmp(trigger->tgargs[WATCH_ROLE], watch_role_name(WATCH_FACTS)) == 0;
-	capture->finished = change_log_is_paused(capture->object_id);
+	capture->finished = !trigger_must_log(capture->object_id, trigger->tgoid, event->tg_relation) ||
+						change_log_is_paused(capture->object_id);
 	capture->only_touches = !watch_role_is_known(trigger->tgargs[WATCH_ROLE]);
 	capture->count = count;
 
@@ -64,6 +75,14 @@ column_of(const Capture *capture, const TupleTableSlot *row, int i)
 	return TupleDescAttr(row->tts_tupleDescriptor, capture->columns[i] - 1);
 }
 
+/* A toasted value that an update left alone has the same pointer, and need not be fetched. */
+static bool
+values_are_same(Datum a, Datum b, Form_pg_attribute column)
+{
+	return datumIsEqual(a, b, column->attbyval, column->attlen) ||
+		   datum_image_eq(a, b, column->attbyval, column->attlen);
+}
+
 static bool
 columns_differ(const Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
 {
@@ -75,14 +94,50 @@ columns_differ(const Capture *capture, TupleTableSlot *old_row, TupleTableSlot *
 		Datum old_value = slot_getattr(old_row, capture->columns[i], &was_null);
 		Datum new_value = slot_getattr(new_row, capture->columns[i], &is_null);
 
-		if (was_null != is_null ||
-			(!is_null && !datum_image_eq(old_value, new_value, column->attbyval, column->attlen)))
+		if (was_null != is_null || (!is_null && !values_are_same(old_value, new_value, column)))
 			return true;
 	}
 	return false;
 }
 
-/* Returns NULL for a row that is too large. Equal rows give equal bytes, toasted or not. */
+/* The size of the columns in use once they are detoasted, which this does not do. */
+static Size
+row_size(const Capture *capture, TupleTableSlot *row)
+{
+	Size size = 0;
+
+	for (int i = 0; i < capture->count; i++)
+	{
+		int16 length = column_of(capture, row, i)->attlen;
+		bool is_null;
+		Datum value = slot_getattr(row, capture->columns[i], &is_null);
+
+		if (!is_null)
+			size += length == -1 ? toast_raw_datum_size(value) : length;
+	}
+	return size;
+}
+
+/* Says whether the row may be logged, and if so counts it against what the transaction may copy. */
+static bool
+may_copy(const Capture *capture, TupleTableSlot *row, bool is_insert)
+{
+	static TransactionId transaction;
+	static Size copied;
+	Size size = row_size(capture, row);
+
+	if (size < WIDE_ROW_SIZE || is_insert)
+		return size <= MAX_ROW_SIZE;
+	if (transaction != GetTopTransactionIdIfAny())
+	{
+		transaction = GetTopTransactionIdIfAny();
+		copied = 0;
+	}
+	copied += size;
+	return copied <= WIDE_BYTES_PER_TRANSACTION;
+}
+
+/* Equal rows give equal bytes, toasted or not. */
 static bytea *
 serialize_row(const Capture *capture, TupleTableSlot *row)
 {
@@ -98,11 +153,7 @@ serialize_row(const Capture *capture, TupleTableSlot *row)
 		char *end;
 
 		if (!is_null && column->attlen == -1)
-		{
-			if (data.len + toast_raw_datum_size(value) > MAX_ROW_SIZE)
-				return NULL;
 			value = PointerGetDatum(PG_DETOAST_DATUM(value));
-		}
 		enlargeStringInfo(&data,
 						  datumEstimateSpace(value, is_null, column->attbyval, column->attlen));
 		end = data.data + data.len;
@@ -123,13 +174,25 @@ log_touch(Capture *capture)
 static void
 log_row(Capture *capture, EntryKind kind, TupleTableSlot *row)
 {
-	bytea *data = capture->logs_rows ? serialize_row(capture, row) : NULL;
+	if (!capture->finished)
+		capture->finished = !change_log_record(
+			capture->object_id, (LogEntry){kind, capture->trigger, serialize_row(capture, row)});
+}
 
-	if (data == NULL)
+/* An insert has no old row, and a delete no new one. */
+static void
+log_rows(Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
+{
+	if (!capture->logs_rows || (old_row != NULL && !may_copy(capture, old_row, false)) ||
+		(new_row != NULL && !may_copy(capture, new_row, old_row == NULL)))
+	{
 		log_touch(capture);
-	else
-		capture->finished =
-			!change_log_record(capture->object_id, (LogEntry){kind, capture->trigger, data});
+		return;
+	}
+	if (old_row != NULL)
+		log_row(capture, ENTRY_REMOVED, old_row);
+	if (new_row != NULL)
+		log_row(capture, ENTRY_ADDED, new_row);
 }
 
 static void
@@ -138,15 +201,11 @@ log_event(Capture *capture, const TriggerData *event)
 	if (TRIGGER_FIRED_FOR_STATEMENT(event->tg_event) || capture->only_touches)
 		log_touch(capture);
 	else if (TRIGGER_FIRED_BY_INSERT(event->tg_event))
-		log_row(capture, ENTRY_ADDED, event->tg_trigslot);
+		log_rows(capture, NULL, event->tg_trigslot);
 	else if (TRIGGER_FIRED_BY_DELETE(event->tg_event))
-		log_row(capture, ENTRY_REMOVED, event->tg_trigslot);
+		log_rows(capture, event->tg_trigslot, NULL);
 	else if (columns_differ(capture, event->tg_trigslot, event->tg_newslot))
-	{
-		log_row(capture, ENTRY_REMOVED, event->tg_trigslot);
-		if (!capture->finished)
-			log_row(capture, ENTRY_ADDED, event->tg_newslot);
-	}
+		log_rows(capture, event->tg_trigslot, event->tg_newslot);
 }
 
 SQL_FUNCTION(hierroll_log_change);

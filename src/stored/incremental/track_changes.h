@@ -7,6 +7,9 @@
 /* Call it as the caller, once a change to the hierarchy or its measures is saved. */
 extern void tracking_follow_definition(const StoredObject *object);
 
+/* The same where the definition is as it was. If nothing is lacking, it blocks no writer. */
+extern void tracking_repair(const StoredObject *object);
+
 /* Removes the triggers and the log. It needs neither the owner nor the sources. */
 extern void tracking_stop(const StoredObject *object);
 

@@ -25,18 +25,31 @@ extern bool watch_role_is_known(const char *name);
 extern bool relation_can_be_watched(Relation relation);
 
 /* The trigger on the watched table or a partition of it, if it is just as it was made and is on. */
-extern Oid watch_find_trigger(const Watch *watch, Relation relation);
+extern Oid watch_find_trigger(const Watch *watch, Oid relid);
+
+/* Whether somebody has turned the watch's trigger off there. */
+extern bool watch_is_disabled(const Watch *watch, Oid relid);
+
+/*
+ * Where a fact table's trigger logs more columns than are in use, the watch takes them on.
+ * Replacing the trigger would block the table's writers.
+ */
+extern void watches_keep_logged_columns(const List *watches);
 
 /*
  * Makes or repairs the triggers, as the current user, who must own the table, and returns their
- * OIDs. A relation that cannot be watched gets none.
+ * OIDs. A relation that cannot be watched gets none. A partition that came later can do without a
+ * TRUNCATE trigger, and gets one only if asked. This locks by lock_without_waiting.
  */
-extern List *watch_install(const Watch *watch);
+extern List *watch_install(const Watch *watch, bool on_new_partitions);
 
 /* The tables on which the hierarchy has a trigger with that role. */
 extern List *watched_tables(const StoredObject *object, WatchRole role);
 
 /* Drops the hierarchy's triggers other than those, whoever owns their tables by now. */
 extern void watches_remove(const StoredObject *object, const List *kept_triggers);
+
+/* Drops the table's triggers that name no hierarchy, such as a partial dump brings along. */
+extern void orphan_triggers_remove(Oid relid);
 
 #endif
