@@ -27,7 +27,7 @@ EXTRA_CLEAN = $(OBJS:.o=.d) build
 PG_CONFIG ?= pg_config
 
 # These goals install PostgreSQL if it is missing, so they cannot need PGXS.
-STANDALONE = demo test lint fuzz bench bench-scale dist deb
+STANDALONE = demo test soak lint fuzz bench bench-scale dist deb
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 # Bitcode would inline calls of hidden symbols into queries, and needs clang to build.
@@ -60,6 +60,12 @@ demo:
 
 test:
 	@test/run $(TESTS)
+
+SOAK_SECONDS ?= 1200
+SOAK_SEED ?= 1
+soak:
+	@SOAK_SECONDS=$(SOAK_SECONDS) SOAK_SEED=$(SOAK_SEED) test/run test/t/maintenance.pl
+	@sed -n 's/^# //p' build/results/test_t_maintenance.pl.log
 
 lint:
 	@test/lint
