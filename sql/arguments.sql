@@ -62,7 +62,7 @@ CREATE FUNCTION arguments_other.rate() RETURNS int RETURN 2;
 SELECT try($$'account', 'sale', 'rate()', 'Account ID', node_filter => 'set_config(''search_path'', ''arguments_other'', true) > '''''$$);
 SET search_path = arguments;
 
--- An id that is NULL on a second look.
+-- An id that is NULL on a second look, when it is read as a parent would be, still makes a node.
 CREATE SEQUENCE looks;
 SELECT try($$'account', 'sale', 'amount', '1', 'nullif(nextval(''looks''), 2)', '0.0', node_filter => '"Account ID" = 1'$$);
 

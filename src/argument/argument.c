@@ -12,6 +12,7 @@
 
 #include "argument/argument.h"
 #include "argument/split.h"
+#include "argument/type_schema.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
 #include "pg/relation.h"
@@ -64,7 +65,12 @@ scope_create(RowSource source, const char *alias, const QueryInputs *inputs)
 				errhint("Pass the name of a table or view."));
 
 	foreach (cell, query_analyze(psprintf("SELECT * FROM %s", scope->from), inputs)->targetList)
-		scope->column_names = lappend(scope->column_names, lfirst_node(TargetEntry, cell)->resname);
+	{
+		const TargetEntry *column = lfirst(cell);
+
+		scope->column_names = lappend(scope->column_names, column->resname);
+		scope->column_types = lappend_oid(scope->column_types, exprType((Node *) column->expr));
+	}
 	return scope;
 }
 
@@ -119,8 +125,8 @@ check_expression(const Scope *scope, const char *text)
 		expr->sql = psprintf("(%s%s)", text, strstr(text, "--") ? "\n" : "");
 	}
 
-	expr->query =
-		query_analyze(psprintf("SELECT %s FROM %s", expr->sql, scope->from), scope->inputs);
+	expr->written = is_column_name(scope, text) ? quote_identifier(text) : expr->sql;
+	expr->query = analyze_with_type_schemas(scope, &expr->sql);
 	if (list_length(expr->query->targetList) != 1)
 		raise_not_one_expression();
 	if (expr->query->hasAggs || expr->query->hasWindowFuncs || expr->query->hasTargetSRFs)
@@ -179,7 +185,8 @@ check_form(const Scope *scope, const char *text, ArgumentForm form)
 
 	if (form == ONE_KEY && list_length(items) > 1)
 		ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("must be one key, not a list"),
-				errhint("A composite key goes in parentheses: '(%s)'.", text));
+				errhint("A composite key goes in parentheses: %s.",
+						quote_literal_cstr(psprintf("(%s)", text))));
 	if (form == ONE_EXPRESSION && list_length(items) > 1)
 		raise_not_one_expression();
 
@@ -191,6 +198,12 @@ check_form(const Scope *scope, const char *text, ArgumentForm form)
 			lfirst(cell) = check_named_expression(scope, lfirst(cell));
 		else
 			lfirst(cell) = check_key(scope, lfirst(cell));
+	}
+	if (list_length(items) == 1)
+	{
+		const List *parts = form == ONE_KEY || form == KEY_LIST ? linitial(items) : items;
+
+		((SqlExpr *) linitial(parts))->is_whole_argument = list_length(parts) == 1;
 	}
 	return items;
 }
@@ -320,10 +333,4 @@ char *
 where_clause(const SqlExpr *condition)
 {
 	return condition ? psprintf(" WHERE %s", condition->sql) : "";
-}
-
-const char *
-example_name(const SqlExpr *expr)
-{
-	return IsA(expression_tree(expr), Var) ? quote_identifier(expr->name) : "(...)";
 }

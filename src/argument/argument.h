@@ -20,6 +20,7 @@ typedef struct Scope
 	const char *from; /* the FROM item, with its alias */
 	const QueryInputs *inputs;
 	List *column_names; /* of char * */
+	List *column_types;
 } Scope;
 
 typedef struct SqlExpr
@@ -30,6 +31,10 @@ typedef struct SqlExpr
 	int32 typmod;
 	Oid collation;
 	Query *query; /* SELECT sql FROM scope, analyzed */
+
+	/* These are for hints. */
+	const char *written; /* as the user gave it, but fit to be an operand */
+	bool is_whole_argument;
 } SqlExpr;
 
 extern Scope *scope_create(RowSource source, const char *alias, const QueryInputs *inputs);
@@ -49,9 +54,6 @@ extern List *argument_key_list(const Scope *scope, const char *argument, const c
 
 /* As the user wrote it, before any cast of ours. */
 extern Node *expression_tree(const SqlExpr *expr);
-
-/* What stands for the expression in a hint. */
-extern const char *example_name(const SqlExpr *expr);
 
 /*
  * For PG_CATCH: takes the error being handled, and makes it name the argument. An error that the

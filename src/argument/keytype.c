@@ -16,6 +16,7 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
+#include "argument/hint.h"
 #include "argument/keytype.h"
 #include "pg/cast.h"
 #include "pg/quote.h"
@@ -160,7 +161,8 @@ check_hashable(const List *parts, const char *argument)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 					errmsg("invalid argument \"%s\": type %s has no hash operator class", argument,
 						   format_type_be(part->type)),
-					errhint("Cast it to a type that has one, such as text."));
+					errhint("Cast it to a type that has one, as in %s.",
+							hint_cast(argument, part, TEXTOID)));
 		if (type_is_collatable(part->type) && !OidIsValid(part->collation))
 			ereport(ERROR, errcode(ERRCODE_INDETERMINATE_COLLATION),
 					errmsg("invalid argument \"%s\": could not determine which collation to use",
@@ -275,9 +277,8 @@ match_keys(List *a, const char *a_argument, List *b, const char *b_argument)
 				errmsg("arguments \"%s\" and \"%s\" cannot be compared", a_argument, b_argument),
 				errdetail("Their types are %s and %s.", format_type_be(a_type),
 						  format_type_be(b_type)),
-				errhint("Cast one of them, as in %s => '%s::%s'.", b_argument,
-						example_name(lfirst(b_cell)),
-						a_type == RECORDOID ? "text" : format_type_be(a_type)));
+				errhint("%s",
+						hint_comparable(a_argument, lfirst(a_cell), b_argument, lfirst(b_cell))));
 
 		lfirst(a_cell) = cast_expression(lfirst(a_cell), type);
 		lfirst(b_cell) = cast_expression(lfirst(b_cell), type);

@@ -1,17 +1,21 @@
 /* Checks the arguments of a measure, and infers its links where they were left out. */
 #include "postgres.h"
 
+#include "catalog/pg_inherits.h"
 #include "catalog/pg_type.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "argument/deparse.h"
+#include "argument/hint.h"
 #include "argument/infer.h"
 #include "argument/keytype.h"
 #include "argument/measure.h"
 #include "fold/fold.h"
 #include "pg/call_argument.h"
 #include "pg/cast.h"
+#include "pg/quote.h"
 
 static SqlExpr *
 cast_to_numeric(const SqlExpr *expr, const char *argument)
@@ -23,8 +27,7 @@ cast_to_numeric(const SqlExpr *expr, const char *argument)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("invalid argument \"%s\": must be a number, not of type %s", argument,
 					   format_type_be(expr->type)),
-				errhint("Make a number of it, as in %s => '%s::%s'.", argument, example_name(expr),
-						getBaseType(expr->type) == BOOLOID ? "integer" : "numeric"));
+				errhint("%s", hint_number(argument, expr)));
 	return cast_expression(expr, NUMERICOID);
 }
 
@@ -95,7 +98,8 @@ check_not_parts_of_id(const Shape *shape, const List *link_to, const char *text)
 	ereport(
 		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 		errmsg("invalid argument \"link_to\": lists the parts of a composite id as alternatives"),
-		errhint("Put them in parentheses, link_to => '(%s)', and the links too.", text));
+		errhint("Put them in parentheses, %s, and the links too.",
+				hint_argument("link_to", psprintf("(%s)", text))));
 }
 
 static void
@@ -128,8 +132,67 @@ check_links(Measure *measure, const Shape *shape)
 		List *target = list_copy(
 			list_nth(link_to, list_length(link_to) > 1 ? foreach_current_index(cell) : 0));
 
+		check_single_link(measure->facts, lfirst(cell), shape->nodes, target);
 		match_keys(target, "link_to", lfirst(cell), "links");
 		measure->link_to = lappend(measure->link_to, target);
+	}
+}
+
+/* Whether every row of one is a row of the other: it is that table, or a partition or child of it.
+ */
+static bool
+rows_are_among(const Scope *part, const Scope *whole)
+{
+	return OidIsValid(part->relid) && OidIsValid(whole->relid) &&
+		   (part->relid == whole->relid ||
+			typeInheritsFrom(get_rel_type_id(part->relid), get_rel_type_id(whole->relid)));
+}
+
+/* Between a table and itself, the foreign key leads to a row's parent, and is no link to infer. */
+static bool
+facts_are_own_rows(const Measure *measure, const Shape *shape)
+{
+	if (measure->spec.links != NULL)
+		return false;
+	if (measure->spec.own_rows || rows_are_among(measure->facts, shape->nodes))
+		return true;
+	if (rows_are_among(shape->nodes, measure->facts))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"links\" is needed"),
+				errdetail("Only some rows of \"%s\" are rows of \"%s\".", measure->facts->name,
+						  shape->nodes->name),
+				errhint("To link each node's own row to it, pass %s.",
+						hint_argument("facts", quote_relation(shape->nodes->relid))));
+	return false;
+}
+
+/* The links come from the shape at each check, so a stored measure follows a new id or filter. */
+static void
+link_own_rows(Measure *measure, const Shape *shape)
+{
+	const char *alias = measure->facts->alias;
+	List *target = list_copy(shape->id);
+	List *link = NIL;
+	ListCell *cell;
+
+	if (measure->spec.link_to != NULL)
+		argument_key_list(shape->nodes, "link_to", measure->spec.link_to);
+	measure->spec.link_to = NULL;
+	foreach (cell, shape->given_id)
+		link = lappend(
+			link, argument_expression(measure->facts, "id",
+									  deparse_target(((SqlExpr *) lfirst(cell))->query, alias)));
+	match_keys(target, "id", link, "links");
+	measure->links = list_make1(link);
+	measure->link_to = list_make1(target);
+
+	if (shape->node_filter != NULL)
+	{
+		const char *filter = deparse_target(shape->node_filter->query, alias);
+
+		if (measure->fact_filter != NULL)
+			filter = psprintf("%s AND %s", filter, measure->fact_filter->sql);
+		measure->fact_filter = argument_condition(measure->facts, "node_filter", filter);
 	}
 }
 
@@ -193,10 +256,13 @@ measure_check(const Shape *shape, const MeasureSpec *given)
 	spec->aggregate = aggregate_info(measure->aggregate)->name;
 	measure->facts = scope_create(spec->facts, "fact", shape->spec.inputs);
 	check_value(measure);
-	check_links(measure, shape);
-
 	if (spec->fact_filter != NULL)
 		measure->fact_filter = argument_condition(measure->facts, "fact_filter", spec->fact_filter);
+	spec->own_rows = facts_are_own_rows(measure, shape);
+	if (spec->own_rows)
+		link_own_rows(measure, shape);
+	else
+		check_links(measure, shape);
 	if (spec->fact_id != NULL)
 		measure->fact_id = argument_key(measure->facts, "fact_id", spec->fact_id);
 	if (spec->group_by != NULL)

@@ -18,6 +18,9 @@ typedef struct MeasureSpec
 	const char *group_by;
 	const char *weight;
 	const char *unplaced;
+
+	/* measure_check sets this where each fact is a node's own row. The links then stay NULL. */
+	bool own_rows;
 } MeasureSpec;
 
 /* What to do about facts that pass the filter and have links, of which none matches a node. */
@@ -37,10 +40,10 @@ typedef struct Measure
 	Scope *facts;
 	SqlExpr *value; /* NULL to count facts; an integer or a numeric if the aggregate is numeric */
 	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */
-	SqlExpr *fact_filter;
-	SqlExpr *weight; /* over the edges if there are any, else over the nodes */
-	List *fact_id;	 /* a key */
-	List *groups;	 /* of SqlExpr */
+	SqlExpr *fact_filter; /* with own_rows, the node_filter is part of it */
+	SqlExpr *weight;	  /* over the edges if there are any, else over the nodes */
+	List *fact_id;		  /* a key */
+	List *groups;		  /* of SqlExpr */
 
 	/* Equally long lists of keys, cast so that paired parts have one type, or are both integers. */
 	List *links;

@@ -7,6 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "argument/hint.h"
 #include "argument/infer.h"
 #include "argument/keytype.h"
 #include "argument/shape.h"
@@ -76,12 +77,34 @@ check_path(Shape *shape)
 			errmsg(
 				"invalid argument \"path_to_root\": must be a string or an ltree, not of type %s",
 				format_type_be(type)),
-			errhint("Make a string of it, as in 'array_to_string(ids, ''/'')'."));
+			errhint("Make a string of it, as in %s.",
+					type_is_array(type)
+						? hint_argument("path_to_root",
+										psprintf("array_to_string(%s, %s)", path->written,
+												 quote_literal_cstr(shape->spec.separator)))
+						: hint_cast("path_to_root", path, TEXTOID)));
 
 	/* A type such as citext is text that compares in its own way. */
 	shape->path = cast_expression(path, IsBinaryCoercible(type, TEXTOID) ? type : TEXTOID);
 	shape->path_separator = is_ltree(type) ? "." : shape->spec.separator;
 	check_hashable(list_make1(shape->path), "path_to_root");
+}
+
+/* The id itself is not cast, since that could merge ids that their own type holds apart. */
+static List *
+match_id(const Shape *shape, List *reference, const char *argument)
+{
+	List *id = list_copy(shape->id);
+
+	match_keys(id, "id", reference, argument);
+	return id;
+}
+
+bool
+shape_compares_as_id(const Shape *shape, const List *id_as_reference)
+{
+	return layouts_are_alike(layout_for_keys(shape->id, false),
+							 layout_for_keys(id_as_reference, false));
 }
 
 static void
@@ -97,15 +120,9 @@ check_edges(Shape *shape)
 	if (spec->edge_filter != NULL)
 		shape->edge_filter = argument_condition(shape->edges, "edge_filter", spec->edge_filter);
 
-	/* Matching the parent can cast the id to a wider type, so the child is matched again. */
-	match_keys(shape->id, "id", shape->edge_child, "edge_child");
-	match_keys(shape->id, "id", shape->parent, "edge_parent");
-	match_keys(shape->id, "id", shape->edge_child, "edge_child");
-	if (!layouts_are_alike(layout_for_keys(shape->id, false),
-						   layout_for_keys(shape->parent, false)))
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("arguments \"id\", \"edge_child\" and \"edge_parent\" have no common type"),
-				errhint("Cast them to one type."));
+	check_single_parent(shape->edges, "edge_parent", shape->parent, shape->id);
+	shape->id_as_child = match_id(shape, shape->edge_child, "edge_child");
+	shape->id_as_parent = match_id(shape, shape->parent, "edge_parent");
 }
 
 static void
@@ -114,7 +131,8 @@ check_parent(Shape *shape)
 	if (shape->spec.parent == NULL)
 		shape->spec.parent = infer_reference(shape->nodes, "parent", shape->nodes, shape->id);
 	shape->parent = argument_key(shape->nodes, "parent", shape->spec.parent);
-	match_keys(shape->id, "id", shape->parent, "parent");
+	check_single_parent(shape->nodes, "parent", shape->parent, shape->id);
+	shape->id_as_parent = match_id(shape, shape->parent, "parent");
 }
 
 Shape *

@@ -29,11 +29,15 @@ typedef struct Shape
 	Scope *nodes;
 	Scope *edges; /* NULL without an edge table */
 
-	/* Keys, as lists of SqlExpr. All but given_id are cast where that is needed to compare them. */
+	/* Keys, as lists of SqlExpr. */
 	List *given_id;
-	List *id;
+	List *id; /* in a type that can be hashed, with the same equality */
+
+	/* Each of these two is cast, as is the id that it is compared with, as "=" would do it. */
 	List *parent; /* over the edges if there are any; NIL with a path */
 	List *edge_child;
+	List *id_as_parent;
+	List *id_as_child;
 
 	SqlExpr *path; /* as a string */
 	const char *path_separator;
@@ -49,6 +53,9 @@ extern ShapeSpec shape_arguments(FunctionCallInfo fcinfo);
 
 /* The same, and then shape_check. */
 extern Shape *shape_from_call(FunctionCallInfo fcinfo);
+
+/* Whether id_as_parent or id_as_child is compared just as the id itself is. */
+extern bool shape_compares_as_id(const Shape *shape, const List *id_as_reference);
 
 /* Infers what was left out and checks everything, reading no rows. */
 extern Shape *shape_check(const ShapeSpec *spec);

@@ -3,6 +3,7 @@
 
 #include "catalog/pg_type.h"
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "argument/shape.h"
@@ -22,6 +23,7 @@ typedef struct RollupCall
 {
 	Rollup *rollup;
 	IdOutput ids;
+	Datum incomplete;
 	List *group_casts;
 	int32 group;
 	Datum group_values;
@@ -41,6 +43,7 @@ begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 	hierarchy_warn_if_broken(hierarchy);
 	call->rollup = linitial(rollup_measures(hierarchy, list_make1(measure)));
 	call->ids = id_output_create(hierarchy, columns);
+	call->incomplete = CStringGetTextDatum(INCOMPLETE_STATUS);
 	call->group = -1;
 	call->group_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll group", ALLOCSET_SMALL_SIZES);
@@ -85,7 +88,9 @@ next_rollup_row(void *state, Datum *values, bool *nulls)
 	values[COLUMN_NODE_ID] = output_id(&call->ids, row.node);
 	memcpy(values + COLUMN_VALUES, row.values, sizeof(row.values));
 	memcpy(nulls + COLUMN_VALUES, row.nulls, sizeof(row.nulls));
-	values[COLUMN_STATUS] = output_status(&call->ids, row.node);
+	values[COLUMN_STATUS] = forest_is_incomplete(call->ids.hierarchy->forest, row.node)
+								? call->incomplete
+								: output_status(&call->ids, row.node);
 	values[COLUMN_GROUP_VALUES] = call->group_values;
 	nulls[COLUMN_GROUP_VALUES] = call->group_casts == NIL;
 	return true;

@@ -4,6 +4,8 @@
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
+#include "optimizer/optimizer.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -13,6 +15,7 @@
 #include "hierarchy/chain.h"
 #include "hierarchy/key_lookup.h"
 #include "pg/cast.h"
+#include "pg/citus.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 
@@ -144,6 +147,37 @@ joined_to_chain(const Scope *scope, const char *chain, const QueryInputs *inputs
 	return joined;
 }
 
+/* Views are looked through, and a filter's subqueries count too. */
+static bool
+reads_citus_table(const Scope *scope, const SqlExpr *filter)
+{
+	const char *sql = psprintf("SELECT FROM %s%s", scope->from, where_clause(filter));
+	List *relids;
+	List *other_objects;
+	bool has_policies;
+	ListCell *cell;
+
+	extract_query_dependencies((Node *) QueryRewrite(query_analyze(sql, scope->inputs)), &relids,
+							   &other_objects, &has_policies);
+	foreach (cell, relids)
+		if (is_citus_table(lfirst_oid(cell)))
+			return true;
+	return false;
+}
+
+/* The chain holds ids, so parents must compare as those do. Citus cannot run its recursive query.
+ */
+static bool
+can_climb(const Shape *shape)
+{
+	if (shape->path != NULL || !shape_compares_as_id(shape, shape->id_as_parent) ||
+		(shape->edges != NULL && !shape_compares_as_id(shape, shape->id_as_child)))
+		return false;
+	return !citus_is_installed() ||
+		   !(reads_citus_table(shape->nodes, shape->node_filter) ||
+			 (shape->edges != NULL && reads_citus_table(shape->edges, shape->edge_filter)));
+}
+
 const Shape *
 shape_above(const Shape *shape, const TypedId *id)
 {
@@ -155,7 +189,7 @@ shape_above(const Shape *shape, const TypedId *id)
 	List *chain_key = NIL;
 	const char *chain;
 
-	if (shape->path != NULL || !key_lookup_beats_scan(&nodes, ASSUMED_LEVELS) ||
+	if (!can_climb(shape) || !key_lookup_beats_scan(&nodes, ASSUMED_LEVELS) ||
 		(shape->edges != NULL && !key_lookup_beats_scan(&edges, ASSUMED_LEVELS)))
 		return shape;
 

@@ -1,40 +1,19 @@
 /* Turns parent columns, edge rows or paths into edges, and reports the rows that conflict. */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
-#include "utils/numeric.h"
 
 #include "argument/keytype.h"
-#include "forest/path.h"
+#include "hierarchy/closure.h"
 #include "hierarchy/edges.h"
+#include "hierarchy/history.h"
+#include "hierarchy/path_parents.h"
+#include "hierarchy/references.h"
+#include "hierarchy/unused_edges.h"
 #include "pg/cast.h"
 #include "pg/compat.h"
-
-/* In edge_of_row, this marks a row that gives no edge. */
-#define NO_EDGE (-1)
-
-#define PATH_HINT                                                                                  \
-	"A path must end in the node itself. For a column that lists only ancestors, use concat_ws('/', ancestry, id)."
-
-void
-add_problem(List **problems, Problem problem)
-{
-	CHECK_FOR_INTERRUPTS();
-	*problems = lappend(*problems, memcpy(palloc(sizeof(Problem)), &problem, sizeof(Problem)));
-	job_check_memory_often(list_length(*problems));
-}
-
-void
-report_problem(List **problems, Problem problem, int code, const char *message, const char *hint)
-{
-	if (problems == NULL)
-		ereport(ERROR, errcode(code), errmsg_internal("%s", message),
-				errdetail_internal("%s", problem.detail), errhint("%s", hint));
-	add_problem(problems, problem);
-}
 
 char *
 edges_parent_text(const EdgeSet *set, int32 edge)
@@ -64,7 +43,9 @@ is_blank(const text *value)
 typedef struct BlankTest
 {
 	const KeyLayout *layout;
+	const KeyLayout *own_layout;
 	TextCast **casts;
+	TextCast **own_casts;
 	Datum *values;
 	Datum *own_values;
 	bool *nulls;
@@ -72,10 +53,12 @@ typedef struct BlankTest
 } BlankTest;
 
 static BlankTest
-blank_test_create(const KeyLayout *layout)
+blank_test_create(const KeyLayout *layout, const KeyLayout *own_layout)
 {
 	BlankTest test = {
 		layout,
+		own_layout,
+		new_array(TextCast *, layout->count),
 		new_array(TextCast *, layout->count),
 		new_array(Datum, layout->count),
 		new_array(Datum, layout->count),
@@ -83,7 +66,10 @@ blank_test_create(const KeyLayout *layout)
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll blanks", ALLOCSET_SMALL_SIZES)};
 
 	for (int i = 0; i < layout->count; i++)
+	{
 		test.casts[i] = text_cast_create(layout->parts[i].type);
+		test.own_casts[i] = text_cast_create(own_layout->parts[i].type);
+	}
 	return test;
 }
 
@@ -97,28 +83,28 @@ is_blank_parent(BlankTest *test, Key parent, Key child)
 
 	key_decode(test->layout, parent.words, test->values, test->nulls);
 	if (composite)
-		key_decode(test->layout, child.words, test->own_values, test->nulls);
+		key_decode(test->own_layout, child.words, test->own_values, test->nulls);
 	for (int i = 0; !blank && i < test->layout->count; i++)
 		blank = is_blank(cast_to_text(test->casts[i], test->values[i])) &&
-				!(composite && is_blank(cast_to_text(test->casts[i], test->own_values[i])));
+				!(composite && is_blank(cast_to_text(test->own_casts[i], test->own_values[i])));
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(test->scratch);
 	return blank;
 }
 
-/* Returns each row's parent as an Edge has it. `nodes` numbers the keys of `known`, or is NULL. */
-static int32 *
-find_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column, const KeyMap *known,
-			 const int32 *nodes)
+/*
+ * Turns the node of each key in the column into each row's parent, in place. That is as an Edge has
+ * it, except that a row to the node itself still says so.
+ */
+static void
+settle_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column, int32 *parents)
 {
 	const KeyLayout *layout = column->keys.layout;
-	int32 *parents = new_array(int32, set->rows);
-	BlankTest test = blank_test_create(layout);
+	BlankTest test = blank_test_create(layout, set->ids->by_key->keys.layout);
 	KeyList probe;
 
 	key_list_init(&probe, layout);
 	set->missing = keymap_create(layout);
-	keymap_lookup(known, &column->keys, parents);
 	key_column_spread(column, parents, MISSING_NODE);
 
 	for (int32 row = 0, key = 0; row < set->rows; row++)
@@ -133,8 +119,8 @@ find_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column, c
 		key++;
 		if (found != NO_KEY)
 		{
-			found = nodes ? nodes[found] : found;
-			parents[row] = found == child ? NO_NODE : found;
+			parents[row] = found;
+			set->has_self_rows |= found == child;
 		}
 		else if (child != NO_KEY && !is_blank_parent(&test, key_at(&column->keys, key - 1),
 													 key_at(&set->ids->by_key->keys, child)))
@@ -146,11 +132,29 @@ find_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column, c
 		}
 	}
 	MemoryContextDelete(test.scratch);
-	return parents;
+}
+
+/* several_parents would count a history's facts under old parents too, so it is the last advice. */
+static const char *
+second_parent_hint(const EdgeSet *set, const EdgeSource *source)
+{
+	const Shape *shape = set->ids->shape;
+	const char *today = history_filter(shape);
+
+	if (today != NULL)
+		return psprintf("The table seems to keep a history. Pick the rows of one day, as in %s.",
+						today);
+	if (shape->edges != NULL && !source->is_weighted && edges_are_transitive(set))
+		return psprintf(
+			"If this is a closure table, with a row for each ancestor, keep only those of direct parents with %s. If every row names a direct parent, pass several_parents => true.",
+			closure_filter(shape));
+	return psprintf(
+		"If the rows are a history or several hierarchies, pick one with %s. If a node has several parents at once, pass several_parents => true.",
+		shape->edges ? "edge_filter" : "node_filter");
 }
 
 static void
-check_one_parent_each(const EdgeSet *set)
+check_one_parent_each(const EdgeSet *set, const EdgeSource *source)
 {
 	int32 *first_edge = new_zeroed_array(int32, ids_count(set->ids)); /* plus one */
 
@@ -175,13 +179,13 @@ check_one_parent_each(const EdgeSet *set)
 							 : psprintf("\"%s\"", edges_parent_text(set, shown));
 		}
 		id = ids_text(set->ids, child);
-		report_problem(
-			set->problems,
-			(Problem){"second parent", id,
-					  psprintf("One row gives its parent as %s and another as %s.", parents[0],
-							   parents[1])},
-			ERRCODE_CARDINALITY_VIOLATION, psprintf("node \"%s\" has two different parents", id),
-			"Pass several_parents => true if that is meant, or pick one hierarchy with node_filter or edge_filter.");
+		report_problem(set->problems,
+					   (Problem){"second parent", id,
+								 psprintf("One row gives its parent as %s and another as %s.",
+										  parents[0], parents[1])},
+					   ERRCODE_CARDINALITY_VIOLATION,
+					   psprintf("node \"%s\" has two different parents", id),
+					   set->problems ? NULL : second_parent_hint(set, source));
 	}
 	pfree(first_edge);
 }
@@ -194,7 +198,7 @@ drop_repeated_edges(EdgeSet *set, const int32 *child_of_row, const int32 *parent
 
 	for (int32 row = 0; row < set->rows; row++)
 	{
-		Edge edge = {child_of_row[row], parents[row]};
+		Edge edge = {child_of_row[row], parents[row] == child_of_row[row] ? NO_NODE : parents[row]};
 		uint64 word;
 
 		/* In an edge table, having no parent is said by having no edge. */
@@ -214,189 +218,101 @@ drop_repeated_edges(EdgeSet *set, const int32 *child_of_row, const int32 *parent
 	set->edges = (Edge *) distinct->keys.entries;
 }
 
+/* Rows that go to the node itself, as well as to all its ancestors, leave no doubt. */
 static void
-collect_edges(EdgeSet *set, const int32 *child_of_row, int32 *parents)
+report_closure(EdgeSet *set)
 {
 	const Shape *shape = set->ids->shape;
+	const char *message =
+		psprintf("\"%s\" is a closure table", (shape->edges ? shape->edges : shape->nodes)->name);
+	const char *hint = psprintf(
+		"Keep only the rows of direct parents: by a column for the distance, if it has one, or with %s.",
+		closure_filter(shape));
+	Problem problem = {
+		"closure table", NULL,
+		"It has a row for each ancestor of a node, and each would be taken for a parent."};
 
-	if (shape->edges == NULL && ids_count(set->ids) == set->rows)
-	{
-		set->count = set->rows;
-		set->edges = new_array(Edge, set->count);
-		for (int32 row = 0; row < set->rows; row++)
-			set->edges[row] = (Edge){row, parents[row]};
-	}
+	if (shape->spec.several_parents)
+		warn_of_problem(set->problems, &set->warnings, problem, message, hint);
 	else
-	{
-		drop_repeated_edges(set, child_of_row, parents);
-		if (!shape->spec.several_parents)
-			check_one_parent_each(set);
-	}
-	pfree(parents);
+		report_problem(set->problems, problem, ERRCODE_CARDINALITY_VIOLATION, message, hint);
 }
 
-static EdgeSet *
-edge_set_create(const NodeIds *ids, const KeyColumn *column, List **problems)
+/* Only here can a node have several rows, or a row no node. */
+static void
+collect_distinct_edges(EdgeSet *set, const EdgeSource *source, const int32 *child_of_row,
+					   const int32 *parents)
 {
-	EdgeSet *set = palloc0(sizeof(EdgeSet));
+	const Shape *shape = set->ids->shape;
+	bool is_reflexive;
 
-	set->ids = ids;
-	set->problems = problems;
-	set->rows = key_column_rows(column);
-	return set;
-}
+	drop_repeated_edges(set, child_of_row, parents);
+	is_reflexive = set->has_self_rows && edges_are_reflexive(set, child_of_row, parents);
+	if (is_reflexive && edges_are_transitive(set))
+		report_closure(set);
+	else if (!shape->spec.several_parents)
+		check_one_parent_each(set, source);
 
-EdgeSet *
-edges_from_parents(const NodeIds *ids, const int32 *child_of_row, KeyColumn *parents,
-				   List **problems)
-{
-	EdgeSet *set = edge_set_create(ids, parents, problems);
-
-	collect_edges(set, child_of_row, find_parents(set, child_of_row, parents, ids->by_key, NULL));
-	key_column_free(parents);
-	return set;
+	if (set->has_self_rows && (source->is_weighted || (set->problems != NULL && !is_reflexive)))
+		report_self_edges(set, child_of_row, parents);
 }
 
 static void
-add_path(KeyColumn *column, StringInfo buffer, int length)
+collect_edges(EdgeSet *set, const EdgeSource *source, const int32 *child_of_row,
+			  const int32 *parents)
 {
-	Datum path = PointerGetDatum(buffer->data);
-	bool is_null = false;
-
-	if (length < 0)
+	if (set->ids->shape->edges != NULL || ids_count(set->ids) != set->rows)
 	{
-		key_column_add_null(column);
+		collect_distinct_edges(set, source, child_of_row, parents);
 		return;
 	}
-	SET_VARSIZE(buffer->data, VARHDRSZ + length);
-	key_list_add_values(&column->keys, &path, &is_null);
+	set->count = set->rows;
+	set->edges = new_array(Edge, set->count);
+	for (int32 row = 0; row < set->rows; row++)
+		set->edges[row] = (Edge){row, parents[row] == row ? NO_NODE : parents[row]};
 }
 
-/* Fills a column with each row's path in its one spelling, and another with its parent's. */
-static void
-normalize_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *given,
-				KeyColumn *paths, KeyColumn *parents)
-{
-	StringInfoData buffer;
-
-	initStringInfo(&buffer);
-	for (int32 row = 0, nulls = 0; row < set->rows; row++)
-	{
-		bool is_null = nulls < given->null_count && given->null_rows[nulls] == row;
-		int parent_length = -1;
-		int length = -1;
-
-		nulls += is_null;
-		if (child_of_row[row] != NO_KEY && is_null)
-		{
-			const char *id = ids_text(set->ids, child_of_row[row]);
-
-			report_problem(set->problems, (Problem){"null path", id, "Its path_to_root is NULL."},
-						   ERRCODE_NULL_VALUE_NOT_ALLOWED, psprintf("node \"%s\" has no path", id),
-						   PATH_HINT);
-		}
-		else if (child_of_row[row] != NO_KEY)
-		{
-			const text *path = (const text *) key_at(&given->keys, row - nulls).words;
-
-			buffer.len = VARHDRSZ;
-			parent_length = path_normalize(&buffer, set->ids->shape->path_separator, VARDATA(path),
-										   VARSIZE(path) - VARHDRSZ);
-			length = buffer.len - VARHDRSZ;
-		}
-		add_path(paths, &buffer, length);
-		add_path(parents, &buffer, parent_length);
-	}
-}
-
-/* Returns the node of each distinct path. */
+/* Returns each row's parent, as settle_parents leaves it. */
 static int32 *
-index_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *paths, KeyMap **known)
+find_parents(EdgeSet *set, const EdgeSource *source, const int32 *child_of_row)
 {
-	int32 *path_of_row = new_array(int32, set->rows);
-	int32 *nodes = new_array(int32, paths->keys.count);
+	int32 *parents = new_array(int32, set->rows);
+	KeyColumn *column = source->parents;
 
-	*known = keymap_of(&paths->keys, path_of_row);
-	key_column_spread(paths, path_of_row, NO_KEY);
-	for (int32 row = 0, next = 0; row < set->rows; row++)
-	{
-		int32 path = path_of_row[row];
-
-		if (path == next)
-			nodes[next++] = child_of_row[row];
-		else if (path != NO_KEY && nodes[path] != child_of_row[row])
-		{
-			const char *id = ids_text(set->ids, child_of_row[row]);
-			const char *spelled =
-				text_to_cstring((const text *) key_at(&(*known)->keys, path).words);
-
-			report_problem(set->problems,
-						   (Problem){"repeated path", id,
-									 psprintf("Node \"%s\" has the path \"%s\" too.",
-											  ids_text(set->ids, nodes[path]), spelled)},
-						   ERRCODE_UNIQUE_VIOLATION,
-						   psprintf("node \"%s\" has the same path_to_root as another", id),
-						   PATH_HINT);
-		}
-	}
-	pfree(path_of_row);
-	return nodes;
+	if (set->ids->shape->path != NULL)
+		column = path_parents(set, child_of_row, column, parents);
+	else
+		look_up_parents(source, parents);
+	settle_parents(set, child_of_row, column, parents);
+	key_column_free(column);
+	return parents;
 }
 
 EdgeSet *
-edges_from_paths(const NodeIds *ids, const int32 *child_of_row, KeyColumn *given, List **problems)
+edges_create(const EdgeSource *source)
 {
-	EdgeSet *set = edge_set_create(ids, given, problems);
-	KeyColumn *paths = key_column_create(given->keys.layout);
-	KeyColumn *parents = key_column_create(given->keys.layout);
-	KeyMap *known;
-	int32 *nodes;
+	EdgeSet *set = palloc0(sizeof(EdgeSet));
+	int32 *children = NULL;
+	int32 *parents;
 
-	normalize_paths(set, child_of_row, given, paths, parents);
-	key_column_free(given);
-	nodes = index_paths(set, child_of_row, paths, &known);
-	key_column_free(paths);
-
-	collect_edges(set, child_of_row, find_parents(set, child_of_row, parents, known, nodes));
-	key_column_free(parents);
-	keymap_free(known);
-	pfree(nodes);
-	return set;
-}
-
-Datum *
-edges_weights(const EdgeSet *set, const KeyColumn *column)
-{
-	Datum *weights = new_zeroed_array(Datum, set->count);
-
-	for (int32 row = 0; row < set->rows; row++)
+	set->ids = source->ids;
+	set->problems = source->problems;
+	set->rows = key_column_rows(source->parents);
+	if (source->children != NULL)
 	{
-		int32 edge = set->edge_of_row ? set->edge_of_row[row] : row;
-		Datum weight;
-		bool is_null;
-
-		CHECK_FOR_INTERRUPTS();
-		if (edge == NO_EDGE || set->edges[edge].parent < 0)
-			continue;
-		key_decode(column->keys.layout, key_at(&column->keys, row).words, &weight, &is_null);
-
-		if (is_null || numeric_is_nan(DatumGetNumeric(weight)) ||
-			numeric_is_inf(DatumGetNumeric(weight)))
-			ereport(
-				ERROR,
-				errcode(is_null ? ERRCODE_NULL_VALUE_NOT_ALLOWED : ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("the weight from node \"%s\" to \"%s\" is %s",
-					   ids_text(set->ids, set->edges[edge].child), edges_parent_text(set, edge),
-					   is_null ? "null" : "not finite"),
-				errhint("Give every edge a number, as in weight => 'coalesce(share, 1)'."));
-		if (weights[edge] != 0 &&
-			!DatumGetBool(DirectFunctionCall2(numeric_eq, weights[edge], weight)))
-			ereport(ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
-					errmsg("the edge from node \"%s\" to \"%s\" is repeated with different weights",
-						   ids_text(set->ids, set->edges[edge].child),
-						   edges_parent_text(set, edge)),
-					errhint("Keep one of the rows with a filter, or add them up in a view."));
-		weights[edge] = weight;
+		children = new_array(int32, set->rows);
+		look_up_children(source, children);
+		key_column_spread(source->children, children, NO_KEY);
 	}
-	return weights;
+	parents = find_parents(set, source, children ? children : source->node_of_row);
+	collect_edges(set, source, children ? children : source->node_of_row, parents);
+	if (children != NULL)
+	{
+		if (source->is_weighted || source->problems != NULL)
+			report_missing_children(set, source->children, children, parents);
+		key_column_free(source->children);
+		pfree(children);
+	}
+	pfree(parents);
+	return set;
 }

@@ -4,13 +4,26 @@
 
 #include "forest/forest.h"
 #include "hierarchy/ids.h"
+#include "hierarchy/problem.h"
 
-typedef struct Problem
+/* In edge_of_row, this marks a row that gives no edge. */
+#define NO_EDGE (-1)
+
+/* What the edges are made from. All the columns are freed. */
+typedef struct EdgeSource
 {
-	const char *kind;
-	const char *node_id; /* may be NULL */
-	const char *detail;
-} Problem;
+	const NodeIds *ids;
+	const int32 *node_of_row; /* for the rows of the nodes; NO_KEY for a NULL id */
+	List **problems;		  /* NULL if a problem is an error */
+	bool is_weighted;
+
+	KeyColumn *children; /* NULL without an edge table */
+	KeyColumn *parents;	 /* or paths */
+
+	/* These are the ids as those two are compared with them, or NULL if that changes nothing. */
+	KeyColumn *ids_as_child;
+	KeyColumn *ids_as_parent;
+} EdgeSource;
 
 typedef struct EdgeSet
 {
@@ -21,24 +34,16 @@ typedef struct EdgeSet
 	KeyMap *missing; /* the parent MISSING_NODE - n is its key n */
 	int32 rows;
 	int32 *edge_of_row; /* negative for a row that gives none; NULL if each row is an edge */
+	bool has_self_rows;
+	List *warnings;
+
+	/* In a weighted hierarchy, this marks each node whose total lacks an edge. It may be NULL. */
+	bool *lacks_edge;
 } EdgeSet;
 
-/* `child_of_row` has each row's node, or NO_KEY. These free the column. */
-extern EdgeSet *edges_from_parents(const NodeIds *ids, const int32 *child_of_row,
-								   KeyColumn *parents, List **problems);
-extern EdgeSet *edges_from_paths(const NodeIds *ids, const int32 *child_of_row, KeyColumn *paths,
-								 List **problems);
-
-/* A numeric for each edge between two nodes, from a column of one nullable numeric. */
-extern Datum *edges_weights(const EdgeSet *edges, const KeyColumn *weights);
+extern EdgeSet *edges_create(const EdgeSource *source);
 
 /* The id or path of an edge's parent, for messages. */
 extern char *edges_parent_text(const EdgeSet *edges, int32 edge);
-
-extern void add_problem(List **problems, Problem problem);
-
-/* Adds to the list, or without one raises an error with that code and hint. */
-extern void report_problem(List **problems, Problem problem, int code, const char *message,
-						   const char *hint);
 
 #endif

@@ -55,35 +55,60 @@ describe_break(const Hierarchy *hierarchy, int32 node)
 int32
 hierarchy_broken_nodes(const Hierarchy *hierarchy)
 {
+	const Forest *forest = hierarchy->forest;
+	const bool *lacks_edge = hierarchy->edges->lacks_edge;
 	int32 count = 0;
 
-	for (int32 node = 0; node < hierarchy->forest->count; node++)
-		count += hierarchy->forest->flags[node].status != NODE_OK;
+	for (int32 node = 0; node < forest->count; node++)
+		count += forest->flags[node].status != NODE_OK ||
+				 (lacks_edge != NULL && lacks_edge[forest->read_as[node]]);
 	return count;
 }
 
-void
-hierarchy_warn_if_broken(const Hierarchy *hierarchy)
+static void
+warn_of_breaks(const Hierarchy *hierarchy)
 {
 	const Forest *forest = hierarchy->forest;
 	int32 counts[] = {[NODE_OK] = 0, [NODE_ORPHAN] = 0, [NODE_CYCLE] = 0};
+	int32 incomplete = 0;
 	int32 example = NO_NODE;
+	const char *above = "";
 
 	/* The first orphan is the top of its branch. */
 	for (int32 node = 0; node < forest->count; node++)
 	{
 		counts[forest->flags[node].status]++;
+		incomplete += forest_is_incomplete(forest, node);
 		if (example == NO_NODE &&
 			(forest->flags[node].status == NODE_ORPHAN || forest->flags[node].on_loop))
 			example = node;
 	}
-	if (example != NO_NODE)
-		ereport(
-			WARNING, errcode(ERRCODE_WARNING),
+	if (example == NO_NODE)
+		return;
+	if (incomplete > 0 && hierarchy->attachments != NIL)
+		above = psprintf(
+			" Totals above a loop lack what lies on or below it: %d with status incomplete.",
+			incomplete);
+	ereport(WARNING, errcode(ERRCODE_WARNING),
 			errmsg("some nodes do not reach a root: %d with status orphan, %d with status cycle",
 				   counts[NODE_ORPHAN], counts[NODE_CYCLE]),
-			errdetail("For example, %s.", describe_break(hierarchy, example)),
+			errdetail("For example, %s.%s", describe_break(hierarchy, example), above),
 			errhint("hierroll.problems lists the causes."));
+}
+
+void
+hierarchy_warn_if_broken(const Hierarchy *hierarchy)
+{
+	ListCell *cell;
+
+	foreach (cell, hierarchy->edges->warnings)
+	{
+		const Warning *warning = lfirst(cell);
+
+		ereport(WARNING, errcode(ERRCODE_WARNING), errmsg_internal("%s", warning->message),
+				errdetail_internal("%s", warning->detail), errhint("%s", warning->hint));
+	}
+	warn_of_breaks(hierarchy);
 }
 
 void

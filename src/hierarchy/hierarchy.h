@@ -36,10 +36,13 @@ extern Hierarchy *hierarchy_read(const Shape *shape, List *measures, List *detai
 /* Returns a Problem for all that hierarchy_read would refuse or warn about. */
 extern List *hierarchy_problems(const Shape *shape);
 
-/* The number of nodes that hierarchy_warn_if_broken is about. Each node on a loop is one. */
+/*
+ * The number of nodes with the status orphan or cycle, which every node on a loop has, and of those
+ * whose weighted total lacks an edge.
+ */
 extern int32 hierarchy_broken_nodes(const Hierarchy *hierarchy);
 
-/* Gives the one warning about orphans and loops, if there are any. */
+/* Gives one warning about orphans and loops, and one for each other kind of doubtful row. */
 extern void hierarchy_warn_if_broken(const Hierarchy *hierarchy);
 
 /* Refuses a route longer than hierroll.max_depth. Call it before listing ancestors. */

@@ -4,6 +4,7 @@
 #include "miscadmin.h"
 
 #include "argument/keytype.h"
+#include "hierarchy/edge_weights.h"
 #include "hierarchy/load.h"
 
 /* One link_to, shared by all the links that have it. */
@@ -21,8 +22,7 @@ typedef struct Loader
 	List **problems;
 	KeyTable nodes;
 	KeyTable edges;
-	KeyColumn *children;
-	KeyColumn *parents; /* or paths */
+	EdgeSource source;
 	List *targets;
 	List *weights; /* for each measure, a KeyColumn or NULL */
 } Loader;
@@ -65,6 +65,14 @@ find_target(Loader *loader, const List *key)
 	return target;
 }
 
+static KeyColumn *
+select_compared_id(Loader *loader, const List *id)
+{
+	if (shape_compares_as_id(loader->hierarchy->shape, id))
+		return NULL;
+	return key_table_add(&loader->nodes, id, layout_for_keys(id, false));
+}
+
 static void
 select_columns(Loader *loader, List *measures, List *details)
 {
@@ -76,10 +84,16 @@ select_columns(Loader *loader, List *measures, List *details)
 
 	hierarchy->ids = ids_select(shape, &loader->nodes);
 	add_target(loader, shape->id, hierarchy->ids->column->keys.layout);
+	loader->source = (EdgeSource){.ids = hierarchy->ids, .problems = loader->problems};
 	if (shape->edges != NULL)
-		loader->children =
+	{
+		loader->source.children =
 			key_table_add(edge_rows, shape->edge_child, layout_for_keys(shape->edge_child, false));
-	loader->parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
+		loader->source.ids_as_child = select_compared_id(loader, shape->id_as_child);
+	}
+	if (shape->path == NULL)
+		loader->source.ids_as_parent = select_compared_id(loader, shape->id_as_parent);
+	loader->source.parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
 
 	foreach (cell, measures)
 	{
@@ -89,6 +103,7 @@ select_columns(Loader *loader, List *measures, List *details)
 
 		foreach (key, measure->link_to)
 			find_target(loader, lfirst(key));
+		loader->source.is_weighted |= measure->weight != NULL;
 		loader->weights = lappend(
 			loader->weights,
 			measure->weight ? key_table_add(edge_rows, weight, layout_for_values(weight)) : NULL);
@@ -112,29 +127,6 @@ check_no_null_ids(const Loader *loader)
 					   ERRCODE_NULL_VALUE_NOT_ALLOWED,
 					   "invalid argument \"id\": a node's id is null",
 					   "Give those rows an id, or leave them out with node_filter.");
-}
-
-static EdgeSet *
-read_edges(Loader *loader, const int32 *node_of_row)
-{
-	const Shape *shape = loader->hierarchy->shape;
-	const NodeIds *ids = loader->hierarchy->ids;
-	int32 *child_of_row;
-	EdgeSet *edges;
-
-	if (shape->path != NULL)
-		return edges_from_paths(ids, node_of_row, loader->parents, loader->problems);
-	if (shape->edges == NULL)
-		return edges_from_parents(ids, node_of_row, loader->parents, loader->problems);
-
-	key_table_read(&loader->edges, shape->edges, shape->edge_filter);
-	child_of_row = new_array(int32, loader->edges.rows);
-	keymap_lookup(ids->by_key, &loader->children->keys, child_of_row);
-	key_column_spread(loader->children, child_of_row, NO_KEY);
-	key_column_free(loader->children);
-	edges = edges_from_parents(ids, child_of_row, loader->parents, loader->problems);
-	pfree(child_of_row);
-	return edges;
 }
 
 static int
@@ -187,7 +179,7 @@ attach(Loader *loader, const Measure *measure, const KeyColumn *weights)
 	attachment->measure = measure;
 	attachment->linker = linker_create(indexes, layouts);
 	if (weights != NULL)
-		attachment->weights = edges_weights(loader->hierarchy->edges, weights);
+		attachment->weights = edge_weights(loader->hierarchy->edges, measure->weight, weights);
 	return attachment;
 }
 
@@ -203,8 +195,10 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 	select_columns(&loader, measures, details);
 	key_table_read(&loader.nodes, shape->nodes, shape->node_filter);
 	check_no_null_ids(&loader);
-	node_of_row = ids_assign(hierarchy->ids);
-	hierarchy->edges = read_edges(&loader, node_of_row);
+	loader.source.node_of_row = node_of_row = ids_assign(hierarchy->ids);
+	if (shape->edges != NULL)
+		key_table_read(&loader.edges, shape->edges, shape->edge_filter);
+	hierarchy->edges = edges_create(&loader.source);
 
 	hierarchy->renumbered = renumbered = new_array(int32, ids_count(hierarchy->ids));
 	hierarchy->forest =

@@ -1,0 +1,133 @@
+/* Writes hints from the arguments as the user gave them. */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "argument/hint.h"
+
+char *
+hint_argument(const char *argument, const char *sql)
+{
+	return psprintf("%s => %s", argument, quote_literal_cstr(sql));
+}
+
+char *
+hint_replacement(const char *argument, const SqlExpr *expr, const char *sql)
+{
+	if (expr->is_whole_argument)
+		return hint_argument(argument, sql);
+	return psprintf("%s in place of %s in %s", sql, expr->written, argument);
+}
+
+/* With no typmod given, bpchar would be shown as "character", which is one character long. */
+char *
+hint_cast(const char *argument, const SqlExpr *expr, Oid type)
+{
+	return hint_replacement(argument, expr,
+							psprintf("%s::%s", expr->written, format_type_with_typemod(type, -1)));
+}
+
+char *
+hint_filter(const char *argument, const SqlExpr *filter, const char *condition)
+{
+	return hint_argument(argument,
+						 filter ? psprintf("%s AND %s", filter->written, condition) : condition);
+}
+
+static bool
+can_cast(Oid from, Oid to)
+{
+	Oid function;
+
+	return find_coercion_pathway(to, from, COERCION_EXPLICIT, &function) != COERCION_PATH_NONE;
+}
+
+static bool
+holds_several(const SqlExpr *expr)
+{
+	Oid type = getBaseType(expr->type);
+
+	return type_is_array(type) || type_is_range(type) || type_is_multirange(type);
+}
+
+char *
+hint_comparable(const char *a_argument, const SqlExpr *a, const char *b_argument, const SqlExpr *b)
+{
+	if (holds_several(a) != holds_several(b))
+		return psprintf(
+			"An array or range is one key. Give \"%s\" a row for each value, in a view.",
+			holds_several(a) ? a_argument : b_argument);
+	if (a->type != RECORDOID && can_cast(b->type, a->type))
+		return psprintf("Cast one of them, as in %s.",
+						hint_cast(b_argument, b, getBaseType(a->type)));
+	return psprintf("If they do name the same nodes, compare them as text, with %s, %s.",
+					hint_cast(a_argument, a, TEXTOID), hint_cast(b_argument, b, TEXTOID));
+}
+
+char *
+hint_number(const char *argument, const SqlExpr *expr)
+{
+	Oid type = getBaseType(expr->type);
+
+	if (TypeCategory(type) == TYPCATEGORY_DATETIME || type == INTERVALOID)
+		return psprintf(
+			"Count it in seconds, as in %s.",
+			hint_replacement(argument, expr, psprintf("extract(epoch FROM %s)", expr->written)));
+	if (type == BOOLOID || can_cast(type, NUMERICOID))
+		return psprintf("Make a number of it, as in %s.",
+						hint_cast(argument, expr, type == BOOLOID ? INT4OID : NUMERICOID));
+	return "Give an expression that computes a number from it.";
+}
+
+static bool
+lists_keys(const List *reference, const List *key)
+{
+	return list_length(reference) == 1 && list_length(key) == 1 &&
+		   ((SqlExpr *) linitial(reference))->is_whole_argument &&
+		   holds_several(linitial(reference)) && !holds_several(linitial(key));
+}
+
+void
+check_single_link(const Scope *facts, const List *link, const Scope *nodes, const List *target)
+{
+	const SqlExpr *several = linitial(link);
+	const SqlExpr *key = linitial(target);
+	Oid type = getBaseType(several->type);
+	const char *each;
+
+	if (!lists_keys(link, target))
+		return;
+	if (type_is_array(type))
+		each = psprintf("unnest(%s)", several->sql);
+	else
+		each =
+			psprintf("LATERAL (SELECT * FROM (SELECT %s FROM %s) known(key) WHERE %s @> key::%s)",
+					 key->sql, nodes->from, several->sql,
+					 format_type_be(get_range_subtype(
+						 type_is_range(type) ? type : get_multirange_range(type))));
+	ereport(
+		ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		errmsg("invalid argument \"links\": a link is one value, not of type %s",
+			   format_type_be(type)),
+		errhint(
+			"Give each link a row: CREATE VIEW each_link AS SELECT * FROM (SELECT row_number() OVER () AS fact_number, * FROM %s) fact, %s one(one_link); then pass facts => 'each_link', links => 'one_link', fact_id => 'fact_number'.",
+			facts->from, each));
+}
+
+void
+check_single_parent(const Scope *rows, const char *argument, const List *parent, const List *id)
+{
+	const SqlExpr *several = linitial(parent);
+
+	if (lists_keys(parent, id) && type_is_array(getBaseType(several->type)))
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("invalid argument \"%s\": a parent is one value, not of type %s", argument,
+				   format_type_be(several->type)),
+			errhint(
+				"If it lists direct parents, give each a row: CREATE VIEW each_parent AS SELECT * FROM %s LEFT JOIN unnest(%s) one_parent ON true; then pass %ss => 'each_parent', %s => 'one_parent', several_parents => true.",
+				rows->from, several->sql, rows->alias, argument));
+}

@@ -1,0 +1,40 @@
+/* Lists a problem, or turns it into an error or a warning. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "hierarchy/problem.h"
+#include "pg/memory.h"
+
+void
+add_problem(List **problems, Problem problem)
+{
+	CHECK_FOR_INTERRUPTS();
+	*problems = lappend(*problems, memcpy(palloc(sizeof(Problem)), &problem, sizeof(Problem)));
+	job_check_memory_often(list_length(*problems));
+}
+
+void
+report_problem(List **problems, Problem problem, int code, const char *message, const char *hint)
+{
+	if (problems == NULL)
+		ereport(ERROR, errcode(code), errmsg_internal("%s", message),
+				errdetail_internal("%s", problem.detail), errhint("%s", hint));
+	add_problem(problems, problem);
+}
+
+void
+warn_of_problem(List **problems, List **warnings, Problem problem, const char *message,
+				const char *hint)
+{
+	Warning *warning;
+
+	if (problems != NULL)
+	{
+		add_problem(problems, problem);
+		return;
+	}
+	warning = palloc(sizeof(Warning));
+	*warning = (Warning){message, problem.detail, hint};
+	*warnings = lappend(*warnings, warning);
+}
