@@ -5,12 +5,16 @@
 
 #include "fold/subtree_totals.h"
 
+/* A junction with a larger cover is spread faster in a batch. */
+#define MAX_SINGLE_COVER 32
+
 void
 totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped, List **tables)
 {
 	for (int i = 0; i < TOTALS_TABLES; i++)
 		totals->tables[i] = cell_table_create(kind, forest, grouped, tables);
 	totals->at_junction = NULL;
+	totals->batch = NULL;
 }
 
 /* Adds a fact that has several nodes. If they are their own cover, one update serves both uses. */
@@ -49,11 +53,22 @@ totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value
 
 /* Sends a value that is on the junction's spanning route up all its other routes too. */
 static void
-spread_from_junction(CellTable *total, Lineage *lineage, int32 junction, const Cell *value)
+spread_from_junction(Totals *totals, Lineage *lineage, int32 junction, const Cell *value)
 {
+	CellTable *total = totals->tables[CELLS_TOTAL];
+	Size limit = total->kind == CELL_INTEGER_SUM ? MAX_SINGLE_COVER : SIZE_MAX;
 	const int32 *cover;
-	int32 count = lineage_cover(lineage, &junction, 1, &cover);
-	Cell negated = cell_negated(total->kind, value);
+	int32 count = lineage_cover_within(lineage, &junction, 1, limit, &cover);
+	Cell negated;
+
+	if (count == 0)
+	{
+		if (totals->batch == NULL)
+			totals->batch = junction_batch_create(lineage);
+		junction_batch_add(totals->batch, total->by_node, junction, value->integer);
+		return;
+	}
+	negated = cell_negated(total->kind, value);
 
 	for (int32 i = 0; i < count; i++)
 	{
@@ -87,10 +102,12 @@ spread_from_junctions(Totals *totals, Lineage *lineage, const Slice *slice)
 				 cell_table_cell(totals->tables[CELLS_LINKED], node));
 		if (node == junction && !cell_is_empty(total->kind, &totals->at_junction[node]))
 		{
-			spread_from_junction(total, lineage, node, &totals->at_junction[node]);
+			spread_from_junction(totals, lineage, node, &totals->at_junction[node]);
 			cell_clear(total->kind, &totals->at_junction[node]);
 		}
 	}
+	if (totals->batch != NULL)
+		junction_batch_flush(totals->batch, total->by_node);
 }
 
 void

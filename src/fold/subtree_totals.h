@@ -11,6 +11,7 @@
 
 #include "fold/cell_table.h"
 #include "fold/fact.h"
+#include "fold/junction_batch.h"
 #include "forest/lineage.h"
 
 typedef enum TotalsTable
@@ -24,7 +25,10 @@ typedef enum TotalsTable
 typedef struct Totals
 {
 	CellTable *tables[TOTALS_TABLES];
-	Cell *at_junction; /* scratch for the sweep */
+
+	/* The sweep makes these when it needs them. */
+	Cell *at_junction;
+	JunctionBatch *batch;
 } Totals;
 
 extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped,

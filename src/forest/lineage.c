@@ -110,7 +110,8 @@ lineage_meet(const Lineage *lineage, int32 a, int32 b)
 }
 
 int32
-lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **cover)
+lineage_cover_within(Lineage *lineage, const int32 *nodes, int32 count, Size limit,
+					 const int32 **cover)
 {
 	const Forest *forest = lineage->forest;
 	NodeSet *found = &lineage->cover;
@@ -123,11 +124,11 @@ lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **c
 	found->count = lineage->passed.count = 0;
 	for (int32 i = 0; i < count; i++)
 		nodeset_add(found, nodes[i]);
-	for (Size i = 0; i < found->count; i++)
+	for (Size i = 0; i < found->count && found->count <= limit; i++)
 	{
 		int32 junction = lineage->junction[found->nodes[i]];
 
-		while (junction != NO_NODE && !lineage->seen[junction])
+		while (junction != NO_NODE && !lineage->seen[junction] && found->count <= limit)
 		{
 			const int32 *parents;
 			int parent_count = forest_parents(forest, junction, &parents);
@@ -145,6 +146,8 @@ lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **c
 	for (Size i = 0; i < lineage->passed.count; i++)
 		lineage->seen[lineage->passed.nodes[i]] = false;
 
+	if (found->count > limit)
+		return 0;
 	nodeset_sort(found);
 	*cover = found->nodes;
 	return found->count;

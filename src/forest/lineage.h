@@ -27,7 +27,7 @@ typedef struct Lineage
 	/* These are used only if the forest has junctions. */
 	int32 *junction; /* the nearest at or above each node in the spanning forest, or NO_NODE */
 	bool *seen;
-	NodeSet passed;
+	NodeSet passed; /* the junctions at or above the last set that was not its own cover */
 	NodeSet cover;
 } Lineage;
 
@@ -36,8 +36,16 @@ extern Lineage *lineage_create(const Forest *forest);
 /* The lowest common ancestor in the spanning forest of a < b, or NO_NODE. Constant time. */
 extern int32 lineage_meet(const Lineage *lineage, int32 a, int32 b);
 
+/* The same as lineage_cover, but it gives up and returns 0 after following `limit` parents. */
+extern int32 lineage_cover_within(Lineage *lineage, const int32 *nodes, int32 count, Size limit,
+								  const int32 **cover);
+
 /* The set must be sorted and distinct. So is its cover, which lasts until the next call. */
-extern int32 lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **cover);
+static inline int32
+lineage_cover(Lineage *lineage, const int32 *nodes, int32 count, const int32 **cover)
+{
+	return lineage_cover_within(lineage, nodes, count, SIZE_MAX, cover);
+}
 
 static inline void
 lineage_prefetch(const Lineage *lineage, int32 node)
