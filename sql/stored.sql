@@ -87,7 +87,7 @@ ALTER TABLE org_node ADD COLUMN note text;
 UPDATE org_node SET note = 'kept' WHERE node_id = 30;
 CREATE VIEW board AS SELECT label, level_1, total_value FROM org_report WHERE depth = 0;
 CALL hierroll.create_hierarchy('org', 'role', label => 'name', levels => 2, attributes => 'name', replace => true);
-SELECT measure_type, refreshed_at FROM hierroll.measures WHERE hierarchy = 'org' ORDER BY 1;
+SELECT measure_type, refreshed_at IS NOT NULL AS fresh FROM hierroll.measures WHERE hierarchy = 'org' ORDER BY 1;
 TABLE board;
 CALL hierroll.refresh('org');
 TABLE board;

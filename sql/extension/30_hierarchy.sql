@@ -41,6 +41,7 @@ CREATE TABLE hierroll.stored_measure (
     weight text,
     refreshed_at timestamptz,
     unplaced text,
+    format integer NOT NULL DEFAULT 1, -- 1 if version 0.1.0, which inferred other links, last defined it
     PRIMARY KEY (object_id, measure_type)
 );
 COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';
@@ -54,7 +55,7 @@ CREATE TABLE hierroll.created_column (
     PRIMARY KEY (object_id, schema_name, relation_name, position),
     FOREIGN KEY (object_id, schema_name, relation_name) REFERENCES hierroll.created_relation ON DELETE CASCADE
 );
-COMMENT ON TABLE hierroll.created_column IS 'the columns that a hierarchy gave its tables, as opposed to those that users added';
+COMMENT ON TABLE hierroll.created_column IS 'the columns that a stored object gave its tables, as opposed to those that users added';
 
 GRANT SELECT ON hierroll.stored_hierarchy, hierroll.stored_measure, hierroll.created_column TO PUBLIC;
 SELECT pg_catalog.pg_extension_config_dump('hierroll.stored_hierarchy', '');

@@ -39,7 +39,8 @@ SELECT a.attrelid AS relation, a.attname::text AS column_name,
        COALESCE(said.calendar[3]::integer % 7, 0) AS first_day_of_week,
        said.field_name IS NOT NULL OR said.is_system OR said.calendar IS NOT NULL AS is_commented,
        EXISTS (SELECT FROM hierroll.created_relation r JOIN hierroll.definition d USING (object_id)
-               WHERE r.relation::oid = a.attrelid) AS is_dataset
+               WHERE r.relation::oid = a.attrelid)
+       OR COALESCE(pg_catalog.obj_description(a.attrelid, 'pg_class') LIKE '%hierroll dataset %', false) AS is_dataset
 FROM pg_catalog.pg_attribute a,
      LATERAL (
          SELECT pg_catalog.max(line) FILTER (
@@ -62,7 +63,7 @@ GRANT SELECT ON hierroll.definitions TO PUBLIC;
 
 CREATE PROCEDURE hierroll.import_definition(name text, document text, source_schema text DEFAULT NULL,
                                             target_schema text DEFAULT NULL, mapping jsonb DEFAULT NULL,
-                                            replace boolean DEFAULT false)
+                                            replace boolean DEFAULT false, new_settings boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_import_definition_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition or a dataflow';
 

@@ -95,7 +95,7 @@ CREATE FUNCTION hierroll.child_objects(target regclass)
 COMMENT ON FUNCTION hierroll.child_objects IS 'every foreign key that leads up to a table, directly or not';
 
 CREATE PROCEDURE hierroll.create_pipeline(name text, source_schema text, target_schema text,
-                                          replace boolean DEFAULT false)
+                                          replace boolean DEFAULT false, new_settings boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_create_pipeline_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.create_pipeline IS 'start a pipeline, which copies related rows from one schema to another';
 

@@ -40,7 +40,7 @@ dataset_fields_recorded(Oid relid)
 						relid);
 }
 
-/* A dataset lacks a record only if it came in a dump of 0.1.0, and has not been refilled since. */
+/* A dataset lacks a record only if it came in a dump without one, and is not yet refilled. */
 List *
 dataset_fields_read(Oid relid)
 {

@@ -9,6 +9,7 @@
 #include "pg/names.h"
 #include "registry/created_relation.h"
 #include "registry/object.h"
+#include "registry/object_settings.h"
 
 static Datum
 import_definition(PG_FUNCTION_ARGS)
@@ -21,12 +22,24 @@ import_definition(PG_FUNCTION_ARGS)
 	const char *target_schema =
 		schema_argument(optional_text(fcinfo, "target_schema"), "target_schema");
 	Definition definition = {.graph = read_graph(document)};
+	StoredObject *object;
+	bool existed;
 
 	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
 	if (mapping != NULL)
 		check_mapping(definition.graph, document_parse(mapping));
-	definition_store(object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), NULL),
-					 document, source_schema, target_schema, mapping);
+	object = object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), &existed);
+
+	/* The path is where the new document's tables are looked for, so it is always the caller's. */
+	if (optional_bool(fcinfo, "new_settings"))
+		settings_store(object, settings_capture());
+	else if (existed)
+	{
+		settings_store(object, settings_with_path(object->settings, session_path()));
+		notice_other_settings(object, false);
+	}
+	definition_store(object, document, source_schema, target_schema, mapping);
+	definition_adopt_datasets(definition_load(object));
 	PG_RETURN_VOID();
 }
 

@@ -2,45 +2,26 @@
 #include "postgres.h"
 
 #include "utils/guc.h"
-#include "utils/varlena.h"
 
 #include "definition/read/read.h"
 #include "definition/stored_definition.h"
-#include "pg/strings.h"
 #include "registry/catalog.h"
+#include "registry/created_relation.h"
+#include "registry/object_settings.h"
 #include "registry/owner.h"
 
-/* Returns the schemas of the search_path that the definition was imported under. */
-static List *
-stored_path(const StoredObject *object)
-{
-	List *settings = strings_from_array_literal(object->settings);
-	ListCell *cell;
-
-	foreach (cell, settings)
-	{
-		char *name;
-		char *value;
-		List *schemas;
-
-		ParseLongOption(lfirst(cell), &name, &value);
-		if (strcmp(name, "search_path") == 0 && SplitIdentifierString(value, ',', &schemas))
-		{
-			Assert(strcmp(llast(schemas), "pg_temp") == 0);
-			return list_delete_last(schemas);
-		}
-	}
-	elog(ERROR, "definition \"%s\" has no stored search_path", object->name);
-}
-
+/* One that has been restored goes by its name until its definition is next opened. */
 static void
 find_datasets(const StoredObject *object, TableSearch *search)
 {
-	List *rows =
-		catalog_query("SELECT r.relation::oid, o.id = $1::int FROM hierroll.created_relation r "
-					  "JOIN hierroll.stored_object o ON o.id = r.object_id "
-					  "WHERE o.kind = 'definition'",
-					  object->id_text);
+	List *rows = catalog_query(
+		"SELECT COALESCE((SELECT oid FROM pg_class WHERE oid = r.relation::oid), "
+		"(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "
+		"WHERE c.relname = r.relation_name::name AND n.nspname = r.schema_name::name "
+		"AND obj_description(c.oid, 'pg_class') LIKE '%hierroll dataset %'), 0), o.id = $1::int "
+		"FROM hierroll.created_relation r JOIN hierroll.stored_object o ON o.id = r.object_id "
+		"WHERE o.kind = 'definition'",
+		object->id_text);
 	ListCell *cell;
 
 	foreach (cell, rows)
@@ -71,8 +52,9 @@ definition_load(const StoredObject *object)
 	mapping = row[3] ? document_parse(row[3]) : NULL;
 	definition->object = object;
 	definition->graph = read_graph(row[0]);
-	definition->sources = (TableSearch){row[1] ? list_make1(row[1]) : stored_path(object), mapping,
-										definition->graph, "source_schema"};
+	definition->sources =
+		(TableSearch){row[1] ? list_make1(row[1]) : settings_path(object->settings), mapping,
+					  definition->graph, "source_schema"};
 	find_datasets(object, &definition->sources);
 	definition->targets = definition->sources;
 	definition->targets.argument = "target_schema";
@@ -86,12 +68,35 @@ definition_store(const StoredObject *object, const char *document, const char *s
 				 const char *target_schema, const char *mapping)
 {
 	Assert(object->kind == KIND_DEFINITION);
-	catalog_query("INSERT INTO hierroll.definition "
-				  "(object_id, document, source_schema, target_schema, mapping) "
-				  "VALUES ($1::int, $2, $3, $4, $5::jsonb) ON CONFLICT (object_id) DO UPDATE "
-				  "SET (document, source_schema, target_schema, mapping) = (excluded.document, "
-				  "excluded.source_schema, excluded.target_schema, excluded.mapping)",
-				  object->id_text, document, source_schema, target_schema, mapping);
+	catalog_query(
+		"INSERT INTO hierroll.definition AS d "
+		"(object_id, document, source_schema, target_schema, mapping) "
+		"VALUES ($1::int, $2, $3, $4, $5::jsonb) ON CONFLICT (object_id) DO UPDATE "
+		"SET (document, source_schema, target_schema, mapping) = (excluded.document, "
+		"excluded.source_schema, excluded.target_schema, excluded.mapping) "
+		"WHERE (d.document, d.source_schema, d.target_schema, d.mapping) IS DISTINCT FROM ($2, $3, $4, $5::jsonb)",
+		object->id_text, document, source_schema, target_schema, mapping);
+}
+
+bool
+definition_adopt_datasets(const Definition *definition)
+{
+	bool adopted = false;
+	ListCell *cell;
+
+	foreach (cell, definition->graph->writes)
+	{
+		const Step *step = lfirst(cell);
+		const RangeVar *name;
+
+		if (step->kind != STEP_DATASET || step->dataset.name == NULL ||
+			definition->targets.schemas == NIL)
+			continue;
+		name = dataset_table_name(&definition->targets, step);
+		adopted |=
+			OidIsValid(created_relation_adopt(definition->object, name->schemaname, name->relname));
+	}
+	return adopted;
 }
 
 SavedRole

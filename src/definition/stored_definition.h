@@ -12,6 +12,12 @@ extern void definition_store(const StoredObject *object, const char *document,
 							 const char *source_schema, const char *target_schema,
 							 const char *mapping);
 
+/*
+ * Records the datasets that a restore brought without their record, and returns whether there were
+ * any. The definition must be open, and be loaded again if so.
+ */
+extern bool definition_adopt_datasets(const Definition *definition);
+
 /* This is owner_enter, with the settings under which a definition's statements run. */
 extern SavedRole definition_enter(const StoredObject *object);
 

@@ -16,6 +16,7 @@
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "registry/object.h"
+#include "registry/object_settings.h"
 #include "registry/owner.h"
 
 #define MAX_SEQUENCE 1000000
@@ -24,6 +25,17 @@ static Pipeline *
 open_pipeline(FunctionCallInfo fcinfo, const char *argument)
 {
 	return pipeline_load(object_open(required_text(fcinfo, argument), KIND_PIPELINE, true));
+}
+
+static Pipeline *
+open_pipeline_to_extend(FunctionCallInfo fcinfo, bool gives_expression)
+{
+	const StoredObject *object =
+		object_open_to_extend(required_text(fcinfo, "pipeline"), KIND_PIPELINE);
+
+	if (gives_expression)
+		notice_other_settings(object, true);
+	return pipeline_load(object);
 }
 
 /* Even parsing an expression can run code, such as a domain's check, so it is done as the owner. */
@@ -120,14 +132,24 @@ hierroll_create_pipeline(PG_FUNCTION_ARGS)
 {
 	const char *source_schema = existing_schema(fcinfo, "source_schema");
 	const char *target_schema = existing_schema(fcinfo, "target_schema");
+	bool existed;
 	StoredObject *object = object_create(required_text(fcinfo, "name"), KIND_PIPELINE,
-										 optional_bool(fcinfo, "replace"), NULL);
+										 optional_bool(fcinfo, "replace"), &existed);
+	bool changed =
+		catalog_query(
+			"INSERT INTO hierroll.pipeline AS p (object_id, source_schema, target_schema) "
+			"VALUES ($1::int, $2, $3) "
+			"ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3 "
+			"WHERE (p.source_schema, p.target_schema) <> ($2, $3) RETURNING object_id",
+			object->id_text, source_schema, target_schema) != NIL;
 
-	catalog_query("INSERT INTO hierroll.pipeline (object_id, source_schema, target_schema) "
-				  "VALUES ($1::int, $2, $3) "
-				  "ON CONFLICT (object_id) DO UPDATE SET source_schema = $2, target_schema = $3",
-				  object->id_text, source_schema, target_schema);
-	forget_build(object);
+	/* A replace keeps the criteria and mappings, and so what gives them their meaning. */
+	if (optional_bool(fcinfo, "new_settings"))
+		changed |= settings_store(object, settings_capture());
+	else if (existed)
+		notice_other_settings(object, true);
+	if (changed)
+		forget_build(object);
 	PG_RETURN_VOID();
 }
 
@@ -166,7 +188,8 @@ SQL_FUNCTION(hierroll_add_object);
 Datum
 hierroll_add_object(PG_FUNCTION_ARGS)
 {
-	const Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
+	const Pipeline *pipeline = open_pipeline_to_extend(
+		fcinfo, optional_text(fcinfo, "criteria") || optional_text(fcinfo, "source_key"));
 	Oid target = existing_table(
 		table_argument(required_text(fcinfo, "object"), pipeline->target_schema, "object"));
 	Oid source = find_source(pipeline, optional_text(fcinfo, "source_object"), target);
@@ -301,7 +324,8 @@ SQL_FUNCTION(hierroll_set_mapping);
 Datum
 hierroll_set_mapping(PG_FUNCTION_ARGS)
 {
-	Pipeline *pipeline = open_pipeline(fcinfo, "pipeline");
+	Pipeline *pipeline =
+		open_pipeline_to_extend(fcinfo, optional_text(fcinfo, "source_expression") != NULL);
 	SavedRole saved = become_owner(pipeline);
 	Executable *executable = find_executable(pipeline, required_text(fcinfo, "object"));
 	const char *expression = optional_text(fcinfo, "source_expression");

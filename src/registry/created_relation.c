@@ -11,8 +11,11 @@
 #include "pg/compat.h"
 #include "pg/ddl.h"
 #include "pg/quote.h"
+#include "pg/strings.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
+#include "registry/owned_column.h"
+#include "registry/recognise.h"
 
 char *
 source_table_name(Oid relid)
@@ -54,6 +57,25 @@ lock_relation_named(const char *schema, const char *name)
 							true);
 }
 
+/* NULL for a table. The text is as the catalog's fixed search_path gives it. */
+#define VIEW_HASH(relid) "hashtextextended(pg_get_viewdef(" relid "), 0)"
+
+/* `is_made` says that we have just given it its definition. */
+static void
+record_relation(const StoredObject *object, const char *schema, const char *name, Oid relid,
+				bool is_made)
+{
+	catalog_query(
+		"INSERT INTO hierroll.created_relation AS r "
+		"(object_id, schema_name, relation_name, relation, view_hash) "
+		"VALUES ($1::int, $2, $3, $4::oid::hierroll.relation_id, "
+		"CASE WHEN $5::bool THEN " VIEW_HASH(
+			"$4::oid") " END) "
+					   "ON CONFLICT (object_id, schema_name, relation_name) DO UPDATE "
+					   "SET relation = excluded.relation, view_hash = COALESCE(excluded.view_hash, r.view_hash)",
+		object->id_text, schema, name, psprintf("%u", relid), bool_text(is_made));
+}
+
 Oid
 created_relation_make(const StoredObject *object, const char *schema, const char *name,
 					  const char *statement)
@@ -62,13 +84,109 @@ created_relation_make(const StoredObject *object, const char *schema, const char
 
 	query_write(statement, NULL, NULL, NULL);
 	relid = lock_relation_named(schema, name);
-	catalog_query("INSERT INTO hierroll.created_relation "
-				  "(object_id, schema_name, relation_name, relation) "
-				  "VALUES ($1::int, $2, $3, $4::oid::hierroll.relation_id) "
-				  "ON CONFLICT (object_id, schema_name, relation_name) "
-				  "DO UPDATE SET relation = excluded.relation",
-				  object->id_text, schema, name, psprintf("%u", relid));
+	record_relation(object, schema, name, relid, true);
 	return relid;
+}
+
+static bool
+is_recorded(const StoredObject *object, const char *schema, const char *name, Oid relid)
+{
+	return catalog_query("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
+						 "AND schema_name = $2 AND relation_name = $3 AND relation::oid = $4::oid",
+						 object->id_text, schema, name, psprintf("%u", relid)) != NIL;
+}
+
+/*
+ * A relation is not for the taking if any object has it on record, or if the one that this object
+ * made by that name is still somewhere. A hierarchy's marks do not name it, so it also leaves alone
+ * the names that another hierarchy has on record.
+ */
+static bool
+may_adopt(const StoredObject *object, const char *schema, const char *name, Oid relid)
+{
+	return relation_is_recognised(object, relid) &&
+		   catalog_query(
+			   "SELECT FROM hierroll.created_relation r WHERE relation::oid = $4::oid "
+			   "OR (schema_name, relation_name) = ($2, $3) AND CASE object_id WHEN $1::int "
+			   "THEN EXISTS (SELECT FROM pg_class c WHERE c.oid = r.relation::oid) "
+			   "ELSE $5::bool AND NOT EXISTS (SELECT FROM hierroll.created_relation own "
+			   "WHERE (own.object_id, own.schema_name, own.relation_name) = ($1::int, $2, $3)) END",
+			   object->id_text, schema, name, psprintf("%u", relid),
+			   bool_text(object->kind == KIND_HIERARCHY)) == NIL;
+}
+
+Oid
+created_relation_adopt(const StoredObject *object, const char *schema, const char *name)
+{
+	Oid relid = get_relname_relid(name, get_namespace_oid(schema, true));
+
+	if (!OidIsValid(relid) || is_recorded(object, schema, name, relid) ||
+		!may_adopt(object, schema, name, relid))
+		return InvalidOid;
+	record_relation(object, schema, name, relid, false);
+	return relid;
+}
+
+void
+created_relations_relink(const StoredObject *object)
+{
+	List *rows = catalog_query("SELECT schema_name, relation_name, relation::oid "
+							   "FROM hierroll.created_relation WHERE object_id = $1::int",
+							   object->id_text);
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		char **row = lfirst(cell);
+
+		if (get_rel_name(atooid(row[2])) == NULL)
+			created_relation_adopt(object, row[0], row[1]);
+	}
+}
+
+void
+created_relation_set_columns(const StoredObject *object, Oid relid, const List *names)
+{
+	const char *schema = get_namespace_name(get_rel_namespace(relid));
+
+	catalog_query("DELETE FROM hierroll.created_column "
+				  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3",
+				  object->id_text, schema, get_rel_name(relid));
+	catalog_query("INSERT INTO hierroll.created_column "
+				  "(object_id, schema_name, relation_name, position, column_name) "
+				  "SELECT $1::int, $2, $3, number - 1, name "
+				  "FROM unnest($4::text[]) WITH ORDINALITY c (name, number)",
+				  object->id_text, schema, get_rel_name(relid), strings_to_array_literal(names));
+}
+
+bool
+created_table_is_intact(const StoredObject *object, const char *schema, const char *name,
+						const List *columns)
+{
+	Oid relid = created_relation_find(object, schema, name);
+	List *present = OidIsValid(relid) ? present_columns(relid) : NIL;
+	ListCell *cell;
+
+	foreach (cell, columns)
+		if (!column_fits(lfirst(cell), column_named(present, ((OwnedColumn *) lfirst(cell))->name)))
+			return false;
+	return catalog_query("SELECT FROM hierroll.created_column "
+						 "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3 "
+						 "HAVING array_agg(column_name ORDER BY position) = $4::text[]",
+						 object->id_text, schema, name,
+						 strings_to_array_literal(owned_column_names(columns))) != NIL;
+}
+
+bool
+created_view_is_intact(const StoredObject *object, const char *schema, const char *name)
+{
+	Oid relid = created_relation_find(object, schema, name);
+
+	return OidIsValid(relid) &&
+		   catalog_query(
+			   "SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
+			   "AND schema_name = $2 AND relation_name = $3 AND view_hash = " VIEW_HASH("$4::oid"),
+			   object->id_text, schema, name, psprintf("%u", relid)) != NIL;
 }
 
 /* The OIDs of those that are still there, views first. A NULL name stands for all. */
@@ -90,20 +208,37 @@ created_relations(const StoredObject *object, const char *schema, const char *na
 	return relids;
 }
 
+/* A definition keeps its schema's name, so after a rename its namesake meets its relations. */
+static const char *
+hint_for_taken_name(const StoredObject *object, Oid relid)
+{
+	List *rows = catalog_query(
+		"SELECT format('%I.%I', o.schema_name, o.object_name) "
+		"FROM hierroll.created_relation r JOIN hierroll.stored_object o ON o.id = r.object_id "
+		"WHERE r.relation::oid = $1::oid AND (o.kind, o.object_name) = ($2, $3) "
+		"AND NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = o.schema_name)",
+		psprintf("%u", relid), kind_name(object->kind), object->object_name);
+
+	if (rows == NIL)
+		return "Rename or drop that relation, or choose another name.";
+	return psprintf(
+		"Its schema has been renamed. Rename that back, or first CALL hierroll.drop_%s(%s), "
+		"which leaves the tables.",
+		kind_name(object->kind), quote_literal_cstr(((char **) linitial(rows))[0]));
+}
+
 Oid
 created_relation_find(const StoredObject *object, const char *schema, const char *name)
 {
 	Oid relid = lock_relation_named(schema, name);
 
-	if (OidIsValid(relid) &&
-		catalog_query("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
-					  "AND schema_name = $2 AND relation_name = $3 AND relation::oid = $4::oid",
-					  object->id_text, schema, name, psprintf("%u", relid)) == NIL)
+	if (OidIsValid(relid) && !is_recorded(object, schema, name, relid) &&
+		!may_adopt(object, schema, name, relid))
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
 				errmsg("relation %s already exists", quote_relation(relid)),
 				errdetail("The %s \"%s\" did not create it, and so will not use it.",
 						  kind_name(object->kind), object->name),
-				errhint("Rename or drop that relation, or choose another name."));
+				errhint("%s", hint_for_taken_name(object, relid)));
 	return relid;
 }
 
@@ -130,9 +265,13 @@ notice_renamed_relations(const StoredObject *object, const char *schema, const c
 void
 created_relation_drop(const StoredObject *object, const char *schema, const char *name)
 {
-	List *relids = created_relations(object, schema, name);
+	List *relids;
 	ListCell *cell;
 	Advice advice;
+
+	if (name != NULL)
+		created_relation_adopt(object, schema, name);
+	relids = created_relations(object, schema, name);
 
 	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST, "Drop those objects first.");
 	foreach (cell, relids)

@@ -2,6 +2,8 @@
 #ifndef HIERROLL_REGISTRY_CREATED_RELATION_H
 #define HIERROLL_REGISTRY_CREATED_RELATION_H
 
+#include "nodes/pg_list.h"
+
 #include "registry/stored_object.h"
 
 /*
@@ -29,9 +31,27 @@ extern Oid created_relation_make(const StoredObject *object, const char *schema,
 
 /*
  * Returns the relation of that name, locked against being dropped, or an invalid OID if there is
- * none. One that the object did not make is an error.
+ * none. One that is neither on record nor plainly the object's own (recognise.h) is an error. This
+ * writes nothing.
  */
 extern Oid created_relation_find(const StoredObject *object, const char *schema, const char *name);
+
+/* Records the relation and returns its OID, if it is plainly the object's own and not on record. */
+extern Oid created_relation_adopt(const StoredObject *object, const char *schema, const char *name);
+
+/* Does that for each one on record that is gone, since a restore may have put it back. */
+extern void created_relations_relink(const StoredObject *object);
+
+/* Records which of a table's columns are the object's. It may alter and drop no others. */
+extern void created_relation_set_columns(const StoredObject *object, Oid relid, const List *names);
+
+/* Whether the table is there, with these OwnedColumns and no others of the object's. */
+extern bool created_table_is_intact(const StoredObject *object, const char *schema,
+									const char *name, const List *columns);
+
+/* Whether the view is there, with the query that it was last given. */
+extern bool created_view_is_intact(const StoredObject *object, const char *schema,
+								   const char *name);
 
 /* Drops it, as the current user, if the object made it and it is still there. Never cascades. */
 extern void created_relation_drop(const StoredObject *object, const char *schema, const char *name);

@@ -6,6 +6,7 @@
 #include "common/pg_prng.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "storage/lock.h"
 #include "tcop/utility.h"
 #include "utils/builtins.h"
@@ -167,7 +168,7 @@ static void
 update_state_row(const StoredObject *object)
 {
 	catalog_query("INSERT INTO hierroll.object_state AS s (object_id) VALUES ($1::int) "
-				  "ON CONFLICT (object_id) DO UPDATE SET runs = s.runs",
+				  "ON CONFLICT (object_id) DO UPDATE SET runs = s.runs, awaits_restore = false",
 				  object->id_text);
 }
 
@@ -201,6 +202,7 @@ find_and_lock(ObjectName name, ObjectKind kind, Search search, bool to_drop, boo
 		if (object->id == locked)
 		{
 			update_state_row(object);
+			created_relations_relink(object);
 			return object;
 		}
 		if (!take_lock(object, busy == NULL))
@@ -236,6 +238,31 @@ object_open_to_drop(const char *name, ObjectKind kind, bool if_exists)
 	return NULL;
 }
 
+void
+object_check_may_create(const StoredObject *object, Oid role)
+{
+	const char *schema = object->schema_name;
+
+	if (!superuser() &&
+		schema_aclcheck(get_namespace_oid(schema, false), role, ACL_CREATE) != ACLCHECK_OK)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied for schema %s", schema),
+				errdetail("To define a %s takes the right to create in its schema.",
+						  kind_name(object->kind)),
+				errhint("Have the schema's owner run GRANT CREATE ON SCHEMA %s TO %s.",
+						quote_identifier(schema),
+						quote_identifier(GetUserNameFromId(role, false))));
+}
+
+StoredObject *
+object_open_to_extend(const char *name, ObjectKind kind)
+{
+	StoredObject *object = object_open(name, kind, true);
+
+	object_check_may_create(object, GetUserId());
+	return object;
+}
+
 static char *
 creation_schema(ObjectName name, ObjectKind kind)
 {
@@ -251,7 +278,27 @@ creation_schema(ObjectName name, ObjectKind kind)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot store a %s in a temporary schema", kind_name(kind)),
 				errhint("Write the name with another schema."));
+	/* The schema must not be dropped before the object can be seen to go with it. */
+	LockDatabaseObject(NamespaceRelationId, schema, 0, AccessShareLock);
+	if (get_namespace_name(schema) == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
+			errmsg("the schema of %s \"%s\" has just been dropped", kind_name(kind), name.object));
 	return get_namespace_name(schema);
+}
+
+/* One that outlasted its schema for the sake of a restore, and is unused since, holds no name. */
+static bool
+drop_if_left_over(const StoredObject *object)
+{
+	if (!has_privs_of_role(GetUserId(), object->owner))
+		return false;
+	if (catalog_query("SELECT FROM hierroll.object_state "
+					  "WHERE object_id = $1::int AND awaits_restore FOR UPDATE",
+					  object->id_text) == NIL)
+		return false;
+	object_drop(object);
+	return true;
 }
 
 StoredObject *
@@ -270,6 +317,7 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 	do
 	{
 		int32 id = pg_prng_uint64_range(&pg_global_prng_state, 1, PG_INT32_MAX);
+		const StoredObject *other;
 
 		added =
 			catalog_query("INSERT INTO hierroll.stored_object "
@@ -280,20 +328,14 @@ object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 						  psprintf("%u", GetUserId()), settings, psprintf("%d", id)) != NIL;
 		if (added || replace)
 			object = find_and_lock(parsed, kind, SEARCH_PATH, false, NULL);
-		else if ((object = look_up(parsed, SEARCH_PATH)) != NULL)
+		else if ((other = look_up(parsed, SEARCH_PATH)) != NULL && !drop_if_left_over(other))
 			ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
-					errmsg("%s \"%s\" already exists", kind_name(object->kind), name),
+					errmsg("%s \"%s\" already exists", kind_name(other->kind), name),
 					errhint("Choose another name, or drop or replace it."));
 	} while (object == NULL);
 
-	if (!added)
-	{
-		catalog_query("UPDATE hierroll.stored_object SET settings = $2::text[] WHERE id = $1::int",
-					  object->id_text, settings);
-		object->settings = settings;
-	}
-	if (existed != NULL)
-		*existed = !added;
+	object_check_may_create(object, GetUserId());
+	*existed = !added;
 	return object;
 }
 

@@ -6,7 +6,7 @@
  *
  *		create, replace		object_create, then write the kind's own tables (catalog.h)
  *		show				object_find
- *		change				object_open
+ *		change				object_open, or object_open_to_extend
  *		run					object_open, owner_enter, the work, owner_leave, run_log_add
  *		drop				object_open_to_drop, the kind's own cleaning up, object_drop
  */
@@ -27,8 +27,8 @@ extern ObjectName object_name_parse(const char *name);
 
 /*
  * Adds an object, locked, with the current user and settings. With `replace`, one that exists is
- * opened instead and takes the current settings, but keeps its id, owner, schedule and runs.
- * `existed` may be NULL.
+ * opened instead, and keeps its id, owner, settings, schedule and runs. Either takes the right to
+ * create in its schema.
  */
 extern StoredObject *object_create(const char *name, ObjectKind kind, bool replace, bool *existed);
 
@@ -50,6 +50,12 @@ extern StoredObject *object_find_unambiguous(const char *name, ObjectKind kind);
  * transaction has opened the object since the snapshot.
  */
 extern StoredObject *object_open(const char *name, ObjectKind kind, bool wait);
+
+/* Like object_open, to store more in it. That takes the right to create in its schema too. */
+extern StoredObject *object_open_to_extend(const char *name, ObjectKind kind);
+
+/* Raises an error unless the role may create in the object's schema, or the user is a superuser. */
+extern void object_check_may_create(const StoredObject *object, Oid role);
 
 /*
  * Like object_open, but also opens an object whose owner is gone, for a role that may clear it up.

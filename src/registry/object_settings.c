@@ -5,8 +5,10 @@
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
+#include "utils/varlena.h"
 
 #include "pg/strings.h"
+#include "registry/catalog.h"
 #include "registry/object_settings.h"
 
 /* Beside search_path, these change how an expression is parsed or what it gives. */
@@ -28,26 +30,58 @@ static const char *const captured_settings[] = {
 	"lc_time",
 };
 
-/* With "$user" spelled out, and the caller's temporary objects last. */
-static char *
-fixed_search_path(void)
+#define PATH_PREFIX "search_path="
+
+List *
+session_path(void)
 {
 	List *schemas = fetch_search_path(false);
-	StringInfoData path;
+	List *path = NIL;
 	ListCell *cell;
 
-	initStringInfo(&path);
 	foreach (cell, schemas)
 		if (!isAnyTempNamespace(lfirst_oid(cell)))
-			appendStringInfo(&path, "%s, ", quote_identifier(get_namespace_name(lfirst_oid(cell))));
-	appendStringInfoString(&path, "pg_temp");
-	return path.data;
+			path = lappend(path, get_namespace_name(lfirst_oid(cell)));
+	return path;
+}
+
+char *
+path_setting(const List *path)
+{
+	List *items = NIL;
+	ListCell *cell;
+
+	foreach (cell, path)
+		items = lappend(items, pstrdup(quote_identifier(lfirst(cell))));
+	return join_strings(lappend(items, "pg_temp"), ", ");
+}
+
+List *
+settings_path(const char *settings)
+{
+	char *first = linitial(strings_from_array_literal(settings));
+	List *path;
+
+	if (strncmp(first, PATH_PREFIX, strlen(PATH_PREFIX)) != 0 ||
+		!SplitIdentifierString(first + strlen(PATH_PREFIX), ',', &path))
+		elog(ERROR, "stored settings do not begin with a search_path");
+	Assert(strcmp(llast(path), "pg_temp") == 0);
+	return list_delete_last(path);
+}
+
+char *
+settings_with_path(const char *settings, const List *path)
+{
+	List *items = strings_from_array_literal(settings);
+
+	linitial(items) = psprintf(PATH_PREFIX "%s", path_setting(path));
+	return strings_to_array_literal(items);
 }
 
 char *
 settings_capture(void)
 {
-	List *settings = list_make1(psprintf("search_path=%s", fixed_search_path()));
+	List *settings = list_make1(psprintf(PATH_PREFIX "%s", path_setting(session_path())));
 
 	for (int i = 0; i < lengthof(captured_settings); i++)
 		settings = lappend(settings, psprintf("%s=%s", captured_settings[i],
@@ -55,14 +89,25 @@ settings_capture(void)
 	return strings_to_array_literal(settings);
 }
 
+bool
+settings_store(StoredObject *object, const char *settings)
+{
+	object->settings = settings;
+	return catalog_query("UPDATE hierroll.stored_object SET settings = $2::text[] "
+						 "WHERE id = $1::int AND settings <> $2::text[] RETURNING id",
+						 object->id_text, settings) != NIL;
+}
+
 void
-notice_other_settings(const StoredObject *object)
+notice_other_settings(const StoredObject *object, bool with_path)
 {
 	List *stored = strings_from_array_literal(object->settings);
 	List *current = strings_from_array_literal(settings_capture());
 	List *others = NIL;
 	ListCell *cell;
 
+	if (!with_path)
+		stored = list_delete_first(stored);
 	foreach (cell, stored)
 		if (find_string(current, lfirst(cell)) < 0)
 			others = lappend(others, lfirst(cell));
@@ -71,7 +116,9 @@ notice_other_settings(const StoredObject *object)
 				errmsg("%s \"%s\" works under other settings than this session",
 					   kind_name(object->kind), object->name),
 				errdetail("It has %s.", join_strings(others, "; ")),
-				errhint("Replacing it gives it this session's settings."));
+				errhint("To give it this session's, call hierroll.%s again with replace => true, "
+						"new_settings => true.",
+						kind_info(object->kind)->define_procedure));
 }
 
 void

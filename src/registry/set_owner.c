@@ -22,6 +22,7 @@ hierroll_set_owner(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("must have the rights of role \"%s\"", owner_name),
 				errhint("Ask a member of both roles, or a superuser."));
+	object_check_may_create(object, owner);
 	created_relations_set_owner(object, owner_name);
 	catalog_query(
 		"UPDATE hierroll.stored_object SET owner = $2::oid::hierroll.role_id WHERE id = $1::int",

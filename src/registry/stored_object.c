@@ -6,9 +6,10 @@
 #include "registry/stored_object.h"
 
 static const KindInfo kinds[] = {
-	[KIND_HIERARCHY] = {"hierarchy", "refresh", .switches_role = true},
-	[KIND_DEFINITION] = {"definition", "run_definition", .takes_variables = true},
-	[KIND_PIPELINE] = {"pipeline", "run_pipeline"},
+	[KIND_HIERARCHY] = {"hierarchy", "create_hierarchy", "refresh", .switches_role = true},
+	[KIND_DEFINITION] = {"definition", "import_definition", "run_definition",
+						 .takes_variables = true},
+	[KIND_PIPELINE] = {"pipeline", "create_pipeline", "run_pipeline"},
 	[KIND_ANY] = {"hierarchy, definition or pipeline"},
 };
 

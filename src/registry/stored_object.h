@@ -14,6 +14,7 @@ typedef enum ObjectKind
 typedef struct KindInfo
 {
 	const char *name;
+	const char *define_procedure;
 	const char *run_procedure;
 	bool takes_variables;
 

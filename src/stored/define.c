@@ -3,13 +3,17 @@
 
 #include "pg/attempt.h"
 #include "pg/call.h"
+#include "pg/lock_retry.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "registry/object.h"
 #include "registry/object_settings.h"
+#include "stored/adopt.h"
 #include "stored/check.h"
 #include "stored/ddl/ddl.h"
 #include "stored/incremental/track_changes.h"
+#include "stored/intact.h"
+#include "stored/replace_path.h"
 #include "stored/stored_tables.h"
 
 /* A row with more short labels than this may not fit on a page. */
@@ -61,36 +65,102 @@ warn_of_unfit_measures(const StoredHierarchy *stored)
 	}
 }
 
+/* Does the DDL that is needed and no more, and returns whether the stored rows are now stale. */
+static bool
+fit_relations(const StoredHierarchy *stored, HierarchyChange change, bool is_older_format)
+{
+	const StoredObject *object = stored->object;
+	bool nodes_intact = node_table_is_intact(stored);
+	bool summary_intact = measure_table_is_intact(stored, NULL);
+	bool totals_stay = change != HIERARCHY_NEW_SHAPE && summary_intact &&
+					   OidIsValid(created_relation_find(object, object->schema_name,
+														stored_relation_name(stored, "node")));
+	ListCell *cell;
+
+	if (is_older_format || !nodes_intact || !summary_intact || !views_are_intact(stored))
+		ddl_define_hierarchy(stored);
+	if (change == HIERARCHY_SAME && nodes_intact && totals_stay)
+		return false;
+	stored_mark_nodes_stale(stored);
+	if (!totals_stay)
+		foreach (cell, stored->measures)
+			stored_mark_measure_stale(stored, lfirst(cell));
+	return true;
+}
+
+/* A definition that is as it was may still have lost its triggers. */
+static void
+fit_tracking(const StoredObject *object, bool is_stale)
+{
+	if (is_stale)
+		tracking_follow_definition(object);
+	else
+		tracking_repair(object);
+}
+
+/* The work on a request may be rolled back and begun again, so it changes only copies. */
+typedef struct HierarchyRequest
+{
+	StoredHierarchy given;
+	bool existed;
+	bool new_settings;
+} HierarchyRequest;
+
+static void
+define_hierarchy(void *argument)
+{
+	const HierarchyRequest *request = argument;
+	StoredHierarchy stored = request->given;
+	StoredObject object = *stored.object;
+	const StoredHierarchy *old = request->existed ? stored_hierarchy_load(&object) : NULL;
+	const List *callers_path = session_path();
+	bool settings_changed = request->new_settings && settings_store(&object, settings_capture());
+	HierarchyChange change;
+	bool is_stale;
+	SavedRole saved;
+
+	stored.object = &object;
+	stored.measures = old ? old->measures : NIL;
+	saved = stored_hierarchy_enter(&stored);
+	if (old != NULL && !request->new_settings)
+		change = save_under_kept_settings(&stored, &object, callers_path);
+	else
+	{
+		stored_hierarchy_check_new(&stored);
+		change = stored_hierarchy_save(&stored);
+	}
+	adopt_hierarchy_relations(&stored);
+	is_stale = fit_relations(&stored, settings_changed ? HIERARCHY_NEW_SHAPE : change,
+							 old != NULL && old->format != HIERARCHY_FORMAT);
+	warn_of_unfit_measures(&stored);
+	owner_leave(saved);
+	fit_tracking(&object, is_stale);
+}
+
 SQL_FUNCTION(hierroll_create_hierarchy);
 Datum
 hierroll_create_hierarchy(PG_FUNCTION_ARGS)
 {
 	const char *name = required_text(fcinfo, "name");
-	StoredHierarchy stored = {.spec = shape_arguments(fcinfo),
-							  .label = optional_text(fcinfo, "label"),
-							  .levels = DatumGetInt32(required_argument(fcinfo, "levels")),
-							  .attributes = optional_text(fcinfo, "attributes"),
-							  .apply_policies = optional_bool(fcinfo, "apply_policies")};
-	bool existed;
-	SavedRole saved;
+	HierarchyRequest request = {
+		.given = {.spec = shape_arguments(fcinfo),
+				  .label = optional_text(fcinfo, "label"),
+				  .levels = DatumGetInt32(required_argument(fcinfo, "levels")),
+				  .attributes = optional_text(fcinfo, "attributes"),
+				  .apply_policies = optional_bool(fcinfo, "apply_policies")},
+		.new_settings = optional_bool(fcinfo, "new_settings")};
 
 	required_argument(fcinfo, "nodes");
-	if (stored.levels < 0 || stored.levels > MAX_LEVELS)
+	if (request.given.levels < 0 || request.given.levels > MAX_LEVELS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"levels\" must be between 0 and %d", MAX_LEVELS),
 				errhint("It only counts the level columns; deeper nodes keep their rows."));
 	check_room_for_suffix(object_name_parse(name).object, "_ancestry", "name");
-	stored.object = object_create(name, KIND_HIERARCHY, optional_bool(fcinfo, "replace"), &existed);
-	if (existed)
-		stored.measures = stored_hierarchy_load(stored.object)->measures;
-
-	saved = stored_hierarchy_enter(&stored);
-	stored_hierarchy_check_new(&stored);
-	stored_hierarchy_save(&stored);
-	ddl_define_hierarchy(&stored);
-	warn_of_unfit_measures(&stored);
-	owner_leave(saved);
-	tracking_follow_definition(stored.object);
+	request.given.object =
+		object_create(name, KIND_HIERARCHY, optional_bool(fcinfo, "replace"), &request.existed);
+	if (request.existed && !request.new_settings)
+		notice_other_settings(request.given.object, false);
+	retry_until_locked(define_hierarchy, &request);
 	PG_RETURN_VOID();
 }
 
@@ -147,26 +217,21 @@ check_target_is_free(const StoredHierarchy *stored, const StoredMeasure *measure
 				errhint("Give each measure with groups a \"target\" of its own."));
 }
 
-SQL_FUNCTION(hierroll_add_measure);
-Datum
-hierroll_add_measure(PG_FUNCTION_ARGS)
+typedef struct MeasureRequest
 {
-	StoredMeasure measure = {.type = required_text(fcinfo, "measure_type"),
-							 .spec = measure_arguments(fcinfo),
-							 .unit = optional_text(fcinfo, "unit")};
-	StoredHierarchy *stored = stored_hierarchy_load(
-		object_open(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY, true));
-	const StoredMeasure *old = stored_measure_find(stored, measure.type, true);
-	SavedRole saved;
+	const StoredObject *object;
+	StoredMeasure given;
+} MeasureRequest;
 
-	required_argument(fcinfo, "facts");
-	if (old != NULL && !optional_bool(fcinfo, "replace"))
-		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
-				errmsg("hierarchy \"%s\" already has a measure \"%s\"", stored->object->name,
-					   measure.type),
-				errhint("Pass replace => true to redefine it."));
-	choose_target(stored, &measure, optional_text(fcinfo, "target"));
-	notice_other_settings(stored->object);
+static void
+define_measure(void *argument)
+{
+	const MeasureRequest *request = argument;
+	StoredMeasure measure = request->given;
+	StoredHierarchy *stored = stored_hierarchy_load(request->object);
+	const StoredMeasure *old = stored_measure_find(stored, measure.type, true);
+	bool is_stale = false;
+	SavedRole saved;
 
 	saved = stored_hierarchy_enter(stored);
 	stored_hierarchy_check(stored);
@@ -180,12 +245,54 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 	{
 		if (old == NULL)
 			check_target_is_free(stored, &measure);
-		ddl_define_target(stored, &measure);
+		adopt_target_relations(stored, &measure);
+		is_stale = !measure_table_is_intact(stored, &measure);
+		if (is_stale || !target_view_is_intact(stored, &measure))
+			ddl_define_target(stored, &measure);
 	}
-	stored_measure_save(stored, &measure);
+	is_stale |= stored_measure_save(stored, &measure);
+	if (is_stale)
+		stored_mark_measure_stale(stored, &measure);
 	owner_leave(saved);
-	tracking_follow_definition(stored->object);
+	fit_tracking(stored->object, is_stale);
+}
+
+SQL_FUNCTION(hierroll_add_measure);
+Datum
+hierroll_add_measure(PG_FUNCTION_ARGS)
+{
+	StoredMeasure measure = {.type = required_text(fcinfo, "measure_type"),
+							 .spec = measure_arguments(fcinfo),
+							 .unit = optional_text(fcinfo, "unit")};
+	const StoredHierarchy *stored = stored_hierarchy_load(
+		object_open_to_extend(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY));
+
+	required_argument(fcinfo, "facts");
+	if (stored_measure_find(stored, measure.type, true) != NULL &&
+		!optional_bool(fcinfo, "replace"))
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+				errmsg("hierarchy \"%s\" already has a measure \"%s\"", stored->object->name,
+					   measure.type),
+				errhint("Pass replace => true to redefine it."));
+	choose_target(stored, &measure, optional_text(fcinfo, "target"));
+	notice_other_settings(stored->object, true);
+	retry_until_locked(define_measure, &(MeasureRequest){stored->object, measure});
 	PG_RETURN_VOID();
+}
+
+static void
+remove_measure(void *argument)
+{
+	const MeasureRequest *request = argument;
+	const StoredHierarchy *stored = stored_hierarchy_load(request->object);
+	SavedRole saved = stored_hierarchy_enter(stored);
+
+	ddl_remove_measure(stored, &request->given);
+	owner_leave(saved);
+	catalog_query(
+		"DELETE FROM hierroll.stored_measure WHERE object_id = $1::int AND measure_type = $2",
+		request->object->id_text, request->given.type);
+	tracking_follow_definition(request->object);
 }
 
 SQL_FUNCTION(hierroll_drop_measure);
@@ -196,43 +303,35 @@ hierroll_drop_measure(PG_FUNCTION_ARGS)
 	bool if_exists = optional_bool(fcinfo, "if_exists");
 	const StoredObject *object =
 		object_open_to_drop(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY, if_exists);
-	const StoredHierarchy *stored;
 	const StoredMeasure *measure;
-	SavedRole saved;
 
 	if (object == NULL)
 		PG_RETURN_VOID();
-	stored = stored_hierarchy_load(object);
-	measure = stored_measure_find(stored, type, if_exists);
-	if (measure == NULL)
-	{
+	measure = stored_measure_find(stored_hierarchy_load(object), type, if_exists);
+	if (measure != NULL)
+		retry_until_locked(remove_measure, &(MeasureRequest){object, *measure});
+	else
 		ereport(NOTICE,
 				errmsg("hierarchy \"%s\" has no measure \"%s\", skipping", object->name, type));
-		PG_RETURN_VOID();
-	}
-
-	saved = stored_hierarchy_enter(stored);
-	ddl_remove_measure(stored, measure);
-	owner_leave(saved);
-	catalog_query(
-		"DELETE FROM hierroll.stored_measure WHERE object_id = $1::int AND measure_type = $2",
-		object->id_text, type);
-	tracking_follow_definition(object);
 	PG_RETURN_VOID();
+}
+
+static void
+remove_hierarchy(void *object)
+{
+	tracking_stop(object);
+	created_relations_drop(object);
+	object_drop(object);
 }
 
 SQL_FUNCTION(hierroll_drop_hierarchy);
 Datum
 hierroll_drop_hierarchy(PG_FUNCTION_ARGS)
 {
-	const StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_HIERARCHY,
-													 optional_bool(fcinfo, "if_exists"));
+	StoredObject *object = object_open_to_drop(required_text(fcinfo, "name"), KIND_HIERARCHY,
+											   optional_bool(fcinfo, "if_exists"));
 
 	if (object != NULL)
-	{
-		tracking_stop(object);
-		created_relations_drop(object);
-		object_drop(object);
-	}
+		retry_until_locked(remove_hierarchy, object);
 	PG_RETURN_VOID();
 }

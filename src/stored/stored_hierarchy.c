@@ -12,7 +12,7 @@
 	"edge_parent, edge_filter, several_parents, levels, attributes, apply_policies, format"
 #define MEASURE_COLUMNS                                                                            \
 	"measure_type, facts, value, links, link_to, aggregate, fact_filter, fact_id, unit, "          \
-	"group_by, target_schema, target_name, weight, unplaced"
+	"group_by, target_schema, target_name, weight, unplaced, format"
 
 static StoredMeasure *
 measure_from_row(char **row)
@@ -33,7 +33,8 @@ measure_from_row(char **row)
 							   .unit = row[8],
 							   .target_schema = row[10],
 							   .target_name = row[11],
-							   .refreshed = text_bool(row[14])};
+							   .format = pg_strtoint32(row[14]),
+							   .refreshed = text_bool(row[15])};
 	return measure;
 }
 
@@ -111,7 +112,11 @@ stored_hierarchy_enter(const StoredHierarchy *stored)
 	return saved;
 }
 
-void
+/* A row's arguments. In RETURNING, a subquery on the same table sees the row as it was before. */
+#define ARGUMENTS(row) "(to_jsonb(" row ") - '{refreshed_at,format}'::text[])"
+#define DETAILS "'{label,levels,attributes}'::text[]"
+
+HierarchyChange
 stored_hierarchy_save(const StoredHierarchy *stored)
 {
 	const ShapeSpec *spec = &stored->shape->spec;
@@ -119,34 +124,61 @@ stored_hierarchy_save(const StoredHierarchy *stored)
 #define HIERARCHY_VALUES                                                                           \
 	"$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13::bool, $14::int, $15, $16::bool, $17::int"
 
-	catalog_query("INSERT INTO hierroll.stored_hierarchy (object_id, " HIERARCHY_COLUMNS ") "
-				  "VALUES ($1::int, " HIERARCHY_VALUES ") ON CONFLICT (object_id) DO UPDATE "
-				  "SET (" HIERARCHY_COLUMNS ") = (" HIERARCHY_VALUES "), refreshed_at = NULL",
-				  stored->object->id_text, stored->nodes, spec->id, spec->parent, stored->label,
-				  spec->path_to_root, spec->separator, spec->node_filter, stored->edges,
-				  spec->edge_child, spec->edge_parent, spec->edge_filter,
-				  bool_text(spec->several_parents), psprintf("%d", stored->levels),
-				  stored->attributes, bool_text(stored->apply_policies),
-				  CppAsString2(HIERARCHY_FORMAT));
-	catalog_query(
-		"UPDATE hierroll.stored_measure SET refreshed_at = NULL WHERE object_id = $1::int",
-		stored->object->id_text);
+	char **same = linitial(catalog_query(
+		"INSERT INTO hierroll.stored_hierarchy AS h (object_id, " HIERARCHY_COLUMNS ") "
+		"VALUES ($1::int, " HIERARCHY_VALUES ") ON CONFLICT (object_id) DO UPDATE "
+		"SET (" HIERARCHY_COLUMNS ") = (" HIERARCHY_VALUES ") RETURNING "
+		"EXISTS (SELECT FROM hierroll.stored_hierarchy was WHERE object_id = $1::int AND " ARGUMENTS(
+			"was") " = " ARGUMENTS("h") "), "
+										"EXISTS (SELECT FROM hierroll.stored_hierarchy was WHERE object_id = $1::int AND " ARGUMENTS(
+											"was") " - " DETAILS " = " ARGUMENTS("h") " - " DETAILS
+																					  ")",
+		stored->object->id_text, stored->nodes, spec->id, spec->parent, stored->label,
+		spec->path_to_root, spec->separator, spec->node_filter, stored->edges, spec->edge_child,
+		spec->edge_parent, spec->edge_filter, bool_text(spec->several_parents),
+		psprintf("%d", stored->levels), stored->attributes, bool_text(stored->apply_policies),
+		CppAsString2(HIERARCHY_FORMAT)));
+
+	if (text_bool(same[0]))
+		return HIERARCHY_SAME;
+	return text_bool(same[1]) ? HIERARCHY_NEW_DETAILS : HIERARCHY_NEW_SHAPE;
 }
 
-void
+bool
 stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	const MeasureSpec *spec = &measure->measure->spec;
 
-#define MEASURE_VALUES "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15"
+#define MEASURE_VALUES "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16::int"
 
-	catalog_query(
-		"INSERT INTO hierroll.stored_measure (object_id, " MEASURE_COLUMNS ") "
+	char **same = linitial(catalog_query(
+		"INSERT INTO hierroll.stored_measure AS m (object_id, " MEASURE_COLUMNS ") "
 		"VALUES ($1::int, " MEASURE_VALUES ") ON CONFLICT (object_id, measure_type) DO UPDATE "
-		"SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES "), refreshed_at = NULL",
+		"SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES ") "
+		"RETURNING EXISTS (SELECT FROM hierroll.stored_measure was WHERE object_id = $1::int AND measure_type = $2 AND " ARGUMENTS(
+			"was") " = " ARGUMENTS("m") ")",
 		stored->object->id_text, measure->type, measure->facts, spec->value, spec->links,
 		spec->link_to, spec->aggregate, spec->fact_filter, spec->fact_id, measure->unit,
-		spec->group_by, measure->target_schema, measure->target_name, spec->weight, spec->unplaced);
+		spec->group_by, measure->target_schema, measure->target_name, spec->weight, spec->unplaced,
+		CppAsString2(MEASURE_FORMAT)));
+
+	return !text_bool(same[0]);
+}
+
+void
+stored_mark_nodes_stale(const StoredHierarchy *stored)
+{
+	catalog_query(
+		"UPDATE hierroll.stored_hierarchy SET refreshed_at = NULL WHERE object_id = $1::int",
+		stored->object->id_text);
+}
+
+void
+stored_mark_measure_stale(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	catalog_query("UPDATE hierroll.stored_measure SET refreshed_at = NULL "
+				  "WHERE object_id = $1::int AND measure_type = $2",
+				  stored->object->id_text, measure->type);
 }
 
 void

@@ -16,6 +16,9 @@
 /* The version of a hierarchy's tables and views. Take the next for a release that changes them. */
 #define HIERARCHY_FORMAT 2
 
+/* The version of the rules by which a measure's arguments were inferred. */
+#define MEASURE_FORMAT 2
+
 typedef struct StoredMeasure
 {
 	const char *type; /* its measure_type */
@@ -27,6 +30,7 @@ typedef struct StoredMeasure
 	const char *target_schema;
 	const char *target_name;
 
+	int format;
 	bool refreshed;	  /* since it was last defined */
 	Measure *measure; /* set by stored_measure_check */
 } StoredMeasure;
@@ -61,9 +65,20 @@ extern StoredMeasure *stored_measure_find(const StoredHierarchy *stored, const c
 /* owner_enter, after which a policy that would hide a row is an error unless apply_policies. */
 extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
 
-/* These add or overwrite a checked definition's row, as not yet refreshed. */
-extern void stored_hierarchy_save(const StoredHierarchy *stored);
-extern void stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure);
+typedef enum HierarchyChange
+{
+	HIERARCHY_SAME,
+	HIERARCHY_NEW_DETAILS, /* the label, levels or attributes, on which no total depends */
+	HIERARCHY_NEW_SHAPE
+} HierarchyChange;
+
+/* These add or overwrite a checked definition's row, and say whether its arguments changed. */
+extern HierarchyChange stored_hierarchy_save(const StoredHierarchy *stored);
+extern bool stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure);
+
+/* These clear refreshed_at, since the stored rows are no longer those of the definition. */
+extern void stored_mark_nodes_stale(const StoredHierarchy *stored);
+extern void stored_mark_measure_stale(const StoredHierarchy *stored, const StoredMeasure *measure);
 
 /* Sets refreshed_at to now for the node table and for these StoredMeasures. */
 extern void stored_mark_refreshed(const StoredHierarchy *stored, const List *measures);

@@ -4,6 +4,7 @@
 #include "access/table.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -11,6 +12,7 @@
 #include "utils/rel.h"
 
 #include "pg/cast.h"
+#include "pg/citus.h"
 #include "pg/quote.h"
 #include "pg/relation.h"
 #include "pg/strings.h"
@@ -82,6 +84,33 @@ describe_column(WriteTarget *target, Relation table, const char *name)
 		column->sequence = column_sequence(table, found->number);
 	target->has_identity |= found->identity == ATTRIBUTE_IDENTITY_ALWAYS;
 	return column;
+}
+
+/* Our statements read rows that only this process has, which Citus cannot send to its workers. */
+void
+writeback_check_target(Oid target)
+{
+	List *relids = list_make1_oid(target);
+	ListCell *cell;
+
+	if (!citus_is_installed())
+		return;
+	if (get_rel_relkind(target) == RELKIND_VIEW)
+	{
+		Query *query = query_analyze(psprintf("SELECT FROM %s", quote_relation(target)), NULL);
+		List *other_dependencies;
+		bool has_policies;
+
+		extract_query_dependencies((Node *) QueryRewrite(query), &relids, &other_dependencies,
+								   &has_policies);
+	}
+	foreach (cell, relids)
+		if (is_citus_table(lfirst_oid(cell)))
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("cannot write to %s, because Citus manages table %s",
+						   quote_relation(target), quote_relation(lfirst_oid(cell))),
+					errhint("Write to an ordinary table, and copy its rows over with "
+							"INSERT ... SELECT."));
 }
 
 WriteTarget *

@@ -114,6 +114,7 @@ writeback_read(const Writeback *writeback)
 	IncomingRows *incoming = palloc0(sizeof(IncomingRows));
 	int width;
 
+	writeback_check_target(writeback->target);
 	incoming->context = context;
 	incoming->writeback = *writeback;
 	incoming->target = describe_write_target(writeback);

@@ -64,6 +64,9 @@ typedef struct WriteCounts
 
 typedef struct IncomingRows IncomingRows;
 
+/* Refuses a target that our statements cannot write. writeback_read does this. */
+extern void writeback_check_target(Oid target);
+
 /* Reads the whole source under the active snapshot, and keeps it in the current context. */
 extern IncomingRows *writeback_read(const Writeback *writeback);
 

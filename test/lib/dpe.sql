@@ -58,7 +58,7 @@ RETURN (SELECT jsonb_build_object('FullName', 'Test', 'Metadata', jsonb_object_a
 -- Imports the nodes as the definition "d".
 CREATE FUNCTION define(VARIADIC nodes jsonb[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    CALL hierroll.import_definition('d', document(VARIADIC nodes), replace => true);
+    CALL hierroll.import_definition('d', document(VARIADIC nodes), replace => true, new_settings => true);
 END
 $$;
 

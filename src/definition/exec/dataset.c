@@ -14,12 +14,13 @@
 #include "pg/strings.h"
 #include "registry/created_relation.h"
 #include "registry/owned_table.h"
+#include "registry/recognise.h"
+#include "writeback/writeback.h"
 
 static OwnedTable
 describe_dataset(const RangeVar *name, const Select *rows)
 {
-	OwnedTable table = {
-		.schema = name->schemaname, .name = name->relname, .drops_users_columns = true};
+	OwnedTable table = {.schema = name->schemaname, .name = name->relname};
 	ListCell *cell;
 
 	foreach (cell, rows->columns)
@@ -142,6 +143,7 @@ secure(Oid relid, const char *security)
 static void
 delete_rows(Oid relid)
 {
+	writeback_check_target(relid);
 	if (check_enable_rls(relid, InvalidOid, true) == RLS_ENABLED)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -150,6 +152,16 @@ delete_rows(Oid relid)
 
 	/* TRUNCATE would block readers, and show older snapshots an empty table. */
 	run_ddl("DELETE FROM %s", quote_relation(relid));
+}
+
+/* A column with a field's name is the definition's, whoever added it. All others stay. */
+static void
+claim_columns(const StoredObject *definition, const OwnedTable *table, Oid relid)
+{
+	List *names = owned_table_recorded_columns(definition, relid, 0);
+
+	created_relation_set_columns(definition, relid,
+								 list_concat(names, owned_column_names(table->columns)));
 }
 
 uint64
@@ -163,10 +175,16 @@ dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows)
 	Assert(rows->step->kind == STEP_DATASET && rows->store != NULL);
 	if (OidIsValid(relid))
 		delete_rows(relid);
-	relid = owned_table_define(definition, &table);
+	if (!created_table_is_intact(definition, table.schema, table.name, table.columns))
+	{
+		if (OidIsValid(relid))
+			claim_columns(definition, &table, relid);
+		relid = owned_table_define(definition, &table);
+	}
 	record_fields(relid, rows);
 	if (rows->step->dataset.security != NULL)
 		secure(relid, rows->step->dataset.security);
+	dataset_mark(definition, relid);
 
 	rowstore_offer(rows->store, &inputs);
 	count = query_write(insert_statement(&table, rows), &inputs, NULL, NULL);

@@ -55,8 +55,11 @@ run_definition(PG_FUNCTION_ARGS)
 	const StoredObject *object = object_open(required_text(fcinfo, "name"), KIND_DEFINITION, true);
 	Run run = run_begin();
 	SavedRole saved = definition_enter(object);
+	const Definition *definition = definition_load(object);
 
-	run.rows_written = run_outputs(definition_load(object), variables_argument(fcinfo));
+	if (definition_adopt_datasets(definition))
+		definition = definition_load(object);
+	run.rows_written = run_outputs(definition, variables_argument(fcinfo));
 	owner_leave(saved);
 	run_log_add(object, &run);
 	PG_RETURN_VOID();

@@ -71,8 +71,8 @@ struct Executable
 	/* field.c sets these. */
 	Scope *scope; /* of the source */
 	List *fields;
-	List *key;		/* the fields of the matching field */
-	bool is_unique; /* an index of the target keeps the key so */
+	List *key;			   /* the fields of the matching field */
+	bool has_unique_index; /* on the key; it may be deferrable, or miss inheritance children */
 	List *references;
 	List *late_values;	/* of SqlExpr: the mappings that read a target table */
 	SqlExpr *whole_row; /* the source row, which is kept in place of the late values */

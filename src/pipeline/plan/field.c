@@ -301,6 +301,7 @@ describe_fields(Executable *executable)
 				errdetail("References are remapped by the target's foreign keys, and only a "
 						  "table has any."),
 				errhint("Name the table behind it, in the database that holds that table."));
+	writeback_check_target(executable->target);
 	Assert(executable->fields == NIL);
 	executable->scope = table_scope(executable->source);
 
@@ -332,7 +333,7 @@ describe_fields(Executable *executable)
 		const UniqueKey *key = lfirst(cell);
 
 		if (!key->is_partial && strings_include(field_names(executable->key), key->columns))
-			executable->is_unique = true;
+			executable->has_unique_index = true;
 	}
 }
 

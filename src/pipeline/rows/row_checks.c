@@ -5,6 +5,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/quote.h"
+#include "pg/relation.h"
 #include "pg/strings.h"
 #include "pipeline/rows/lookup.h"
 #include "pipeline/rows/row_checks.h"
@@ -123,11 +124,12 @@ check_target_key(void *argument)
 	const Executable *executable = rows->executable;
 	OffendingRows repeats;
 
-	if (executable->is_unique)
+	if (columns_are_unique(executable->target, field_names(executable->key)))
 		return;
 	repeats = count_repeats(row_query_from(rows, quote_relation(executable->target)),
 							list_make1(key_text(executable)));
-	if (repeats.count > 0 || rows->pipeline_rows->collects_problems)
+	if (repeats.count > 0 ||
+		(rows->pipeline_rows->collects_problems && !executable->has_unique_index))
 		raise_or_list(
 			rows, ERRCODE_CARDINALITY_VIOLATION,
 			psprintf("matching field (%s) is not unique in the target: %s", key_text(executable),

@@ -1,5 +1,6 @@
 ALTER TABLE hierroll.stored_hierarchy ADD COLUMN format integer NOT NULL DEFAULT 1;
-ALTER TABLE hierroll.stored_measure ADD COLUMN unplaced text;
+ALTER TABLE hierroll.stored_measure ADD COLUMN unplaced text, ADD COLUMN format integer NOT NULL DEFAULT 1;
+COMMENT ON TABLE hierroll.created_column IS 'the columns that a stored object gave its tables, as opposed to those that users added';
 
 CREATE OR REPLACE VIEW hierroll.measures AS
 SELECT o.name AS hierarchy, m.measure_type, m.facts, m.value, m.links, m.link_to, m.aggregate,

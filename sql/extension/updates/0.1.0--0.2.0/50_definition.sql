@@ -25,7 +25,8 @@ SELECT a.attrelid AS relation, a.attname::text AS column_name,
        COALESCE(said.calendar[3]::integer % 7, 0) AS first_day_of_week,
        said.field_name IS NOT NULL OR said.is_system OR said.calendar IS NOT NULL AS is_commented,
        EXISTS (SELECT FROM hierroll.created_relation r JOIN hierroll.definition d USING (object_id)
-               WHERE r.relation::oid = a.attrelid) AS is_dataset
+               WHERE r.relation::oid = a.attrelid)
+       OR COALESCE(pg_catalog.obj_description(a.attrelid, 'pg_class') LIKE '%hierroll dataset %', false) AS is_dataset
 FROM pg_catalog.pg_attribute a,
      LATERAL (
          SELECT pg_catalog.max(line) FILTER (
@@ -50,4 +51,25 @@ WHERE (is_dataset OR is_commented)
   AND relation IN (SELECT relation::oid FROM hierroll.created_relation
                    UNION SELECT objoid FROM pg_catalog.pg_description
                    WHERE classoid = 'pg_catalog.pg_class'::pg_catalog.regclass AND objsubid > 0);
+
+-- A definition knows a restored dataset by this line of its comment; see src/registry/recognise.c.
+DO $$
+DECLARE
+    dataset record;
+BEGIN
+    FOR dataset IN
+        SELECT c.oid::pg_catalog.regclass AS name, pg_catalog.concat_ws(
+                   E'\n', pg_catalog.obj_description(c.oid, 'pg_class'),
+                   pg_catalog.format('hierroll dataset "%s" of definition "%s"%s', c.relname, o.object_name,
+                                     ' in schema "' || NULLIF(o.schema_name, r.schema_name) || '"')) AS comment
+        FROM hierroll.created_relation r
+        JOIN hierroll.stored_object o ON o.id = r.object_id AND o.kind = 'definition'
+        JOIN pg_catalog.pg_class c ON c.oid = r.relation::oid AND c.relname = r.relation_name AND c.relkind = 'r'
+    LOOP
+        EXECUTE pg_catalog.format('COMMENT ON TABLE %s IS %L', dataset.name, dataset.comment);
+    END LOOP;
+END
+$$;
+
+CALL hierroll.append_arguments('hierroll.import_definition', 'new_settings boolean DEFAULT false');
 

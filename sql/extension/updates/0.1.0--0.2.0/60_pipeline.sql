@@ -1,0 +1,2 @@
+CALL hierroll.append_arguments('hierroll.create_pipeline', 'new_settings boolean DEFAULT false');
+

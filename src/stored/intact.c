@@ -1,0 +1,52 @@
+/* Compares a hierarchy's tables and views with its definition, and locks out nobody. */
+#include "postgres.h"
+
+#include "registry/created_relation.h"
+#include "stored/intact.h"
+#include "stored/stored_tables.h"
+
+bool
+node_table_is_intact(const StoredHierarchy *stored)
+{
+	return created_table_is_intact(stored->object, stored->object->schema_name,
+								   stored_relation_name(stored, "node"),
+								   node_table_columns(stored));
+}
+
+bool
+measure_table_is_intact(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	List *columns = measure_table_columns(stored, measure);
+
+	if (measure != NULL)
+		return created_table_is_intact(stored->object, measure->target_schema, measure->target_name,
+									   columns);
+	return created_table_is_intact(stored->object, stored->object->schema_name,
+								   stored_relation_name(stored, "summary"), columns);
+}
+
+bool
+target_view_is_intact(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	return created_view_is_intact(stored->object, measure->target_schema,
+								  psprintf("%s_report", measure->target_name));
+}
+
+bool
+views_are_intact(const StoredHierarchy *stored)
+{
+	const StoredObject *object = stored->object;
+	ListCell *cell;
+
+	foreach (cell, stored->measures)
+	{
+		const StoredMeasure *measure = lfirst(cell);
+
+		if (measure->target_name != NULL && !target_view_is_intact(stored, measure))
+			return false;
+	}
+	return created_view_is_intact(object, object->schema_name,
+								  stored_relation_name(stored, "ancestry")) &&
+		   created_view_is_intact(object, object->schema_name,
+								  stored_relation_name(stored, "report"));
+}
