@@ -102,6 +102,15 @@ SELECT refreshed();
 SELECT added();
 SELECT measure_type, total_value FROM org_summary WHERE node_id = 1 ORDER BY 1;
 ALTER TABLE big DETACH PARTITION fact;
+
+-- Triggers are not put back by a refresh in the midst of a statement that would not fire them.
+DROP TABLE big;
+CREATE TABLE big (LIKE fact) PARTITION BY RANGE (amount);
+CREATE TABLE part PARTITION OF big DEFAULT;
+INSERT INTO part (node, amount) SELECT 2, sign(length(refreshed()));
+SELECT refreshed();
+INSERT INTO part VALUES (2, 1);
+SELECT refreshed();
 CALL hierroll.drop_measure('org', 'big');
 SELECT refreshed();
 SELECT added();

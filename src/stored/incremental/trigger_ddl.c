@@ -8,6 +8,7 @@
 #include "catalog/pg_am_d.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_trigger.h"
+#include "commands/tablecmds.h"
 #include "commands/trigger.h"
 #include "miscadmin.h"
 #include "parser/parse_func.h"
@@ -252,6 +253,22 @@ lock_with_partitions(Oid relid, LOCKMODE mode)
 		lock_without_waiting(lfirst_oid(cell), mode);
 }
 
+/* A statement that is running would go on writing without the new trigger. */
+static void
+check_not_in_use(Oid relid)
+{
+	List *relids = table_and_partitions(relid);
+	ListCell *cell;
+
+	foreach (cell, relids)
+	{
+		Relation relation = relation_open(lfirst_oid(cell), NoLock);
+
+		CheckTableNotInUse(relation, "track");
+		relation_close(relation, NoLock);
+	}
+}
+
 static void
 create_trigger(const Watch *watch, Oid relid)
 {
@@ -267,6 +284,7 @@ create_trigger(const Watch *watch, Oid relid)
 				errhint("Call hierroll.track_changes as a role that has the rights of both the "
 						"hierarchy's owner and the table's."));
 	lock_with_partitions(relid, ShareRowExclusiveLock);
+	check_not_in_use(relid);
 	name = quote_identifier(trigger_name(watch, relid));
 	foreach (cell, arguments)
 		lfirst(cell) = quote_literal_cstr(lfirst(cell));
