@@ -55,10 +55,20 @@ sql(q{
 	CREATE SEQUENCE writes;
 	CREATE TABLE refreshed (run bigint PRIMARY KEY, mode text, facts bigint, wrong_rows bigint);
 	CREATE PROCEDURE refresh(compare boolean) LANGUAGE plpgsql AS $$
+	DECLARE
+	    partitions regclass[] := ARRAY(SELECT relid FROM pg_partition_tree('fact'));
+	    wrong_rows bigint;
 	BEGIN
 	    CALL hierroll.refresh('org');
-	    INSERT INTO refreshed SELECT run, mode, facts, CASE WHEN compare THEN (SELECT count(*) FROM wrong) END
-	    FROM hierroll.runs ORDER BY run DESC LIMIT 1;
+	    IF compare THEN
+	        wrong_rows := count(*) FROM wrong;
+	    END IF;
+
+	    -- No snapshot hides a partition that was attached after the refresh had read the facts.
+	    IF partitions <> ARRAY(SELECT relid FROM pg_partition_tree('fact')) THEN
+	        wrong_rows := NULL;
+	    END IF;
+	    INSERT INTO refreshed SELECT run, mode, facts, wrong_rows FROM hierroll.runs ORDER BY run DESC LIMIT 1;
 	END
 	$$;
 });
