@@ -88,6 +88,7 @@ SELECT refreshed();
 DELETE FROM fact WHERE amount = 0.75;
 SELECT refreshed();
 
+DELETE FROM fact WHERE node = 99;
 INSERT INTO fact VALUES (2, 'NaN');
 SELECT refreshed();
 INSERT INTO fact VALUES (3, 1);

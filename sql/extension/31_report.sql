@@ -38,6 +38,11 @@ RETURNS TABLE (bucket text, facts bigint, value numeric)
     AS 'MODULE_PATHNAME', 'hierroll_reconcile_0_2' LANGUAGE c STABLE ROWS 5;
 COMMENT ON FUNCTION hierroll.reconcile IS 'how many of a measure''s facts reach a root, and why the others do not';
 
+CREATE FUNCTION hierroll.unplaced(hierarchy text, measure_type text)
+RETURNS TABLE (bucket text, value numeric, fact jsonb)
+    AS 'MODULE_PATHNAME', 'hierroll_unplaced' LANGUAGE c STABLE;
+COMMENT ON FUNCTION hierroll.unplaced IS 'the facts of a measure that reach no root';
+
 CREATE FUNCTION hierroll.drill(hierarchy text, measure_type text, node_id text, group_values text[] DEFAULT NULL)
 RETURNS TABLE (contribution text, value numeric, fact jsonb)
     AS 'MODULE_PATHNAME', 'hierroll_drill_0_2' LANGUAGE c STABLE;

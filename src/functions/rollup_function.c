@@ -10,6 +10,7 @@
 #include "functions/id_output.h"
 #include "pg/call.h"
 #include "rollup/rollup.h"
+#include "rollup/unplaced_rule.h"
 
 enum
 {
@@ -38,10 +39,13 @@ begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 	Measure *measure = measure_check(shape, &spec);
 	const Hierarchy *hierarchy = hierarchy_read(shape, list_make1(measure), NIL);
 	RollupCall *call = palloc0(sizeof(RollupCall));
+	MeasureFinding finding = {measure};
 	ListCell *cell;
 
 	hierarchy_warn_if_broken(hierarchy);
 	call->rollup = linitial(rollup_measures(hierarchy, list_make1(measure)));
+	finding.unplaced = rollup_unplaced(call->rollup);
+	unplaced_report(shape, list_make1(&finding), NULL);
 	call->ids = id_output_create(hierarchy, columns);
 	call->incomplete = CStringGetTextDatum(INCOMPLETE_STATUS);
 	call->group = -1;

@@ -106,6 +106,7 @@ look_up(Link *link, int count)
 {
 	int keys = link->keys.count;
 
+	link->packed_row = link->packed_key = 0;
 	keymap_lookup(link->index->map, &link->keys, link->found);
 	for (int row = count - 1; keys <= row; row--)
 	{
@@ -190,6 +191,12 @@ linker_resolve(Linker *linker, Fact *facts, int count)
 		resolve_sets(linker, facts, count);
 }
 
+static char *
+quoted_key(const Link *link, Key key)
+{
+	return psprintf("\"%s\"", text_to_cstring(key_to_text(link->keys.layout, key)));
+}
+
 char *
 linker_row_text(const Linker *linker, int row)
 {
@@ -203,11 +210,38 @@ linker_row_text(const Linker *linker, int row)
 		for (int earlier = 0; earlier < row; earlier++)
 			key += link->present[earlier];
 		if (link->present[row])
-			appendStringInfo(
-				&text, "%s\"%s\"", text.len > 0 ? ", " : "",
-				text_to_cstring(key_to_text(link->keys.layout, key_at(&link->keys, key))));
+			appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "",
+							 quoted_key(link, key_at(&link->keys, key)));
 	}
 	return text.data;
+}
+
+/* The first number tells which link it is, and is negative, unlike any node. The key follows. */
+void
+linker_pack_link(Linker *linker, int row, NodeSet *packed)
+{
+	Link *link = linker->links;
+	Key key;
+
+	while (!link->present[row])
+		link++;
+	while (link->packed_row < row)
+		link->packed_key += link->present[link->packed_row++];
+	key = key_at(&link->keys, link->packed_key);
+
+	packed->count = 1 + key.length * sizeof(uint64) / sizeof(int32);
+	reserve_array(packed->nodes, packed->capacity, packed->count);
+	packed->nodes[0] = -1 - (link - linker->links);
+	memcpy(packed->nodes + 1, key.words, key.length * sizeof(uint64));
+}
+
+char *
+linker_packed_text(const Linker *linker, const NodeSet *packed)
+{
+	Size size = (packed->count - 1) * sizeof(int32);
+
+	return quoted_key(&linker->links[-1 - packed->nodes[0]],
+					  (Key){memcpy(palloc(size), packed->nodes + 1, size), size / sizeof(uint64)});
 }
 
 void

@@ -25,6 +25,8 @@ typedef struct Link
 	KeyList keys;		/* of the batch */
 	bool present[FACT_BATCH];
 	int32 found[FACT_BATCH];
+	int packed_row; /* how far linker_pack_link has come, in the rows and in the keys */
+	int packed_key;
 } Link;
 
 typedef struct Linker
@@ -51,9 +53,28 @@ extern void linker_resolve(Linker *linker, Fact *facts, int count);
 /* The links of a row of the batch, for messages. */
 extern char *linker_row_text(const Linker *linker, int row);
 
+/*
+ * Packs the first link of a row that has one into numbers that can stand in place of its nodes. The
+ * first is negative. Take the rows of a batch in order.
+ */
+extern void linker_pack_link(Linker *linker, int row, NodeSet *packed);
+extern char *linker_packed_text(const Linker *linker, const NodeSet *packed);
+
 /* `known` lists the indexes that have gone through the spool, so that each goes once. */
 extern void linker_send(const Linker *linker, Spool *spool, List **known);
 extern Linker *linker_receive(Spool *spool, List **known);
+
+/* Whether a row of the batch has a link that is not NULL. */
+static inline bool
+linker_row_has_link(const Linker *linker, int row)
+{
+	const Link *link = linker->links;
+
+	while (!link->present[row])
+		if (++link == linker->links + linker->link_count)
+			return false;
+	return true;
+}
 
 /* Row 0 begins a batch. */
 static inline void

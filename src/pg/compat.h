@@ -65,6 +65,18 @@
 #define primary_key_index(table) RelationGetPrimaryKeyIndex(table)
 #endif
 
+/*
+ * The role whose user mapping a ForeignScan uses, if not the current one; and how a plan for one
+ * table is freed from the check of its rights.
+ */
+#if PG_VERSION_NUM >= 160000
+#define foreign_scan_user(scan, entry) ((scan)->checkAsUser)
+#define plan_require_no_rights(plan, entry) ((plan)->permInfos = NIL, (entry)->perminfoindex = 0)
+#else
+#define foreign_scan_user(scan, entry) ((entry)->checkAsUser)
+#define plan_require_no_rights(plan, entry) ((entry)->requiredPerms = 0)
+#endif
+
 /* Goes before a declaration. */
 #define NORETURN __attribute__((noreturn))
 

@@ -4,8 +4,13 @@
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/relation.h"
+#include "access/tableam.h"
+#include "access/xact.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
+#include "miscadmin.h"
 #include "utils/fmgroids.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -13,6 +18,31 @@
 #include "pg/query.h"
 #include "pg/quote.h"
 #include "pg/snapshot.h"
+
+/* The tables of the innermost under_new_snapshot, sorted. */
+static const List *locked_before_snapshot = NIL;
+
+/* Locks and returns the partitions and children of some tables, which are sorted, that they lack.
+ */
+static List *
+further_children(const List *relids)
+{
+	List *further = NIL;
+	ListCell *parent;
+
+	AcceptInvalidationMessages();
+	foreach (parent, relids)
+	{
+		ListCell *child;
+
+		foreach (child, find_inheritance_children(lfirst_oid(parent), AccessShareLock))
+			if (bsearch(child, relids->elements, relids->length, sizeof(ListCell),
+						(int (*)(const void *, const void *)) list_oid_cmp) == NULL)
+				further = list_concat(
+					further, find_all_inheritors(lfirst_oid(child), AccessShareLock, NULL));
+	}
+	return further;
+}
 
 static bool
 snapshot_sees_storage(Relation relation)
@@ -47,7 +77,8 @@ check_snapshot_covers(const List *relids)
 		if (kind != RELKIND_RELATION && kind != RELKIND_MATVIEW)
 			continue;
 		relation = relation_open(lfirst_oid(cell), AccessShareLock);
-		if (!snapshot_sees_storage(relation))
+		if (!snapshot_sees_storage(relation) &&
+			!list_member_oid(further_children(locked_before_snapshot), lfirst_oid(cell)))
 			ereport(
 				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not serialize access to table \"%s\"",
@@ -56,6 +87,81 @@ check_snapshot_covers(const List *relids)
 				errhint("Retry the transaction."));
 		relation_close(relation, NoLock);
 	}
+}
+
+static bool
+snapshot_may_see_rows(Oid relid)
+{
+	Relation relation = relation_open(relid, NoLock);
+	bool sees = relation->rd_rel->relkind == RELKIND_FOREIGN_TABLE;
+
+	if (relation->rd_rel->relkind == RELKIND_RELATION && !RELATION_IS_OTHER_TEMP(relation))
+	{
+		TableScanDesc scan = table_beginscan(relation, GetActiveSnapshot(), 0, NULL);
+		TupleTableSlot *row = table_slot_create(relation, NULL);
+
+		sees = table_scan_getnextslot(scan, ForwardScanDirection, row);
+		ExecDropSingleTupleTableSlot(row);
+		table_endscan(scan);
+	}
+	relation_close(relation, NoLock);
+	return sees;
+}
+
+/* Returns the tables, sorted, with any partition that was attached up to the snapshot. */
+static List *
+push_snapshot_after_locks(const List *locked)
+{
+	List *relids = list_copy(locked);
+
+	CommandCounterIncrement();
+	for (;;)
+	{
+		List *further;
+
+		CHECK_FOR_INTERRUPTS();
+		list_sort(relids, list_oid_cmp);
+		list_deduplicate_oid(relids);
+		PushActiveSnapshot(GetTransactionSnapshot());
+		further = further_children(relids);
+		if (further == NIL)
+			return relids;
+		PopActiveSnapshot();
+		relids = list_concat(relids, further);
+	}
+}
+
+bool
+under_new_snapshot(const List *locked, void (*work)(void *), void *argument)
+{
+	const List *outer = locked_before_snapshot;
+	const List *relids = push_snapshot_after_locks(locked);
+	ListCell *cell;
+
+	PG_TRY();
+	{
+		locked_before_snapshot = relids;
+		check_snapshot_covers(locked);
+		work(argument);
+	}
+	PG_FINALLY();
+	{
+		locked_before_snapshot = outer;
+	}
+	PG_END_TRY();
+
+	foreach (cell, further_children(relids))
+		if (snapshot_may_see_rows(lfirst_oid(cell)))
+			break;
+	PopActiveSnapshot();
+	return cell == NULL;
+}
+
+void
+snapshot_see_own_writes(void)
+{
+	CommandCounterIncrement();
+	UpdateActiveSnapshotCommandId();
 }
 
 List *

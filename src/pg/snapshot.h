@@ -10,6 +10,19 @@
  */
 extern void check_snapshot_covers(const List *relids);
 
+/*
+ * Calls `work` under a new snapshot, for tables that are locked already, with their partitions.
+ *
+ * No lock that we could take keeps a partition from being attached and lets writers go on. One that
+ * comes after the snapshot is right to look empty, and so passes check_snapshot_covers. If it has
+ * rows under the snapshot, they were not its parent's then: the result is false, and the work must
+ * be done again.
+ */
+extern bool under_new_snapshot(const List *locked, void (*work)(void *), void *argument);
+
+/* Has the active snapshot see this transaction's writes, but nothing more of anybody else's. */
+extern void snapshot_see_own_writes(void);
+
 /* Locks a table with its partitions, or a view with its tables, and returns them all. */
 extern List *lock_for_reading(Oid relid);
 

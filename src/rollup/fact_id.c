@@ -12,7 +12,7 @@
 typedef struct Placement
 {
 	int32 group;
-	int32 node;
+	int32 node; /* negative for a row whose links match none */
 } Placement;
 
 typedef struct Merger
@@ -25,6 +25,7 @@ typedef struct Merger
 	Size count;
 	Size capacity;
 	NodeSet nodes;
+	NodeSet link; /* of the fact's last row that matches no node */
 } Merger;
 
 #define ST_SORT sort_by_group
@@ -82,19 +83,22 @@ check_same_value(Merger *merger, const KeyedRow *row)
 static void
 end_fact(Merger *merger)
 {
-	sort_by_group(merger->placements, merger->count);
+	if (merger->count > 1)
+		sort_by_group(merger->placements, merger->count);
 	for (Size i = 0; i < merger->count; i++)
 	{
 		int32 group = merger->placements[i].group;
 
-		nodeset_add(&merger->nodes, merger->placements[i].node);
+		if (merger->placements[i].node >= 0)
+			nodeset_add(&merger->nodes, merger->placements[i].node);
 		if (i + 1 < merger->count && merger->placements[i + 1].group == group)
 			continue;
-		nodeset_sort(&merger->nodes);
-		merger->handler(&(Fact){.nodes = merger->nodes.nodes,
-								.node_count = merger->nodes.count,
-								.group = group},
-						key_at(&merger->id, 0), current_value(merger), merger->argument);
+		if (merger->nodes.count > 1)
+			nodeset_sort(&merger->nodes);
+		merger->handler(
+			&(Fact){
+				.nodes = merger->nodes.nodes, .node_count = merger->nodes.count, .group = group},
+			key_at(&merger->id, 0), current_value(merger), &merger->link, merger->argument);
 		merger->nodes.count = 0;
 	}
 	merger->count = 0;
@@ -105,6 +109,7 @@ static void
 take_row(const KeyedRow *row, void *argument)
 {
 	Merger *merger = argument;
+	int32 node_count;
 
 	if (row == NULL)
 	{
@@ -119,8 +124,16 @@ take_row(const KeyedRow *row, void *argument)
 		key_list_add(&merger->id, row->key);
 		keep_value(merger, row->value);
 	}
-	reserve_array(merger->placements, merger->capacity, merger->count + row->node_count);
-	for (int32 i = 0; i < row->node_count; i++)
+	node_count = row->node_count;
+	if (node_count > 0 && row->nodes[0] < 0)
+	{
+		reserve_array(merger->link.nodes, merger->link.capacity, node_count);
+		memcpy(merger->link.nodes, row->nodes, node_count * sizeof(int32));
+		merger->link.count = node_count;
+		node_count = 1;
+	}
+	reserve_array(merger->placements, merger->capacity, merger->count + node_count);
+	for (int32 i = 0; i < node_count; i++)
 		merger->placements[merger->count++] = (Placement){row->group, row->nodes[i]};
 }
 

@@ -4,9 +4,14 @@
 
 #include "fold/fact.h"
 #include "fold/sorter.h"
+#include "forest/nodeset.h"
 
-/* Gets a fact with its nodes and group set, once for each group that its rows are in. */
-typedef void (*MergedFactHandler)(Fact *fact, Key id, Key value, void *argument);
+/*
+ * Gets a fact with its nodes and group set, once for each group in which its rows have a link. If
+ * none of them matches a node, `link` is one of its links, as linker_pack_link left it.
+ */
+typedef void (*MergedFactHandler)(Fact *fact, Key id, Key value, const NodeSet *link,
+								  void *argument);
 
 /* Drains the sorter. Raises an error if the rows of one fact have different values. */
 extern void merge_fact_rows(Sorter *rows, const KeyLayout *ids, const KeyLayout *values,

@@ -26,6 +26,9 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	reader->fold = fold_create(forest, plan->aggregate, groups != NULL, plan->scale, values);
 	reader->batch_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
+	unplaced_init(&reader->unplaced, plan->aggregate);
+	if (plan->columns.counts != NO_COLUMN)
+		reader->batch_sizes = new_array(int64, FACT_BATCH);
 	if (groups != NULL)
 	{
 		reader->groups = keymap_create(groups);
@@ -95,7 +98,7 @@ raise_weighted_twice(const char *detail)
 
 /* Gets each fact once its rows have been merged. */
 static void
-place_merged_fact(Fact *fact, Key id, Key value, void *argument)
+place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argument)
 {
 	FactReader *reader = argument;
 
@@ -106,11 +109,72 @@ place_merged_fact(Fact *fact, Key id, Key value, void *argument)
 	if (reader->plan.has_amount && value.length > 0)
 		read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
 
-	if (aggregate_info(reader->plan.aggregate)->is_distinct)
+	if (fact->node_count == 0)
+	{
+		if (reader->unplaced.found.example_link == NULL)
+			reader->unplaced.found.example_link = linker_packed_text(reader->linker, link);
+		unplaced_count(&reader->unplaced, fact, 1);
+		if (reader->unplaced.found.facts % UNPLACED_SETTLE_AFTER == 0)
+			unplaced_settle(&reader->unplaced);
+	}
+	else if (aggregate_info(reader->plan.aggregate)->is_distinct)
 		fold_add_distinct(reader->fold, fact, value);
 	else
 		fold_add(reader->fold, fact, 1);
 	MemoryContextReset(reader->batch_context);
+}
+
+/* A row without nodes is unplaced, unless it has no link either. */
+static pg_attribute_always_inline void
+count_row_without_nodes(FactReader *reader, int row)
+{
+	int64 facts = reader->batch_sizes ? reader->batch_sizes[row] : 1;
+
+	reader->unplaced.found.placed_rows -= facts;
+	if (!linker_row_has_link(reader->linker, row))
+		return;
+	if (unlikely(reader->unplaced.found.example_link == NULL))
+		reader->unplaced.found.example_link = linker_row_text(reader->linker, row);
+	unplaced_count(&reader->unplaced, &reader->batch[row], facts);
+}
+
+/*
+ * The fold is faster when every fact has a node, which pays for the counting. So the batch's last
+ * facts fill the gaps.
+ */
+static void
+fold_batch(FactReader *reader)
+{
+	Fact *batch = reader->batch;
+	int count = reader->count;
+
+	for (Fact *fact = batch + count; fact > batch;)
+		if (unlikely((--fact)->node_count == 0))
+		{
+			count_row_without_nodes(reader, fact - batch);
+			*fact = batch[--count];
+		}
+	fold_add(reader->fold, batch, count);
+}
+
+/* Whether the fact is unplaced shows only when its rows are merged, so the link goes along. */
+static void
+sort_by_fact_id(FactReader *reader, int row, Key id, Key value)
+{
+	const Fact *fact = &reader->batch[row];
+	KeyedRow keyed = {id, value, fact->nodes, fact->node_count, fact->group};
+
+	if (fact->node_count == 0)
+	{
+		reader->unplaced.found.placed_rows--;
+		if (linker_row_has_link(reader->linker, row))
+		{
+			linker_pack_link(reader->linker, row, &reader->packed_link);
+			keyed.nodes = reader->packed_link.nodes;
+			keyed.node_count = reader->packed_link.count;
+		}
+	}
+	sorter_add(reader->by_fact_id, &keyed);
 }
 
 static void
@@ -127,12 +191,13 @@ sort_batch(FactReader *reader)
 		if (reader->batch_values.layout != NULL && fact->count > 0)
 			value = key_at(&reader->batch_values, values++);
 
-		if (reader->by_fact_id == NULL)
+		if (reader->has_id[row])
+			sort_by_fact_id(reader, row, key_at(&reader->batch_ids, ids++), value);
+		else if (fact->node_count == 0)
+			count_row_without_nodes(reader, row);
+		else if (reader->by_fact_id == NULL)
 			fold_add_distinct(reader->fold, fact, value);
-		else if (reader->has_id[row])
-			sorter_add(reader->by_fact_id, &(KeyedRow){key_at(&reader->batch_ids, ids++), value,
-													   fact->nodes, fact->node_count, fact->group});
-		else if (fact->count > 0 && fact->node_count > 0)
+		else if (fact->count > 0)
 			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 					errmsg("invalid argument \"fact_id\": a fact's id is null"),
 					errdetail("The row is linked to %s.", linker_row_text(reader->linker, row)),
@@ -173,9 +238,11 @@ flush_batch(FactReader *reader)
 	}
 
 	if (fact_reader_is_divisible(reader))
-		fold_add(reader->fold, reader->batch, reader->count);
+		fold_batch(reader);
 	else
 		sort_batch(reader);
+	if (++reader->batches % (UNPLACED_SETTLE_AFTER / FACT_BATCH) == 0)
+		unplaced_settle(&reader->unplaced);
 	reader->count = 0;
 	MemoryContextReset(reader->batch_context);
 }
@@ -197,7 +264,10 @@ take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 	linker_add_row(reader->linker, row, values, nulls);
 	fact->count = is_group ? DatumGetInt64(values[at->counts]) : has_value;
 	if (is_group)
-		reader->rows += DatumGetInt64(values[at->counts + 1]) - 1;
+	{
+		reader->batch_sizes[row] = DatumGetInt64(values[at->counts + 1]);
+		reader->rows += reader->batch_sizes[row] - 1;
+	}
 	if ((plain || reader->plan.has_amount) && has_value)
 		read_amount(reader, values[at->value], &fact->amount);
 	else
@@ -292,6 +362,8 @@ fact_reader_finish(FactReader *reader, const Datum *weights)
 	if (reader->by_fact_id != NULL)
 		merge_fact_rows(reader->by_fact_id, reader->batch_ids.layout, reader->batch_values.layout,
 						place_merged_fact, reader);
+	unplaced_settle(&reader->unplaced);
+	reader->unplaced.found.placed_rows += reader->rows;
 	fold_finish(reader->fold, reader->groups ? reader->groups->keys.count : 1, weights);
 }
 
@@ -326,6 +398,7 @@ fact_reader_send_result(FactReader *reader, Spool *spool)
 {
 	flush_batch(reader);
 	spool_write(spool, &reader->rows, sizeof(reader->rows));
+	unplaced_send(&reader->unplaced, spool);
 	if (reader->groups != NULL)
 	{
 		const KeyList *groups = &reader->groups->keys;
@@ -344,6 +417,7 @@ fact_reader_merge_result(FactReader *reader, Spool *spool)
 
 	spool_read(spool, &rows, sizeof(rows));
 	reader->rows += rows;
+	unplaced_receive(&reader->unplaced, spool);
 	if (reader->groups != NULL)
 	{
 		KeyList groups = {reader->batch_groups.layout};

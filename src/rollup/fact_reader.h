@@ -5,6 +5,7 @@
 #include "fold/fold.h"
 #include "fold/sorter.h"
 #include "hierarchy/hierarchy.h"
+#include "rollup/unplaced.h"
 
 #define NO_COLUMN (-1)
 
@@ -38,15 +39,19 @@ typedef struct FactReader
 	Fold *fold;
 	KeyMap *groups; /* NULL without group_by */
 	uint64 rows;
+	UnplacedCounter unplaced; /* its placed_rows lacks `rows` until the reader is finished */
+	int64 batches;
 
 	int count;
 	Fact batch[FACT_BATCH];
+	int64 *batch_sizes; /* where rows are groups of facts, how many each stands for; else NULL */
 	KeyList batch_groups;
 	KeyList batch_values; /* for fact_id and count_distinct; these lists leave out NULLs */
 	KeyList batch_ids;
 	bool has_id[FACT_BATCH];
 	MemoryContext batch_context; /* for wide amounts */
 	Sorter *by_fact_id;
+	NodeSet packed_link;
 } FactReader;
 
 extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,

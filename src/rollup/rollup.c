@@ -175,6 +175,12 @@ rollup_fact_count(const Rollup *rollup)
 	return rollup->reader->rows;
 }
 
+Unplaced
+rollup_unplaced(const Rollup *rollup)
+{
+	return rollup->reader->unplaced.found;
+}
+
 int
 rollup_scale(const Rollup *rollup)
 {

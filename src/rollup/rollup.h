@@ -3,6 +3,7 @@
 #define HIERROLL_ROLLUP_ROLLUP_H
 
 #include "hierarchy/hierarchy.h"
+#include "rollup/unplaced.h"
 
 typedef struct Rollup Rollup;
 
@@ -14,6 +15,9 @@ extern List *rollup_measures(const Hierarchy *hierarchy, List *measures);
 
 /* The rows that passed the measure's filter, linked to a node or not. */
 extern uint64 rollup_fact_count(const Rollup *rollup);
+
+/* A rollup only counts these. unplaced_rule.h warns of them. */
+extern Unplaced rollup_unplaced(const Rollup *rollup);
 
 /* The largest scale among the linked facts' values, which sums are shown with. */
 extern int rollup_scale(const Rollup *rollup);

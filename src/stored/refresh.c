@@ -6,7 +6,8 @@
  *		compare	 sets that against the stored rows (a Difference for each table)
  *		write	 applies the differences
  *
- * The last three share one snapshot, which is taken once the plan holds its locks.
+ * The last three share one snapshot, which is taken once the plan holds its locks. A full refresh
+ * takes them for the nodes first, and then for the totals.
  */
 #include "postgres.h"
 
@@ -17,115 +18,186 @@
 #include "pg/snapshot.h"
 #include "registry/object.h"
 #include "registry/run_log.h"
-#include "stored/ddl/ddl.h"
 #include "stored/format_update.h"
+#include "stored/full_refresh.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/incremental_refresh.h"
 #include "stored/write_rows.h"
 
-/* All locks are held by now, so the snapshot sees all that their earlier holders wrote. */
-static void
-push_snapshot(const RefreshPlan *plan)
+/* Each further attempt takes one more partition with rows, attached during the one before. */
+#define MAX_ATTEMPTS 5
+
+/* One attempt, under one snapshot. */
+typedef struct Refresh
 {
-	CommandCounterIncrement();
-	PushActiveSnapshot(GetTransactionSnapshot());
-	check_snapshot_covers(plan->sources);
+	const RefreshPlan *plan;
+	const IncrementalPlan *incremental; /* NULL unless changes are tracked */
+	bool full_refresh;
+	Run *run;
+
+	Findings findings;
+	const Hierarchy *hierarchy; /* NULL if the nodes were not read */
+} Refresh;
+
+static bool
+is_on_facts(Oid trigger, const void *fingerprint)
+{
+	const Watch *watch = fingerprint_find_watch(fingerprint, trigger);
+
+	return watch != NULL && watch->role == WATCH_FACTS;
+}
+
+/* Our writes may have changed facts, as by a cascade. The scan that follows will see that. */
+static void
+forget_own_changes(const void *argument)
+{
+	const IncrementalPlan *incremental = argument;
+
+	change_log_delete(incremental->plan->stored->object->id, GetActiveSnapshot(), is_on_facts,
+					  incremental->fingerprint);
 }
 
 static const FullTotals *
-refresh_in_full(const RefreshPlan *plan, const char *reason, Run *run)
+refresh_in_full(Refresh *refresh, const char *reason)
 {
-	const FullTotals *totals = totals_compute(plan);
-	List *differences = totals_compare(totals);
+	FullRefresh full = {refresh->plan, refresh->full_refresh,
+						refresh->incremental ? forget_own_changes : NULL, refresh->incremental};
+	Run *run = refresh->run;
 
-	hierarchy_warn_if_broken(totals->hierarchy);
-	run->rows_written = differences_write(differences);
-	differences_end(differences);
-	ddl_index_ancestors(plan->stored);
+	full_refresh_run(&full);
+	refresh->findings = full.findings;
+	refresh->hierarchy = full.totals->hierarchy;
+	findings_save_nodes(refresh->plan->stored, &full.findings);
 
+	run->incremental = false;
 	run->reason = reason;
-	run->nodes = totals->hierarchy->forest->count;
-	run->facts = totals_fact_count(totals);
-	return totals;
+	run->rows_written += full.rows_written;
+	run->nodes = full.findings.nodes;
+	run->facts = totals_fact_count(full.totals);
+	return full.totals;
 }
 
 /* Frees the backlog's rows. Returns NULL, or else writes nothing and says why it cannot be done. */
 static const char *
-refresh_from_backlog(const IncrementalPlan *incremental, Backlog *backlog, Run *run)
+refresh_from_backlog(Refresh *refresh, Backlog *backlog)
 {
-	Deltas *deltas = incremental_compute(incremental, backlog);
+	Deltas *deltas = incremental_compute(refresh->incremental, backlog);
 	const char *full_reason = deltas->full_reason;
 	List *differences = NIL;
+	Run *run = refresh->run;
 
 	backlog_free_rows(backlog);
 	if (full_reason == NULL)
-		differences = deltas_compare(incremental->plan, deltas, &full_reason);
+		differences = deltas_compare(refresh->plan, deltas, &full_reason);
 	deltas_end(deltas);
 	if (full_reason != NULL)
 		return full_reason;
-	run->rows_written = differences_write(differences);
-	differences_end(differences);
+	run->rows_written += differences_write(refresh->plan, differences);
+	refresh->findings = *refresh->plan->last_findings;
+	refresh->findings.measures = deltas->findings;
 
-	run->incremental = true;
+	run->incremental = run->reason == NULL;
 	run->nodes = deltas->nodes;
 	run->facts = deltas->facts;
 	return NULL;
 }
 
 static void
-refresh_untracked(const RefreshPlan *plan, Run *run)
+refresh_untracked(void *refresh)
 {
-	push_snapshot(plan);
-	refresh_in_full(plan, "changes are not tracked", run);
-	PopActiveSnapshot();
+	refresh_in_full(refresh, "changes are not tracked");
 }
 
 static void
-refresh_tracked(const RefreshPlan *plan, bool full_refresh, Run *run)
+refresh_tracked(void *argument)
 {
-	const IncrementalPlan *incremental = incremental_plan_make(plan);
-	const char *full_reason = "full_refresh was requested";
-	Backlog *backlog;
-	uint64 unlogged_before;
+	Refresh *refresh = argument;
+	const IncrementalPlan *incremental = refresh->incremental;
+	Backlog *backlog = backlog_read(refresh->plan->stored->object->id, incremental->fingerprint);
+	uint64 unlogged_before = incremental_consume_log(incremental, backlog);
+	const char *full_reason = NULL;
 	Baseline next;
 
-	push_snapshot(plan);
-	backlog = backlog_read(plan->stored->object->id, incremental->fingerprint);
-	unlogged_before = incremental_consume_log(incremental, backlog);
-	if (full_refresh)
+	if (refresh->full_refresh)
+		full_reason = "full_refresh was requested";
+	else if (refresh->plan->reads_own_totals)
+		full_reason = "a measure reads the hierarchy's own totals";
+
+	if (full_reason != NULL)
 		backlog_free_rows(backlog);
 	else
-		full_reason = refresh_from_backlog(incremental, backlog, run);
+		full_reason = refresh_from_backlog(refresh, backlog);
 
 	if (full_reason == NULL)
 		next = *backlog->baseline;
 	else
-		next = incremental_new_baseline(incremental,
-										refresh_in_full(incremental->plan, full_reason, run));
+		next = incremental_new_baseline(incremental, refresh_in_full(refresh, full_reason));
 	next.unlogged_before = unlogged_before;
 	incremental_leave_baseline(incremental, &next);
-	PopActiveSnapshot();
+}
+
+/* Returns false if a partition that was attached meanwhile may have made the totals wrong. */
+static bool
+attempt_refresh(Refresh *refresh, StoredHierarchy *stored, StoredMeasure *only)
+{
+	bool holds;
+	ListCell *cell;
+
+	/* The log is consumed once, so all measures must take their share of it. */
+	refresh->plan = refresh_plan_make(stored, stored->tracked ? NULL : only);
+	if (stored->tracked)
+	{
+		refresh->incremental = incremental_plan_make(refresh->plan);
+		refresh->plan = refresh->incremental->plan;
+	}
+	holds = under_new_snapshot(refresh->plan->sources,
+							   stored->tracked ? refresh_tracked : refresh_untracked, refresh);
+	foreach (cell, refresh->findings.measures)
+		findings_save_measure(stored, lfirst(cell));
+	return holds;
 }
 
 static void
-refresh(const StoredObject *object, const char *measure_type, bool full_refresh)
+report_findings(const Refresh *refresh)
+{
+	const StoredHierarchy *stored = refresh->plan->stored;
+	const Findings *findings = &refresh->findings;
+	int64 *counts = new_array(int64, list_length(findings->measures));
+	ListCell *cell;
+
+	if (refresh->hierarchy != NULL)
+		hierarchy_warn_if_broken(refresh->hierarchy);
+	else if (findings->broken_nodes > 0)
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg("some nodes are still broken: " INT64_FORMAT, findings->broken_nodes),
+				errhint("hierroll.problems lists the causes."));
+	unplaced_report(stored->shape, findings->measures, object_qualified_name(stored->object));
+
+	foreach (cell, findings->measures)
+		counts[foreach_current_index(cell)] = ((MeasureFinding *) lfirst(cell))->unplaced.facts;
+	refresh->run->unplaced_facts = count_each_table_once(refresh->plan, counts);
+	refresh->run->broken_nodes = findings->broken_nodes;
+}
+
+static void
+refresh_object(const StoredObject *object, const char *measure_type, bool full_refresh)
 {
 	Run run = run_begin();
+	Refresh refresh = {.full_refresh = full_refresh, .run = &run};
 	StoredHierarchy *stored = stored_hierarchy_load(object);
 	StoredMeasure *only = measure_type ? stored_measure_find(stored, measure_type, false) : NULL;
 	SavedRole saved = stored_hierarchy_enter(stored);
-	const RefreshPlan *plan;
 
 	hierarchy_update_format(stored);
-
-	/* The log is consumed once, so all measures must take their share of it. */
-	plan = refresh_plan_make(stored, stored->tracked ? NULL : only);
-	if (stored->tracked)
-		refresh_tracked(plan, full_refresh, &run);
-	else
-		refresh_untracked(plan, &run);
+	for (int attempts = 1; !attempt_refresh(&refresh, stored, only); attempts++)
+		if (attempts == MAX_ATTEMPTS || IsolationUsesXactSnapshot())
+			ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+					errmsg("could not serialize the refresh of hierarchy \"%s\"", object->name),
+					errdetail("A table that had rows was attached to a source meanwhile."),
+					errhint("Retry the transaction."));
+	report_findings(&refresh);
 	owner_leave(saved);
-	stored_mark_refreshed(stored, plan->measures);
+	stored_mark_refreshed(stored, refresh.plan->measures);
 	run_log_add(object, &run);
 }
 
@@ -138,7 +210,7 @@ refresh_job(FunctionCallInfo fcinfo)
 	const StoredObject *object = object_open(name, KIND_HIERARCHY, wait);
 
 	if (object != NULL)
-		refresh(object, optional_text(fcinfo, "measure_type"), full_refresh);
+		refresh_object(object, optional_text(fcinfo, "measure_type"), full_refresh);
 	else
 		ereport(NOTICE,
 				errmsg("hierarchy \"%s\" is being refreshed or changed by another transaction, "

@@ -82,6 +82,11 @@ refresh_plan_make(StoredHierarchy *stored, StoredMeasure *only)
 												measure->type, measure->unit));
 	}
 	plan->sources = sources_lock(stored);
+	for_each_from (cell, plan->tables, 1)
+		plan->reads_own_totals |=
+			plan->measures != NIL &&
+			list_member_oid(plan->sources, ((StoredTable *) lfirst(cell))->relid);
+	plan->last_findings = findings_load(stored, plan->measures);
 	return plan;
 }
 

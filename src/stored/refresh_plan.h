@@ -5,6 +5,7 @@
 #ifndef HIERROLL_STORED_REFRESH_PLAN_H
 #define HIERROLL_STORED_REFRESH_PLAN_H
 
+#include "stored/findings.h"
 #include "stored/stored_tables.h"
 
 /* A table that a refresh writes. */
@@ -31,7 +32,9 @@ typedef struct RefreshPlan
 	const StoredHierarchy *stored;
 	List *measures; /* of StoredMeasure: those wanted */
 	bool has_all_measures;
-	List *sources; /* the OIDs of all that is read */
+	List *sources;		   /* the OIDs of all that is read */
+	bool reads_own_totals; /* a source is a summary or target that this refresh writes */
+	const Findings *last_findings;
 	const StoredTable *node_table;
 	List *tables; /* of StoredTable: the node table, and then those of the series */
 	List *series; /* one for each of the measures, in order, and then any private ones */

@@ -7,6 +7,7 @@
 #include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
 
+#include "rollup/unplaced_rule.h"
 #include "stored/sources.h"
 
 static List *
@@ -83,6 +84,24 @@ fact_expressions(const Measure *measure)
 	expressions = append_if_given(expressions, measure->value);
 	expressions = append_if_given(expressions, measure->fact_filter);
 	return append_keys(expressions, measure->links);
+}
+
+static bool
+may_read(const Scope *scope, const List *expressions, Oid relid)
+{
+	const PlannedStmt *plan = query_plan(
+		psprintf("SELECT %s FROM %s", expression_list_sql(expressions), scope->from), NULL);
+
+	return plan->invalItems != NIL || list_member_oid(plan->relationOids, relid);
+}
+
+bool
+attachment_may_read(const Shape *shape, const Measure *measure, Oid relid)
+{
+	return (!measure_links_to_id(shape, measure) &&
+			may_read(shape->nodes, append_keys(NIL, measure->link_to), relid)) ||
+		   (measure->weight != NULL && may_read(shape->edges ? shape->edges : shape->nodes,
+												list_make1(measure->weight), relid));
 }
 
 static void

@@ -10,6 +10,12 @@ extern List *edge_expressions(const StoredHierarchy *stored);
 extern List *fact_expressions(const Measure *measure);
 
 /*
+ * Whether a measure's weight or link_to, which are read along with the nodes, may depend on the
+ * table. Any function that is not built in is taken to read it.
+ */
+extern bool attachment_may_read(const Shape *shape, const Measure *measure, Oid relid);
+
+/*
  * Locks every table that will be read, behind views and partitioned tables too, and returns their
  * OIDs for check_snapshot_covers. Without apply_policies, it is an error if a row-level policy
  * applies to one of them.

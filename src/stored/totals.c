@@ -5,41 +5,65 @@
 #include "stored/node_rows.h"
 #include "stored/totals.h"
 
-const FullTotals *
-totals_compute(const RefreshPlan *plan)
+static List *
+series_measures(const RefreshPlan *plan)
 {
-	FullTotals *totals = palloc(sizeof(FullTotals));
 	List *measures = NIL;
 	ListCell *cell;
 
 	foreach (cell, plan->series)
 		measures = lappend(measures, ((Series *) lfirst(cell))->measure);
-	totals->plan = plan;
-	totals->hierarchy =
-		hierarchy_read(plan->stored->shape, measures, node_rows_details(plan->stored));
-	hierarchy_check_depth(totals->hierarchy);
-	totals->rollups = rollup_measures(totals->hierarchy, measures);
-	Assert(list_length(totals->rollups) == list_length(plan->series));
+	return measures;
+}
+
+const Hierarchy *
+totals_read_hierarchy(const RefreshPlan *plan)
+{
+	return hierarchy_read(plan->stored->shape, series_measures(plan),
+						  node_rows_details(plan->stored));
+}
+
+const FullTotals *
+totals_compute(const RefreshPlan *plan, const Hierarchy *hierarchy)
+{
+	FullTotals *totals = palloc(sizeof(FullTotals));
+
+	*totals = (FullTotals){plan, hierarchy, rollup_measures(hierarchy, series_measures(plan))};
 	return totals;
 }
 
-List *
-totals_compare(const FullTotals *totals)
+void
+totals_compare_nodes(const RefreshPlan *plan, const Hierarchy *hierarchy, const List *differences)
 {
-	const RefreshPlan *plan = totals->plan;
-	List *differences = differences_create(plan);
+	hierarchy_check_depth(hierarchy);
+	node_rows_compare(plan->stored, hierarchy, difference_of(differences, plan->node_table));
+}
+
+void
+totals_compare_measures(const FullTotals *totals, const List *differences)
+{
 	ListCell *cell;
 
 	foreach (cell, differences)
-	{
-		Difference *difference = lfirst(cell);
+		if (((Difference *) lfirst(cell))->table != totals->plan->node_table)
+			measure_rows_compare(totals, lfirst(cell));
+}
 
-		if (difference->table == plan->node_table)
-			node_rows_compare(plan->stored, totals->hierarchy, difference);
-		else
-			measure_rows_compare(totals, difference);
+List *
+totals_measure_findings(const FullTotals *totals)
+{
+	List *findings = NIL;
+
+	for (int i = 0; i < list_length(totals->plan->measures); i++)
+	{
+		const Series *series = list_nth(totals->plan->series, i);
+		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
+
+		*finding = (MeasureFinding){series->measure, series->type,
+									rollup_unplaced(list_nth(totals->rollups, i))};
+		findings = lappend(findings, finding);
 	}
-	return differences;
+	return findings;
 }
 
 Rollup *
@@ -53,26 +77,34 @@ totals_rollup(const FullTotals *totals, const Series *series)
 	elog(ERROR, "series \"%s\" is not in the plan", series->type);
 }
 
-/* Each measure counts the rows that pass its own filter, and a table gets the largest count. */
 int64
 totals_fact_count(const FullTotals *totals)
 {
-	const RefreshPlan *plan = totals->plan;
+	int64 *counts = new_array(int64, list_length(totals->plan->measures));
+
+	for (int i = 0; i < list_length(totals->plan->measures); i++)
+		counts[i] = rollup_fact_count(list_nth(totals->rollups, i));
+	return count_each_table_once(totals->plan, counts);
+}
+
+int64
+count_each_table_once(const RefreshPlan *plan, const int64 *counts)
+{
 	int64 facts = 0;
 
 	for (int i = 0; i < list_length(plan->measures); i++)
 	{
 		const Series *series = list_nth(plan->series, i);
-		uint64 counted = 0;
+		int64 counted = 0;
 
 		for (int j = 0; j < i; j++)
 		{
 			const Series *earlier = list_nth(plan->series, j);
 
 			if (earlier->measure->facts->relid == series->measure->facts->relid)
-				counted = Max(counted, rollup_fact_count(list_nth(totals->rollups, j)));
+				counted = Max(counted, counts[j]);
 		}
-		facts += Max(counted, rollup_fact_count(list_nth(totals->rollups, i))) - counted;
+		facts += Max(counted, counts[i]) - counted;
 	}
 	return facts;
 }

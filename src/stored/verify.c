@@ -37,11 +37,15 @@ verify_job(FunctionCallInfo fcinfo)
 	StoredHierarchy *stored = stored_hierarchy_load(object_find(name, KIND_HIERARCHY));
 	SavedRole saved = stored_hierarchy_enter(stored);
 	const RefreshPlan *plan = refresh_plan_make(stored, NULL);
+	const Hierarchy *hierarchy;
 	List *differences;
 	ListCell *cell;
 
 	check_snapshot_covers(plan->sources);
-	differences = totals_compare(totals_compute(plan));
+	hierarchy = totals_read_hierarchy(plan);
+	differences = differences_create(plan);
+	totals_compare_nodes(plan, hierarchy, differences);
+	totals_compare_measures(totals_compute(plan, hierarchy), differences);
 	foreach (cell, differences)
 	{
 		const Difference *difference = lfirst(cell);

@@ -1,10 +1,18 @@
 /* Applies differences with SQL, so that indexes, constraints and triggers all take part. */
 #include "postgres.h"
 
+#include "access/table.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "pg/deferred.h"
 #include "pg/guc.h"
 #include "pg/progress.h"
 #include "pg/quote.h"
 #include "stored/write_rows.h"
+
+static const CmdType change_commands[ROW_CHANGES] = {
+	[ROW_EXTRA] = CMD_DELETE, [ROW_STALE] = CMD_UPDATE, [ROW_MISSING] = CMD_INSERT};
 
 static char *
 change_statement(const StoredTable *table, RowChange change)
@@ -37,7 +45,8 @@ write_change(const Difference *difference, RowChange change)
 	prefer_index_lookups();
 
 	/* A row that somebody else has updated since it was read has another ctid. */
-	if (query_write(change_statement(table, change), &inputs, NULL, NULL) < rows)
+	if (write_deferrable(table->relid, change_commands[change], change_statement(table, change),
+						 &inputs) < rows)
 		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not write all rows of table %s", quote_relation(table->relid)),
 				errdetail(
@@ -48,22 +57,69 @@ write_change(const Difference *difference, RowChange change)
 	return rows;
 }
 
-/* The node table loses its rows last and gains them first, so users may refer to it by keys. */
-int64
-differences_write(const List *differences)
+static bool
+refers_to(Oid relid, Oid referenced)
 {
-	int count = list_length(differences);
+	Relation table = table_open(relid, AccessShareLock);
+	bool refers = false;
+	ListCell *cell;
+
+	foreach (cell, RelationGetFKeyList(table))
+		refers |= lfirst_node(ForeignKeyCacheInfo, cell)->confrelid == referenced;
+	table_close(table, NoLock);
+	return refers;
+}
+
+/* A user's foreign key to the node table must not stop a node from going before its totals do. */
+static int64
+delete_referring_totals(const RefreshPlan *plan, const Difference *nodes)
+{
+	QueryInputs inputs = {0};
+	int64 deleted = 0;
+	ListCell *cell;
+
+	if (rowstore_count(nodes->rows[ROW_EXTRA]) == 0)
+		return 0;
+	rowstore_offer(nodes->rows[ROW_EXTRA], &inputs);
+	for_each_from (cell, plan->tables, 1)
+	{
+		Oid relid = ((StoredTable *) lfirst(cell))->relid;
+
+		if (refers_to(relid, plan->node_table->relid))
+			deleted += write_deferrable(
+				relid, CMD_DELETE,
+				psprintf("DELETE FROM ONLY %s stored USING fresh WHERE %s", quote_relation(relid),
+						 quote_equality("stored.node_id", "fresh.node_id",
+										getBaseType(plan->stored->shape->shown_id.type))),
+				&inputs);
+	}
+	return deleted;
+}
+
+/*
+ * Rows go first, to make room in users' unique indexes. But where a deferred foreign key has to be
+ * checked at once, they go last, when all else is as that key expects.
+ */
+static int64
+write_table(const Difference *difference)
+{
+	bool extra_last = rowstore_count(difference->rows[ROW_EXTRA]) > 0 &&
+					  deferrable_checks_are_immediate(difference->table->relid, CMD_DELETE);
 	int64 written = 0;
 
 	for (RowChange change = 0; change < ROW_CHANGES; change++)
-		for (int i = 0; i < count; i++)
-		{
-			const Difference *difference =
-				list_nth(differences, change == ROW_EXTRA ? count - 1 - i : i);
-			uint64 rows = write_change(difference, change);
+		written += write_change(difference, extra_last ? ROW_MISSING - change : change);
+	return difference->table->is_private ? 0 : written;
+}
 
-			if (!difference->table->is_private)
-				written += rows;
-		}
+int64
+differences_write(const RefreshPlan *plan, const List *differences)
+{
+	int64 written = delete_referring_totals(plan, difference_of(differences, plan->node_table));
+	ListCell *cell;
+
+	foreach (cell, differences)
+		written += write_table(lfirst(cell));
+	differences_end(differences);
 	return written;
 }

@@ -4,7 +4,8 @@
 
 #include "stored/difference.h"
 
-/* Applies a plan's differences, and returns the number of rows changed outside state tables. */
-extern int64 differences_write(const List *differences);
+/* Applies and ends a plan's differences. Returns the number of rows changed outside state tables.
+ */
+extern int64 differences_write(const RefreshPlan *plan, const List *differences);
 
 #endif

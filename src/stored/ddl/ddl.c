@@ -5,6 +5,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/ddl.h"
+#include "pg/deferred.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
@@ -139,8 +140,10 @@ ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 	summary = created_relation_find(stored->object, stored->object->schema_name,
 									stored_relation_name(stored, "summary"));
 	if (OidIsValid(summary))
-		run_ddl("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.=) %s",
-				quote_relation(summary), quote_literal_cstr(measure->type));
+		write_deferrable(summary, CMD_DELETE,
+						 psprintf("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.=) %s",
+								  quote_relation(summary), quote_literal_cstr(measure->type)),
+						 NULL);
 }
 
 void

@@ -14,6 +14,7 @@
 #include "stored/incremental/branch.h"
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta.h"
+#include "stored/incremental/delta_unplaced.h"
 
 bool
 value_is_finite(Datum value)
@@ -201,6 +202,7 @@ roll_up_branch(Deltas *deltas, const Shape *whole, const Shape *branch, const Ch
 		DeltaBuilder builder = {.delta = lfirst(cell), .branch = hierarchy};
 		const MeasureState *state = builder.delta->state;
 
+		delta_count_unplaced(lfirst(cell), hierarchy, list_nth(measures, next));
 		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
 			if (state->parts[part] != NULL)
 				builder.rollups[part] = list_nth(rollups, next++);
@@ -241,11 +243,11 @@ fill_deltas(Deltas *deltas, const RefreshPlan *plan, const Changes *changes)
 }
 
 static MeasureDelta *
-create_delta(const MeasureState *state, int scale, int measures)
+create_delta(const MeasureState *state, int scale, MeasureFinding *finding, int measures)
 {
 	MeasureDelta *delta = palloc(sizeof(MeasureDelta));
 
-	*delta = (MeasureDelta){state, list_length(state->shown->measure->groups), scale};
+	*delta = (MeasureDelta){state, list_length(state->shown->measure->groups), scale, finding};
 	delta->rows = rowstore_create("deltas", delta_row_type(delta), measures);
 	return delta;
 }
@@ -257,11 +259,22 @@ deltas_compute(const RefreshPlan *plan, const List *states, const int32 *scales,
 	Deltas *deltas = palloc0(sizeof(Deltas));
 	ListCell *cell;
 
+	if (!plan->last_findings->is_whole)
+	{
+		deltas->full_reason = "the last refresh did not count unplaced facts";
+		return deltas;
+	}
 	foreach (cell, states)
 	{
 		const MeasureState *state = lfirst(cell);
 		const Measure *measure = state->shown->measure;
+		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
+		*finding = *(MeasureFinding *) list_nth(plan->last_findings->measures,
+												foreach_current_index(cell));
+		if (finding->unplaced.amount != NULL)
+			finding->unplaced.amount = numeric_copy(finding->unplaced.amount);
+		deltas->findings = lappend(deltas->findings, finding);
 		if (changes_of(changes, measure) == NULL)
 			continue;
 		if (!measure_is_additive(measure))
@@ -272,11 +285,14 @@ deltas_compute(const RefreshPlan *plan, const List *states, const int32 *scales,
 			return deltas;
 		}
 		deltas->measures =
-			lappend(deltas->measures,
-					create_delta(state, scales[foreach_current_index(cell)], list_length(states)));
+			lappend(deltas->measures, create_delta(state, scales[foreach_current_index(cell)],
+												   finding, list_length(states)));
 	}
 	if (deltas->measures != NIL)
 		fill_deltas(deltas, plan, changes);
+	if (deltas->full_reason == NULL)
+		foreach (cell, deltas->measures)
+			delta_finish_unplaced(lfirst(cell), plan->stored->shape);
 	return deltas;
 }
 

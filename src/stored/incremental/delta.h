@@ -10,7 +10,9 @@ typedef struct MeasureDelta
 {
 	const MeasureState *state;
 	int groups;
-	int scale; /* of its stored sums */
+	int scale;				 /* of its stored sums */
+	MeasureFinding *finding; /* that of the last refresh, to which the changes are applied */
+	bool needs_recount;		 /* of its unplaced facts */
 
 	/* A row has the node, the groups, and then the values of each additive part: c0, c1, ... */
 	RowStore *rows;
@@ -20,6 +22,7 @@ typedef struct Deltas
 {
 	const char *full_reason; /* if it is set, the deltas are incomplete and must not be used */
 	List *measures;			 /* of MeasureDelta, for those whose facts changed */
+	List *findings;			 /* a MeasureFinding for every measure */
 	int64 nodes;			 /* in the branch */
 	int64 facts;			 /* added or removed */
 } Deltas;

@@ -2,6 +2,8 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
 
 #include "pg/quote.h"
 #include "pg/rowstore.h"
@@ -95,6 +97,34 @@ value_sql(const Measure *measure)
 	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
 		return measure->value->sql;
 	return psprintf("CAST(%s AS numeric)", measure->value->sql);
+}
+
+/* COALESCE keeps the row from being expanded. */
+const char *
+readable_row(const Scope *facts)
+{
+	List *columns = NIL;
+	ListCell *cell;
+
+	if (pg_class_aclcheck(facts->relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
+		return "COALESCE(fact.*)";
+	foreach (cell, facts->column_names)
+		if (pg_attribute_aclcheck(facts->relid, get_attnum(facts->relid, lfirst(cell)), GetUserId(),
+								  ACL_SELECT) == ACLCHECK_OK)
+			columns = lappend(columns, lfirst(cell));
+	return psprintf("(SELECT COALESCE(part.*) FROM (SELECT %s) part)",
+					quote_columns_of("fact", columns));
+}
+
+const char *
+contributed_value(const Measure *measure, const char *distinct_within)
+{
+	if (measure->aggregate != AGGREGATE_COUNT_DISTINCT)
+		return "value OPERATOR(pg_catalog.*) factor";
+	return psprintf(
+		"CASE WHEN value IS DISTINCT FROM NULL THEN (pg_catalog.row_number() "
+		"OVER (PARTITION BY %s ORDER BY kept.fact_class) OPERATOR(pg_catalog.=) 1)::integer::numeric END",
+		distinct_within);
 }
 
 static char *

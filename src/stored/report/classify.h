@@ -38,7 +38,17 @@ extern const Hierarchy *classification_hierarchy(const Classification *scan);
 extern const char *classify_facts(Classification *scan, const char *fact, Classifier classifier,
 								  const void *argument);
 
-/* Runs a query on that. The result is the state for classification_next, which is a NextRow. */
+/* SQL for as much of a fact's row as may be selected. */
+extern const char *readable_row(const Scope *facts);
+
+/*
+ * SQL for what a fact adds to a total. Under count_distinct, the first of the facts that agree in
+ * some columns, `value` among them, counts 1 and the rest 0, so that those too add up.
+ */
+extern const char *contributed_value(const Measure *measure, const char *distinct_within);
+
+/* Runs a query on the FROM item. The result is the state for classification_next, which is a
+ * NextRow. */
 extern Classification *classification_finish(Classification *scan, const char *sql,
 											 TupleDesc columns);
 extern bool classification_next(void *state, Datum *values, bool *nulls);

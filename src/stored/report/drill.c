@@ -1,15 +1,12 @@
 /* hierroll.drill: the facts behind one node's total. */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 #include "utils/numeric.h"
 
 #include "forest/descend.h"
 #include "pg/call.h"
 #include "pg/memory.h"
-#include "pg/quote.h"
 #include "stored/report/classify.h"
 
 typedef enum Contribution
@@ -76,33 +73,6 @@ classify_contribution(FactRow *row, const void *argument)
 	return true;
 }
 
-/* Returns SQL for as much of the row as may be selected. COALESCE keeps it from being expanded. */
-static const char *
-readable_row(const Scope *facts)
-{
-	List *columns = NIL;
-	ListCell *cell;
-
-	if (pg_class_aclcheck(facts->relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
-		return "COALESCE(fact.*)";
-	foreach (cell, facts->column_names)
-		if (pg_attribute_aclcheck(facts->relid, get_attnum(facts->relid, lfirst(cell)), GetUserId(),
-								  ACL_SELECT) == ACLCHECK_OK)
-			columns = lappend(columns, lfirst(cell));
-	return psprintf("(SELECT COALESCE(part.*) FROM (SELECT %s) part)",
-					quote_columns_of("fact", columns));
-}
-
-/* The first fact with each distinct value counts 1, so that those too add up to the total. */
-static const char *
-shown_value(const Measure *measure)
-{
-	if (measure->aggregate != AGGREGATE_COUNT_DISTINCT)
-		return "value OPERATOR(pg_catalog.*) factor";
-	return "CASE WHEN value IS DISTINCT FROM NULL THEN (pg_catalog.row_number() "
-		   "OVER (PARTITION BY value ORDER BY fact_class) OPERATOR(pg_catalog.=) 1)::integer::numeric END";
-}
-
 static void *
 begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 {
@@ -126,7 +96,7 @@ begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 		psprintf(
 			"SELECT CASE WHEN fact_class OPERATOR(pg_catalog.=) %d THEN 'node' ELSE 'child' END, "
 			"%s, pg_catalog.to_jsonb(fact) FROM %s ORDER BY fact_class, 2 DESC NULLS LAST",
-			CONTRIBUTION_NODE, shown_value(drill.measure), facts),
+			CONTRIBUTION_NODE, contributed_value(drill.measure, "value"), facts),
 		columns);
 }
 

@@ -80,10 +80,9 @@ read_group_values(Selection *selection, ArrayType *array)
 }
 
 Selection *
-selection_read(FunctionCallInfo fcinfo, const char *node_argument)
+selection_read_measure(FunctionCallInfo fcinfo)
 {
 	Selection *selection = palloc0(sizeof(Selection));
-	NullableDatum groups = optional_argument(fcinfo, "group_values");
 	StoredHierarchy *stored =
 		stored_hierarchy_load(object_find(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY));
 
@@ -93,6 +92,15 @@ selection_read(FunctionCallInfo fcinfo, const char *node_argument)
 	selection->table = measure_table_find(stored, selection->measure);
 	selection->groups = group_columns(stored, selection->table, false);
 	selection->id_type = stored_id_type(selection->table);
+	return selection;
+}
+
+Selection *
+selection_read(FunctionCallInfo fcinfo, const char *node_argument)
+{
+	Selection *selection = selection_read_measure(fcinfo);
+	NullableDatum groups = optional_argument(fcinfo, "group_values");
+
 	if (node_argument != NULL && !optional_argument(fcinfo, node_argument).isnull)
 	{
 		Datum node = required_argument(fcinfo, node_argument);

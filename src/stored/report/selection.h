@@ -28,6 +28,9 @@ typedef struct Selection
  */
 extern Selection *selection_read(FunctionCallInfo fcinfo, const char *node_argument);
 
+/* The same for a report that takes only hierarchy and measure_type. */
+extern Selection *selection_read_measure(FunctionCallInfo fcinfo);
+
 /* " AND ..." that keeps the picked group, given the SQL of each group's value. */
 extern char *selection_group_condition(const Selection *selection, const List *group_sql,
 									   QueryInputs *inputs);

@@ -1,0 +1,27 @@
+/* Applies a measure's argument "unplaced" to what was counted. */
+#ifndef HIERROLL_ROLLUP_UNPLACED_RULE_H
+#define HIERROLL_ROLLUP_UNPLACED_RULE_H
+
+#include "argument/measure.h"
+#include "rollup/unplaced.h"
+
+typedef struct MeasureFinding
+{
+	const Measure *measure;
+	const char *type; /* of a stored measure; else NULL */
+	Unplaced unplaced;
+} MeasureFinding;
+
+/* Whether each link_to is the id. */
+extern bool measure_links_to_id(const Shape *shape, const Measure *measure);
+
+/* Whether the rule asks for a warning or an error. */
+extern bool unplaced_is_problem(const Shape *shape, const MeasureFinding *finding);
+
+/*
+ * Gives one error or one warning for all the findings that are problems. `hierarchy` is the
+ * qualified name of a stored one, or NULL.
+ */
+extern void unplaced_report(const Shape *shape, const List *findings, const char *hierarchy);
+
+#endif

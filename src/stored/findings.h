@@ -1,0 +1,24 @@
+/* What a refresh found out beside the totals. It is kept for the next one, and for hierroll.health.
+ */
+#ifndef HIERROLL_STORED_FINDINGS_H
+#define HIERROLL_STORED_FINDINGS_H
+
+#include "rollup/unplaced_rule.h"
+#include "stored/stored_hierarchy.h"
+
+typedef struct Findings
+{
+	bool is_whole; /* false if some or all of this was never stored, or was lost in a dump */
+	int64 nodes;
+	int64 broken_nodes;
+	List *foreign_tables; /* the names of the foreign sources that had rows */
+	List *measures;		  /* of MeasureFinding */
+} Findings;
+
+/* Reads those of the hierarchy and of these checked StoredMeasures, in their order. */
+extern const Findings *findings_load(const StoredHierarchy *stored, const List *measures);
+
+extern void findings_save_nodes(const StoredHierarchy *stored, const Findings *findings);
+extern void findings_save_measure(const StoredHierarchy *stored, const MeasureFinding *finding);
+
+#endif

@@ -1,0 +1,142 @@
+/* Writes the nodes, and then the totals, until what was written changes nothing that was read. */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "pg/compat.h"
+#include "pg/deferred.h"
+#include "pg/snapshot.h"
+#include "stored/ddl/ddl.h"
+#include "stored/foreign_sources.h"
+#include "stored/full_refresh.h"
+#include "stored/node_rows.h"
+#include "stored/sources.h"
+#include "stored/write_rows.h"
+
+static void
+see_own_writes(const FullRefresh *refresh)
+{
+	snapshot_see_own_writes();
+	if (refresh->on_own_writes != NULL)
+		refresh->on_own_writes(refresh->argument);
+}
+
+static MemoryContext
+create_pass_context(void)
+{
+	return AllocSetContextCreate(CurrentMemoryContext, "hierroll pass", ALLOCSET_DEFAULT_SIZES);
+}
+
+static void
+write_nodes(FullRefresh *refresh, const Hierarchy *hierarchy)
+{
+	const RefreshPlan *plan = refresh->plan;
+	List *differences = differences_create(plan);
+	Oid relid = plan->node_table->relid;
+	int64 written;
+
+	totals_compare_nodes(plan, hierarchy, differences);
+
+	/* An index is best built on a full table, but cannot be while a check on that is pending. */
+	if (has_deferrable_checks(relid, CMD_INSERT) || has_deferrable_checks(relid, CMD_DELETE))
+		ddl_index_ancestors(plan->stored);
+	written = differences_write(plan, differences);
+	refresh->rows_written += written;
+	if (written > 0)
+		see_own_writes(refresh);
+}
+
+static bool
+attachments_may_read_nodes(const RefreshPlan *plan)
+{
+	ListCell *cell;
+
+	foreach (cell, plan->measures)
+		if (attachment_may_read(plan->stored->shape, ((StoredMeasure *) lfirst(cell))->measure,
+								plan->node_table->relid))
+			return true;
+	return false;
+}
+
+/* Returns the hierarchy, or NULL if the measures must read it again. */
+static const Hierarchy *
+refresh_nodes(FullRefresh *refresh, ForeignSources *foreign)
+{
+	const RefreshPlan *plan = refresh->plan;
+	const Hierarchy *hierarchy;
+	MemoryContext context;
+	MemoryContext caller;
+
+	if (!plan->reads_own_totals && !attachments_may_read_nodes(plan))
+	{
+		hierarchy = totals_read_hierarchy(plan);
+		foreign_sources_check_nodes(foreign);
+		write_nodes(refresh, hierarchy);
+		return hierarchy;
+	}
+
+	context = create_pass_context();
+	caller = MemoryContextSwitchTo(context);
+	hierarchy = hierarchy_read(plan->stored->shape, NIL, node_rows_details(plan->stored));
+	foreign_sources_check_nodes(foreign);
+	write_nodes(refresh, hierarchy);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return NULL;
+}
+
+static NORETURN void
+refuse_circle(const RefreshPlan *plan)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
+			errmsg("a measure of hierarchy \"%s\" depends on its own totals",
+				   plan->stored->object->name),
+			errdetail("The totals change each time that they are calculated."),
+			errhint("Have it read only other measures' rows, by a condition on measure_type."));
+}
+
+/* Each pass makes at least one more measure current, unless some depend on each other in a circle.
+ */
+static void
+refresh_totals(FullRefresh *refresh, const Hierarchy *hierarchy, ForeignSources *foreign)
+{
+	const RefreshPlan *plan = refresh->plan;
+
+	for (int pass = 0; pass <= list_length(plan->measures); pass++)
+	{
+		MemoryContext context = create_pass_context();
+		MemoryContext caller = MemoryContextSwitchTo(context);
+		List *differences = differences_create(plan);
+		int64 written;
+
+		refresh->totals = totals_compute(plan, hierarchy ? hierarchy : totals_read_hierarchy(plan));
+		foreign_sources_check_facts(foreign);
+		totals_compare_measures(refresh->totals, differences);
+		written = differences_write(plan, differences);
+		MemoryContextSwitchTo(caller);
+
+		refresh->rows_written += written;
+		if (written == 0 || !plan->reads_own_totals)
+			return;
+		MemoryContextDelete(context);
+		see_own_writes(refresh);
+	}
+	refuse_circle(plan);
+}
+
+void
+full_refresh_run(FullRefresh *refresh)
+{
+	ForeignSources foreign = {refresh->plan, refresh->was_requested, CurrentMemoryContext};
+	const Hierarchy *hierarchy;
+
+	refresh_totals(refresh, refresh_nodes(refresh, &foreign), &foreign);
+	ddl_index_ancestors(refresh->plan->stored);
+
+	hierarchy = refresh->totals->hierarchy;
+	refresh->findings = (Findings){.is_whole = true,
+								   .nodes = hierarchy->forest->count,
+								   .broken_nodes = hierarchy_broken_nodes(hierarchy),
+								   .foreign_tables = foreign_sources_with_rows(&foreign),
+								   .measures = totals_measure_findings(refresh->totals)};
+}
