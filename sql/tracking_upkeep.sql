@@ -111,6 +111,11 @@ INSERT INTO part (node, amount) SELECT 2, sign(length(refreshed()));
 SELECT refreshed();
 INSERT INTO part VALUES (2, 1);
 SELECT refreshed();
+
+-- An orphan goes from a partition too, which keeps its two triggers.
+CREATE TRIGGER orphan AFTER TRUNCATE ON part EXECUTE FUNCTION hierroll.log_change(1, 'truncate');
+CALL hierroll.track_changes('org');
+SELECT count(*) FROM pg_trigger WHERE tgrelid = 'part'::regclass;
 CALL hierroll.drop_measure('org', 'big');
 SELECT refreshed();
 SELECT added();

@@ -59,6 +59,7 @@ permutation track begin add untrack rename commit
 permutation track begin rename untrack add commit
 permutation track begin add drop rename commit
 permutation track begin add add_units rename commit
+permutation track begin add add_units empty commit
 permutation track begin rename relabel add commit
 
 # The writer wants the hierarchy itself, so one side must lose.

@@ -391,10 +391,12 @@ watches_remove(const StoredObject *object, const List *kept_triggers)
 void
 orphan_triggers_remove(Oid relid)
 {
-	retry_until_locked(drop_triggers,
-					   catalog_query("SELECT t.oid, t.tgrelid " OUR_TRIGGERS
-									 "AND t.tgrelid = $1::oid "
-									 "AND NOT EXISTS (SELECT FROM hierroll.stored_hierarchy "
-									 "WHERE object_id::text = argument[1])",
-									 psprintf("%u", relid)));
+	retry_until_locked(
+		drop_triggers,
+		catalog_query(
+			"SELECT t.oid, t.tgrelid " OUR_TRIGGERS
+			"AND t.tgrelid IN (SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid)) "
+			"AND NOT EXISTS (SELECT FROM hierroll.stored_hierarchy "
+			"WHERE object_id::text = argument[1])",
+			psprintf("%u", relid)));
 }

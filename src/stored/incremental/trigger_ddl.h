@@ -49,7 +49,8 @@ extern List *watched_tables(const StoredObject *object, WatchRole role);
 /* Drops the hierarchy's triggers other than those, whoever owns their tables by now. */
 extern void watches_remove(const StoredObject *object, const List *kept_triggers);
 
-/* Drops the table's triggers that name no hierarchy, such as a partial dump brings along. */
+/* Drops the triggers that name no hierarchy, as after a partial dump, from a table and its
+ * partitions. */
 extern void orphan_triggers_remove(Oid relid);
 
 #endif

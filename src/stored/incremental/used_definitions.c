@@ -29,21 +29,21 @@
 #include "pg/compat.h"
 #include "stored/incremental/used_definitions.h"
 
-typedef struct Search
+typedef struct DefinitionWalk
 {
 	List *found;		  /* of UsedDefinition; also the queue of those to follow */
 	List *whole_catalogs; /* the OIDs of those that have been added whole */
-} Search;
+} DefinitionWalk;
 
 static void
-add(Search *search, Oid catalog_oid, Oid oid)
+add(DefinitionWalk *walk, Oid catalog_oid, Oid oid)
 {
 	UsedDefinition *used;
 	Relation catalog;
 	ListCell *cell;
 
 	CHECK_FOR_INTERRUPTS();
-	foreach (cell, search->found)
+	foreach (cell, walk->found)
 	{
 		used = lfirst(cell);
 		if (used->oid == oid && used->catalog == catalog_oid)
@@ -58,12 +58,12 @@ add(Search *search, Oid catalog_oid, Oid oid)
 
 	/* Nothing locks it, so it may just have been dropped. */
 	if (used->row != NULL)
-		search->found = lappend(search->found, used);
+		walk->found = lappend(walk->found, used);
 }
 
 /* Adds the rows that match the key, but for those that are built in or temporary. */
 static void
-add_matching(Search *search, Oid catalog_oid, Oid index, ScanKey key)
+add_matching(DefinitionWalk *walk, Oid catalog_oid, Oid index, ScanKey key)
 {
 	Relation catalog = table_open(catalog_oid, AccessShareLock);
 	SysScanDesc scan = systable_beginscan(catalog, index, true, NULL, 1, key);
@@ -80,35 +80,35 @@ add_matching(Search *search, Oid catalog_oid, Oid index, ScanKey key)
 		if (oid >= FirstNormalObjectId &&
 			(schema == InvalidAttrNumber ||
 			 !isAnyTempNamespace(DatumGetObjectId(heap_getattr(row, schema, columns, &is_null)))))
-			add(search, catalog_oid, oid);
+			add(walk, catalog_oid, oid);
 	}
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 }
 
 static void
-add_whole_catalog(Search *search, Oid catalog)
+add_whole_catalog(DefinitionWalk *walk, Oid catalog)
 {
 	ScanKeyData key;
 
-	if (list_member_oid(search->whole_catalogs, catalog))
+	if (list_member_oid(walk->whole_catalogs, catalog))
 		return;
-	search->whole_catalogs = lappend_oid(search->whole_catalogs, catalog);
+	walk->whole_catalogs = lappend_oid(walk->whole_catalogs, catalog);
 	ScanKeyInit(&key, get_object_attnum_oid(catalog), BTGreaterEqualStrategyNumber, F_OIDGE,
 				ObjectIdGetDatum(FirstNormalObjectId));
-	add_matching(search, catalog, get_object_oid_index(catalog), &key);
+	add_matching(walk, catalog, get_object_oid_index(catalog), &key);
 }
 
 static void
-add_named(Search *search, char *name)
+add_named(DefinitionWalk *walk, char *name)
 {
 	ScanKeyData key;
 
 	truncate_identifier(name, strlen(name), false);
 	ScanKeyInit(&key, Anum_pg_proc_proname, BTEqualStrategyNumber, F_NAMEEQ, CStringGetDatum(name));
-	add_matching(search, ProcedureRelationId, ProcedureNameArgsNspIndexId, &key);
+	add_matching(walk, ProcedureRelationId, ProcedureNameArgsNspIndexId, &key);
 	ScanKeyInit(&key, Anum_pg_type_typname, BTEqualStrategyNumber, F_NAMEEQ, CStringGetDatum(name));
-	add_matching(search, TypeRelationId, TypeNameNspIndexId, &key);
+	add_matching(walk, TypeRelationId, TypeNameNspIndexId, &key);
 }
 
 static int
@@ -123,14 +123,14 @@ word_length(const char *text)
 }
 
 static void
-follow_body(Search *search, const char *body)
+follow_body(DefinitionWalk *walk, const char *body)
 {
-	add_whole_catalog(search, OperatorRelationId);
-	add_whole_catalog(search, CastRelationId);
+	add_whole_catalog(walk, OperatorRelationId);
+	add_whole_catalog(walk, CastRelationId);
 
 	/* Such a body can spell a name in ways that no word shows. */
 	if (strstr(body, "\"\"") != NULL || strstr(body, "&\"") != NULL)
-		add_whole_catalog(search, ProcedureRelationId);
+		add_whole_catalog(walk, ProcedureRelationId);
 	while (*body != '\0')
 	{
 		int length = word_length(body);
@@ -141,29 +141,29 @@ follow_body(Search *search, const char *body)
 			char *word = downcase_identifier(body, length, false, false);
 
 			if (strcmp(word, "execute") == 0)
-				add_whole_catalog(search, ProcedureRelationId);
-			add_named(search, word);
+				add_whole_catalog(walk, ProcedureRelationId);
+			add_named(walk, word);
 		}
 		else if (*body == '"')
-			add_named(search, pnstrdup(body + 1, strcspn(body + 1, "\"")));
+			add_named(walk, pnstrdup(body + 1, strcspn(body + 1, "\"")));
 		body += Max(length, 1);
 	}
 }
 
 static void
-follow_function(Search *search, HeapTuple row)
+follow_function(DefinitionWalk *walk, HeapTuple row)
 {
 	Oid language = ((Form_pg_proc) GETSTRUCT(row))->prolang;
 	bool is_null;
 
 	if (language != ClanguageId && language != INTERNALlanguageId &&
 		heap_attisnull(row, Anum_pg_proc_prosqlbody, NULL))
-		follow_body(search, TextDatumGetCString(
-								SysCacheGetAttr(PROCOID, row, Anum_pg_proc_prosrc, &is_null)));
+		follow_body(walk, TextDatumGetCString(
+							  SysCacheGetAttr(PROCOID, row, Anum_pg_proc_prosrc, &is_null)));
 }
 
 static void
-follow_dependencies(Search *search, const UsedDefinition *used)
+follow_dependencies(DefinitionWalk *walk, const UsedDefinition *used)
 {
 	Relation catalog = table_open(DependRelationId, AccessShareLock);
 	ScanKeyData keys[2];
@@ -182,55 +182,55 @@ follow_dependencies(Search *search, const UsedDefinition *used)
 		if (dependency->refclassid == ProcedureRelationId ||
 			dependency->refclassid == OperatorRelationId ||
 			dependency->refclassid == TypeRelationId)
-			add(search, dependency->refclassid, dependency->refobjid);
+			add(walk, dependency->refclassid, dependency->refobjid);
 	}
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 }
 
 static void
-follow(Search *search, const UsedDefinition *used)
+follow(DefinitionWalk *walk, const UsedDefinition *used)
 {
 	ScanKeyData key;
 
 	if (used->oid < FirstNormalObjectId)
 		return;
-	follow_dependencies(search, used);
+	follow_dependencies(walk, used);
 	if (used->catalog == ProcedureRelationId)
-		follow_function(search, used->row);
+		follow_function(walk, used->row);
 	else if (used->catalog == TypeRelationId)
 	{
 		ScanKeyInit(&key, Anum_pg_constraint_contypid, BTEqualStrategyNumber, F_OIDEQ,
 					ObjectIdGetDatum(used->oid));
-		add_matching(search, ConstraintRelationId, ConstraintTypidIndexId, &key);
+		add_matching(walk, ConstraintRelationId, ConstraintTypidIndexId, &key);
 	}
 }
 
 static bool
-add_function(Oid function, void *search)
+add_function(Oid function, void *walk)
 {
-	add(search, ProcedureRelationId, function);
+	add(walk, ProcedureRelationId, function);
 	return false;
 }
 
 static bool
-add_from_expression(Node *node, void *search)
+add_from_expression(Node *node, void *walk)
 {
 	if (node == NULL)
 		return false;
-	check_functions_in_node(node, add_function, search);
+	check_functions_in_node(node, add_function, walk);
 	if (IsA(node, CoerceToDomain))
-		add(search, TypeRelationId, ((CoerceToDomain *) node)->resulttype);
-	return expression_tree_walker(node, add_from_expression, search);
+		add(walk, TypeRelationId, ((CoerceToDomain *) node)->resulttype);
+	return expression_tree_walker(node, add_from_expression, walk);
 }
 
 List *
 used_definitions(List *expressions)
 {
-	Search search = {0};
+	DefinitionWalk walk = {0};
 
-	add_from_expression((Node *) expressions, &search);
-	for (int i = 0; i < list_length(search.found); i++)
-		follow(&search, list_nth(search.found, i));
-	return search.found;
+	add_from_expression((Node *) expressions, &walk);
+	for (int i = 0; i < list_length(walk.found); i++)
+		follow(&walk, list_nth(walk.found, i));
+	return walk.found;
 }
