@@ -6,8 +6,8 @@
 
 #include "pg/attempt.h"
 
-ErrorData *
-attempt(void (*work)(void *), void *argument)
+static ErrorData *
+in_subtransaction(void (*work)(void *), void *argument, void (*finish)(void))
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -18,7 +18,7 @@ attempt(void (*work)(void *), void *argument)
 	PG_TRY();
 	{
 		work(argument);
-		ReleaseCurrentSubTransaction();
+		finish();
 	}
 	PG_CATCH();
 	{
@@ -37,4 +37,16 @@ attempt(void (*work)(void *), void *argument)
 		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_TRANSACTION_ROLLBACK)
 		ReThrowError(error);
 	return error;
+}
+
+ErrorData *
+attempt(void (*work)(void *), void *argument)
+{
+	return in_subtransaction(work, argument, ReleaseCurrentSubTransaction);
+}
+
+ErrorData *
+attempt_and_undo(void (*work)(void *), void *argument)
+{
+	return in_subtransaction(work, argument, RollbackAndReleaseCurrentSubTransaction);
 }

@@ -8,4 +8,7 @@
  */
 extern ErrorData *attempt(void (*work)(void *), void *argument);
 
+/* The same, but it rolls back even on success, which releases the locks that the work took. */
+extern ErrorData *attempt_and_undo(void (*work)(void *), void *argument);
+
 #endif
