@@ -42,6 +42,25 @@ BEGIN
 END
 $$;
 
+-- Facts with two nodes, whose decimals grow as they are read; then the same in parallel workers.
+UPDATE fact SET amount = round(id / 7.0, id / 200);
+CREATE PROCEDURE compare_shared(what text) LANGUAGE sql AS $$
+    CALL compare(what, $q$
+        SELECT node_id, total_value
+        FROM hierroll.rollup_as(NULL::int, 'node_with_parent', 'fact', 'amount', 'a, b', 'id', 'parent', several_parents => true)
+        WHERE total_value > 0$q$, $q$
+        SELECT ancestor_id, sum(amount)
+        FROM (SELECT DISTINCT ancestor_id, id, amount FROM fact_link JOIN expected_ancestry ON link = descendant_id WHERE link IN (a, b)) once
+        GROUP BY 1$q$) $$;
+CALL compare_shared('shared');
+BEGIN;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL min_parallel_table_scan_size = 0;
+SET LOCAL parallel_leader_participation = off;
+CALL compare_shared('shared in workers');
+COMMIT;
+
 -- The status incomplete, in small graphs with loops.
 DO $$
 BEGIN

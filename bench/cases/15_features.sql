@@ -28,6 +28,15 @@ $$, sql => bench.slow($$
 $$));
 CALL bench.report('3% of nodes with a second parent', against => 'one link', at_most => 2.5);
 
+-- Here a node has 3,500 rows below it on average, and its ancestors overlap with every other's.
+CREATE TABLE dense AS
+SELECT DISTINCT i AS id, CASE WHEN i > 1 THEN pick(i, 11 + nth, i - 1) END AS parent_id
+FROM generate_series(1, 40000) i, generate_series(0, 2) nth;
+CALL bench.time('40,000 nodes with three parents each', $$
+    SELECT sum(total_value) FROM hierroll.rollup('dense', 'dense', '1', id => 'id', parent => 'parent_id', several_parents => true)
+$$);
+CALL bench.report('40,000 nodes with three parents each', at_most => 1);
+
 CALL bench.time('12 monthly groups', $$
     SELECT sum(total_value) FROM hierroll.rollup('account', 'sale', 'amount', 'account_id', parent => 'parent_id', group_by => 'month')
 $$, sql => bench.slow($$
@@ -51,4 +60,4 @@ $$, sql => bench.slow($$
 $$));
 CALL bench.report('`count_distinct` of 100,000 values', against => 'one link', at_most => 6);
 
-DROP TABLE shared_account, sale;
+DROP TABLE shared_account, sale, dense;

@@ -79,6 +79,7 @@ make_room(Sums *sums, const Amount *amount, int128 *digits)
 		if (!fits_with_more_places(sums->magnitude, more))
 			return false;
 		drain_narrow(sums);
+		totals_flush(&sums->lanes[LANE_DIGITS]);
 		for (int i = 0; i < TOTALS_TABLES; i++)
 			cell_table_multiply(sums->lanes[LANE_DIGITS].tables[i], place_values[more]);
 		sums->magnitude *= place_values[more];
@@ -255,8 +256,11 @@ sums_send(Sums *sums, Spool *spool)
 	spool_write_array(spool, sums->narrow, sums->narrow ? linked_digits(sums)->node_count : 0,
 					  sizeof(int64));
 	for (Lane lane = 0; lane < LANES; lane++)
+	{
+		totals_flush(&sums->lanes[lane]);
 		for (TotalsTable table = 0; table < TOTALS_TABLES; table++)
 			cell_table_send(sums->lanes[lane].tables[table], spool);
+	}
 }
 
 static void

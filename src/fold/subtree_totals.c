@@ -5,7 +5,7 @@
 
 #include "fold/subtree_totals.h"
 
-/* A junction with a larger cover is spread faster in a batch. */
+/* A set with a larger cover is spread faster in a batch. */
 #define MAX_SINGLE_COVER 32
 
 void
@@ -17,19 +17,37 @@ totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped, L
 	totals->batch = NULL;
 }
 
+static void
+add_to_batch(Totals *totals, Lineage *lineage, const int32 *nodes, int32 count, const Cell *value)
+{
+	if (totals->batch == NULL)
+		totals->batch = cover_batch_create(lineage, totals->tables[CELLS_TOTAL]);
+	cover_batch_add(totals->batch, nodes, count, value->integer);
+}
+
+void
+totals_flush(Totals *totals)
+{
+	if (totals->batch != NULL)
+		cover_batch_flush(totals->batch);
+}
+
 /* Adds a fact that has several nodes. If they are their own cover, one update serves both uses. */
 static void
 add_shared(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value)
 {
 	CellTable *total = totals->tables[CELLS_TOTAL];
 	const int32 *cover;
-	int32 count = lineage_cover(lineage, fact->nodes, fact->node_count, &cover);
-	bool plain = cover == fact->nodes;
+	Size limit = total->kind == CELL_INTEGER_SUM && !total->grouped ? MAX_SINGLE_COVER : SIZE_MAX;
+	int32 count = lineage_cover_within(lineage, fact->nodes, fact->node_count, limit, &cover);
+	bool plain = count > 0 && cover == fact->nodes;
 	Cell negated = cell_negated(total->kind, value);
 
 	for (int32 i = 0; i < fact->node_count; i++)
 		cell_table_update(totals->tables[plain ? CELLS_LINKED : CELLS_OWN], fact->group,
 						  fact->nodes[i], value);
+	if (count == 0)
+		add_to_batch(totals, lineage, fact->nodes, fact->node_count, value);
 	for (int32 i = 0; i < count; i++)
 	{
 		int32 meeting = i > 0 ? lineage_meet(lineage, cover[i - 1], cover[i]) : NO_NODE;
@@ -63,9 +81,9 @@ spread_from_junction(Totals *totals, Lineage *lineage, int32 junction, const Cel
 
 	if (count == 0)
 	{
-		if (totals->batch == NULL)
-			totals->batch = junction_batch_create(lineage);
-		junction_batch_add(totals->batch, total->by_node, junction, value->integer);
+		/* The batch adds it on the spanning route too. */
+		total->by_node[junction].integer -= value->integer;
+		add_to_batch(totals, lineage, &junction, 1, value);
 		return;
 	}
 	negated = cell_negated(total->kind, value);
@@ -106,8 +124,7 @@ spread_from_junctions(Totals *totals, Lineage *lineage, const Slice *slice)
 			cell_clear(total->kind, &totals->at_junction[node]);
 		}
 	}
-	if (totals->batch != NULL)
-		junction_batch_flush(totals->batch, total->by_node);
+	totals_flush(totals);
 }
 
 void

@@ -10,8 +10,8 @@
 #define HIERROLL_FOLD_SUBTREE_TOTALS_H
 
 #include "fold/cell_table.h"
+#include "fold/cover_batch.h"
 #include "fold/fact.h"
-#include "fold/junction_batch.h"
 #include "forest/lineage.h"
 
 typedef enum TotalsTable
@@ -26,9 +26,9 @@ typedef struct Totals
 {
 	CellTable *tables[TOTALS_TABLES];
 
-	/* The sweep makes these when it needs them. */
+	/* These are made when they are first needed. */
 	Cell *at_junction;
-	JunctionBatch *batch;
+	CoverBatch *batch;
 } Totals;
 
 extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, bool grouped,
@@ -36,6 +36,9 @@ extern void totals_init(Totals *totals, CellKind kind, const Forest *forest, boo
 
 /* A fact with one node needs no lineage. */
 extern void totals_add(Totals *totals, Lineage *lineage, const Fact *fact, const Cell *value);
+
+/* Brings the facts that wait in a batch into the tables. The sweep does that by itself. */
+extern void totals_flush(Totals *totals);
 
 /* Totals the open group. A tree needs no lineage. */
 extern void totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice);

@@ -11,7 +11,7 @@ typedef struct NodeSet
 	Size capacity;
 } NodeSet;
 
-/* Sorts into rising order and drops repeats. Returns how many are left. */
+/* Sorts nodes, none negative, into rising order and drops repeats. Returns how many are left. */
 extern Size sort_nodes(int32 *nodes, Size count);
 
 /* Whether the nodes are in rising order, without repeats. */

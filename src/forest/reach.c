@@ -1,4 +1,4 @@
-/* Lists the points above a batch of nodes, and passes the batch's bits up through them. */
+/* Lists the points above a batch of sets, and passes the batch's bits up through them. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -14,12 +14,22 @@ reach_create(Lineage *lineage)
 	reach->point_of = new_array(int32, lineage->forest->count);
 	reserve_array(reach->points, reach->capacity, 1);
 	nodeset_init(&reach->nodes);
+	nodeset_init(&reach->members);
 	return reach;
+}
+
+bool
+reach_add(Reach *reach, const int32 *nodes, int32 count)
+{
+	for (int32 i = 0; i < count; i++)
+		nodeset_add(&reach->members, nodes[i]);
+	reach->set_ends[reach->set_count++] = reach->members.count;
+	return reach->set_count < REACH_BATCH && reach->members.count < reach->lineage->forest->count;
 }
 
 /* The meetings of neighbours in preorder are those of all pairs. */
 static void
-list_nodes(Reach *reach, const int32 *batch, int count)
+list_nodes(Reach *reach)
 {
 	Lineage *lineage = reach->lineage;
 	NodeSet *nodes = &reach->nodes;
@@ -27,10 +37,10 @@ list_nodes(Reach *reach, const int32 *batch, int count)
 	int32 cover_count;
 
 	nodes->count = 0;
-	for (int i = 0; i < count; i++)
-		nodeset_add(nodes, batch[i]);
+	for (Size i = 0; i < reach->members.count; i++)
+		nodeset_add(nodes, reach->members.nodes[i]);
 	nodeset_sort(nodes);
-	cover_count = lineage_cover(lineage, nodes->nodes, count, &cover);
+	cover_count = lineage_cover(lineage, nodes->nodes, nodes->count, &cover);
 	Assert(cover != nodes->nodes);
 
 	nodes->count = 0;
@@ -122,14 +132,21 @@ pass_bits(Reach *reach, int32 count)
 }
 
 int32
-reach_find(Reach *reach, const int32 *batch, int count)
+reach_find(Reach *reach)
 {
-	Assert(count > 0 && count <= REACH_BATCH);
-	list_nodes(reach, batch, count);
+	Size member = 0;
+
+	list_nodes(reach);
 	make_points(reach);
-	for (int i = 0; i < count; i++)
-		reach->points[reach->point_of[batch[i]]].below[i / 64] = UINT64CONST(1) << (i % 64);
+	for (int set = 0; set < reach->set_count; set++)
+		for (; member < reach->set_ends[set]; member++)
+		{
+			ReachPoint *point = &reach->points[reach->point_of[reach->members.nodes[member]]];
+
+			point->below[set / 64] |= UINT64CONST(1) << (set % 64);
+		}
 	count_waiting(reach, reach->nodes.count);
 	pass_bits(reach, reach->nodes.count);
+	reach->set_count = reach->members.count = 0;
 	return reach->nodes.count;
 }
