@@ -96,7 +96,8 @@ CALL hierroll.drop_hierarchy('life_renamed.h');
 -- Not adopted: another owner's table, a copy, a renamed table, and a user's view.
 ALTER TABLE h_summary OWNER TO regress_heir;
 CALL hierroll.create_hierarchy('h', 'n');
-ALTER TABLE h_summary OWNER TO CURRENT_USER;
+SELECT hinted($$CALL hierroll.create_hierarchy('h', 'n')$$, '(ALTER .*)\. Otherwise') AS fix \gset
+:fix;
 CREATE TABLE life_data.h_node (LIKE life.h_node INCLUDING ALL);
 CALL hierroll.create_hierarchy('life_data.h', 'n');
 DROP TABLE life_data.h_node;

@@ -208,10 +208,22 @@ created_relations(const StoredObject *object, const char *schema, const char *na
 	return relids;
 }
 
-/* A definition keeps its schema's name, so after a rename its namesake meets its relations. */
-static const char *
-hint_for_taken_name(const StoredObject *object, Oid relid)
+/* A restore with --no-owner gives the relations to whoever runs it. */
+static bool
+differs_only_in_owner(const StoredObject *object, const char *schema, const char *name, Oid relid)
 {
+	char **row = linitial(
+		catalog_query("SELECT relowner FROM pg_class WHERE oid = $1::oid", psprintf("%u", relid)));
+	StoredObject theirs = *object;
+
+	theirs.owner = atooid(row[0]);
+	return OidIsValid(object->owner) && may_adopt(&theirs, schema, name, relid);
+}
+
+static const char *
+hint_for_taken_name(const StoredObject *object, const char *schema, const char *name, Oid relid)
+{
+	/* A definition keeps its schema's name, so after a rename its namesake meets its relations. */
 	List *rows = catalog_query(
 		"SELECT format('%I.%I', o.schema_name, o.object_name) "
 		"FROM hierroll.created_relation r JOIN hierroll.stored_object o ON o.id = r.object_id "
@@ -219,6 +231,11 @@ hint_for_taken_name(const StoredObject *object, Oid relid)
 		"AND NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = o.schema_name)",
 		psprintf("%u", relid), kind_name(object->kind), object->object_name);
 
+	if (differs_only_in_owner(object, schema, name, relid))
+		return psprintf("If it was restored under another owner, run ALTER TABLE %s OWNER TO %s. "
+						"Otherwise choose another name.",
+						quote_relation(relid),
+						quote_identifier(GetUserNameFromId(object->owner, false)));
 	if (rows == NIL)
 		return "Rename or drop that relation, or choose another name.";
 	return psprintf(
@@ -238,7 +255,7 @@ created_relation_find(const StoredObject *object, const char *schema, const char
 				errmsg("relation %s already exists", quote_relation(relid)),
 				errdetail("The %s \"%s\" did not create it, and so will not use it.",
 						  kind_name(object->kind), object->name),
-				errhint("%s", hint_for_taken_name(object, relid)));
+				errhint("%s", hint_for_taken_name(object, schema, name, relid)));
 	return relid;
 }
 
