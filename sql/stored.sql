@@ -105,6 +105,7 @@ CALL hierroll.drop_hierarchy('org');
 DROP VIEW board;
 
 -- A new type of id reaches every table, and each measure is then mended in turn.
+UPDATE org_node SET note = NULL;
 CALL hierroll.create_hierarchy('org', 'role', '''r'' || id', '''r'' || parent_id', levels => 0, replace => true);
 CALL hierroll.add_measure('org', 'pay', 'pay', 'amount', '''r'' || role_id', replace => true);
 CALL hierroll.add_measure('org', 'Pay by status', 'pay', 'amount', '''r'' || role_id',

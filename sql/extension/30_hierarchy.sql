@@ -52,6 +52,7 @@ CREATE TABLE hierroll.created_column (
     relation_name text COLLATE "C",
     position integer,
     column_name text NOT NULL,
+    stands_for text, -- the name that it has unless a user's column has it; NULL if its name is fixed
     PRIMARY KEY (object_id, schema_name, relation_name, position),
     FOREIGN KEY (object_id, schema_name, relation_name) REFERENCES hierroll.created_relation ON DELETE CASCADE
 );

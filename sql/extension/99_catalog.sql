@@ -24,5 +24,17 @@ BEGIN
     LOOP
         EXECUTE pg_catalog.format('ALTER TABLE %s DISABLE TRIGGER %I', t.dumped, t.tgname);
     END LOOP;
+
+    -- These run in everybody's DDL. Whoever installs them may cease to be a superuser, but the first role cannot.
+    FOR t IN SELECT o.type, o.identity
+             FROM pg_catalog.pg_depend JOIN pg_catalog.pg_extension e ON (e.tableoid, e.oid) = (refclassid, refobjid),
+                  pg_catalog.pg_identify_object(classid, objid, 0) o
+             WHERE extname = 'hierroll' AND deptype = 'e'
+               AND (o.type = 'event trigger' OR (classid, objid) IN (
+                    SELECT tableoid, oid FROM pg_catalog.pg_proc WHERE prosecdef
+                    AND prorettype IN ('pg_catalog.trigger'::regtype, 'pg_catalog.event_trigger'::regtype)))
+    LOOP
+        EXECUTE pg_catalog.format('ALTER %s %s OWNER TO %s', t.type, t.identity, 10::regrole);
+    END LOOP;
 END
 $$;

@@ -10,6 +10,9 @@ typedef struct OwnedColumn
 	Oid type;			 /* a base type, without a typmod */
 	Oid collation;		 /* invalid if the type has none, or if any will do */
 	const char *comment; /* may be NULL */
+
+	/* If it gives way to a user's column (give_way.h), the name that it has otherwise. */
+	const char *stands_for;
 } OwnedColumn;
 
 /* A domain gives way to its base type. An invalid collation stands for the database's default. */

@@ -10,7 +10,10 @@
 #include "pg/relation.h"
 #include "pg/strings.h"
 #include "registry/catalog.h"
+#include "registry/conversion.h"
+#include "registry/created_column.h"
 #include "registry/created_relation.h"
+#include "registry/give_way.h"
 #include "registry/owned_table.h"
 
 char *
@@ -121,35 +124,18 @@ create_table(const StoredObject *object, const OwnedTable *table)
 List *
 owned_table_recorded_columns(const StoredObject *object, Oid relid, int first)
 {
-	List *rows =
-		catalog_query("SELECT column_name FROM hierroll.created_column "
-					  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3 "
-					  "AND position >= $4::int ORDER BY position",
-					  object->id_text, get_namespace_name(get_rel_namespace(relid)),
-					  get_rel_name(relid), psprintf("%d", first));
+	List *columns = created_columns(object, relid);
 	List *names = NIL;
 	ListCell *cell;
 
-	foreach (cell, rows)
-		names = lappend(names, ((char **) lfirst(cell))[0]);
+	for_each_from (cell, columns, first)
+	{
+		const OwnedColumn *column = lfirst(cell);
+
+		if (column->stands_for == NULL)
+			names = lappend(names, pstrdup(column->name));
+	}
 	return names;
-}
-
-static void
-record_columns(const StoredObject *object, const OwnedTable *table)
-{
-	ListCell *cell;
-
-	catalog_query("DELETE FROM hierroll.created_column "
-				  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3",
-				  object->id_text, table->schema, table->name);
-	foreach (cell, table->columns)
-		catalog_query("INSERT INTO hierroll.created_column "
-					  "(object_id, schema_name, relation_name, position, column_name) "
-					  "VALUES ($1::int, $2, $3, $4::int, $5)",
-					  object->id_text, table->schema, table->name,
-					  psprintf("%d", foreach_current_index(cell)),
-					  ((OwnedColumn *) lfirst(cell))->name);
 }
 
 /* We give no column a default, so one that has one is the user's. */
@@ -177,7 +163,7 @@ managed_columns(const StoredObject *object, const OwnedTable *table, Oid relid)
 	List *present = present_columns(relid);
 	List *names = table->drops_users_columns ? list_concat(columns_without_default(relid),
 														   owned_column_names(table->columns))
-											 : owned_table_recorded_columns(object, relid, 0);
+											 : owned_column_names(created_columns(object, relid));
 	List *managed = NIL;
 	ListCell *cell;
 
@@ -188,27 +174,94 @@ managed_columns(const StoredObject *object, const OwnedTable *table, Oid relid)
 }
 
 static bool
-key_changes(const OwnedTable *table, const List *old)
+changes_type(const OwnedColumn *column, const List *old)
 {
+	const OwnedColumn *before = column_named(old, column->name);
+
+	return before != NULL && !column_fits(column, before);
+}
+
+bool
+owned_table_changes_type(const OwnedTable *table, Oid relid)
+{
+	List *present = present_columns(relid);
+	ListCell *cell;
+
+	foreach (cell, table->columns)
+		if (changes_type(lfirst(cell), present))
+			return true;
+	return false;
+}
+
+/* How a table's present columns become those that it is to have. */
+typedef struct Adaptation
+{
+	const OwnedTable *table;
+	Oid relid;
+	List *old;		   /* the present columns that we may alter or drop */
+	List *conversions; /* for each new column that changes type, SQL for it if there is a way */
+} Adaptation;
+
+static const char *
+conversion_of(const Adaptation *adaptation, const OwnedColumn *column)
+{
+	return list_nth(adaptation->conversions,
+					find_string(owned_column_names(adaptation->table->columns), column->name));
+}
+
+static bool
+key_has_other_parts(const OwnedTable *table, const List *old)
+{
+	List *names = owned_column_names(old);
+
+	/* A nullable key may also have lost one of its later parts. */
+	return !strings_include(names, owned_column_names(table->key)) ||
+		   (table->key_kind == OWNED_KEY_NULLABLE &&
+			!strings_include(owned_column_names(table->columns), names));
+}
+
+/* Returns a sentence that says why, or NULL if each row has a key of its own in the new form. */
+static const char *
+why_rows_are_lost(const Adaptation *adaptation)
+{
+	const OwnedTable *table = adaptation->table;
+	bool may_merge = key_has_other_parts(table, adaptation->old);
+	List *key = NIL;
 	ListCell *cell;
 
 	foreach (cell, table->key)
-		if (!column_fits(lfirst(cell), column_named(old, ((OwnedColumn *) lfirst(cell))->name)))
-			return true;
+	{
+		const OwnedColumn *part = lfirst(cell);
+		const char *value = quote_identifier(part->name);
 
-	/* A nullable key may also have lost one of its later parts. */
-	return table->key_kind == OWNED_KEY_NULLABLE && list_length(old) != list_length(table->columns);
+		if (column_named(adaptation->old, part->name) == NULL)
+			return psprintf("Its rows have no value for the new column \"%s\" of its key.",
+							part->name);
+		if (changes_type(part, adaptation->old))
+		{
+			value = conversion_of(adaptation, part);
+			if (value == NULL)
+				return psprintf("Not every value of column \"%s\" stays the same as type %s.",
+								part->name, format_type_be(part->type));
+			may_merge = true;
+		}
+		key = lappend(key, psprintf("%s%s", value, collate_clause(part)));
+	}
+	if (may_merge && !rows_stay_distinct(adaptation->relid, key))
+		return "Some of its rows would come to have the same key.";
+	return NULL;
 }
 
 /* The changes go into one statement, so that the table is rewritten once at most. */
 static void
-alter_columns(const OwnedTable *table, const List *old)
+alter_columns(const Adaptation *adaptation)
 {
+	const OwnedTable *table = adaptation->table;
 	List *changes = NIL;
 	List *added = NIL;
 	ListCell *cell;
 
-	foreach (cell, old)
+	foreach (cell, adaptation->old)
 	{
 		const OwnedColumn *column = lfirst(cell);
 
@@ -218,17 +271,17 @@ alter_columns(const OwnedTable *table, const List *old)
 	foreach (cell, table->columns)
 	{
 		OwnedColumn *column = lfirst(cell);
-		const OwnedColumn *before = column_named(old, column->name);
+		const char *conversion = list_nth(adaptation->conversions, foreach_current_index(cell));
 
-		if (before == NULL)
+		if (column_named(adaptation->old, column->name) == NULL)
 		{
 			changes = lappend(changes, psprintf("ADD COLUMN %s", column_sql(column)));
 			added = lappend(added, column);
 		}
-		else if (!column_fits(column, before))
-			changes =
-				lappend(changes, psprintf("ALTER COLUMN %s TYPE %s USING NULL",
-										  quote_identifier(column->name), column_type(column)));
+		else if (changes_type(column, adaptation->old))
+			changes = lappend(changes, psprintf("ALTER COLUMN %s TYPE %s USING %s",
+												quote_identifier(column->name), column_type(column),
+												conversion ? conversion : "NULL"));
 	}
 	if (changes != NIL)
 		run_ddl("ALTER TABLE %s %s", owned_table_name(table), join_strings(changes, ", "));
@@ -236,25 +289,52 @@ alter_columns(const OwnedTable *table, const List *old)
 		comment_on_column(owned_table_name(table), lfirst(cell));
 }
 
+/* A view, a foreign key and a constraint's expression each resist a change in their own way. */
+static void
+change_table(const Adaptation *adaptation, bool is_emptied)
+{
+	static const int obstacles[] = {ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST,
+									ERRCODE_FEATURE_NOT_SUPPORTED, ERRCODE_DATATYPE_MISMATCH,
+									ERRCODE_UNDEFINED_FUNCTION};
+	const OwnedTable *table = adaptation->table;
+	bool new_key = key_has_other_parts(table, adaptation->old);
+	Advice advice[lengthof(obstacles)];
+
+	for (int i = 0; i < lengthof(obstacles); i++)
+		advice_begin(&advice[i], obstacles[i],
+					 "Drop those objects first, and create them again afterwards.");
+	if (new_key)
+		drop_key(table, adaptation->relid);
+	if (is_emptied)
+		run_ddl("TRUNCATE ONLY %s", owned_table_name(table));
+	alter_columns(adaptation);
+	if (new_key)
+		add_key(table);
+	advice_end(&advice[0]);
+}
+
 static void
 adapt_table(const StoredObject *object, const OwnedTable *table, Oid relid)
 {
-	List *old = managed_columns(object, table, relid);
-	bool new_key = key_changes(table, old);
-	Advice advice;
+	Adaptation adaptation = {table, relid, managed_columns(object, table, relid)};
+	const char *loss;
+	ListCell *cell;
 
 	Assert(table->key_kind != OWNED_KEY_INDEX);
-	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST,
-				 "Drop those objects first, and create them again afterwards.");
-	if (new_key)
+	foreach (cell, table->columns)
 	{
-		drop_key(table, relid);
-		run_ddl("TRUNCATE ONLY %s", owned_table_name(table));
+		const OwnedColumn *column = lfirst(cell);
+		char *conversion = NULL;
+
+		if (changes_type(column, adaptation.old))
+			conversion =
+				column_conversion(relid, column_named(adaptation.old, column->name), column);
+		adaptation.conversions = lappend(adaptation.conversions, conversion);
 	}
-	alter_columns(table, old);
-	if (new_key)
-		add_key(table);
-	advice_end(&advice);
+	loss = why_rows_are_lost(&adaptation);
+	if (loss != NULL)
+		check_rows_can_go(object, relid, loss);
+	change_table(&adaptation, loss != NULL);
 }
 
 Oid
@@ -264,11 +344,12 @@ owned_table_define(const StoredObject *object, const OwnedTable *table)
 
 	Assert((table->key == NIL) == (table->key_kind == OWNED_KEY_NONE));
 	Assert(table->required_parts <= list_length(table->key));
+	columns_give_way(object, relid, table->columns);
 	if (OidIsValid(relid))
 		adapt_table(object, table, relid);
 	else
 		relid = create_table(object, table);
 	if (!table->drops_users_columns)
-		record_columns(object, table);
+		created_columns_record(object, relid, table->columns);
 	return relid;
 }

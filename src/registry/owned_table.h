@@ -37,10 +37,16 @@ typedef struct OwnedTable
 } OwnedTable;
 
 /*
- * Runs as the current user, and returns the table's OID. The rows stay unless the key changes, but
- * a column whose type changes is set to NULL. A table that the object did not make is an error.
+ * Runs as the current user, and returns the table's OID. A table that the object did not make is an
+ * error. Columns that give way (give_way.h) get their names here.
+ *
+ * A column whose type changes is converted, or else set to NULL. If the rows cannot be given the
+ * new key, the table is emptied; that is an error while they hold something of a user's.
  */
 extern Oid owned_table_define(const StoredObject *object, const OwnedTable *table);
+
+/* Whether that would change the type of one of the table's columns. */
+extern bool owned_table_changes_type(const OwnedTable *table, Oid relid);
 
 /* Quoted, with its schema. */
 extern char *owned_table_name(const OwnedTable *table);
@@ -48,7 +54,7 @@ extern char *owned_table_name(const OwnedTable *table);
 /* What CREATE TABLE takes: the name, and the columns in parentheses. */
 extern char *owned_table_sql(const OwnedTable *table);
 
-/* The names of the columns that the table was last given, in order, from position `first` on. */
+/* The fixed names of the columns that the table was last given, in order, from position `first`. */
 extern List *owned_table_recorded_columns(const StoredObject *object, Oid relid, int first);
 
 #endif

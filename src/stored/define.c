@@ -11,6 +11,7 @@
 #include "stored/adopt.h"
 #include "stored/check.h"
 #include "stored/ddl/ddl.h"
+#include "stored/ddl/same_keys.h"
 #include "stored/incremental/track_changes.h"
 #include "stored/intact.h"
 #include "stored/replace_path.h"
@@ -130,6 +131,7 @@ define_hierarchy(void *argument)
 		change = stored_hierarchy_save(&stored);
 	}
 	adopt_hierarchy_relations(&stored);
+	check_same_ids(&stored, old ? old->spec.id : NULL);
 	is_stale = fit_relations(&stored, settings_changed ? HIERARCHY_NEW_SHAPE : change,
 							 old != NULL && old->format != HIERARCHY_FORMAT);
 	warn_of_unfit_measures(&stored);
@@ -238,6 +240,7 @@ define_measure(void *argument)
 	stored_measure_check_new(stored, &measure);
 	if (old != NULL && !same_table(old, &measure))
 	{
+		ddl_check_measure_can_move(stored, old);
 		ddl_remove_measure(stored, old);
 		old = NULL;
 	}
@@ -246,6 +249,8 @@ define_measure(void *argument)
 		if (old == NULL)
 			check_target_is_free(stored, &measure);
 		adopt_target_relations(stored, &measure);
+		if (old != NULL)
+			check_same_groups(stored, &measure, old->spec.group_by);
 		is_stale = !measure_table_is_intact(stored, &measure);
 		if (is_stale || !target_view_is_intact(stored, &measure))
 			ddl_define_target(stored, &measure);

@@ -16,7 +16,23 @@
 #include "stored/check.h"
 #include "stored/ddl/ddl.h"
 #include "stored/format_update.h"
+#include "stored/group_match.h"
+#include "stored/incremental/state_table.h"
 #include "stored/stored_tables.h"
+
+static void
+index_state_table(const StoredHierarchy *stored, Oid relid)
+{
+	List *groups = group_columns(stored, relid, false);
+	StoredTable table = {relid, list_concat(measure_table_columns(stored, NULL), groups)};
+	Oid state_table = state_table_find(&table);
+
+	if (OidIsValid(state_table) && stored->tracked)
+	{
+		group_index_drop(state_table);
+		group_index_create(state_table, groups);
+	}
+}
 
 static void
 adapt_relations(void *argument)
@@ -32,6 +48,8 @@ adapt_relations(void *argument)
 
 	stored_hierarchy_check(&stored);
 	ddl_define_hierarchy(&stored);
+	foreach (cell, stored.measures)
+		index_state_table(&stored, measure_table_find(&stored, lfirst(cell)));
 	catalog_query("UPDATE hierroll.stored_hierarchy SET format = $2::int WHERE object_id = $1::int",
 				  stored.object->id_text, CppAsString2(HIERARCHY_FORMAT));
 }
@@ -69,6 +87,17 @@ update_hierarchy_named(void *name)
 	owner_leave(saved);
 }
 
+/* This needs neither the owner nor the sources, so it is done even where the rest must wait. */
+static void
+secure_relations(const char *name)
+{
+	catalog_query(
+		"SELECT hierroll.secure_relations(array_agg(relation::oid), true, true) "
+		"FROM hierroll.created_relation r JOIN hierroll.stored_object o ON o.id = object_id "
+		"WHERE format('%I.%I', o.schema_name, object_name) = $1",
+		name);
+}
+
 static Datum
 update_hierarchy_job(FunctionCallInfo fcinfo)
 {
@@ -80,6 +109,7 @@ update_hierarchy_job(FunctionCallInfo fcinfo)
 
 	/* What is made here belongs to the hierarchy's owner, and must not join the extension. */
 	creating_extension = false;
+	secure_relations(name);
 	error = attempt(update_hierarchy_named, name);
 	creating_extension = true;
 	if (error != NULL)

@@ -5,10 +5,15 @@
 #include "nodes/pg_list.h"
 
 /*
- * `query` reads the table as "stored", and ends in a condition on node_id and measure_type. This
- * narrows it to one row, whose groups (of OwnedColumn) have these values (as SQL), and which is
- * found through the table's key.
+ * `rows` is a SELECT from the table as "stored", without a WHERE. This narrows it to the one row
+ * that passes two conditions, on node_id and measure_type, and whose groups (of OwnedColumn) have
+ * these values (as SQL). An index finds that row.
  */
-extern char *group_match_query(const char *query, const List *groups, const List *values);
+extern char *group_match_query(const char *rows, const char *same_node, const char *same_measure,
+							   const List *groups, const List *values);
+
+/* With many groups, that takes an index beside the table's key. Drop it before they change. */
+extern void group_index_create(Oid relid, const List *groups);
+extern void group_index_drop(Oid relid);
 
 #endif

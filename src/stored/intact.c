@@ -2,15 +2,22 @@
 #include "postgres.h"
 
 #include "registry/created_relation.h"
+#include "registry/give_way.h"
 #include "stored/intact.h"
 #include "stored/stored_tables.h"
 
 bool
 node_table_is_intact(const StoredHierarchy *stored)
 {
-	return created_table_is_intact(stored->object, stored->object->schema_name,
-								   stored_relation_name(stored, "node"),
-								   node_table_columns(stored));
+	const StoredObject *object = stored->object;
+	const char *name = stored_relation_name(stored, "node");
+	Oid relid = created_relation_find(object, object->schema_name, name);
+	List *later = node_table_later_columns(stored);
+
+	return OidIsValid(relid) &&
+		   list_length(given_way_columns(object, relid, later)) == list_length(later) &&
+		   created_table_is_intact(object, object->schema_name, name,
+								   list_concat(node_table_columns(stored), later));
 }
 
 bool

@@ -12,6 +12,7 @@
 #include "forest/walk.h"
 #include "pg/compat.h"
 #include "pg/memory.h"
+#include "registry/give_way.h"
 #include "stored/node_match.h"
 #include "stored/node_rows.h"
 
@@ -22,9 +23,11 @@ typedef struct NodeRows
 	Difference *difference;
 	Datum *labels;
 	Datum statuses[NODE_CYCLE + 1];
-	Walk *walk;		 /* only if a node has several parents */
-	Datum *elements; /* room for any node's ancestors */
-	Route *route;	 /* to the last node filled in */
+	Datum incomplete;
+	int total_status; /* the column's position, or -1 */
+	Walk *walk;		  /* only if a node has several parents */
+	Datum *elements;  /* room for any node's ancestors */
+	Route *route;	  /* to the last node filled in */
 	Datum *details;
 	bool *detail_nulls;
 } NodeRows;
@@ -198,6 +201,11 @@ fill_row(int32 node, void *argument)
 		set_ancestors(rows, node);
 	if (flags.status == NODE_OK)
 		set_route(rows);
+	if (rows->total_status >= 0)
+	{
+		fresh.values[rows->total_status] = rows->incomplete;
+		fresh.nulls[rows->total_status] = !forest_is_incomplete(rows->hierarchy->forest, node);
+	}
 	if (details == 0)
 		return;
 	hierarchy_details(rows->hierarchy, node, rows->details, rows->detail_nulls);
@@ -217,6 +225,8 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 		.stored = stored,
 		.hierarchy = hierarchy,
 		.difference = difference,
+		.incomplete = CStringGetTextDatum(INCOMPLETE_STATUS),
+		.total_status = position_standing_for(difference->table->columns, TOTAL_STATUS_COLUMN),
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
 		.route = route_create(

@@ -22,6 +22,7 @@
 #include "stored/full_refresh.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/incremental_refresh.h"
+#include "stored/type_swap.h"
 #include "stored/write_rows.h"
 
 /* Each further attempt takes one more partition with rows, attached during the one before. */
@@ -188,6 +189,7 @@ refresh_object(const StoredObject *object, const char *measure_type, bool full_r
 	StoredMeasure *only = measure_type ? stored_measure_find(stored, measure_type, false) : NULL;
 	SavedRole saved = stored_hierarchy_enter(stored);
 
+	hierarchy_follow_swaps(stored, only == NULL || stored->tracked);
 	hierarchy_update_format(stored);
 	for (int attempts = 1; !attempt_refresh(&refresh, stored, only); attempts++)
 		if (attempts == MAX_ATTEMPTS || IsolationUsesXactSnapshot())

@@ -24,9 +24,10 @@ static StoredTable *
 plan_node_table(const StoredHierarchy *stored)
 {
 	StoredTable *table = palloc(sizeof(StoredTable));
-	List *columns = node_table_columns(stored);
+	Oid relid = node_table_find(stored);
+	List *columns = node_table_filled_columns(stored, relid);
 
-	*table = (StoredTable){node_table_find(stored), columns, list_length(columns)};
+	*table = (StoredTable){relid, columns, list_length(columns)};
 	return table;
 }
 

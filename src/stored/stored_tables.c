@@ -6,6 +6,7 @@
 #include "pg/compat.h"
 #include "pg/quote.h"
 #include "registry/created_relation.h"
+#include "registry/give_way.h"
 #include "registry/owned_table.h"
 #include "stored/stored_tables.h"
 
@@ -53,22 +54,12 @@ group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok)
 	return columns;
 }
 
-static Oid
-find_table(const StoredHierarchy *stored, const char *schema, const char *name, const List *wanted,
-		   const char *procedure)
+static void
+check_columns(const StoredHierarchy *stored, Oid relid, const List *wanted, const char *procedure)
 {
-	Oid relid = created_relation_find(stored->object, schema, name);
-	List *present;
+	List *present = wanted ? present_columns(relid) : NIL;
 	ListCell *cell;
 
-	if (!OidIsValid(relid))
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("table %s of hierarchy \"%s\" does not exist",
-					   quote_qualified_identifier(schema, name), stored->object->name),
-				errdetail("It has been dropped or renamed."),
-				errhint("Rename it back, or make it anew with hierroll.%s(..., replace => true).",
-						procedure));
-	present = wanted ? present_columns(relid) : NIL;
 	foreach (cell, wanted)
 	{
 		const OwnedColumn *column = lfirst(cell);
@@ -84,6 +75,22 @@ find_table(const StoredHierarchy *stored, const char *schema, const char *name, 
 					"Undo the change to it or to its source, or adapt it with hierroll.%s(..., replace => true).",
 					procedure));
 	}
+}
+
+static Oid
+find_table(const StoredHierarchy *stored, const char *schema, const char *name, const List *wanted,
+		   const char *procedure)
+{
+	Oid relid = created_relation_find(stored->object, schema, name);
+
+	if (!OidIsValid(relid))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("table %s of hierarchy \"%s\" does not exist",
+					   quote_qualified_identifier(schema, name), stored->object->name),
+				errdetail("It has been dropped or renamed."),
+				errhint("Rename it back, or make it anew with hierroll.%s(..., replace => true).",
+						procedure));
+	check_columns(stored, relid, wanted, procedure);
 	return relid;
 }
 
@@ -92,6 +99,15 @@ node_table_find(const StoredHierarchy *stored)
 {
 	return find_table(stored, stored->object->schema_name, stored_relation_name(stored, "node"),
 					  stored->shape ? node_table_columns(stored) : NIL, "create_hierarchy");
+}
+
+List *
+node_table_filled_columns(const StoredHierarchy *stored, Oid relid)
+{
+	List *later = given_way_columns(stored->object, relid, node_table_later_columns(stored));
+
+	check_columns(stored, relid, later, "create_hierarchy");
+	return list_concat(node_table_columns(stored), later);
 }
 
 Oid

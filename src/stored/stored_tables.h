@@ -20,4 +20,8 @@ extern Oid stored_id_type(Oid relid);
 extern Oid node_table_find(const StoredHierarchy *stored);
 extern Oid measure_table_find(const StoredHierarchy *stored, const StoredMeasure *measure);
 
+/* node_table_columns, and then the later ones that the table has been given, by their names there.
+ */
+extern List *node_table_filled_columns(const StoredHierarchy *stored, Oid relid);
+
 #endif

@@ -4,6 +4,7 @@
 #include "catalog/pg_type_d.h"
 #include "utils/lsyscache.h"
 
+#include "registry/give_way.h"
 #include "stored/table_layout.h"
 
 static List *
@@ -57,6 +58,17 @@ node_table_columns(const StoredHierarchy *stored)
 		columns = add_column(columns, psprintf("level_%d", level), TEXTOID, InvalidOid,
 							 psprintf("the label at depth %d on the way from its root", level - 1));
 	return add_expression_columns(columns, stored->details, "copied from the node's row");
+}
+
+/* A loop hangs below a root only through a node that has a second parent. */
+List *
+node_table_later_columns(const StoredHierarchy *stored)
+{
+	if (!stored->spec.several_parents)
+		return NIL;
+	return list_make1(giving_way(owned_column(
+		TOTAL_STATUS_COLUMN, TEXTOID, InvalidOid,
+		"incomplete if its totals lack what lies on or below a loop beneath it; otherwise NULL")));
 }
 
 List *

@@ -38,6 +38,12 @@ typedef enum SummaryColumn
 extern List *node_table_columns(const StoredHierarchy *stored);
 extern List *measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measure);
 
+/* The node table's last columns, which give way to users' names (give_way.h). */
+extern List *node_table_later_columns(const StoredHierarchy *stored);
+
+/* One of them: where it is not NULL, the report views show it in place of the node's status. */
+#define TOTAL_STATUS_COLUMN "total_status"
+
 /* A report view adds these columns. */
 extern List *share_columns(void);
 

@@ -3,6 +3,7 @@
 
 #include "stored/measure_rows.h"
 #include "stored/node_rows.h"
+#include "stored/size_limits.h"
 #include "stored/totals.h"
 
 static List *
@@ -36,6 +37,7 @@ void
 totals_compare_nodes(const RefreshPlan *plan, const Hierarchy *hierarchy, const List *differences)
 {
 	hierarchy_check_depth(hierarchy);
+	check_ancestor_count(hierarchy->forest);
 	node_rows_compare(plan->stored, hierarchy, difference_of(differences, plan->node_table));
 }
 

@@ -9,6 +9,7 @@
 #include "pg/guc.h"
 #include "pg/progress.h"
 #include "pg/quote.h"
+#include "stored/size_limits.h"
 #include "stored/write_rows.h"
 
 static const CmdType change_commands[ROW_CHANGES] = {
@@ -45,8 +46,8 @@ write_change(const Difference *difference, RowChange change)
 	prefer_index_lookups();
 
 	/* A row that somebody else has updated since it was read has another ctid. */
-	if (write_deferrable(table->relid, change_commands[change], change_statement(table, change),
-						 &inputs) < rows)
+	if (stored_table_write(table, change_commands[change], change_statement(table, change),
+						   &inputs) < rows)
 		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not write all rows of table %s", quote_relation(table->relid)),
 				errdetail(

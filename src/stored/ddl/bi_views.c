@@ -10,6 +10,8 @@
 #include "utils/syscache.h"
 
 #include "pg/strings.h"
+#include "registry/created_relation.h"
+#include "registry/give_way.h"
 #include "stored/ddl/bi_views.h"
 #include "stored/ddl/define_view.h"
 #include "stored/group_match.h"
@@ -70,6 +72,12 @@ define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 	view_define(stored->object, &view);
 }
 
+static char *
+column_of(const char *alias, const OwnedColumn *column)
+{
+	return psprintf("%s.%s", alias, quote_identifier(column->name));
+}
+
 /*
  * The total of the same measure and group at the node that n.`link` names. Without groups that is
  * a join, which is added to `from`. With them a join might pair each of a node's groups with all of
@@ -81,41 +89,37 @@ total_at(const OwnedTable *values, const char *link, StringInfo from)
 	const OwnedColumn *id = linitial(values->columns);
 	List *groups = list_copy_tail(values->columns, SUMMARY_COLUMN_FIRST_GROUP);
 	const char *alias = groups ? "stored" : psprintf("at_%s", link);
-	const char *same = psprintf("%1$s.node_id %2$s n.%3$s AND %1$s.measure_type = s.measure_type",
-								alias, equality_operator(id->type), link);
+	const char *same_node =
+		psprintf("%s.node_id %s n.%s", alias, equality_operator(id->type), link);
+	const char *same_measure = psprintf("%s.measure_type = s.measure_type", alias);
 	List *own_groups = NIL;
 	ListCell *cell;
 
 	if (groups == NIL)
 	{
-		appendStringInfo(from, " LEFT JOIN %s %s ON %s", owned_table_name(values), alias, same);
+		appendStringInfo(from, " LEFT JOIN %s %s ON %s AND %s", owned_table_name(values), alias,
+						 same_node, same_measure);
 		return psprintf("%s.total_value", alias);
 	}
 	foreach (cell, groups)
-		own_groups = lappend(
-			own_groups, psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
-	return psprintf("(%s)",
-					group_match_query(psprintf("SELECT stored.total_value FROM %s stored WHERE %s",
-											   owned_table_name(values), same),
-									  groups, own_groups));
+		own_groups = lappend(own_groups, column_of("s", lfirst(cell)));
+	return psprintf("(%s)", group_match_query(psprintf("SELECT stored.total_value FROM %s stored",
+													   owned_table_name(values)),
+											  same_node, same_measure, groups, own_groups));
 }
 
-static char *
-report_query(const OwnedTable *nodes, const OwnedTable *values, const List *items)
+/* A report view as it is put together: its columns, and the SQL for each. */
+typedef struct Report
 {
-	const OwnedColumn *id = linitial(nodes->columns);
-	StringInfoData from;
-	const char *parent;
-	const char *root;
+	List *columns;
+	List *values;
+} Report;
 
-	initStringInfo(&from);
-	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", owned_table_name(nodes),
-					 owned_table_name(values), equality_operator(id->type));
-	parent = total_at(values, "parent_id", &from);
-	root = total_at(values, "root_id", &from);
-	return psprintf("SELECT %s, s.total_value / NULLIF(%s, 0) AS share_of_parent, "
-					"s.total_value / NULLIF(%s, 0) AS share_of_root FROM %s",
-					join_strings(items, ", "), parent, root, from.data);
+static void
+add_to_report(Report *report, OwnedColumn *column, char *value)
+{
+	report->columns = lappend(report->columns, column);
+	report->values = lappend(report->values, value);
 }
 
 /* Renames a node column that has the name of a group, such as "status". */
@@ -129,36 +133,78 @@ prefixed_name(const OwnedColumn *column, const List *taken)
 	return name;
 }
 
+static void
+add_node_columns(Report *report, const List *columns, const List *later)
+{
+	int total_status = position_standing_for(columns, TOTAL_STATUS_COLUMN);
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		const OwnedColumn *column = lfirst(cell);
+		int position = foreach_current_index(cell);
+		OwnedColumn *shown = view_column(column, column->name, column->comment);
+		char *value = column_of("n", column);
+
+		if (position == NODE_COLUMN_DISTANCES || position == total_status)
+			continue;
+		if (position == NODE_COLUMN_STATUS && total_status >= 0)
+		{
+			value = psprintf("COALESCE(%s, %s)", column_of("n", list_nth(columns, total_status)),
+							 value);
+			shown->comment = psprintf(
+				"%s; incomplete if its total lacks what lies on or below a loop beneath it",
+				column->comment);
+		}
+		if (column->stands_for != NULL)
+			giving_way(shown);
+		else if (column_named(later, column->name) != NULL)
+			shown->name = prefixed_name(column, list_concat_copy(columns, later));
+		add_to_report(report, shown, value);
+	}
+}
+
+static char *
+report_query(const Report *report, const char *from)
+{
+	List *items = NIL;
+
+	for (int i = 0; i < list_length(report->columns); i++)
+		items = lappend(items, psprintf("%s AS %s", (char *) list_nth(report->values, i),
+										quote_identifier(
+											((OwnedColumn *) list_nth(report->columns, i))->name)));
+	return psprintf("SELECT %s FROM %s", join_strings(items, ", "), from);
+}
+
 void
 define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const OwnedTable *values,
 				   const char *name)
 {
+	const OwnedColumn *id = linitial(nodes->columns);
 	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
-	List *later = list_concat_copy(measures, share_columns());
+	List *shares = share_columns();
 	ViewDefinition view = {.schema = values->schema,
 						   .name = name,
 						   .comment =
 							   "each node with its values; never add total_value up over nodes"};
-	List *items = NIL;
+	Report report = {0};
+	StringInfoData from;
 	ListCell *cell;
 
-	foreach (cell, nodes->columns)
-	{
-		const OwnedColumn *column = lfirst(cell);
-		const char *shown = column_named(later, column->name)
-								? prefixed_name(column, list_concat_copy(nodes->columns, later))
-								: column->name;
-
-		if (foreach_current_index(cell) == NODE_COLUMN_DISTANCES)
-			continue;
-		view.columns = lappend(view.columns, view_column(column, shown, column->comment));
-		items = lappend(
-			items, psprintf("n.%s AS %s", quote_identifier(column->name), quote_identifier(shown)));
-	}
+	initStringInfo(&from);
+	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", owned_table_name(nodes),
+					 owned_table_name(values), equality_operator(id->type));
+	add_node_columns(&report, nodes->columns, list_concat_copy(measures, shares));
 	foreach (cell, measures)
-		items = lappend(items,
-						psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
-	view.columns = list_concat(view.columns, later);
-	view.rows = report_query(nodes, values, items);
+		add_to_report(&report, lfirst(cell), column_of("s", lfirst(cell)));
+	add_to_report(&report, linitial(shares),
+				  psprintf("s.total_value / NULLIF(%s, 0)", total_at(values, "parent_id", &from)));
+	add_to_report(&report, lsecond(shares),
+				  psprintf("s.total_value / NULLIF(%s, 0)", total_at(values, "root_id", &from)));
+
+	columns_give_way(stored->object, created_relation_find(stored->object, view.schema, name),
+					 report.columns);
+	view.columns = report.columns;
+	view.rows = report_query(&report, from.data);
 	view_define(stored->object, &view);
 }

@@ -8,15 +8,18 @@
 #include "pg/deferred.h"
 #include "pg/quote.h"
 #include "registry/catalog.h"
+#include "registry/conversion.h"
 #include "registry/created_relation.h"
 #include "stored/ddl/bi_views.h"
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/define_view.h"
+#include "stored/ddl/set_aside.h"
+#include "stored/group_match.h"
 
 static OwnedTable
 node_table(const StoredHierarchy *stored)
 {
-	List *columns = node_table_columns(stored);
+	List *columns = list_concat(node_table_columns(stored), node_table_later_columns(stored));
 
 	return (OwnedTable){.schema = stored->object->schema_name,
 						.name = stored_relation_name(stored, "node"),
@@ -45,9 +48,9 @@ measure_table(const char *schema, const char *name, List *columns)
 }
 
 static char *
-target_view_name(const StoredMeasure *measure)
+report_view_name(const char *target)
 {
-	return psprintf("%s_report", measure->target_name);
+	return psprintf("%s_report", target);
 }
 
 static GucScope
@@ -56,42 +59,73 @@ fix_search_path(void)
 	GucScope settings = guc_scope_begin();
 
 	guc_set("search_path", "pg_catalog, pg_temp");
+	guc_set("standard_conforming_strings", "on");
 	return settings;
 }
 
-static void
-define_target(const StoredHierarchy *stored, const StoredMeasure *measure, List *columns)
+static OwnedTable *
+target_table(const StoredMeasure *measure, List *columns)
 {
-	OwnedTable nodes = node_table(stored);
-	OwnedTable target = measure_table(measure->target_schema, measure->target_name, columns);
+	OwnedTable *target = palloc(sizeof(OwnedTable));
 
-	owned_table_define(stored->object, &target);
-	define_report_view(stored, &nodes, &target, target_view_name(measure));
+	*target = measure_table(measure->target_schema, measure->target_name, columns);
+	return target;
+}
+
+static void
+define_target(const StoredHierarchy *stored, const OwnedTable *nodes, const OwnedTable *target)
+{
+	Oid relid = created_relation_find(stored->object, target->schema, target->name);
+
+	if (OidIsValid(relid))
+		group_index_drop(relid);
+	relid = owned_table_define(stored->object, target);
+	group_index_create(relid, list_copy_tail(target->columns, SUMMARY_COLUMN_FIRST_GROUP));
+	define_report_view(stored, nodes, target, report_view_name(target->name));
 }
 
 void
 ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	GucScope settings = fix_search_path();
+	OwnedTable nodes = node_table(stored);
+	OwnedTable *target = target_table(measure, measure_table_columns(stored, measure));
+	List *dependents;
 
-	node_table_find(stored);
-	view_detach(stored->object, measure->target_schema, target_view_name(measure));
-	define_target(stored, measure, measure_table_columns(stored, measure));
+	nodes.columns = node_table_filled_columns(stored, node_table_find(stored));
+	view_detach(stored->object, target->schema, report_view_name(target->name));
+	dependents = dependents_set_aside(stored->object, list_make1(target));
+	define_target(stored, &nodes, target);
+	dependents_restore(dependents);
 	guc_scope_end(settings);
 }
 
-/* Gives a target the hierarchy's new id type and node columns. Its groups stay as they are. */
-static void
-adapt_target(const StoredHierarchy *stored, const StoredMeasure *measure)
+/* Returns the OwnedTables of the targets, with the hierarchy's id type and the groups they have. */
+static List *
+detach_targets(const StoredHierarchy *stored)
 {
-	Oid relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
+	List *targets = NIL;
+	ListCell *cell;
 
-	if (OidIsValid(relid))
-		define_target(
-			stored, measure,
-			list_concat(measure_table_columns(stored, NULL), group_columns(stored, relid, true)));
-	else /* The detached view would show a row of NULLs. */
-		created_relation_drop(stored->object, measure->target_schema, target_view_name(measure));
+	foreach (cell, stored->measures)
+	{
+		const StoredMeasure *measure = lfirst(cell);
+		const char *view;
+		Oid relid;
+
+		if (measure->target_name == NULL)
+			continue;
+		view = report_view_name(measure->target_name);
+		view_detach(stored->object, measure->target_schema, view);
+		relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
+		if (OidIsValid(relid))
+			targets = lappend(
+				targets, target_table(measure, list_concat(measure_table_columns(stored, NULL),
+														   group_columns(stored, relid, true))));
+		else /* The detached view would show a row of NULLs. */
+			created_relation_drop(stored->object, measure->target_schema, view);
+	}
+	return targets;
 }
 
 void
@@ -102,28 +136,40 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 	OwnedTable nodes = node_table(stored);
 	OwnedTable summary = measure_table(schema, stored_relation_name(stored, "summary"),
 									   measure_table_columns(stored, NULL));
-	List *grouped = NIL;
+	List *targets;
+	List *dependents;
 	ListCell *cell;
 
 	view_detach(stored->object, schema, stored_relation_name(stored, "report"));
 	view_detach(stored->object, schema, stored_relation_name(stored, "ancestry"));
-	foreach (cell, stored->measures)
-	{
-		StoredMeasure *measure = lfirst(cell);
-
-		if (measure->target_name == NULL)
-			continue;
-		view_detach(stored->object, measure->target_schema, target_view_name(measure));
-		grouped = lappend(grouped, measure);
-	}
+	targets = detach_targets(stored);
+	dependents =
+		dependents_set_aside(stored->object, list_concat(list_make2(&nodes, &summary), targets));
 
 	owned_table_define(stored->object, &nodes);
 	owned_table_define(stored->object, &summary);
 	define_ancestry_view(stored, &nodes);
 	define_report_view(stored, &nodes, &summary, stored_relation_name(stored, "report"));
-	foreach (cell, grouped)
-		adapt_target(stored, lfirst(cell));
+	foreach (cell, targets)
+		define_target(stored, &nodes, lfirst(cell));
+	dependents_restore(dependents);
 	guc_scope_end(settings);
+}
+
+void
+ddl_check_measure_can_move(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	bool has_target = measure->target_name != NULL;
+	Oid relid = created_relation_find(
+		stored->object, has_target ? measure->target_schema : stored->object->schema_name,
+		has_target ? measure->target_name : stored_relation_name(stored, "summary"));
+
+	if (OidIsValid(relid))
+		check_no_users_values(stored->object, relid,
+							  has_target ? NULL
+										 : psprintf("measure_type OPERATOR(pg_catalog.=) %s",
+													quote_literal_cstr(measure->type)),
+							  "The measure is moving to another table.");
 }
 
 void
@@ -133,7 +179,8 @@ ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 
 	if (measure->target_name != NULL)
 	{
-		created_relation_drop(stored->object, measure->target_schema, target_view_name(measure));
+		created_relation_drop(stored->object, measure->target_schema,
+							  report_view_name(measure->target_name));
 		created_relation_drop(stored->object, measure->target_schema, measure->target_name);
 		return;
 	}

@@ -10,6 +10,9 @@ extern void ddl_define_hierarchy(const StoredHierarchy *stored);
 /* The table and view of a checked measure with groups. */
 extern void ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure);
 
+/* Refuses if a replace that removes the measure from its table would lose users' values there. */
+extern void ddl_check_measure_can_move(const StoredHierarchy *stored, const StoredMeasure *measure);
+
 /* Drops the measure's table and view, or deletes its rows from the summary. */
 extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
 

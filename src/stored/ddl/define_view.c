@@ -8,6 +8,7 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/catalog.h"
+#include "registry/created_column.h"
 #include "registry/created_relation.h"
 #include "stored/ddl/define_view.h"
 
@@ -21,9 +22,10 @@ null_column(const OwnedColumn *column)
 static const char *
 options_clause(Oid relid)
 {
-	List *rows = catalog_query("SELECT ' WITH (' || array_to_string(reloptions, ', ') || ')' "
-							   "FROM pg_class WHERE oid = $1::oid AND reloptions IS NOT NULL",
-							   psprintf("%u", relid));
+	List *rows = catalog_query(
+		"SELECT ' WITH (' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')' "
+		"FROM pg_class, pg_options_to_table(reloptions) WHERE oid = $1::oid HAVING count(*) > 0",
+		psprintf("%u", relid));
 
 	return rows ? ((char **) linitial(rows))[0] : "";
 }
@@ -133,6 +135,7 @@ view_define(const StoredObject *object, const ViewDefinition *view)
 	bool recreate = !has_all_columns(view, old) && dependent_object(relid, NULL) == NULL;
 	List *old_privileges = recreate ? privileges(relid) : NIL;
 	List *items = NIL;
+	List *movable = NIL;
 	ListCell *cell;
 
 	if (recreate)
@@ -148,12 +151,15 @@ view_define(const StoredObject *object, const ViewDefinition *view)
 
 		if (column_named(old, column->name) == NULL)
 			items = lappend(items, psprintf("v.%s", quote_identifier(column->name)));
+		if (column->stands_for != NULL)
+			movable = lappend(movable, lfirst(cell));
 	}
-	created_relation_make(object, view->schema, view->name,
-						  psprintf("CREATE %sVIEW %s%s AS SELECT %s FROM (%s) v",
-								   old ? "OR REPLACE " : "", name, options,
-								   join_strings(items, ", "), view->rows));
+	relid = created_relation_make(object, view->schema, view->name,
+								  psprintf("CREATE %sVIEW %s%s AS SELECT %s FROM (%s) v",
+										   old ? "OR REPLACE " : "", name, options,
+										   join_strings(items, ", "), view->rows));
 
+	created_columns_record(object, relid, movable);
 	if (old == NIL)
 		run_ddl("COMMENT ON VIEW %s IS %s", name, quote_literal_cstr(view->comment));
 	foreach (cell, view->columns)

@@ -9,7 +9,7 @@ typedef struct ViewDefinition
 	const char *schema;
 	const char *name;
 	const char *comment;
-	List *columns;	  /* of OwnedColumn */
+	List *columns;	  /* of OwnedColumn, after columns_give_way if some do */
 	const char *rows; /* a SELECT that has at least those columns */
 } ViewDefinition;
 

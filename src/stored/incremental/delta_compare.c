@@ -43,16 +43,16 @@ static char *
 lookup_query(const MeasureDelta *delta, const Series *series)
 {
 	const List *columns = series->table->columns;
-	const char *query = psprintf(
-		"%s WHERE %s AND stored.measure_type OPERATOR(pg_catalog.=) %s",
-		stored_rows_select(series->table),
-		quote_equality("stored.node_id", "delta.c0", ((OwnedColumn *) linitial(columns))->type),
-		quote_literal_cstr(series->type));
+	const char *same_node =
+		quote_equality("stored.node_id", "delta.c0", ((OwnedColumn *) linitial(columns))->type);
+	const char *same_measure =
+		psprintf("stored.measure_type OPERATOR(pg_catalog.=) %s", quote_literal_cstr(series->type));
 	List *values = NIL;
 
 	for (int i = 1; i <= delta->groups; i++)
 		values = lappend(values, psprintf("delta.c%d", i));
-	return group_match_query(query, list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), values);
+	return group_match_query(stored_rows_select(series->table), same_node, same_measure,
+							 list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), values);
 }
 
 /* A query for each delta, followed by its stored row in each of the parts. */

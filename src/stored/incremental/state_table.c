@@ -11,6 +11,7 @@
 
 #include "registry/created_relation.h"
 #include "registry/owned_table.h"
+#include "stored/group_match.h"
 #include "stored/incremental/state_table.h"
 
 /* Users have seen this suffix since version 0.1.0. */
@@ -52,6 +53,7 @@ state_table_create(const StoredObject *object, const StoredTable *table)
 						.comment = "running sums and counts for incremental refresh",
 						.key_kind = OWNED_KEY_INDEX,
 						.drops_users_columns = true};
+	Oid relid;
 	ListCell *cell;
 
 	if (OidIsValid(created_relation_find(object, state.schema, state.name)))
@@ -66,7 +68,9 @@ state_table_create(const StoredObject *object, const StoredTable *table)
 		if (position <= SUMMARY_COLUMN_TYPE || position >= SUMMARY_COLUMN_FIRST_GROUP)
 			state.key = lappend(state.key, column);
 	}
-	return owned_table_define(object, &state);
+	relid = owned_table_define(object, &state);
+	group_index_create(relid, list_copy_tail(state.columns, SUMMARY_COLUMN_FIRST_GROUP));
+	return relid;
 }
 
 void

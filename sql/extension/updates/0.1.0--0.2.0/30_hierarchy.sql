@@ -1,3 +1,4 @@
+ALTER TABLE hierroll.created_column ADD COLUMN stands_for text;
 ALTER TABLE hierroll.stored_hierarchy ADD COLUMN format integer NOT NULL DEFAULT 1;
 ALTER TABLE hierroll.stored_measure ADD COLUMN unplaced text, ADD COLUMN format integer NOT NULL DEFAULT 1;
 COMMENT ON TABLE hierroll.created_column IS 'the columns that a stored object gave its tables, as opposed to those that users added';

@@ -1,0 +1,203 @@
+/* Finds free names for the columns and views that give way to a user's, and moves them aside. */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
+#include "commands/comment.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "pg/ddl.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "registry/catalog.h"
+#include "registry/created_column.h"
+#include "registry/give_way.h"
+
+#define MAX_NAME_LENGTH (NAMEDATALEN - 1)
+
+/* A name that has no room for the underscores loses its end. */
+static char *
+with_underscores(const char *name, int count)
+{
+	StringInfoData result;
+
+	if (count > MAX_NAME_LENGTH)
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+				errmsg("the name \"%s\" is taken, with any number of underscores too", name));
+	initStringInfo(&result);
+	appendBinaryStringInfo(&result, name,
+						   pg_mbcliplen(name, strlen(name), MAX_NAME_LENGTH - count));
+	for (int i = 0; i < count; i++)
+		appendStringInfoChar(&result, '_');
+	return result.data;
+}
+
+OwnedColumn *
+giving_way(OwnedColumn *column)
+{
+	column->stands_for = column->name;
+	return column;
+}
+
+int
+position_standing_for(const List *columns, const char *name)
+{
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		const OwnedColumn *column = lfirst(cell);
+
+		if (column->stands_for != NULL && strcmp(column->stands_for, name) == 0)
+			return foreach_current_index(cell);
+	}
+	return -1;
+}
+
+static const char *
+given_way_name(const StoredObject *object, Oid relid, const OwnedColumn *column)
+{
+	List *recorded = created_columns(object, relid);
+	int position = position_standing_for(recorded, column->stands_for);
+
+	return position >= 0 ? ((OwnedColumn *) list_nth(recorded, position))->name : NULL;
+}
+
+List *
+given_way_columns(const StoredObject *object, Oid relid, const List *columns)
+{
+	List *given = NIL;
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		OwnedColumn *column = lfirst(cell);
+		const char *name = given_way_name(object, relid, column);
+
+		if (name == NULL)
+			continue;
+		column->name = name;
+		given = lappend(given, column);
+	}
+	return given;
+}
+
+/* A relation that was restored without its record still has our comment on the column. */
+static const char *
+present_name(const StoredObject *object, Oid relid, const List *present, const OwnedColumn *column)
+{
+	const char *name = present ? given_way_name(object, relid, column) : NULL;
+	ListCell *cell;
+
+	if (name != NULL)
+		return column_named(present, name) ? name : NULL;
+	foreach (cell, present)
+	{
+		const char *comment;
+
+		name = ((OwnedColumn *) lfirst(cell))->name;
+		comment = GetComment(relid, RelationRelationId, get_attnum(relid, name));
+		if (comment != NULL && strcmp(comment, column->comment) == 0)
+			return name;
+	}
+	return NULL;
+}
+
+static void
+record_name(const StoredObject *object, Oid relid, const char *old, OwnedColumn *column)
+{
+	List *recorded = created_columns(object, relid);
+
+	recorded = list_delete_ptr(recorded, column_named(recorded, old));
+	created_columns_record(object, relid, lappend(recorded, column));
+}
+
+void
+columns_give_way(const StoredObject *object, Oid relid, const List *columns)
+{
+	List *present = OidIsValid(relid) ? present_columns(relid) : NIL;
+	List *named = NIL;
+	ListCell *cell;
+
+	foreach (cell, columns)
+		if (((OwnedColumn *) lfirst(cell))->stands_for == NULL)
+			named = lappend(named, lfirst(cell));
+	foreach (cell, columns)
+	{
+		OwnedColumn *column = lfirst(cell);
+		const char *old;
+
+		if (column->stands_for == NULL)
+			continue;
+		old = present_name(object, relid, present, column);
+		column->name = old;
+		if (old == NULL || column_named(named, old) != NULL)
+		{
+			int count = 0;
+
+			do
+				column->name = with_underscores(column->stands_for, count++);
+			while (column_named(named, column->name) || column_named(present, column->name));
+			if (old != NULL)
+				run_ddl("ALTER TABLE %s RENAME %s TO %s", quote_relation(relid),
+						quote_identifier(old), quote_identifier(column->name));
+		}
+		if (old != NULL)
+			record_name(object, relid, old, column);
+		named = lappend(named, column);
+	}
+}
+
+static char *
+present_view(const StoredObject *object, const char *schema, const char *wanted)
+{
+	List *candidates = NIL;
+	List *rows;
+
+	for (int count = 0; count <= MAX_NAME_LENGTH; count++)
+		candidates = lappend(candidates, with_underscores(wanted, count));
+	rows = catalog_query("SELECT relname FROM hierroll.created_relation "
+						 "JOIN pg_class c ON (c.oid, relname) = (relation::oid, relation_name) "
+						 "WHERE object_id = $1::int AND schema_name = $2 AND relkind = 'v' "
+						 "AND relation_name = ANY ($3::text[])",
+						 object->id_text, schema, strings_to_array_literal(candidates));
+	return rows ? ((char **) linitial(rows))[0] : NULL;
+}
+
+/* The record goes by name, and the view's columns are recorded under it. */
+static void
+rename_view(const StoredObject *object, Oid relid, const char *name)
+{
+	List *columns = created_columns(object, relid);
+
+	created_columns_record(object, relid, NIL);
+	run_ddl("ALTER VIEW %s RENAME TO %s", quote_relation(relid), quote_identifier(name));
+	catalog_query("UPDATE hierroll.created_relation SET relation_name = $3 "
+				  "WHERE object_id = $1::int AND relation::oid = $2::oid",
+				  object->id_text, psprintf("%u", relid), name);
+	created_columns_record(object, relid, columns);
+}
+
+char *
+view_give_way(const StoredObject *object, const char *schema, const char *wanted,
+			  const List *needed)
+{
+	Oid namespace = get_namespace_oid(schema, false);
+	char *old = present_view(object, schema, wanted);
+	char *name;
+	int count = 0;
+
+	if (old != NULL && find_string(needed, old) < 0)
+		return old;
+	do
+		name = with_underscores(wanted, count++);
+	while (find_string(needed, name) >= 0 || OidIsValid(get_relname_relid(name, namespace)) ||
+		   SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name), ObjectIdGetDatum(namespace)));
+	if (old != NULL)
+		rename_view(object, get_relname_relid(old, namespace), name);
+	return name;
+}
