@@ -41,6 +41,17 @@ INSERT INTO bill VALUES ('leg', 'leg', 2), ('table', 'glue', 1), ('table', NULL,
 SELECT costs();
 SELECT costs(weight => NULL);
 SELECT * FROM faults();
+-- The run log counts the two nodes above them, after an incremental refresh too.
+SET client_min_messages = error;
+CALL hierroll.create_hierarchy('gaps', 'part', edges => 'bill', edge_child => 'component', edge_parent => 'assembly', several_parents => true);
+CALL hierroll.add_measure('gaps', 'weighted', 'part', 'cost', weight => 'quantity');
+CALL hierroll.track_changes('gaps');
+CALL hierroll.refresh('gaps');
+UPDATE part SET cost = 1 WHERE name = 'screw';
+CALL hierroll.refresh('gaps');
+SELECT broken_nodes FROM hierroll.runs WHERE name = 'gaps';
+CALL hierroll.drop_hierarchy('gaps');
+SET client_min_messages = warning;
 -- The edges of a node that the filter leaves out are no problem, nor those of another hierarchy.
 DELETE FROM bill WHERE assembly = component OR component IS NULL;
 UPDATE part SET in_use = false WHERE name = 'screw';

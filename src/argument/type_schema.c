@@ -28,7 +28,7 @@
 #include "pg/compat.h"
 #include "pg/guc.h"
 
-typedef struct Search
+typedef struct SchemaSearch
 {
 	/* These are the expression's unqualified names, as String nodes. */
 	List *operators;
@@ -39,7 +39,7 @@ typedef struct Search
 
 	List *types_seen;
 	List *schemas; /* those to add to the path */
-} Search;
+} SchemaSearch;
 
 static List *
 add_name(List *names, const List *name)
@@ -48,13 +48,13 @@ add_name(List *names, const List *name)
 }
 
 static void
-add_operator(Search *search, char *name)
+add_operator(SchemaSearch *search, char *name)
 {
 	search->operators = list_append_unique(search->operators, makeString(name));
 }
 
 static void
-add_fields(Search *search, const List *fields)
+add_fields(SchemaSearch *search, const List *fields)
 {
 	ListCell *cell;
 
@@ -67,7 +67,7 @@ static bool
 collect_names(Node *node, void *argument)
 {
 	static char *const of_between[] = {"<", "<=", ">", ">="};
-	Search *search = argument;
+	SchemaSearch *search = argument;
 
 	if (node == NULL)
 		return false;
@@ -162,7 +162,7 @@ note_types(Offer *offer, const List *names)
 }
 
 static Offer
-offer_of(const Search *search, Oid schema)
+offer_of(const SchemaSearch *search, Oid schema)
 {
 	Offer offer = {schema};
 
@@ -196,7 +196,7 @@ check_trusted(Offer offer)
  * the other kinds, and theirs is just left out if it cannot be used.
  */
 static void
-consider_schema(Search *search, Oid type)
+consider_schema(SchemaSearch *search, Oid type)
 {
 	Type definition = typeidType(type);
 	Oid schema = ((Form_pg_type) GETSTRUCT(definition))->typnamespace;
@@ -224,7 +224,7 @@ consider_schema(Search *search, Oid type)
 }
 
 static void
-consider_type(Search *search, Oid type)
+consider_type(SchemaSearch *search, Oid type)
 {
 	if (!OidIsValid(type) || list_member_oid(search->types_seen, type))
 		return;
@@ -319,7 +319,7 @@ Query *
 analyze_with_type_schemas(const Scope *scope, const char **sql)
 {
 	const List *statements = raw_parser(psprintf("SELECT %s", *sql), RAW_PARSE_DEFAULT);
-	Search search = {0};
+	SchemaSearch search = {0};
 	Query *query;
 	List *hidden;
 	int tried;

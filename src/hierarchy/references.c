@@ -11,14 +11,14 @@
 #include "pg/quote.h"
 
 /* One argument that refers to nodes. */
-typedef struct Reference
+typedef struct ReferringKey
 {
 	const char *role;
 	const char *argument;
 	const List *key;
 	const KeyColumn *column;
 	KeyColumn *ids; /* as they are compared with it, for each row of the nodes */
-} Reference;
+} ReferringKey;
 
 /* The nodes whose ids one value fits. */
 typedef struct Fit
@@ -28,7 +28,7 @@ typedef struct Fit
 } Fit;
 
 static const char *
-stricter_hint(const Shape *shape, const Reference *reference)
+stricter_hint(const Shape *shape, const ReferringKey *reference)
 {
 	const SqlExpr *id = linitial(shape->id);
 	const SqlExpr *part = linitial(reference->key);
@@ -44,7 +44,7 @@ stricter_hint(const Shape *shape, const Reference *reference)
 }
 
 static void
-report_two_fits(const EdgeSource *source, const Reference *reference, Key key, Fit fit)
+report_two_fits(const EdgeSource *source, const ReferringKey *reference, Key key, Fit fit)
 {
 	const char *value = text_to_cstring(key_to_text(reference->column->keys.layout, key));
 	const char *first = ids_text(source->ids, fit.first);
@@ -85,7 +85,7 @@ index_ids(KeyColumn *ids, const int32 *node_of_row, KeyMap **map)
 }
 
 static void
-look_up(const EdgeSource *source, const Reference *reference, int32 *found)
+look_up(const EdgeSource *source, const ReferringKey *reference, int32 *found)
 {
 	const KeyList *keys = &reference->column->keys;
 	KeyMap *map;
@@ -121,8 +121,8 @@ void
 look_up_children(const EdgeSource *source, int32 *found)
 {
 	look_up(source,
-			&(Reference){"child", "edge_child", source->ids->shape->edge_child, source->children,
-						 source->ids_as_child},
+			&(ReferringKey){"child", "edge_child", source->ids->shape->edge_child, source->children,
+							source->ids_as_child},
 			found);
 }
 
@@ -132,7 +132,7 @@ look_up_parents(const EdgeSource *source, int32 *found)
 	const Shape *shape = source->ids->shape;
 
 	look_up(source,
-			&(Reference){"parent", shape->edges ? "edge_parent" : "parent", shape->parent,
-						 source->parents, source->ids_as_parent},
+			&(ReferringKey){"parent", shape->edges ? "edge_parent" : "parent", shape->parent,
+							source->parents, source->ids_as_parent},
 			found);
 }
