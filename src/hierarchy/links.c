@@ -232,7 +232,10 @@ linker_pack_link(Linker *linker, int row, NodeSet *packed)
 	packed->count = 1 + key.length * sizeof(uint64) / sizeof(int32);
 	reserve_array(packed->nodes, packed->capacity, packed->count);
 	packed->nodes[0] = -1 - (link - linker->links);
-	memcpy(packed->nodes + 1, key.words, key.length * sizeof(uint64));
+	if (key.length == 1)
+		memcpy(packed->nodes + 1, key.words, sizeof(uint64)); /* which needs no call */
+	else
+		memcpy(packed->nodes + 1, key.words, key.length * sizeof(uint64));
 }
 
 char *

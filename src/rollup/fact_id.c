@@ -26,6 +26,7 @@ typedef struct Merger
 	Size capacity;
 	NodeSet nodes;
 	NodeSet link; /* of the fact's last row that matches no node */
+	bool needs_link;
 } Merger;
 
 #define ST_SORT sort_by_group
@@ -80,11 +81,18 @@ check_same_value(Merger *merger, const KeyedRow *row)
 		keep_value(merger, row->value);
 }
 
-static void
-end_fact(Merger *merger)
+static inline void
+hand_out(Merger *merger, const int32 *nodes, int32 node_count, int32 group)
 {
-	if (merger->count > 1)
-		sort_by_group(merger->placements, merger->count);
+	merger->needs_link &= node_count > 0;
+	merger->handler(&(Fact){.nodes = nodes, .node_count = node_count, .group = group},
+					key_at(&merger->id, 0), current_value(merger), &merger->link, merger->argument);
+}
+
+static pg_noinline void
+hand_out_groups(Merger *merger)
+{
+	sort_by_group(merger->placements, merger->count);
 	for (Size i = 0; i < merger->count; i++)
 	{
 		int32 group = merger->placements[i].group;
@@ -93,16 +101,31 @@ end_fact(Merger *merger)
 			nodeset_add(&merger->nodes, merger->placements[i].node);
 		if (i + 1 < merger->count && merger->placements[i + 1].group == group)
 			continue;
-		if (merger->nodes.count > 1)
-			nodeset_sort(&merger->nodes);
-		merger->handler(
-			&(Fact){
-				.nodes = merger->nodes.nodes, .node_count = merger->nodes.count, .group = group},
-			key_at(&merger->id, 0), current_value(merger), &merger->link, merger->argument);
+		nodeset_sort(&merger->nodes);
+		hand_out(merger, merger->nodes.nodes, merger->nodes.count, group);
 		merger->nodes.count = 0;
 	}
+}
+
+static void
+end_fact(Merger *merger)
+{
+	const Placement *only = merger->placements;
+
+	if (merger->count == 1)
+		hand_out(merger, &only->node, only->node >= 0, only->group);
+	else if (merger->count > 1)
+		hand_out_groups(merger);
 	merger->count = 0;
 	key_list_clear(&merger->id);
+}
+
+static pg_noinline void
+keep_link(Merger *merger, const KeyedRow *row)
+{
+	merger->link.count = 0;
+	for (int32 i = 0; i < row->node_count; i++)
+		nodeset_add(&merger->link, row->nodes[i]);
 }
 
 static void
@@ -127,9 +150,8 @@ take_row(const KeyedRow *row, void *argument)
 	node_count = row->node_count;
 	if (node_count > 0 && row->nodes[0] < 0)
 	{
-		reserve_array(merger->link.nodes, merger->link.capacity, node_count);
-		memcpy(merger->link.nodes, row->nodes, node_count * sizeof(int32));
-		merger->link.count = node_count;
+		if (merger->needs_link)
+			keep_link(merger, row);
 		node_count = 1;
 	}
 	reserve_array(merger->placements, merger->capacity, merger->count + node_count);
@@ -141,7 +163,7 @@ void
 merge_fact_rows(Sorter *rows, const KeyLayout *ids, const KeyLayout *values,
 				MergedFactHandler handler, void *argument)
 {
-	Merger merger = {handler, argument};
+	Merger merger = {handler, argument, .needs_link = true};
 
 	key_list_init(&merger.id, ids);
 	key_list_init(&merger.value, values);

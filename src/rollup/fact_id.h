@@ -7,8 +7,8 @@
 #include "forest/nodeset.h"
 
 /*
- * Gets a fact with its nodes and group set, once for each group in which its rows have a link. If
- * none of them matches a node, `link` is one of its links, as linker_pack_link left it.
+ * Gets a fact with its nodes and group set, once for each group in which its rows have a link. For
+ * the first that has no node, `link` is one of its links, as linker_pack_link left it.
  */
 typedef void (*MergedFactHandler)(Fact *fact, Key id, Key value, const NodeSet *link,
 								  void *argument);

@@ -121,7 +121,8 @@ place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argu
 		fold_add_distinct(reader->fold, fact, value);
 	else
 		fold_add(reader->fold, fact, 1);
-	MemoryContextReset(reader->batch_context);
+	if (fact->amount.wide != NULL)
+		MemoryContextReset(reader->batch_context);
 }
 
 /* A row without nodes is unplaced, unless it has no link either. */
@@ -185,7 +186,7 @@ sort_batch(FactReader *reader)
 
 	for (int row = 0; row < reader->count; row++)
 	{
-		const Fact *fact = &reader->batch[row];
+		Fact *fact = &reader->batch[row];
 		Key value = {0};
 
 		if (reader->batch_values.layout != NULL && fact->count > 0)
@@ -194,7 +195,12 @@ sort_batch(FactReader *reader)
 		if (reader->has_id[row])
 			sort_by_fact_id(reader, row, key_at(&reader->batch_ids, ids++), value);
 		else if (fact->node_count == 0)
+		{
+			/* With a fact_id, amounts are decoded only when a fact is whole, as this one is. */
+			if (reader->plan.has_amount && value.length > 0)
+				read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
 			count_row_without_nodes(reader, row);
+		}
 		else if (reader->by_fact_id == NULL)
 			fold_add_distinct(reader->fold, fact, value);
 		else if (fact->count > 0)
@@ -268,7 +274,7 @@ take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 		reader->batch_sizes[row] = DatumGetInt64(values[at->counts + 1]);
 		reader->rows += reader->batch_sizes[row] - 1;
 	}
-	if ((plain || reader->plan.has_amount) && has_value)
+	if ((plain || (reader->plan.has_amount && at->fact_id == NO_COLUMN)) && has_value)
 		read_amount(reader, values[at->value], &fact->amount);
 	else
 		fact->amount = (Amount){0};
