@@ -61,6 +61,17 @@ CALL hierroll.add_measure('org', 'all', 'org_summary', 'node_value', 'node_id', 
 SELECT refreshed();
 TABLE totals;
 
+-- The same holds from inside a function.
+CALL hierroll.drop_measure('org', 'all');
+CALL hierroll.drop_measure('org', 'a: twice b');
+CALL hierroll.drop_measure('org', 'b: large');
+CREATE FUNCTION grand_total() RETURNS numeric LANGUAGE plpgsql STABLE AS
+    $$ BEGIN RETURN (SELECT total_value FROM org_summary WHERE node_id = 1 AND measure_type = 'amount'); END $$;
+CALL hierroll.add_measure('org', 'rest', 'fact', 'grand_total() - amount', 'node', fact_filter => 'node = 2');
+UPDATE fact SET amount = 300 WHERE node = 4;
+SELECT refreshed();
+TABLE totals;
+
 SET client_min_messages = warning;
 DROP VIEW totals, leaf_fact;
 ALTER TABLE fact DROP CONSTRAINT fact_node_fkey;

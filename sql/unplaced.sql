@@ -132,6 +132,20 @@ BEGIN
     END LOOP;
 END $$;
 
+-- NaN cannot be subtracted, and a chosen part warns once its last fact has gone.
+CALL hierroll.drop_measure('org', 'mean');
+TRUNCATE fact;
+INSERT INTO fact (code, amount) VALUES ('b', 1), ('z', 2), ('z', 'NaN');
+CALL hierroll.add_measure('org', 'amount', 'fact', 'amount', 'code', link_to => 'code', replace => true);
+RESET client_min_messages;
+\set VERBOSITY terse
+CALL hierroll.refresh('org');
+DELETE FROM fact WHERE amount <> 2;
+CALL hierroll.refresh('org');
+TABLE last_run;
+\set VERBOSITY default
+SET client_min_messages = error;
+
 -- The function lists a fact with an id once, and needs the owner's rights, as the counts do.
 CALL hierroll.create_hierarchy('texts', 'text_node', 'id', 'parent');
 CALL hierroll.add_measure('texts', 'm', 'junction', 'amount', 'node', fact_id => 'id');

@@ -1,7 +1,10 @@
 /* Writes the nodes, and then the totals, until what was written changes nothing that was read. */
 #include "postgres.h"
 
+#include "access/table.h"
+#include "utils/fmgroids.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
 
 #include "pg/compat.h"
 #include "pg/deferred.h"
@@ -85,6 +88,29 @@ refresh_nodes(FullRefresh *refresh, ForeignSources *foreign)
 	return NULL;
 }
 
+/*
+ * How often this transaction has scanned the tables of totals, or their indexes. That shows a read
+ * from inside a function, which the plan cannot see.
+ */
+static int64
+scans_of_totals(const RefreshPlan *plan)
+{
+	int64 scans = 0;
+	ListCell *cell;
+
+	for_each_from (cell, plan->tables, 1)
+	{
+		Relation table = table_open(((StoredTable *) lfirst(cell))->relid, AccessShareLock);
+		ListCell *part;
+
+		foreach (part, lappend_oid(RelationGetIndexList(table), RelationGetRelid(table)))
+			scans += DatumGetInt64(
+				OidFunctionCall1(F_PG_STAT_GET_XACT_NUMSCANS, ObjectIdGetDatum(lfirst_oid(part))));
+		table_close(table, NoLock);
+	}
+	return scans;
+}
+
 static NORETURN void
 refuse_circle(const RefreshPlan *plan)
 {
@@ -107,18 +133,22 @@ refresh_totals(FullRefresh *refresh, const Hierarchy *hierarchy, ForeignSources 
 		MemoryContext context = create_pass_context();
 		MemoryContext caller = MemoryContextSwitchTo(context);
 		List *differences = differences_create(plan);
+		int64 scans = scans_of_totals(plan);
+		bool read_totals;
 		int64 written;
 
 		refresh->totals = totals_compute(plan, hierarchy ? hierarchy : totals_read_hierarchy(plan));
+		read_totals = plan->reads_own_totals || scans_of_totals(plan) > scans;
 		foreign_sources_check_facts(foreign);
 		totals_compare_measures(refresh->totals, differences);
 		written = differences_write(plan, differences);
 		MemoryContextSwitchTo(caller);
 
 		refresh->rows_written += written;
-		if (written == 0 || !plan->reads_own_totals)
+		if (written == 0 || !read_totals)
 			return;
 		MemoryContextDelete(context);
+		hierarchy = NULL;
 		see_own_writes(refresh);
 	}
 	refuse_circle(plan);
