@@ -54,7 +54,7 @@ header_scale(uint16 header)
 	return (header & FORM_MASK) == FORM_SPECIAL ? 0 : header & LONG_SCALE_MASK;
 }
 
-/* Compiled twice: most numerics are short enough for 64 bits, which take half the work. */
+/* Compiled for each limit: most numerics are short enough for 64 bits, which take half the work. */
 static pg_attribute_always_inline bool
 decode(const char *data, Size size, int max_digits, Amount *amount)
 {
@@ -96,7 +96,11 @@ decode(const char *data, Size size, int max_digits, Amount *amount)
 static pg_noinline bool
 decode_any(const struct varlena *stored, Amount *amount)
 {
-	return !VARATT_IS_EXTERNAL(stored) && !VARATT_IS_COMPRESSED(stored) &&
+	if (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored))
+		return false;
+
+	/* A value that was computed, or kept in a key, has a long header however small it is. */
+	return decode(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), MAX_INT64_DIGITS, amount) ||
 		   decode(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), MAX_DECODED_DIGITS, amount);
 }
 

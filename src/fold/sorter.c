@@ -108,12 +108,9 @@ sorter_add(Sorter *sorter, const KeyedRow *row)
 	tuplesort_puttupleslot(sorter->sort, ExecStoreVirtualTuple(sorter->input));
 }
 
-/* Hands out the record if it belongs to the run, and otherwise keeps it for later. */
-static void
-offer_record(Sorter *sorter, TupleTableSlot *sorted, RunHandler handler, void *argument)
+static inline void
+hand_out(const Record *record, RunHandler handler, void *argument)
 {
-	const Record *record = copy_record(&sorter->current, sorted);
-	const Record *first = (Record *) sorter->first.bytes;
 	const int32 *nodes =
 		(const int32 *) (record->words + record->key_length + record->value_length);
 	KeyedRow row = {{record->words, record->key_length},
@@ -122,9 +119,19 @@ offer_record(Sorter *sorter, TupleTableSlot *sorted, RunHandler handler, void *a
 					(const int32 *) ((const char *) record + VARSIZE(record)) - nodes,
 					record->group};
 
+	handler(&row, argument);
+}
+
+/* Hands out the record if it belongs to the run, and otherwise keeps it for later. */
+static void
+offer_record(Sorter *sorter, TupleTableSlot *sorted, RunHandler handler, void *argument)
+{
+	const Record *record = copy_record(&sorter->current, sorted);
+	const Record *first = (Record *) sorter->first.bytes;
+
 	if ((!sorter->by_group || record->group == first->group) &&
-		key_equal(sorter->layout, row.key, first->words))
-		handler(&row, argument);
+		key_equal(sorter->layout, (Key){record->words, record->key_length}, first->words))
+		hand_out(record, handler, argument);
 	else
 	{
 		if (sorter->collisions == NULL)
@@ -149,8 +156,9 @@ end_hash(Sorter *sorter, RunHandler handler, void *argument)
 		{
 			CHECK_FOR_INTERRUPTS();
 			if (first)
-				copy_record(&sorter->first, row);
-			offer_record(sorter, row, handler, argument);
+				hand_out(copy_record(&sorter->first, row), handler, argument);
+			else
+				offer_record(sorter, row, handler, argument);
 		}
 		handler(NULL, argument);
 		ExecDropSingleTupleTableSlot(row);
@@ -176,9 +184,10 @@ sorter_drain(Sorter *sorter, const char *phase, RunHandler handler, void *argume
 			if (rows > 0)
 				end_hash(sorter, handler, argument);
 			hash = DatumGetInt32(output->tts_values[0]);
-			copy_record(&sorter->first, output);
+			hand_out(copy_record(&sorter->first, output), handler, argument);
 		}
-		offer_record(sorter, output, handler, argument);
+		else
+			offer_record(sorter, output, handler, argument);
 	}
 	if (rows > 0)
 		end_hash(sorter, handler, argument);

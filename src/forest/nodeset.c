@@ -42,7 +42,10 @@ sort_nodes(int32 *nodes, Size count)
 		int32 highest = 0;
 
 		for (Size i = 0; i < count; i++)
+		{
+			Assert(nodes[i] >= 0);
 			highest = Max(highest, nodes[i]);
+		}
 
 		/* Passing a few empty words costs less than sorting one node. */
 		if (highest / 64 < 8 * count)
