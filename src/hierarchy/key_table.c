@@ -1,6 +1,7 @@
 /* Reads the rows of a query into columns of keys. */
 #include "postgres.h"
 
+#include "argument/local_copy.h"
 #include "hierarchy/key_table.h"
 #include "pg/snapshot.h"
 
@@ -59,12 +60,15 @@ keep_row(TupleTableSlot *row, void *argument)
 void
 key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
 {
-	const char *sql = psprintf("SELECT %s FROM %s%s", expression_list_sql(table->select),
-							   scope->from, where_clause(filter));
+	const char *select = expression_list_sql(table->select);
+	LocalCopy copy = local_copy_begin(scope, select, where_clause(filter));
+	const char *sql =
+		psprintf("SELECT %s FROM %s%s", select, copy.scope->from, where_clause(filter));
 
-	check_snapshot_covers(query_plan(sql, scope->inputs)->relationOids);
-	query_read_typed(sql, scope->inputs, psprintf("reading %ss", scope->alias),
+	check_snapshot_covers(query_plan(sql, copy.scope->inputs)->relationOids);
+	query_read_typed(sql, copy.scope->inputs, psprintf("reading %ss", scope->alias),
 					 expression_list_types(table->select), keep_row, table);
+	local_copy_end(copy);
 }
 
 void

@@ -17,6 +17,7 @@
 #include "utils/rls.h"
 
 #include "argument/keytype.h"
+#include "argument/local_copy.h"
 #include "pg/citus.h"
 #include "pg/compat.h"
 #include "pg/guc.h"
@@ -126,6 +127,12 @@ grouping_query(const Measure *measure, const List *keys)
 
 	/* The rows of one fact_id may lie on several shards, so we must see them all. */
 	if (!OidIsValid(relid) || measure->fact_id != NIL)
+		return NULL;
+
+	if (needs_local_copy(
+			measure->facts,
+			expression_list_sql(measure->value ? lappend(list_copy(keys), measure->value) : keys),
+			where_clause(measure->fact_filter)))
 		return NULL;
 
 	initStringInfo(&sql);

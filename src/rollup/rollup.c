@@ -4,6 +4,7 @@
 #include "utils/builtins.h"
 
 #include "argument/key_sql.h"
+#include "argument/local_copy.h"
 #include "pg/snapshot.h"
 #include "rollup/remote.h"
 #include "rollup/rollup.h"
@@ -96,6 +97,7 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 	FactScan scan = {((Rollup *) linitial(rollups))->measure->facts};
 	List *filters = distinct_filters(rollups);
 	StringInfoData where;
+	LocalCopy copy;
 	ListCell *cell;
 
 	initStringInfo(&where);
@@ -112,7 +114,10 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 											select_measure(&scan, rollup->measure, own_filter));
 		scan.readers = lappend(scan.readers, rollup->reader);
 	}
+	copy = local_copy_begin(scan.facts, expression_list_sql(scan.select), scan.where);
+	scan.facts = copy.scope;
 	run_scan(&scan, hierarchy->forest);
+	local_copy_end(copy);
 }
 
 /* Takes the first rollup off the list, with those that can share its scan. */

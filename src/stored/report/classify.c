@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
+#include "argument/local_copy.h"
 #include "pg/quote.h"
 #include "pg/rowstore.h"
 #include "pg/snapshot.h"
@@ -128,7 +129,7 @@ contributed_value(const Measure *measure, const char *distinct_within)
 }
 
 static char *
-facts_query(const Classification *scan, const char *fact, QueryInputs *inputs)
+facts_select_list(const Classification *scan, const char *fact)
 {
 	const Measure *measure = scan->measure;
 	List *items =
@@ -139,10 +140,16 @@ facts_query(const Classification *scan, const char *fact, QueryInputs *inputs)
 	foreach (cell, scan->identity)
 		items = lappend(items, psprintf("%s AS id_%d", ((SqlExpr *) lfirst(cell))->sql,
 										foreach_current_index(cell)));
-	items = append_sql(items, measure_link_parts(measure));
+	return join_strings(append_sql(items, measure_link_parts(measure)), ", ");
+}
+
+static char *
+facts_where_clause(const Classification *scan, QueryInputs *inputs)
+{
+	const Measure *measure = scan->measure;
+
 	return psprintf(
-		"SELECT %s FROM %s WHERE %s%s", join_strings(items, ", "), measure->facts->from,
-		measure->fact_filter ? measure->fact_filter->sql : "true",
+		" WHERE %s%s", measure->fact_filter ? measure->fact_filter->sql : "true",
 		selection_group_condition(scan->selection, append_sql(NIL, measure->groups), inputs));
 }
 
@@ -190,15 +197,26 @@ const char *
 classify_facts(Classification *scan, const char *fact, Classifier classifier, const void *argument)
 {
 	QueryInputs inputs = {0};
-	const char *sql = facts_query(scan, fact, &inputs);
+	const char *select = facts_select_list(scan, fact);
+	const char *where = facts_where_clause(scan, &inputs);
 	int width = FACT_FIRST_ID + list_length(scan->identity);
+	Scope facts = *scan->measure->facts;
+	LocalCopy copy;
+	const char *sql;
+
+	facts.inputs = &inputs;
+	copy = local_copy_begin(&facts, select, where);
+	sql = psprintf("SELECT %s FROM %s%s", select, copy.scope->from, where);
 
 	scan->classifier = classifier;
 	scan->classifier_argument = argument;
 	scan->values = palloc(width * sizeof(Datum));
 	scan->kept = rowstore_create(
-		"kept", ExecTypeFromTL(list_truncate(query_analyze(sql, &inputs)->targetList, width)), 1);
-	query_read(sql, &inputs, "reading facts", classify_row, scan);
+		"kept",
+		ExecTypeFromTL(list_truncate(query_analyze(sql, copy.scope->inputs)->targetList, width)),
+		1);
+	query_read(sql, copy.scope->inputs, "reading facts", classify_row, scan);
+	local_copy_end(copy);
 	return distinct_facts(scan);
 }
 
