@@ -5,79 +5,82 @@
 
 #include "pg/strings.h"
 #include "registry/catalog.h"
+#include "registry/catalog_row.h"
 #include "stored/stored_hierarchy.h"
 
-#define HIERARCHY_COLUMNS                                                                          \
-	"nodes, id, parent, label, path_to_root, separator, node_filter, edges, edge_child, "          \
-	"edge_parent, edge_filter, several_parents, levels, attributes, apply_policies, format"
-#define MEASURE_COLUMNS                                                                            \
-	"measure_type, facts, value, links, link_to, aggregate, fact_filter, fact_id, unit, "          \
-	"group_by, target_schema, target_name, weight, unplaced, format"
+#define HIERARCHY_FIELD(column, type, member, change)                                              \
+	{                                                                                              \
+		column, type, offsetof(StoredHierarchy, member), change                                    \
+	}
+#define MEASURE_FIELD(column, type, member, changes_rows)                                          \
+	{                                                                                              \
+		column, type, offsetof(StoredMeasure, member), changes_rows                                \
+	}
 
-static StoredMeasure *
-measure_from_row(char **row)
-{
-	StoredMeasure *measure = palloc(sizeof(StoredMeasure));
+static const RowField hierarchy_fields[] = {
+	HIERARCHY_FIELD("nodes", ROW_FIELD_TEXT, nodes, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("id", ROW_FIELD_TEXT, spec.id, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("parent", ROW_FIELD_TEXT, spec.parent, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("path_to_root", ROW_FIELD_TEXT, spec.path_to_root, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("separator", ROW_FIELD_TEXT, spec.separator, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("node_filter", ROW_FIELD_TEXT, spec.node_filter, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("edges", ROW_FIELD_TEXT, edges, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("edge_child", ROW_FIELD_TEXT, spec.edge_child, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("edge_parent", ROW_FIELD_TEXT, spec.edge_parent, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("edge_filter", ROW_FIELD_TEXT, spec.edge_filter, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("several_parents", ROW_FIELD_BOOL, spec.several_parents, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("apply_policies", ROW_FIELD_BOOL, apply_policies, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("label", ROW_FIELD_TEXT, label, HIERARCHY_NEW_DETAILS),
+	HIERARCHY_FIELD("levels", ROW_FIELD_INT, levels, HIERARCHY_NEW_DETAILS),
+	HIERARCHY_FIELD("attributes", ROW_FIELD_TEXT, attributes, HIERARCHY_NEW_DETAILS),
+	HIERARCHY_FIELD("format", ROW_FIELD_INT, format, HIERARCHY_SAME),
+};
 
-	*measure = (StoredMeasure){.type = row[0],
-							   .facts = row[1],
-							   .spec = {.value = row[2],
-										.links = row[3],
-										.link_to = row[4],
-										.aggregate = row[5],
-										.fact_filter = row[6],
-										.fact_id = row[7],
-										.group_by = row[9],
-										.weight = row[12],
-										.unplaced = row[13]},
-							   .unit = row[8],
-							   .target_schema = row[10],
-							   .target_name = row[11],
-							   .format = pg_strtoint32(row[14]),
-							   .refreshed = text_bool(row[15])};
-	return measure;
-}
+static const RowField measure_fields[] = {
+	MEASURE_FIELD("measure_type", ROW_FIELD_TEXT, type, true),
+	MEASURE_FIELD("facts", ROW_FIELD_TEXT, facts, true),
+	MEASURE_FIELD("value", ROW_FIELD_TEXT, spec.value, true),
+	MEASURE_FIELD("links", ROW_FIELD_TEXT, spec.links, true),
+	MEASURE_FIELD("link_to", ROW_FIELD_TEXT, spec.link_to, true),
+	MEASURE_FIELD("aggregate", ROW_FIELD_TEXT, spec.aggregate, true),
+	MEASURE_FIELD("fact_filter", ROW_FIELD_TEXT, spec.fact_filter, true),
+	MEASURE_FIELD("fact_id", ROW_FIELD_TEXT, spec.fact_id, true),
+	MEASURE_FIELD("group_by", ROW_FIELD_TEXT, spec.group_by, true),
+	MEASURE_FIELD("weight", ROW_FIELD_TEXT, spec.weight, true),
+	MEASURE_FIELD("unplaced", ROW_FIELD_TEXT, spec.unplaced, true),
+	MEASURE_FIELD("unit", ROW_FIELD_TEXT, unit, true),
+	MEASURE_FIELD("target_schema", ROW_FIELD_TEXT, target_schema, true),
+	MEASURE_FIELD("target_name", ROW_FIELD_TEXT, target_name, true),
+	MEASURE_FIELD("format", ROW_FIELD_INT, format, false),
+};
+
+static const RowLayout hierarchy_layout = {"hierroll.stored_hierarchy", hierarchy_fields,
+										   lengthof(hierarchy_fields)};
+static const RowLayout measure_layout = {"hierroll.stored_measure", measure_fields,
+										 lengthof(measure_fields), .has_name = true};
 
 StoredHierarchy *
 stored_hierarchy_load(const StoredObject *object)
 {
-	List *rows = catalog_query("SELECT " HIERARCHY_COLUMNS ", tracked "
-							   "FROM hierroll.stored_hierarchy WHERE object_id = $1::int",
-							   object->id_text);
-	StoredHierarchy *stored = palloc(sizeof(StoredHierarchy));
-	char **row;
+	List *rows = catalog_rows_read(&hierarchy_layout, object, "tracked");
+	StoredHierarchy *stored = palloc0(sizeof(StoredHierarchy));
 	ListCell *cell;
 
 	/* A reader holds no lock, so the hierarchy may have been dropped since it was found. */
 	if (rows == NIL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("hierarchy \"%s\" has been dropped", object->name));
-	row = linitial(rows);
-	*stored = (StoredHierarchy){.object = object,
-								.nodes = row[0],
-								.spec = {.id = row[1],
-										 .parent = row[2],
-										 .path_to_root = row[4],
-										 .separator = row[5],
-										 .node_filter = row[6],
-										 .edge_child = row[8],
-										 .edge_parent = row[9],
-										 .edge_filter = row[10],
-										 .several_parents = text_bool(row[11])},
-								.label = row[3],
-								.edges = row[7],
-								.levels = pg_strtoint32(row[12]),
-								.attributes = row[13],
-								.apply_policies = text_bool(row[14]),
-								.format = pg_strtoint32(row[15]),
-								.tracked = text_bool(row[16])};
+	stored->object = object;
+	stored->tracked = text_bool(catalog_row_load(&hierarchy_layout, linitial(rows), stored)[0]);
 
-	rows = catalog_query("SELECT " MEASURE_COLUMNS
-						 ", refreshed_at IS NOT NULL FROM hierroll.stored_measure "
-						 "WHERE object_id = $1::int ORDER BY measure_type",
-						 object->id_text);
+	rows = catalog_rows_read(&measure_layout, object, "refreshed_at IS NOT NULL");
 	foreach (cell, rows)
-		stored->measures = lappend(stored->measures, measure_from_row(lfirst(cell)));
+	{
+		StoredMeasure *measure = palloc0(sizeof(StoredMeasure));
+
+		measure->refreshed = text_bool(catalog_row_load(&measure_layout, lfirst(cell), measure)[0]);
+		stored->measures = lappend(stored->measures, measure);
+	}
 	return stored;
 }
 
@@ -112,57 +115,24 @@ stored_hierarchy_enter(const StoredHierarchy *stored)
 	return saved;
 }
 
-/* A row's arguments. In RETURNING, a subquery on the same table sees the row as it was before. */
-#define ARGUMENTS(row) "(to_jsonb(" row ") - '{refreshed_at,format}'::text[])"
-#define DETAILS "'{label,levels,attributes}'::text[]"
-
 HierarchyChange
 stored_hierarchy_save(const StoredHierarchy *stored)
 {
-	const ShapeSpec *spec = &stored->shape->spec;
+	StoredHierarchy checked = *stored;
 
-#define HIERARCHY_VALUES                                                                           \
-	"$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13::bool, $14::int, $15, $16::bool, $17::int"
-
-	char **same = linitial(catalog_query(
-		"INSERT INTO hierroll.stored_hierarchy AS h (object_id, " HIERARCHY_COLUMNS ") "
-		"VALUES ($1::int, " HIERARCHY_VALUES ") ON CONFLICT (object_id) DO UPDATE "
-		"SET (" HIERARCHY_COLUMNS ") = (" HIERARCHY_VALUES ") RETURNING "
-		"EXISTS (SELECT FROM hierroll.stored_hierarchy was WHERE object_id = $1::int AND " ARGUMENTS(
-			"was") " = " ARGUMENTS("h") "), "
-										"EXISTS (SELECT FROM hierroll.stored_hierarchy was WHERE object_id = $1::int AND " ARGUMENTS(
-											"was") " - " DETAILS " = " ARGUMENTS("h") " - " DETAILS
-																					  ")",
-		stored->object->id_text, stored->nodes, spec->id, spec->parent, stored->label,
-		spec->path_to_root, spec->separator, spec->node_filter, stored->edges, spec->edge_child,
-		spec->edge_parent, spec->edge_filter, bool_text(spec->several_parents),
-		psprintf("%d", stored->levels), stored->attributes, bool_text(stored->apply_policies),
-		CppAsString2(HIERARCHY_FORMAT)));
-
-	if (text_bool(same[0]))
-		return HIERARCHY_SAME;
-	return text_bool(same[1]) ? HIERARCHY_NEW_DETAILS : HIERARCHY_NEW_SHAPE;
+	checked.spec = stored->shape->spec;
+	checked.format = HIERARCHY_FORMAT;
+	return catalog_row_save(&hierarchy_layout, stored->object, &checked);
 }
 
 bool
 stored_measure_save(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	const MeasureSpec *spec = &measure->measure->spec;
+	StoredMeasure checked = *measure;
 
-#define MEASURE_VALUES "$2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16::int"
-
-	char **same = linitial(catalog_query(
-		"INSERT INTO hierroll.stored_measure AS m (object_id, " MEASURE_COLUMNS ") "
-		"VALUES ($1::int, " MEASURE_VALUES ") ON CONFLICT (object_id, measure_type) DO UPDATE "
-		"SET (" MEASURE_COLUMNS ") = (" MEASURE_VALUES ") "
-		"RETURNING EXISTS (SELECT FROM hierroll.stored_measure was WHERE object_id = $1::int AND measure_type = $2 AND " ARGUMENTS(
-			"was") " = " ARGUMENTS("m") ")",
-		stored->object->id_text, measure->type, measure->facts, spec->value, spec->links,
-		spec->link_to, spec->aggregate, spec->fact_filter, spec->fact_id, measure->unit,
-		spec->group_by, measure->target_schema, measure->target_name, spec->weight, spec->unplaced,
-		CppAsString2(MEASURE_FORMAT)));
-
-	return !text_bool(same[0]);
+	checked.spec = measure->measure->spec;
+	checked.format = MEASURE_FORMAT;
+	return catalog_row_save(&measure_layout, stored->object, &checked) > 0;
 }
 
 void

@@ -65,6 +65,7 @@ extern StoredMeasure *stored_measure_find(const StoredHierarchy *stored, const c
 /* owner_enter, after which a policy that would hide a row is an error unless apply_policies. */
 extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
 
+/* These are in rising order of what they affect. */
 typedef enum HierarchyChange
 {
 	HIERARCHY_SAME,
