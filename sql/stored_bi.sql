@@ -71,7 +71,7 @@ END $$;
 SELECT scans_table('SELECT * FROM b_ancestry WHERE ancestor_id = 300') AS by_ancestor,
        scans_table('SELECT * FROM b_ancestry WHERE descendant_id = 300') AS by_descendant,
        scans_table('SELECT a.* FROM b_node n JOIN b_ancestry a ON a.ancestor_id = n.parent_id WHERE n.node_id = 1200') AS joined,
-       scans_table('SELECT * FROM b_ancestry') AS whole;
+       scans_table('SELECT * FROM b_node') AS whole;
 SELECT count(*) = 1 + 4 + 16 + 64 AS subtree FROM b_ancestry WHERE ancestor_id = 300;
 
 -- The manual's policy reads the bridge once, however many rows it guards. 301 is a peer of 300.

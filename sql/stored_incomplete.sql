@@ -45,5 +45,12 @@ TABLE last_columns;
 SELECT split_part(refreshed(), ':', 1);
 SELECT DISTINCT total_status FROM org_node;
 
+-- The same definition again changes nothing. Without its record, our column is known by its comment.
+CALL hierroll.create_hierarchy('org', 'n', 'id', 'parent', levels => 0, several_parents => true, replace => true);
+SELECT refreshed_at IS NOT NULL AS is_current FROM hierroll.hierarchies WHERE name = 'org';
+DELETE FROM hierroll.created_column WHERE relation_name = 'org_node' AND stands_for IS NOT NULL;
+CALL hierroll.create_hierarchy('org', 'n', 'id', 'parent', levels => 0, several_parents => true, replace => true);
+TABLE last_columns;
+
 CALL hierroll.drop_hierarchy('org');
 DROP SCHEMA stored_incomplete CASCADE;

@@ -37,6 +37,21 @@ SELECT mode, rows_written FROM hierroll.runs WHERE name = 'org' ORDER BY run DES
 SELECT sum(total_value), count(*) FROM org_m WHERE node_id = 1;
 CALL hierroll.drop_hierarchy('org');
 
+-- Under a policy the bridge still finds each node's ancestors by index.
+CREATE ROLE regress_bridge_reader IN ROLE pg_read_all_data;
+CREATE TABLE wide AS SELECT i AS id, nullif(i / 2, 0) AS parent FROM generate_series(1, 2047) i;
+CALL hierroll.create_hierarchy('org', 'wide', 'id', 'parent');
+CALL hierroll.refresh('org');
+ALTER TABLE org_node ENABLE ROW LEVEL SECURITY;
+CREATE POLICY upper_levels ON org_node USING (depth < 10);
+BEGIN;
+SET LOCAL ROLE regress_bridge_reader;
+SELECT count(*) FROM org_ancestry;
+SELECT pg_stat_get_xact_numscans('org_node_pkey'::regclass) >= 1023 AS by_index;
+COMMIT;
+CALL hierroll.drop_hierarchy('org');
+DROP ROLE regress_bridge_reader;
+
 -- A chain of 500 has 124,750 ancestors, which is 24,750 beyond 200 for each node.
 CREATE TABLE chain AS SELECT i AS id, nullif(i - 1, 0) AS parent FROM generate_series(1, 500) i;
 CALL hierroll.create_hierarchy('org', 'chain', 'id', 'parent', several_parents => true);

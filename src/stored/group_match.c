@@ -11,7 +11,6 @@
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
 #include "pg/ddl.h"
 #include "pg/quote.h"
@@ -61,13 +60,7 @@ hash_of(const List *groups, const List *values)
 
 	sort_strings(sorted);
 	foreach (cell, sorted)
-	{
-		int position = find_string(names, lfirst(cell));
-		const OwnedColumn *group = list_nth(groups, position);
-
-		if (OidIsValid(lookup_type_cache(group->type, TYPECACHE_HASH_PROC)->hash_proc))
-			fields = lappend(fields, list_nth(values, position));
-	}
+		fields = lappend(fields, list_nth(values, find_string(names, lfirst(cell))));
 	return psprintf("pg_catalog.hash_record(ROW(%s))", join_strings(fields, ", "));
 }
 

@@ -65,4 +65,10 @@ for my $dump (qw(secured open))
 	}
 }
 
+# A schema that is restored in place is guarded before any refresh has recorded its new relations.
+$node->command_ok([ 'pg_dump', '-d', 'open_serial', '-n', 'public', '--clean', '-f', "$dir/schema" ], 'dump one schema');
+$node->command_ok([ 'psql', '-Xq', '-v', 'ON_ERROR_STOP=1', '-d', 'open_serial', '-f', "$dir/schema" ], 'restore it');
+$node->safe_psql('open_serial', 'ALTER TABLE h_summary ENABLE ROW LEVEL SECURITY');
+is($node->safe_psql('open_serial', $counts), '2|5|3|0|0', 'in place: a new policy holds');
+
 done_testing();

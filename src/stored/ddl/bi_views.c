@@ -45,7 +45,8 @@ view_column(const OwnedColumn *like, const char *name, const char *comment)
 
 /*
  * The join says one thing twice, so that either end can be reached from the other by an index. A
- * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined.
+ * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined,
+ * and a function such as array_append would under a policy, since it is not leakproof.
  */
 void
 define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
@@ -65,7 +66,7 @@ define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 						 "array_position(d.ancestors, a.node_id), 0) AS distance "
 						 "FROM %1$s a JOIN %1$s d "
 						 "ON (d.ancestors @> ARRAY[a.node_id] OR d.node_id %2$s a.node_id) "
-						 "AND a.node_id %2$s ANY (array_append(d.ancestors, d.node_id)) "
+						 "AND (a.node_id %2$s ANY (d.ancestors) OR a.node_id %2$s d.node_id) "
 						 "WHERE d.ancestors IS NOT NULL",
 						 owned_table_name(nodes), equality_operator(id->type))};
 

@@ -56,17 +56,18 @@ DECLARE
     present text;
     wanted text;
 BEGIN
-    FOR v IN SELECT w.ev_class AS oid, array_agg(DISTINCT t.oid) AS tables
-             FROM hierroll.created_relation r
-             JOIN pg_rewrite w ON w.ev_class = hierroll.present_relation(r) AND w.rulename = '_RETURN'
-             JOIN pg_depend d ON (d.classid, d.objid) = (w.tableoid, w.oid)
-             JOIN pg_class t ON (t.tableoid, t.oid) = (d.refclassid, d.refobjid) AND t.relkind = 'r'
-             GROUP BY 1
-             HAVING coalesce(array_agg(t.oid) || w.ev_class && changed, bool_or(t.relrowsecurity))
+    FOR v IN SELECT view AS oid, tables
+             FROM hierroll.created_relation r, hierroll.present_relation(r) view,
+             LATERAL (SELECT array_agg(DISTINCT t.oid), bool_or(t.relrowsecurity)
+                      FROM pg_rewrite w JOIN pg_depend d ON (d.classid, d.objid) = (w.tableoid, w.oid)
+                      JOIN pg_class t ON (t.tableoid, t.oid) = (d.refclassid, d.refobjid) AND t.relkind = 'r'
+                      WHERE w.ev_class = view AND w.rulename = '_RETURN') under (tables, restricted)
+             WHERE tables IS NOT NULL AND coalesce(tables || view && changed, restricted)
              ORDER BY 1
     LOOP
         -- Transactions that change two tables of one view take turns here.
-        SELECT hierroll.invoker_option(reloptions) INTO present FROM pg_class WHERE oid = v.oid FOR NO KEY UPDATE;
+        PERFORM FROM pg_class WHERE oid = v.oid AND changed IS NOT NULL FOR NO KEY UPDATE;
+        present := (SELECT hierroll.invoker_option(reloptions) FROM pg_class WHERE oid = v.oid);
         CONTINUE WHEN present NOT IN ('Yes', 'No');
         wanted := CASE WHEN NOT EXISTS (SELECT FROM pg_class WHERE oid = ANY (v.tables) AND relrowsecurity) THEN NULL
                        WHEN hierroll.policy_leads_to_view(v.tables, v.oid) THEN 'No'
@@ -75,8 +76,10 @@ BEGIN
 
         -- ALTER VIEW would deadlock with each reader that has the view and waits for the altered table.
         UPDATE pg_class
-        SET reloptions = nullif(array_remove(array_remove(reloptions, 'security_invoker=' || present)
-                                             || ('security_invoker=' || wanted), NULL), '{}')
+        SET reloptions = (SELECT array_agg(option) FROM (SELECT option FROM unnest(reloptions) option
+                                                         WHERE NOT option ^@ 'security_invoker='
+                                                         UNION ALL SELECT 'security_invoker=' || wanted) options
+                          WHERE option IS NOT NULL)
         WHERE oid = v.oid;
         IF wanted = 'No' THEN
             RAISE WARNING 'view % is exempt from row-level security', v.oid::regclass
@@ -136,8 +139,10 @@ END
 $$;
 COMMENT ON FUNCTION hierroll.secure_state_tables IS 'internal: close the state tables made from these relations, or from any';
 
+-- The planner's settings keep the cost from growing with the size of the catalogs.
 CREATE FUNCTION hierroll.secure_relations(changed oid[], of_views boolean, of_state_tables boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET standard_conforming_strings = on SET jit = off
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET hierroll_event.is_nested = on AS $$
 BEGIN
     IF of_views THEN
