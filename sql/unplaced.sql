@@ -48,6 +48,7 @@ CREATE TABLE junction (id int, node text, amount int);
 INSERT INTO junction VALUES (1, '7', 1), (1, '2', 1), (3, NULL, 4), (2, 'far, far away', 2), (2, NULL, 2), (2, 'far, far away', 2);
 CREATE VIEW text_node AS SELECT id::text, parent::text FROM node;
 SELECT max(total_value) FROM hierroll.rollup('text_node', 'junction', 'amount', 'node', 'id', 'parent', fact_id => 'id');
+SELECT max(total_value) FROM hierroll.rollup('text_node', 'junction', 'amount', 'CASE id WHEN 1 THEN ''6'' END, node', 'id', 'parent', fact_id => 'id');
 INSERT INTO junction VALUES (NULL, '8', 8);
 SELECT max(total_value) FROM hierroll.rollup('text_node', 'junction', 'amount', 'node', 'id', 'parent', fact_id => 'id');
 

@@ -221,17 +221,19 @@ void
 linker_pack_link(Linker *linker, int row, NodeSet *packed)
 {
 	Link *link = linker->links;
+	int32 marker = -1;
 	Key key;
 
-	while (!link->present[row])
-		link++;
-	while (link->packed_row < row)
-		link->packed_key += link->present[link->packed_row++];
-	key = key_at(&link->keys, link->packed_key);
+	for (; !link->present[row]; link++)
+		marker--;
+	for (int earlier = link->packed_row; earlier < row; earlier++)
+		link->packed_key += link->present[earlier];
+	link->packed_row = row + 1;
+	key = key_at(&link->keys, link->packed_key++);
 
 	packed->count = 1 + key.length * sizeof(uint64) / sizeof(int32);
 	reserve_array(packed->nodes, packed->capacity, packed->count);
-	packed->nodes[0] = -1 - (link - linker->links);
+	packed->nodes[0] = marker;
 	if (key.length == 1)
 		memcpy(packed->nodes + 1, key.words, sizeof(uint64)); /* which needs no call */
 	else

@@ -49,7 +49,7 @@ value_text(const Merger *merger, Key value)
 	return value.length > 0 ? text_to_cstring(key_to_text(merger->value.layout, value)) : "NULL";
 }
 
-static void
+static inline void
 keep_value(Merger *merger, Key value)
 {
 	key_list_clear(&merger->value);
