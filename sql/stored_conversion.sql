@@ -69,7 +69,9 @@ SELECT followed($$CALL hierroll.create_hierarchy('h', 'n', 'code', 'parent', rep
 -- Text ids: first what cannot take them goes, and then the rows are converted.
 ALTER TABLE n ALTER id TYPE text, ALTER parent TYPE text;
 ALTER TABLE f ALTER node TYPE text;
+\set VERBOSITY terse
 CALL hierroll.create_hierarchy('h', 'n', 'id', 'parent', replace => true);
+\set VERBOSITY default
 DROP TABLE memo;
 SELECT followed($$CALL hierroll.create_hierarchy('h', 'n', 'id', 'parent', replace => true)$$);
 DROP POLICY "not 3" ON h_node;
