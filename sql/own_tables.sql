@@ -75,6 +75,5 @@ TABLE totals;
 SET client_min_messages = warning;
 DROP VIEW totals, leaf_fact;
 ALTER TABLE fact DROP CONSTRAINT fact_node_fkey;
-ALTER TABLE org_summary DROP CONSTRAINT org_summary_node_id_fkey;
 CALL hierroll.drop_hierarchy('org');
 DROP SCHEMA own_tables CASCADE;

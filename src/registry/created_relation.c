@@ -279,11 +279,24 @@ notice_renamed_relations(const StoredObject *object, const char *schema, const c
 	}
 }
 
+/* In one statement, a user's foreign key from one of them to another is no obstacle. */
+static void
+drop_together(const List *relids, char relkind, const char *keyword)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, relids)
+		if (get_rel_relkind(lfirst_oid(cell)) == relkind)
+			names = lappend(names, quote_relation(lfirst_oid(cell)));
+	if (names != NIL)
+		run_ddl("DROP %s %s", keyword, join_strings(names, ", "));
+}
+
 void
 created_relation_drop(const StoredObject *object, const char *schema, const char *name)
 {
 	List *relids;
-	ListCell *cell;
 	Advice advice;
 
 	if (name != NULL)
@@ -291,9 +304,8 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 	relids = created_relations(object, schema, name);
 
 	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST, "Drop those objects first.");
-	foreach (cell, relids)
-		run_ddl("DROP %s %s", get_rel_relkind(lfirst_oid(cell)) == RELKIND_VIEW ? "VIEW" : "TABLE",
-				quote_relation(lfirst_oid(cell)));
+	drop_together(relids, RELKIND_VIEW, "VIEW");
+	drop_together(relids, RELKIND_RELATION, "TABLE");
 	advice_end(&advice);
 	notice_renamed_relations(object, schema, name);
 	catalog_query("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
