@@ -279,18 +279,22 @@ notice_renamed_relations(const StoredObject *object, const char *schema, const c
 	}
 }
 
-/* In one statement, a user's foreign key from one of them to another is no obstacle. */
+/* The tables go in one statement, so that a user's foreign key between them is no obstacle. */
 static void
-drop_together(const List *relids, char relkind, const char *keyword)
+drop_relations(const List *relids)
 {
-	List *names = NIL;
+	List *tables = NIL;
 	ListCell *cell;
 
 	foreach (cell, relids)
-		if (get_rel_relkind(lfirst_oid(cell)) == relkind)
-			names = lappend(names, quote_relation(lfirst_oid(cell)));
-	if (names != NIL)
-		run_ddl("DROP %s %s", keyword, join_strings(names, ", "));
+	{
+		if (get_rel_relkind(lfirst_oid(cell)) == RELKIND_VIEW)
+			run_ddl("DROP VIEW %s", quote_relation(lfirst_oid(cell)));
+		else
+			tables = lappend(tables, quote_relation(lfirst_oid(cell)));
+	}
+	if (tables != NIL)
+		run_ddl("DROP TABLE %s", join_strings(tables, ", "));
 }
 
 void
@@ -304,8 +308,7 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 	relids = created_relations(object, schema, name);
 
 	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST, "Drop those objects first.");
-	drop_together(relids, RELKIND_VIEW, "VIEW");
-	drop_together(relids, RELKIND_RELATION, "TABLE");
+	drop_relations(relids);
 	advice_end(&advice);
 	notice_renamed_relations(object, schema, name);
 	catalog_query("DELETE FROM hierroll.created_relation WHERE object_id = $1::int "
