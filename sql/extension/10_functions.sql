@@ -13,7 +13,8 @@ CREATE FUNCTION hierroll.flatten(
     include_self boolean DEFAULT false, root_first boolean DEFAULT false,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (node_id text, parent_id text, ancestors text[], path text, depth integer,
                root_id text, is_leaf boolean, status text)
 AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
@@ -24,7 +25,8 @@ CREATE FUNCTION hierroll.flatten_as(
     include_self boolean DEFAULT false, root_first boolean DEFAULT false,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, parent_id anyelement, ancestors anyarray, path text, depth integer,
                root_id anyelement, is_leaf boolean, status text)
 AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
@@ -39,7 +41,8 @@ CREATE FUNCTION hierroll.ancestry(
     include_self boolean DEFAULT false, ancestor text DEFAULT NULL, descendant text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (ancestor_id text, descendant_id text, distance integer)
 AS 'MODULE_PATHNAME', 'hierroll_ancestry_0_2' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
 COMMENT ON FUNCTION hierroll.ancestry IS 'each pair of ancestor and descendant, with the shortest distance';
@@ -49,7 +52,8 @@ CREATE FUNCTION hierroll.ancestry_as(
     include_self boolean DEFAULT false, ancestor text DEFAULT NULL, descendant text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (ancestor_id anyelement, descendant_id anyelement, distance integer)
 AS 'MODULE_PATHNAME', 'hierroll_ancestry_0_2' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
 COMMENT ON FUNCTION hierroll.ancestry_as IS 'ancestry, with ids in the type of the first argument';
@@ -65,7 +69,8 @@ CREATE FUNCTION hierroll.rollup(
     group_by text DEFAULT NULL, weight text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (node_id text, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
@@ -78,7 +83,8 @@ CREATE FUNCTION hierroll.rollup_as(
     group_by text DEFAULT NULL, weight text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
@@ -88,7 +94,8 @@ CREATE FUNCTION hierroll.problems(
     nodes regclass, id text DEFAULT NULL, parent text DEFAULT NULL,
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
-    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false)
+    edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
 RETURNS TABLE (problem text, node_id text, detail text)
 AS 'MODULE_PATHNAME', 'hierroll_problems_0_2' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION hierroll.problems IS 'each missing parent, loop, second parent and NULL id of a hierarchy';

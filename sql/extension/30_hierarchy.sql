@@ -20,7 +20,12 @@ CREATE TABLE hierroll.stored_hierarchy (
     apply_policies boolean NOT NULL,
     tracked boolean NOT NULL DEFAULT false,
     refreshed_at timestamptz,
-    format integer NOT NULL DEFAULT 1 -- of its tables and views; a row from a dump of 0.1.0 gets the default
+    -- A row from a dump of 0.1.0 gets the defaults from here on.
+    format integer NOT NULL DEFAULT 1, -- of its tables and views
+    missing_parents text NOT NULL DEFAULT 'orphan',
+    order_by text,
+    pad_levels boolean NOT NULL DEFAULT false,
+    label_separator text
 );
 COMMENT ON TABLE hierroll.stored_hierarchy IS 'the arguments of create_hierarchy';
 
@@ -67,7 +72,7 @@ CREATE VIEW hierroll.hierarchies AS
 SELECT o.name, o.schema_name, r.rolname AS owner, h.nodes, h.id, h.parent, h.label, h.path_to_root,
        h.separator, h.node_filter, h.edges, h.edge_child, h.edge_parent, h.edge_filter,
        h.several_parents, h.levels, h.attributes, h.apply_policies, o.settings, h.tracked,
-       h.refreshed_at
+       h.refreshed_at, h.missing_parents, h.order_by, h.pad_levels, h.label_separator
 FROM hierroll.stored_hierarchy h
 JOIN hierroll.stored_object o ON o.id = h.object_id
 LEFT JOIN pg_catalog.pg_roles r ON r.oid = o.owner::oid;
@@ -89,7 +94,9 @@ CREATE PROCEDURE hierroll.create_hierarchy(
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
     levels integer DEFAULT 10, attributes text DEFAULT NULL, apply_policies boolean DEFAULT false,
-    replace boolean DEFAULT false, new_settings boolean DEFAULT false)
+    replace boolean DEFAULT false, new_settings boolean DEFAULT false,
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL,
+    pad_levels boolean DEFAULT false, label_separator text DEFAULT NULL)
     AS 'MODULE_PATHNAME', 'hierroll_create_hierarchy_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.create_hierarchy IS 'define a hierarchy, and create the tables and views that a refresh fills';
 

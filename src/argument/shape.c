@@ -29,6 +29,8 @@ shape_arguments(FunctionCallInfo fcinfo)
 		.edge_parent = optional_text(fcinfo, "edge_parent"),
 		.edge_filter = optional_text(fcinfo, "edge_filter"),
 		.several_parents = optional_bool(fcinfo, "several_parents"),
+		.missing_parents = optional_text(fcinfo, "missing_parents"),
+		.order_by = optional_text(fcinfo, "order_by"),
 	};
 }
 
@@ -144,6 +146,8 @@ shape_check(const ShapeSpec *given)
 	*spec = *given;
 	if (spec->separator == NULL)
 		spec->separator = "/";
+	if (spec->missing_parents == NULL)
+		spec->missing_parents = "orphan";
 	check_combination(spec);
 
 	shape->nodes = scope_create(spec->nodes, "node", spec->inputs);

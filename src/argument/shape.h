@@ -20,6 +20,8 @@ typedef struct ShapeSpec
 	const char *edge_parent;
 	const char *edge_filter;
 	bool several_parents;
+	const char *missing_parents;
+	const char *order_by;
 	const QueryInputs *inputs; /* for sources that are queries, the facts' too */
 } ShapeSpec;
 

@@ -148,6 +148,8 @@ hierroll_create_hierarchy(PG_FUNCTION_ARGS)
 		.given = {.spec = shape_arguments(fcinfo),
 				  .label = optional_text(fcinfo, "label"),
 				  .levels = DatumGetInt32(required_argument(fcinfo, "levels")),
+				  .pad_levels = optional_bool(fcinfo, "pad_levels"),
+				  .label_separator = optional_text(fcinfo, "label_separator"),
 				  .attributes = optional_text(fcinfo, "attributes"),
 				  .apply_policies = optional_bool(fcinfo, "apply_policies")},
 		.new_settings = optional_bool(fcinfo, "new_settings")};

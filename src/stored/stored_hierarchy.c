@@ -29,10 +29,14 @@ static const RowField hierarchy_fields[] = {
 	HIERARCHY_FIELD("edge_parent", ROW_FIELD_TEXT, spec.edge_parent, HIERARCHY_NEW_SHAPE),
 	HIERARCHY_FIELD("edge_filter", ROW_FIELD_TEXT, spec.edge_filter, HIERARCHY_NEW_SHAPE),
 	HIERARCHY_FIELD("several_parents", ROW_FIELD_BOOL, spec.several_parents, HIERARCHY_NEW_SHAPE),
+	HIERARCHY_FIELD("missing_parents", ROW_FIELD_TEXT, spec.missing_parents, HIERARCHY_NEW_SHAPE),
 	HIERARCHY_FIELD("apply_policies", ROW_FIELD_BOOL, apply_policies, HIERARCHY_NEW_SHAPE),
 	HIERARCHY_FIELD("label", ROW_FIELD_TEXT, label, HIERARCHY_NEW_DETAILS),
 	HIERARCHY_FIELD("levels", ROW_FIELD_INT, levels, HIERARCHY_NEW_DETAILS),
 	HIERARCHY_FIELD("attributes", ROW_FIELD_TEXT, attributes, HIERARCHY_NEW_DETAILS),
+	HIERARCHY_FIELD("order_by", ROW_FIELD_TEXT, spec.order_by, HIERARCHY_NEW_DETAILS),
+	HIERARCHY_FIELD("pad_levels", ROW_FIELD_BOOL, pad_levels, HIERARCHY_NEW_DETAILS),
+	HIERARCHY_FIELD("label_separator", ROW_FIELD_TEXT, label_separator, HIERARCHY_NEW_DETAILS),
 	HIERARCHY_FIELD("format", ROW_FIELD_INT, format, HIERARCHY_SAME),
 };
 

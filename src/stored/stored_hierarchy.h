@@ -44,6 +44,8 @@ typedef struct StoredHierarchy
 	const char *label;
 	const char *attributes;
 	int levels;
+	bool pad_levels;
+	const char *label_separator;
 	bool apply_policies;
 	bool tracked;	/* by track_changes; replace keeps it */
 	int format;		/* of its relations as they are */
@@ -69,7 +71,7 @@ extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
 typedef enum HierarchyChange
 {
 	HIERARCHY_SAME,
-	HIERARCHY_NEW_DETAILS, /* the label, levels or attributes, on which no total depends */
+	HIERARCHY_NEW_DETAILS, /* labels, levels, attributes or order, on which no total depends */
 	HIERARCHY_NEW_SHAPE
 } HierarchyChange;
 
