@@ -116,18 +116,3 @@ check_single_link(const Scope *facts, const List *link, const Scope *nodes, cons
 			"Give each link a row: CREATE VIEW each_link AS SELECT * FROM (SELECT row_number() OVER () AS fact_number, * FROM %s) fact, %s one(one_link); then pass facts => 'each_link', links => 'one_link', fact_id => 'fact_number'.",
 			facts->from, each));
 }
-
-void
-check_single_parent(const Scope *rows, const char *argument, const List *parent, const List *id)
-{
-	const SqlExpr *several = linitial(parent);
-
-	if (lists_keys(parent, id) && type_is_array(getBaseType(several->type)))
-		ereport(
-			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("invalid argument \"%s\": a parent is one value, not of type %s", argument,
-				   format_type_be(several->type)),
-			errhint(
-				"If it lists direct parents, give each a row: CREATE VIEW each_parent AS SELECT * FROM %s LEFT JOIN unnest(%s) one_parent ON true; then pass %ss => 'each_parent', %s => 'one_parent', several_parents => true.",
-				rows->from, several->sql, rows->alias, argument));
-}

@@ -21,10 +21,8 @@ extern char *hint_comparable(const char *a_argument, const SqlExpr *a, const cha
 /* How to make a number of an expression. */
 extern char *hint_number(const char *argument, const SqlExpr *expr);
 
-/* Refuses an array or range as a link or parent, unless the node's key is one too. */
+/* Refuses an array or range as a link, unless the node's key is one too. */
 extern void check_single_link(const Scope *facts, const List *link, const Scope *nodes,
 							  const List *target);
-extern void check_single_parent(const Scope *rows, const char *argument, const List *parent,
-								const List *id);
 
 #endif

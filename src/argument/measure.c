@@ -3,67 +3,18 @@
 
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_type.h"
-#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "argument/deparse.h"
+#include "argument/fact_value.h"
 #include "argument/hint.h"
 #include "argument/infer.h"
 #include "argument/keytype.h"
 #include "argument/measure.h"
-#include "fold/fold.h"
 #include "pg/call_argument.h"
 #include "pg/cast.h"
 #include "pg/quote.h"
-
-static SqlExpr *
-cast_to_numeric(const SqlExpr *expr, const char *argument)
-{
-	Oid function;
-
-	if (find_coercion_pathway(NUMERICOID, expr->type, COERCION_ASSIGNMENT, &function) ==
-		COERCION_PATH_NONE)
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("invalid argument \"%s\": must be a number, not of type %s", argument,
-					   format_type_be(expr->type)),
-				errhint("%s", hint_number(argument, expr)));
-	return cast_expression(expr, NUMERICOID);
-}
-
-/* A typmod keeps the scale, which may be negative, in its 11 lowest bits. */
-static int
-declared_scale(const SqlExpr *value)
-{
-	int32 typmod = value->typmod;
-	Oid type = getBaseTypeAndTypmod(value->type, &typmod);
-
-	if (is_integer_type(type))
-		return 0;
-	if (type != NUMERICOID || typmod < VARHDRSZ)
-		return ANY_SCALE;
-	return (typmod - VARHDRSZ) & 0x400 ? 0 : (typmod - VARHDRSZ) & 0x3FF;
-}
-
-static void
-check_value(Measure *measure)
-{
-	if (measure->spec.value == NULL && measure->aggregate == AGGREGATE_COUNT)
-		return;
-	if (measure->spec.value == NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("argument \"value\" is needed for %s", measure->spec.aggregate),
-				errhint("Name a column of the facts, or count them with aggregate => 'count'."));
-
-	measure->value = argument_expression(measure->facts, "value", measure->spec.value);
-	if (aggregate_info(measure->aggregate)->is_distinct)
-		check_hashable(list_make1(measure->value), "value");
-	if (!aggregate_info(measure->aggregate)->is_numeric)
-		return;
-	measure->scale = declared_scale(measure->value);
-	if (!is_integer_type(getBaseType(measure->value->type)))
-		measure->value = cast_to_numeric(measure->value, "value");
-}
 
 static bool
 is_part_of(const List *key, const SqlExpr *expr)

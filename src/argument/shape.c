@@ -10,6 +10,7 @@
 #include "argument/hint.h"
 #include "argument/infer.h"
 #include "argument/keytype.h"
+#include "argument/parent_array.h"
 #include "argument/shape.h"
 #include "pg/call.h"
 #include "pg/version.h"
@@ -122,7 +123,7 @@ check_edges(Shape *shape)
 	if (spec->edge_filter != NULL)
 		shape->edge_filter = argument_condition(shape->edges, "edge_filter", spec->edge_filter);
 
-	check_single_parent(shape->edges, "edge_parent", shape->parent, shape->id);
+	shape->parent = expand_parent_array(shape, "edge_parent", shape->parent);
 	shape->id_as_child = match_id(shape, shape->edge_child, "edge_child");
 	shape->id_as_parent = match_id(shape, shape->parent, "edge_parent");
 }
@@ -133,7 +134,7 @@ check_parent(Shape *shape)
 	if (shape->spec.parent == NULL)
 		shape->spec.parent = infer_reference(shape->nodes, "parent", shape->nodes, shape->id);
 	shape->parent = argument_key(shape->nodes, "parent", shape->spec.parent);
-	check_single_parent(shape->nodes, "parent", shape->parent, shape->id);
+	shape->parent = expand_parent_array(shape, "parent", shape->parent);
 	shape->id_as_parent = match_id(shape, shape->parent, "parent");
 }
 
@@ -166,6 +167,8 @@ shape_check(const ShapeSpec *given)
 		check_parent(shape);
 	if (spec->node_filter != NULL)
 		shape->node_filter = argument_condition(shape->nodes, "node_filter", spec->node_filter);
+	if (spec->order_by != NULL)
+		shape->order_by = order_by_check(shape->nodes, spec->order_by);
 
 	if (list_length(shape->id) == 1)
 		shape->shown_id = *(SqlExpr *) linitial(shape->given_id);

@@ -5,6 +5,7 @@
 #include "fmgr.h"
 
 #include "argument/argument.h"
+#include "argument/order_by.h"
 
 /* As the user gave them; NULL for one left out. */
 typedef struct ShapeSpec
@@ -45,6 +46,7 @@ typedef struct Shape
 	const char *path_separator;
 	SqlExpr *node_filter;
 	SqlExpr *edge_filter;
+	OrderBy *order_by; /* NULL leaves the order of siblings open */
 
 	/* How an id is shown and stored: the key's own type, or text for a composite key. */
 	SqlExpr shown_id;

@@ -279,7 +279,7 @@ mark_above_loops(const Builder *builder, Forest *forest, const int32 *renumbered
 
 Forest *
 forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare, void *argument,
-			 int32 *renumbered)
+			 const int32 *sibling_ranks, int32 *renumbered)
 {
 	Forest *forest = palloc0(sizeof(Forest));
 	Builder builder = {count, edges, edge_count, new_array(NodeFlags, count),

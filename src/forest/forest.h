@@ -67,7 +67,7 @@ typedef int (*CompareIds)(int32 a, int32 b, void *argument);
  * of each node as read.
  */
 extern Forest *forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare,
-							void *argument, int32 *renumbered);
+							void *argument, const int32 *sibling_ranks, int32 *renumbered);
 
 extern const char *node_status_name(NodeStatus status);
 

@@ -26,17 +26,17 @@ edges_parent_text(const EdgeSet *set, int32 edge)
 	return text_to_cstring(key_to_text(missing->layout, key_at(missing, MISSING_NODE - parent)));
 }
 
-/* Whether the text is empty, or a zero with or without decimals. */
+/* Whether it is all blanks, the nil uuid, all zeros or -1. A number may have decimals of zero. */
 static bool
-is_blank(const text *value)
+is_root_mark(const text *value)
 {
-	const char *data = VARDATA_ANY(value);
-	int length = VARSIZE_ANY_EXHDR(value);
+	const char *mark = text_to_cstring(value);
+	const char *rest = strncmp(mark, "-1", 2) == 0 ? mark + 2 : mark + strspn(mark, "0");
 
-	for (int i = 0; i < length; i++)
-		if (data[i] != (i == 1 ? '.' : '0'))
-			return false;
-	return true;
+	if (rest > mark && *rest == '.')
+		rest += 1 + strspn(rest + 1, "0");
+	return *rest == '\0' || mark[strspn(mark, " \t")] == '\0' ||
+		   strcmp(mark, "00000000-0000-0000-0000-000000000000") == 0;
 }
 
 /* Tells a root's stand-in for no parent from a parent that is missing. */
@@ -85,8 +85,8 @@ is_blank_parent(BlankTest *test, Key parent, Key child)
 	if (composite)
 		key_decode(test->own_layout, child.words, test->own_values, test->nulls);
 	for (int i = 0; !blank && i < test->layout->count; i++)
-		blank = is_blank(cast_to_text(test->casts[i], test->values[i])) &&
-				!(composite && is_blank(cast_to_text(test->own_casts[i], test->own_values[i])));
+		blank = is_root_mark(cast_to_text(test->casts[i], test->values[i])) &&
+				!(composite && is_root_mark(cast_to_text(test->own_casts[i], test->own_values[i])));
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(test->scratch);
 	return blank;

@@ -65,6 +65,24 @@ hierarchy_broken_nodes(const Hierarchy *hierarchy)
 	return count;
 }
 
+/* The usual cause is a mark for "no parent" that we do not know, or a top that has no row. */
+static void
+warn_of_no_root(const Hierarchy *hierarchy, int32 example)
+{
+	const char *parent = edges_parent_text(hierarchy->edges, hierarchy->forest->edge[example]);
+	Size missing = hierarchy->edges->missing->keys.count;
+
+	ereport(
+		WARNING, errcode(ERRCODE_WARNING),
+		errmsg("some nodes do not reach a root: %d with status orphan, 0 with status cycle",
+			   hierarchy->forest->count),
+		missing == 1 ? errdetail("No node is a root: they all lack the parent \"%s\".", parent)
+					 : errdetail("No node is a root: they lack %zu parents, such as \"%s\".",
+								 missing, parent),
+		errhint(
+			"To make a root of each node whose parent has no row, pass missing_parents => 'root'."));
+}
+
 static void
 warn_of_breaks(const Hierarchy *hierarchy)
 {
@@ -85,6 +103,11 @@ warn_of_breaks(const Hierarchy *hierarchy)
 	}
 	if (example == NO_NODE)
 		return;
+	if (counts[NODE_OK] == 0 && counts[NODE_CYCLE] == 0)
+	{
+		warn_of_no_root(hierarchy, example);
+		return;
+	}
 	if (incomplete > 0 && hierarchy->attachments != NIL)
 		above = psprintf(
 			" Totals above a loop lack what lies on or below it: %d with status incomplete.",

@@ -6,6 +6,7 @@
 #include "argument/keytype.h"
 #include "hierarchy/edge_weights.h"
 #include "hierarchy/load.h"
+#include "hierarchy/sibling_order.h"
 
 /* One link_to, shared by all the links that have it. */
 typedef struct LinkTarget
@@ -23,6 +24,7 @@ typedef struct Loader
 	KeyTable nodes;
 	KeyTable edges;
 	EdgeSource source;
+	KeyColumn *ranks; /* NULL without order_by */
 	List *targets;
 	List *weights; /* for each measure, a KeyColumn or NULL */
 } Loader;
@@ -94,6 +96,8 @@ select_columns(Loader *loader, List *measures, List *details)
 	if (shape->path == NULL)
 		loader->source.ids_as_parent = select_compared_id(loader, shape->id_as_parent);
 	loader->source.parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
+	if (shape->order_by != NULL)
+		loader->ranks = sibling_order_select(shape, &loader->nodes);
 
 	foreach (cell, measures)
 	{
@@ -190,6 +194,7 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 	Loader loader = {hierarchy, problems};
 	int32 *node_of_row;
 	int32 *renumbered;
+	const int32 *sibling_ranks = NULL;
 
 	hierarchy->shape = shape;
 	select_columns(&loader, measures, details);
@@ -199,11 +204,13 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 	if (shape->edges != NULL)
 		key_table_read(&loader.edges, shape->edges, shape->edge_filter);
 	hierarchy->edges = edges_create(&loader.source);
+	if (loader.ranks != NULL)
+		sibling_ranks = sibling_order_ranks(loader.ranks, node_of_row, hierarchy->edges);
 
 	hierarchy->renumbered = renumbered = new_array(int32, ids_count(hierarchy->ids));
 	hierarchy->forest =
 		forest_build(ids_count(hierarchy->ids), hierarchy->edges->edges, hierarchy->edges->count,
-					 compare_ids, &hierarchy->ids->by_key->keys, renumbered);
+					 compare_ids, &hierarchy->ids->by_key->keys, sibling_ranks, renumbered);
 	index_targets(&loader, node_of_row);
 	pfree(node_of_row);
 

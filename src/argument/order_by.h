@@ -1,0 +1,15 @@
+/* The argument order_by: an ORDER BY list over a node's row. */
+#ifndef HIERROLL_ARGUMENT_ORDER_BY_H
+#define HIERROLL_ARGUMENT_ORDER_BY_H
+
+#include "argument/argument.h"
+
+typedef struct OrderBy
+{
+	List *keys;		 /* of SqlExpr */
+	const char *sql; /* what follows ORDER BY */
+} OrderBy;
+
+extern OrderBy *order_by_check(const Scope *nodes, const char *text);
+
+#endif
