@@ -6,8 +6,8 @@
 
 typedef struct OrderBy
 {
-	List *keys;		 /* of SqlExpr */
-	const char *sql; /* what follows ORDER BY */
+	List *keys;	   /* of SqlExpr */
+	List *clauses; /* a SortGroupClause for each, with its operator and the place of NULLs */
 } OrderBy;
 
 extern OrderBy *order_by_check(const Scope *nodes, const char *text);

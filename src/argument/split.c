@@ -6,6 +6,7 @@
 #include "parser/parser.h"
 #include "parser/scanner.h"
 #include "parser/scansup.h"
+#include "utils/builtins.h"
 
 #include "argument/split.h"
 #include "pg/strings.h"
@@ -100,6 +101,14 @@ leading_expression(const char *text)
 	return scanner.depth != 0 || scanner.token == ';' ? UNBALANCED : scanner.position;
 }
 
+static void
+check_item_count(const List *items)
+{
+	if (list_length(items) > MAX_ITEMS)
+		ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+				errmsg("a list can have at most %d items", MAX_ITEMS));
+}
+
 static List *
 split_if_balanced(const char *text, const List *names)
 {
@@ -118,9 +127,7 @@ split_if_balanced(const char *text, const List *names)
 		else
 			return NIL;
 
-		if (list_length(items) > MAX_ITEMS)
-			ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
-					errmsg("a list can have at most %d items", MAX_ITEMS));
+		check_item_count(items);
 		text = skip_space(text + length);
 	} while (*text++ == ',');
 	return items;
@@ -192,4 +199,107 @@ parse_target(const char *text)
 	if (list_length(parsed->targetList) != 1 || !equal(parsed, bare))
 		raise_not_one_expression();
 	return linitial_node(ResTarget, parsed->targetList);
+}
+
+/* Whether the text is what can follow a column's name in an ORDER BY list. */
+static bool
+can_follow_sort_key(const char *text)
+{
+	static const char *const keywords[] = {"collate", "asc", "desc", "using", "nulls"};
+	const char *next = skip_space(text);
+
+	for (int i = 0; next > text && i < lengthof(keywords); i++)
+	{
+		int length = strlen(keywords[i]);
+
+		if (pg_strncasecmp(next, keywords[i], length) == 0 &&
+			(strchr(",\"<>", next[length]) != NULL || scanner_isspace(next[length])))
+			return true;
+	}
+	return strchr(",", *next) != NULL;
+}
+
+/* Puts quotes around the longest name that is the key of the first item, if there is one. */
+static const char *
+quote_sort_key(const char *text, const List *names)
+{
+	const char *longest = "";
+	ListCell *cell;
+
+	foreach (cell, names)
+	{
+		const char *name = lfirst(cell);
+
+		if (strlen(name) > strlen(longest) && strncmp(text, name, strlen(name)) == 0 &&
+			can_follow_sort_key(text + strlen(name)))
+			longest = name;
+	}
+	return *longest ? psprintf("%s%s", quote_identifier(longest), text + strlen(longest)) : text;
+}
+
+/* After a dot a keyword is a column's name, and so is NULLS unless FIRST or LAST follows. */
+static int
+sort_options_position(const char *item)
+{
+	Scanner scanner;
+	int previous_token = 0;
+	int nulls_position = -1;
+
+	start_scanner(&scanner, item);
+	while (next_token(&scanner) != 0)
+	{
+		bool is_bare = scanner.depth == 0 && previous_token != '.';
+
+		if (nulls_position >= 0 &&
+			(token_is_keyword(&scanner, "first") || token_is_keyword(&scanner, "last")))
+		{
+			scanner.position = nulls_position;
+			break;
+		}
+		if (is_bare && (token_is_keyword(&scanner, "asc") || token_is_keyword(&scanner, "desc") ||
+						token_is_keyword(&scanner, "using")))
+			break;
+		nulls_position = is_bare && token_is_keyword(&scanner, "nulls") ? scanner.position : -1;
+		previous_token = scanner.token;
+	}
+	scanner_finish(scanner.state);
+	return scanner.position;
+}
+
+static SortListItem *
+split_sort_item(const char *text)
+{
+	SortListItem *item = palloc(sizeof(SortListItem));
+	int position = sort_options_position(text);
+	const char *query = psprintf("1 ORDER BY 1 %s", text + position);
+	SelectStmt *parsed = castNode(
+		SelectStmt, linitial_node(RawStmt, raw_parser(query, RAW_PARSE_PLPGSQL_EXPR))->stmt);
+	SelectStmt *bare = makeNode(SelectStmt);
+
+	bare->targetList = parsed->targetList;
+	bare->sortClause = parsed->sortClause;
+	if (list_length(parsed->sortClause) != 1 || !equal(parsed, bare))
+		raise_not_one_expression();
+	*item = (SortListItem){trim_space(text, position), text + position};
+	return item;
+}
+
+List *
+split_sort_list(const char *text, const List *names)
+{
+	List *items = NIL;
+
+	do
+	{
+		int length;
+
+		text = quote_sort_key(skip_space(text), names);
+		length = leading_expression(text);
+		if (length == UNBALANCED)
+			raise_not_one_expression();
+		items = lappend(items, split_sort_item(pnstrdup(text, length)));
+		check_item_count(items);
+		text += length;
+	} while (*text++ == ',');
+	return items;
 }

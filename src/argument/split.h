@@ -18,6 +18,15 @@ extern List *split_parenthesized(const char *text, const List *names);
 /* Returns the text without a closing "AS name", and sets *name if there is one. */
 extern const char *split_alias(const char *text, char **name);
 
+typedef struct SortListItem
+{
+	const char *expression; /* with its COLLATE */
+	const char *options;	/* checked to be no more than a direction and the place of NULLs */
+} SortListItem;
+
+/* The SortListItems of an ORDER BY list. One of `names` can begin an item whatever it holds. */
+extern List *split_sort_list(const char *text, const List *names);
+
 /* Parses one expression, with an optional name, and refuses anything more. */
 extern ResTarget *parse_target(const char *text);
 

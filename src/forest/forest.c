@@ -8,6 +8,7 @@
 
 #include "forest/forest.h"
 #include "forest/loops.h"
+#include "forest/siblings.h"
 #include "forest/spanning.h"
 #include "pg/memory.h"
 
@@ -142,6 +143,50 @@ find_offsets(Builder *builder)
 	}
 }
 
+/* The same for sorted siblings, among which a node also is under its other parents. */
+static void
+find_sorted_offsets(Builder *builder, Buckets siblings)
+{
+	for (int32 bucket = 0; bucket <= builder->count; bucket++)
+	{
+		int32 parent = bucket < builder->count ? bucket : NO_NODE;
+		int32 taken = 0;
+
+		for (int32 i = siblings.start[bucket]; i < siblings.start[bucket + 1]; i++)
+		{
+			Draft *draft = &builder->drafts[siblings.items[i]];
+			int32 size = draft->span;
+
+			CHECK_FOR_INTERRUPTS();
+			if (draft->parent != parent)
+				continue;
+			draft->span = taken;
+			taken += size;
+		}
+	}
+}
+
+/* With several parents, this also puts by_rank into outline order. */
+static Buckets
+sort_siblings(const Builder *builder, const SiblingSorter *sorter, int32 *by_rank)
+{
+	Spanning spanning = {builder->count, builder->edges, builder->edge_count, builder->flags,
+						 builder->chosen};
+	int32 *upward;
+	Buckets siblings;
+
+	if (by_rank == NULL)
+		return siblings_sort(&spanning, builder->order, sorter);
+
+	upward = new_array(int32, builder->count);
+	for (int32 rank = 0; rank < builder->count; rank++)
+		upward[builder->count - 1 - rank] = by_rank[rank];
+	siblings = siblings_sort(&spanning, upward, sorter);
+	pfree(upward);
+	siblings_outline(siblings, builder->count, by_rank);
+	return siblings;
+}
+
 static void
 number_in_preorder(Builder *builder, Forest *forest, int32 *renumbered)
 {
@@ -248,6 +293,27 @@ list_all_parents(const Builder *builder, Forest *forest, const int32 *renumbered
 	}
 }
 
+/* The numbers show the order of a node's children only if none of them has another parent. */
+static void
+list_sorted_children(Forest *forest, Buckets siblings, const int32 *renumbered)
+{
+	Buckets children = {new_array(int32, forest->count + 1),
+						new_array(int32, siblings.start[forest->count])};
+	int32 listed = 0;
+
+	for (int32 node = 0; node < forest->count; node++)
+	{
+		int32 bucket = forest->read_as[node];
+
+		CHECK_FOR_INTERRUPTS();
+		children.start[node] = listed;
+		for (int32 i = siblings.start[bucket]; i < siblings.start[bucket + 1]; i++)
+			children.items[listed++] = renumbered[siblings.items[i]];
+	}
+	children.start[forest->count] = listed;
+	forest->children = children;
+}
+
 /* Only a node with several parents can be on a loop and also under a node that is not. */
 static void
 mark_above_loops(const Builder *builder, Forest *forest, const int32 *renumbered,
@@ -279,12 +345,13 @@ mark_above_loops(const Builder *builder, Forest *forest, const int32 *renumbered
 
 Forest *
 forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare, void *argument,
-			 const int32 *sibling_ranks, int32 *renumbered)
+			 const SiblingSorter *sorter, int32 *renumbered)
 {
 	Forest *forest = palloc0(sizeof(Forest));
 	Builder builder = {count, edges, edge_count, new_array(NodeFlags, count),
 					   new_array(int32, count)};
 	int32 *by_rank = NULL;
+	Buckets siblings = {0};
 	int32 spanning_edges;
 
 	for (int32 node = 0; node < count; node++)
@@ -302,7 +369,13 @@ forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compar
 		start_drafts(&builder, true);
 		measure_subtrees(&builder);
 	}
-	find_offsets(&builder);
+	if (sorter != NULL)
+	{
+		siblings = sort_siblings(&builder, sorter, by_rank);
+		find_sorted_offsets(&builder, siblings);
+	}
+	else
+		find_offsets(&builder);
 
 	forest->count = count;
 	forest->parent = new_array(int32, count);
@@ -320,6 +393,12 @@ forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compar
 		list_all_parents(&builder, forest, renumbered, by_rank, spanning_edges);
 		mark_above_loops(&builder, forest, renumbered, by_rank);
 		pfree(by_rank);
+	}
+	if (sorter != NULL)
+	{
+		if (forest->parents != NULL)
+			list_sorted_children(forest, siblings, renumbered);
+		buckets_free(siblings);
 	}
 	pfree(builder.flags);
 	pfree(builder.chosen);
@@ -342,6 +421,8 @@ forest_children(const Forest *forest)
 	int32 *child_of;
 	Buckets children;
 
+	if (forest->children.start != NULL)
+		return forest->children;
 	if (forest->parents == NULL)
 		return buckets_fill(forest->count, forest->parent, 1, forest->count);
 

@@ -56,22 +56,33 @@ typedef struct Forest
 	int32 *parents_start; /* node i's are parents[parents_start[i] .. parents_start[i + 1]) */
 	int32 *parents;
 	int32 *parent_edges;
-	int32 *rank; /* lower for a node than for all its descendants */
+	int32 *rank;	  /* lower for a node than for all its descendants */
+	Buckets children; /* in their order, if there was a sorter */
 } Forest;
 
 /* Orders the ids of two nodes, numbered as read. */
 typedef int (*CompareIds)(int32 a, int32 b, void *argument);
 
 /*
+ * Sorts the children of a node, or some tops for NO_NODE, all numbered as read. It is given a
+ * node's children before the node itself.
+ */
+typedef struct SiblingSorter
+{
+	void (*sort)(int32 parent, int32 *children, int32 count, void *argument);
+	void *argument;
+} SiblingSorter;
+
+/*
  * Edges must be distinct. A node without any is a root. Fills renumbered[] with the final number
- * of each node as read.
+ * of each node as read. The sorter may be NULL.
  */
 extern Forest *forest_build(int32 count, const Edge *edges, int32 edge_count, CompareIds compare,
-							void *argument, const int32 *sibling_ranks, int32 *renumbered);
+							void *argument, const SiblingSorter *sorter, int32 *renumbered);
 
 extern const char *node_status_name(NodeStatus status);
 
-/* All nodes, each before its descendants. */
+/* All nodes, each before its descendants. If there was a sorter, they are in outline order. */
 extern int32 *forest_by_rank(const Forest *forest);
 
 extern Buckets forest_children(const Forest *forest);

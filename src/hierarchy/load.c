@@ -24,7 +24,7 @@ typedef struct Loader
 	KeyTable nodes;
 	KeyTable edges;
 	EdgeSource source;
-	KeyColumn *ranks; /* NULL without order_by */
+	SiblingOrder *order; /* NULL without order_by */
 	List *targets;
 	List *weights; /* for each measure, a KeyColumn or NULL */
 } Loader;
@@ -97,7 +97,7 @@ select_columns(Loader *loader, List *measures, List *details)
 		loader->source.ids_as_parent = select_compared_id(loader, shape->id_as_parent);
 	loader->source.parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
 	if (shape->order_by != NULL)
-		loader->ranks = sibling_order_select(shape, &loader->nodes);
+		loader->order = sibling_order_select(shape, &loader->nodes);
 
 	foreach (cell, measures)
 	{
@@ -194,7 +194,7 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 	Loader loader = {hierarchy, problems};
 	int32 *node_of_row;
 	int32 *renumbered;
-	const int32 *sibling_ranks = NULL;
+	const SiblingSorter *sorter = NULL;
 
 	hierarchy->shape = shape;
 	select_columns(&loader, measures, details);
@@ -204,13 +204,15 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 	if (shape->edges != NULL)
 		key_table_read(&loader.edges, shape->edges, shape->edge_filter);
 	hierarchy->edges = edges_create(&loader.source);
-	if (loader.ranks != NULL)
-		sibling_ranks = sibling_order_ranks(loader.ranks, node_of_row, hierarchy->edges);
+	if (loader.order != NULL)
+		sorter = sibling_order_begin(loader.order, node_of_row, hierarchy->ids);
 
 	hierarchy->renumbered = renumbered = new_array(int32, ids_count(hierarchy->ids));
 	hierarchy->forest =
 		forest_build(ids_count(hierarchy->ids), hierarchy->edges->edges, hierarchy->edges->count,
-					 compare_ids, &hierarchy->ids->by_key->keys, sibling_ranks, renumbered);
+					 compare_ids, &hierarchy->ids->by_key->keys, sorter, renumbered);
+	if (loader.order != NULL)
+		sibling_order_end(loader.order);
 	index_targets(&loader, node_of_row);
 	pfree(node_of_row);
 

@@ -1,30 +1,249 @@
-/* Has the query of the nodes rank its rows, which takes one sort, and gives each node its rank. */
+/*
+ * Keeps the values of order_by for each row, and sorts siblings by them with PostgreSQL's own
+ * comparators. A node goes by the first of its rows, and an added node by the first row below it.
+ */
 #include "postgres.h"
 
-#include "catalog/pg_type_d.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/sortsupport.h"
 
+#include "argument/keytype.h"
 #include "hierarchy/sibling_order.h"
+#include "pg/cast.h"
 
-KeyColumn *
-sibling_order_select(const Shape *shape, KeyTable *nodes)
+/* The packed values of one row. NULL stands for no row, which comes after all others. */
+typedef const uint64 *SortValues;
+
+/* A node while it is sorted. Most comparisons need no more than its first value. */
+typedef struct Sibling
 {
-	SqlExpr *rank = palloc0(sizeof(SqlExpr));
+	Datum leading; /* abbreviated, where the type can do that */
+	SortValues values;
+	int32 node;
+	bool is_null;
+} Sibling;
 
-	rank->sql = psprintf("pg_catalog.dense_rank() OVER (ORDER BY %s)", shape->order_by->sql);
-	rank->type = INT8OID;
-	rank->typmod = -1;
-	return key_table_add(nodes, list_make1(rank), &word_layout);
+struct SiblingOrder
+{
+	MemoryContext context;
+	KeyColumn *column;
+	SortSupportData leading;
+	SortSupport keys;
+	Datum *values; /* room for two rows */
+	bool *nulls;
+
+	/* By row, the values of a repeated row that comes before it; or NULL. */
+	uint64 **earlier;
+	Size earlier_count;
+	Size earlier_capacity;
+	KeyList repeated;
+
+	SiblingSorter sorter;
+	const KeyList *ids;
+	bool has_integer_ids;
+	SortValues *own;		 /* by node */
+	SortValues *first_below; /* by node, with its own rows; NULL unless nodes were added */
+	Sibling *siblings;
+	Size sibling_capacity;
+};
+
+static void
+prepare_support(SortSupport support, const OrderBy *order_by, int key, bool abbreviate)
+{
+	const SortGroupClause *clause = list_nth(order_by->clauses, key);
+
+	support->ssup_cxt = CurrentMemoryContext;
+	support->ssup_collation = ((SqlExpr *) list_nth(order_by->keys, key))->collation;
+	support->ssup_nulls_first = clause->nulls_first;
+	support->abbreviate = abbreviate;
+	PrepareSortSupportFromOrderingOp(clause->sortop, support);
 }
 
-int32 *
-sibling_order_ranks(KeyColumn *row_ranks, const int32 *node_of_row, const EdgeSet *edges)
+SiblingOrder *
+sibling_order_select(const Shape *shape, KeyTable *nodes)
 {
-	int32 *ranks = new_zeroed_array(int32, ids_count(edges->ids));
+	const List *keys = shape->order_by->keys;
+	SiblingOrder *order = palloc0(sizeof(SiblingOrder));
+	MemoryContext caller;
 
-	/* The rows come in order, so going backward leaves each node with its first. */
-	for (int32 row = key_column_rows(row_ranks) - 1; row >= 0; row--)
-		if (node_of_row[row] != NO_KEY)
-			ranks[node_of_row[row]] = row_ranks->keys.entries[row];
-	key_column_free(row_ranks);
-	return ranks;
+	order->column = key_table_add(nodes, keys, layout_for_values(keys));
+	order->context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll order", ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(order->context);
+	order->keys = new_zeroed_array(SortSupportData, list_length(keys));
+	for (int key = 0; key < list_length(keys); key++)
+		prepare_support(&order->keys[key], shape->order_by, key, false);
+	prepare_support(&order->leading, shape->order_by, 0, true);
+	order->values = new_array(Datum, 2 * list_length(keys));
+	order->nulls = new_array(bool, 2 * list_length(keys));
+	key_list_init(&order->repeated, order->column->keys.layout);
+	MemoryContextSwitchTo(caller);
+	return order;
+}
+
+KeyColumn *
+sibling_order_column(const SiblingOrder *order)
+{
+	return order->column;
+}
+
+static int
+compare_values(const SiblingOrder *order, SortValues a, SortValues b)
+{
+	const KeyLayout *layout = order->column->keys.layout;
+	int count = layout->count;
+	int result = 0;
+
+	if (a == NULL || b == NULL)
+		return (a == NULL) - (b == NULL);
+	key_decode(layout, a, order->values, order->nulls);
+	key_decode(layout, b, order->values + count, order->nulls + count);
+	for (int i = 0; result == 0 && i < count; i++)
+		result = ApplySortComparator(order->values[i], order->nulls[i], order->values[count + i],
+									 order->nulls[count + i], &order->keys[i]);
+	return result;
+}
+
+static void
+keep_first(const SiblingOrder *order, SortValues *first, SortValues other)
+{
+	if (compare_values(order, other, *first) < 0)
+		*first = other;
+}
+
+static SortValues
+row_values(const SiblingOrder *order, int32 row)
+{
+	if (row < order->earlier_count && order->earlier[row] != NULL)
+		return order->earlier[row];
+	return key_at(&order->column->keys, row).words;
+}
+
+void
+sibling_order_repeat_row(SiblingOrder *order, int32 kept_row, TupleTableSlot *row)
+{
+	MemoryContext caller = MemoryContextSwitchTo(order->context);
+	int position = order->column->position;
+	Key key;
+
+	key_list_clear(&order->repeated);
+	key_list_add_values(&order->repeated, row->tts_values + position, row->tts_isnull + position);
+	key = key_at(&order->repeated, 0);
+	if (compare_values(order, key.words, row_values(order, kept_row)) < 0)
+	{
+		reserve_array(order->earlier, order->earlier_capacity, kept_row + 1);
+		while (order->earlier_count <= kept_row)
+			order->earlier[order->earlier_count++] = NULL;
+		if (order->earlier[kept_row] != NULL)
+			pfree(order->earlier[kept_row]);
+		order->earlier[kept_row] =
+			memcpy(palloc(key.length * sizeof(uint64)), key.words, key.length * sizeof(uint64));
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static int
+compare_ids(const SiblingOrder *order, int32 a, int32 b)
+{
+	const KeyList *ids = order->ids;
+
+	if (order->has_integer_ids)
+		return (int64) ids->entries[a] < (int64) ids->entries[b] ? -1 : a != b;
+	return key_compare(ids->layout, key_at(ids, a), key_at(ids, b));
+}
+
+static int
+compare_siblings(const void *left, const void *right, void *argument)
+{
+	SiblingOrder *order = argument;
+	const Sibling *a = left;
+	const Sibling *b = right;
+	int result = 0;
+
+	if (a->values != NULL && b->values != NULL)
+		result =
+			ApplySortComparator(a->leading, a->is_null, b->leading, b->is_null, &order->leading);
+	if (result == 0)
+		result = compare_values(order, a->values, b->values);
+	return result != 0 ? result : compare_ids(order, a->node, b->node);
+}
+
+static Sibling
+make_sibling(SiblingOrder *order, int32 node)
+{
+	Sibling sibling = {.values = order->own[node], .node = node};
+
+	if (sibling.values == NULL)
+		sibling.values = order->first_below[node];
+	if (sibling.values == NULL)
+		return sibling;
+	key_decode(order->column->keys.layout, sibling.values, order->values, order->nulls);
+	sibling.leading = order->values[0];
+	sibling.is_null = order->nulls[0];
+	if (order->leading.abbrev_converter != NULL && !sibling.is_null)
+		sibling.leading = order->leading.abbrev_converter(sibling.leading, &order->leading);
+	return sibling;
+}
+
+static void
+sort_children(int32 parent, int32 *children, int32 count, void *argument)
+{
+	SiblingOrder *order = argument;
+
+	if (order->first_below != NULL && parent != NO_NODE)
+		for (int32 i = 0; i < count; i++)
+		{
+			CHECK_FOR_INTERRUPTS();
+			keep_first(order, &order->first_below[parent], order->first_below[children[i]]);
+		}
+	if (count == 1)
+		return;
+
+	reserve_array(order->siblings, order->sibling_capacity, count);
+	for (int32 i = 0; i < count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		order->siblings[i] = make_sibling(order, children[i]);
+	}
+	qsort_interruptible(order->siblings, count, sizeof(Sibling), compare_siblings, order);
+	for (int32 i = 0; i < count; i++)
+		children[i] = order->siblings[i].node;
+}
+
+const SiblingSorter *
+sibling_order_begin(SiblingOrder *order, const int32 *node_of_row, const NodeIds *ids)
+{
+	MemoryContext caller = MemoryContextSwitchTo(order->context);
+	const KeyLayout *id_layout = ids->by_key->keys.layout;
+	int32 count = ids_count(ids);
+	int32 nodes_with_rows = 0;
+
+	order->own = new_zeroed_array(SortValues, count);
+	for (int32 row = 0; row < key_column_rows(order->column); row++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (node_of_row[row] == NO_KEY)
+			continue;
+		nodes_with_rows += order->own[node_of_row[row]] == NULL;
+		keep_first(order, &order->own[node_of_row[row]], row_values(order, row));
+	}
+	if (nodes_with_rows < count)
+		order->first_below =
+			memcpy(new_array(SortValues, count), order->own, count * sizeof(SortValues));
+
+	order->ids = &ids->by_key->keys;
+	order->has_integer_ids = id_layout->is_word && is_integer_type(id_layout->parts[0].type);
+	reserve_array(order->siblings, order->sibling_capacity, 1);
+	order->sorter = (SiblingSorter){sort_children, order};
+	MemoryContextSwitchTo(caller);
+	return &order->sorter;
+}
+
+void
+sibling_order_end(SiblingOrder *order)
+{
+	key_column_free(order->column);
+	MemoryContextDelete(order->context);
+	pfree(order);
 }

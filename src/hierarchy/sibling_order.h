@@ -1,14 +1,22 @@
-/* The place of each node among its siblings, by order_by. Here nodes are numbered as read. */
+/* Orders siblings by order_by, for forest_build. Here nodes are numbered as read. */
 #ifndef HIERROLL_HIERARCHY_SIBLING_ORDER_H
 #define HIERROLL_HIERARCHY_SIBLING_ORDER_H
 
-#include "hierarchy/edges.h"
+#include "forest/forest.h"
+#include "hierarchy/ids.h"
 
-/* Adds the rank of each row to what is read of the nodes. */
-extern KeyColumn *sibling_order_select(const Shape *shape, KeyTable *nodes);
+typedef struct SiblingOrder SiblingOrder;
 
-/* Returns a rank for each node, of which the lower comes first. It frees the column. */
-extern int32 *sibling_order_ranks(KeyColumn *row_ranks, const int32 *node_of_row,
-								  const EdgeSet *edges);
+/* Adds the keys of order_by to what is read of the nodes, as one column. */
+extern SiblingOrder *sibling_order_select(const Shape *shape, KeyTable *nodes);
+extern KeyColumn *sibling_order_column(const SiblingOrder *order);
+
+/* Takes a row that is not kept, since it repeats the node of a row that is. */
+extern void sibling_order_repeat_row(SiblingOrder *order, int32 kept_row, TupleTableSlot *row);
+
+/* A node that no row of the column names is an added one. The sorter lasts until the end. */
+extern const SiblingSorter *sibling_order_begin(SiblingOrder *order, const int32 *node_of_row,
+												const NodeIds *ids);
+extern void sibling_order_end(SiblingOrder *order);
 
 #endif

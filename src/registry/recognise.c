@@ -150,7 +150,8 @@ recognised_columns(Oid relid)
 		"SELECT attname FROM pg_attribute, col_description(attrelid, attnum) comment "
 		"WHERE attrelid = $1::oid AND attnum > 0 AND NOT attisdropped "
 		"AND (comment LIKE 'the label at depth % on the way from its root' "
-		"OR comment IN ('copied from the node''s row', 'the group that the values are for')) "
+		"OR comment IN ('copied from the node''s row', 'the group that the values are for', "
+		"'sorts the nodes into outline order; it has gaps')) "
 		"ORDER BY attnum",
 		psprintf("%u", relid));
 	List *names = NIL;

@@ -15,6 +15,7 @@
 #include "registry/give_way.h"
 #include "stored/node_match.h"
 #include "stored/node_rows.h"
+#include "stored/sort_order.h"
 
 typedef struct NodeRows
 {
@@ -24,10 +25,12 @@ typedef struct NodeRows
 	Datum *labels;
 	Datum statuses[NODE_CYCLE + 1];
 	Datum incomplete;
-	int total_status; /* the column's position, or -1 */
-	Walk *walk;		  /* only if a node has several parents */
-	Datum *elements;  /* room for any node's ancestors */
-	Route *route;	  /* to the last node filled in */
+	int total_status;		   /* the column's position, or -1 */
+	int sort_order;			   /* likewise */
+	const int64 *sort_numbers; /* by rank */
+	Walk *walk;				   /* only if a node has several parents */
+	Datum *elements;		   /* room for any node's ancestors */
+	Route *route;			   /* to the last node filled in */
 	Datum *details;
 	bool *detail_nulls;
 } NodeRows;
@@ -171,10 +174,12 @@ static void
 set_route(const NodeRows *rows)
 {
 	const Route *route = rows->route;
-	int32 levels = Min(route->depth + 1, rows->stored->levels);
+	const StoredHierarchy *stored = rows->stored;
+	int32 levels = stored->pad_levels ? stored->levels : Min(route->depth + 1, stored->levels);
 
 	for (int32 level = 0; level < levels; level++)
-		set_column(rows, NODE_COLUMN_FIRST_LEVEL + level, rows->labels[route->nodes[level]]);
+		set_column(rows, NODE_COLUMN_FIRST_LEVEL + level,
+				   rows->labels[route->nodes[Min(level, route->depth)]]);
 	set_column(rows, NODE_COLUMN_LABEL_PATH, PointerGetDatum(route_path(route, route->depth + 1)));
 	set_column(rows, NODE_COLUMN_DEPTH, Int32GetDatum(route->depth));
 	set_column(rows, NODE_COLUMN_ROOT_ID, route_id(route, 0));
@@ -206,11 +211,27 @@ fill_row(int32 node, void *argument)
 		fresh.values[rows->total_status] = rows->incomplete;
 		fresh.nulls[rows->total_status] = !forest_is_incomplete(rows->hierarchy->forest, node);
 	}
+	if (rows->sort_order >= 0)
+		set_column(rows, rows->sort_order,
+				   Int64GetDatum(rows->sort_numbers[forest_rank(rows->hierarchy->forest, node)]));
 	if (details == 0)
 		return;
 	hierarchy_details(rows->hierarchy, node, rows->details, rows->detail_nulls);
 	memcpy(fresh.values + first_detail, rows->details, details * sizeof(Datum));
 	memcpy(fresh.nulls + first_detail, rows->detail_nulls, details * sizeof(bool));
+}
+
+/* A separator of the user's makes a path for people, which has no quotes. */
+static Route *
+create_label_route(const StoredHierarchy *stored, Oid id_type)
+{
+	const char *separator = stored->label_separator;
+
+	return route_create((RouteFormat){.id_type = id_type,
+									  .path_root_first = true,
+									  .separator = separator ? separator : "/",
+									  .omits_leading_separator = separator != NULL,
+									  .never_quotes = separator != NULL});
 }
 
 void
@@ -227,10 +248,10 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 		.difference = difference,
 		.incomplete = CStringGetTextDatum(INCOMPLETE_STATUS),
 		.total_status = position_standing_for(difference->table->columns, TOTAL_STATUS_COLUMN),
+		.sort_order = position_standing_for(difference->table->columns, SORT_ORDER_COLUMN),
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
-		.route = route_create(
-			(RouteFormat){.id_type = id->type, .path_root_first = true, .separator = "/"}),
+		.route = create_label_route(stored, id->type),
 		.details = new_array(Datum, list_length(stored->details) + 1),
 		.detail_nulls = new_array(bool, list_length(stored->details) + 1)};
 	NodeMatch *match = node_match_begin(hierarchy, difference, fill_row, &rows);
@@ -238,6 +259,8 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 	for (NodeStatus status = 0; status < lengthof(rows.statuses); status++)
 		rows.statuses[status] = CStringGetTextDatum(node_status_name(status));
 	make_labels(&rows);
+	if (rows.sort_order >= 0)
+		rows.sort_numbers = sort_order_numbers(hierarchy, difference->table, rows.sort_order);
 
 	query_read(stored_rows_select(difference->table), NULL, "comparing node rows", node_match_row,
 			   match);

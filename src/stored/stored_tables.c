@@ -110,6 +110,16 @@ node_table_filled_columns(const StoredHierarchy *stored, Oid relid)
 	return list_concat(node_table_columns(stored), later);
 }
 
+const char *
+node_table_sort_order(const StoredHierarchy *stored, Oid relid)
+{
+	List *later = given_way_columns(stored->object, relid, node_table_later_columns(stored));
+	int position = position_standing_for(later, SORT_ORDER_COLUMN);
+
+	check_columns(stored, relid, later, "create_hierarchy");
+	return position >= 0 ? ((OwnedColumn *) list_nth(later, position))->name : NULL;
+}
+
 Oid
 measure_table_find(const StoredHierarchy *stored, const StoredMeasure *measure)
 {

@@ -24,4 +24,7 @@ extern Oid measure_table_find(const StoredHierarchy *stored, const StoredMeasure
  */
 extern List *node_table_filled_columns(const StoredHierarchy *stored, Oid relid);
 
+/* The name that sort_order has in the table, or NULL. The hierarchy need not be checked. */
+extern const char *node_table_sort_order(const StoredHierarchy *stored, Oid relid);
+
 #endif

@@ -60,15 +60,23 @@ node_table_columns(const StoredHierarchy *stored)
 	return add_expression_columns(columns, stored->details, "copied from the node's row");
 }
 
-/* A loop hangs below a root only through a node that has a second parent. */
 List *
 node_table_later_columns(const StoredHierarchy *stored)
 {
-	if (!stored->spec.several_parents)
-		return NIL;
-	return list_make1(giving_way(owned_column(
-		TOTAL_STATUS_COLUMN, TEXTOID, InvalidOid,
-		"incomplete if its totals lack what lies on or below a loop beneath it; otherwise NULL")));
+	List *columns = NIL;
+	ListCell *cell;
+
+	/* A loop hangs below a root only through a node that has a second parent. */
+	if (stored->spec.several_parents)
+		columns = add_column(
+			columns, TOTAL_STATUS_COLUMN, TEXTOID, InvalidOid,
+			"incomplete if its totals lack what lies on or below a loop beneath it; otherwise NULL");
+	if (stored->spec.order_by != NULL)
+		columns = add_column(columns, SORT_ORDER_COLUMN, INT8OID, InvalidOid,
+							 "sorts the nodes into outline order; it has gaps");
+	foreach (cell, columns)
+		giving_way(lfirst(cell));
+	return columns;
 }
 
 List *

@@ -44,6 +44,9 @@ extern List *node_table_later_columns(const StoredHierarchy *stored);
 /* One of them: where it is not NULL, the report views show it in place of the node's status. */
 #define TOTAL_STATUS_COLUMN "total_status"
 
+/* Another, which a hierarchy has if it has order_by. */
+#define SORT_ORDER_COLUMN "sort_order"
+
 /* A report view adds these columns. */
 extern List *share_columns(void);
 

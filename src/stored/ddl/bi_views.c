@@ -147,7 +147,7 @@ add_node_columns(Report *report, const List *columns, const List *later)
 		OwnedColumn *shown = view_column(column, column->name, column->comment);
 		char *value = column_of("n", column);
 
-		if (position == NODE_COLUMN_DISTANCES || position == total_status)
+		if (position == NODE_COLUMN_DISTANCES || column->stands_for != NULL)
 			continue;
 		if (position == NODE_COLUMN_STATUS && total_status >= 0)
 		{
@@ -157,12 +157,23 @@ add_node_columns(Report *report, const List *columns, const List *later)
 				"%s; incomplete if its total lacks what lies on or below a loop beneath it",
 				column->comment);
 		}
-		if (column->stands_for != NULL)
-			giving_way(shown);
-		else if (column_named(later, column->name) != NULL)
+		if (column_named(later, column->name) != NULL)
 			shown->name = prefixed_name(column, list_concat_copy(columns, later));
 		add_to_report(report, shown, value);
 	}
+}
+
+static void
+add_sort_order(Report *report, const List *node_columns)
+{
+	int position = position_standing_for(node_columns, SORT_ORDER_COLUMN);
+	const OwnedColumn *column;
+
+	if (position < 0)
+		return;
+	column = list_nth(node_columns, position);
+	add_to_report(report, giving_way(view_column(column, SORT_ORDER_COLUMN, column->comment)),
+				  column_of("n", column));
 }
 
 static char *
@@ -202,6 +213,7 @@ define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const
 				  psprintf("s.total_value / NULLIF(%s, 0)", total_at(values, "parent_id", &from)));
 	add_to_report(&report, lsecond(shares),
 				  psprintf("s.total_value / NULLIF(%s, 0)", total_at(values, "root_id", &from)));
+	add_sort_order(&report, nodes->columns);
 
 	columns_give_way(stored->object, created_relation_find(stored->object, view.schema, name),
 					 report.columns);

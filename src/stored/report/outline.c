@@ -98,10 +98,21 @@ values_join(const Selection *selection, QueryInputs *inputs)
 					selection_group_condition(selection, group_sql, inputs));
 }
 
+/* A node has no sort_order between a replace and the next refresh. */
+static char *
+sibling_order(const Selection *selection, Oid nodes)
+{
+	const char *column = node_table_sort_order(selection->stored, nodes);
+
+	return psprintf("%sn.depth IS NULL, s.total_value DESC NULLS LAST, n.label, n.node_id",
+					column ? psprintf("n.%s, ", quote_identifier(column)) : "");
+}
+
 /* The nodes to show, numbered, each with a `level` that is right wherever it is not NULL. */
 static char *
 shown_nodes_query(const Selection *selection, int32 max_depth, QueryInputs *inputs)
 {
+	Oid nodes = node_table_find(selection->stored);
 	const char *level = "n.depth";
 	const char *is_root = "false";
 	const char *below_root = "true";
@@ -117,14 +128,14 @@ shown_nodes_query(const Selection *selection, int32 max_depth, QueryInputs *inpu
 		below_root = psprintf("n.ancestors OPERATOR(pg_catalog.@>) ARRAY[%s]", root);
 	}
 	return psprintf(
-		"SELECT (pg_catalog.row_number() OVER (ORDER BY n.depth IS NULL, s.total_value DESC NULLS LAST, "
-		"n.label, n.node_id))::integer AS number, %1$s AS level, n.node_id, n.parent_id, n.label, "
+		"SELECT (pg_catalog.row_number() OVER (ORDER BY %9$s))::integer AS number, "
+		"%1$s AS level, n.node_id, n.parent_id, n.label, "
 		"CASE WHEN n.depth IS NULL THEN n.status END AS status, n.ancestors IS NOT NULL AS off_loop, "
 		"%2$s s.node_value, s.child_value, s.total_value "
 		"FROM %3$s n %4$s WHERE %5$s OR %6$s AND COALESCE(%1$s, 0) OPERATOR(pg_catalog.<=) %7$d%8$s",
 		level, selection->stored->spec.several_parents ? "n.ancestors, n.distances," : "",
-		quote_relation(node_table_find(selection->stored)), values_join(selection, inputs), is_root,
-		below_root, max_depth, selection->groups ? " AND s.node_id IS NOT NULL" : "");
+		quote_relation(nodes), values_join(selection, inputs), is_root, below_root, max_depth,
+		selection->groups ? " AND s.node_id IS NOT NULL" : "", sibling_order(selection, nodes));
 }
 
 static char *

@@ -4,7 +4,7 @@
 
 #include "stored/report/selection.h"
 
-/* Siblings come largest first. A node with several parents appears under one of them. */
+/* Siblings go by sort_order, or largest first. A node appears under just one of its parents. */
 typedef struct OutlineNode
 {
 	struct OutlineNode *parent;
