@@ -59,6 +59,8 @@ node_expressions(const StoredHierarchy *stored)
 
 	expressions = append_if_given(expressions, shape->path);
 	expressions = append_if_given(expressions, shape->node_filter);
+	if (shape->order_by != NULL)
+		expressions = list_concat(expressions, shape->order_by->keys);
 	expressions = append_if_given(expressions, stored->label_text);
 	foreach (cell, checked_measures(stored))
 		expressions = append_keys(expressions, ((Measure *) lfirst(cell))->link_to);
