@@ -3,7 +3,6 @@
 
 #include "utils/lsyscache.h"
 
-#include "argument/hint.h"
 #include "argument/keytype.h"
 #include "argument/parent_array.h"
 #include "pg/quote.h"
@@ -27,11 +26,9 @@ expand_parent_array(const Shape *shape, const char *argument, List *parent)
 		ereport(
 			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 			errmsg("invalid argument \"%s\": an array of parents needs several_parents", argument),
-			errhint(
-				"If it lists direct parents, pass several_parents => true. If it lists ancestors from the root down, pass %s in its place.",
-				hint_argument("path_to_root",
-							  psprintf("array_append(%s, %s)", array->written,
-									   ((SqlExpr *) linitial(shape->given_id))->written))));
+			errdetail(
+				"An array that lists the nodes from the root down to the node itself is a path_to_root."),
+			errhint("If it lists direct parents, pass several_parents => true."));
 
 	/* A row with no parent must stay, as one with a NULL. */
 	type = quote_type(getBaseType(array->type), -1);
