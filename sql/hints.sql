@@ -38,15 +38,14 @@ INSERT INTO fact VALUES (1, 1, '1', '1970-01-02', '1s', '{1}', '[1,2)', '1'), (2
 
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'As Text');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'took');
-SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'day', 'aggregate', 'max'); -- two days, two days, none
+SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'day', 'aggregate', 'avg'); -- one day, one day, none
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount > 5'); -- 2, 2, 1
 SELECT follow('nodes', 'node', 'facts', 'fact'); -- 3, 2, 1
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'doc', 'aggregate', 'count_distinct'); -- 3, 2, 1
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'node::text');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'node', 'link_to', 'id::bpchar');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'doc');
-SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'nodes');
-DROP VIEW each_link;
+SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'nodes::text[]');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'span');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'node', 'id', 'id', 'parent', 'parents');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'path_to_root', 'ids');

@@ -10,6 +10,7 @@
 #include "argument/hint.h"
 #include "argument/keytype.h"
 #include "fold/fold.h"
+#include "fold/time_amount.h"
 #include "pg/cast.h"
 
 SqlExpr *
@@ -40,6 +41,22 @@ declared_scale(const SqlExpr *value)
 	return (typmod - VARHDRSZ) & 0x400 ? 0 : (typmod - VARHDRSZ) & 0x3FF;
 }
 
+bool
+is_time(const SqlExpr *value)
+{
+	Oid type = getBaseType(value->type);
+
+	return type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID;
+}
+
+char *
+value_as_numeric_sql(const SqlExpr *value, const char *sql)
+{
+	if (is_time(value))
+		return psprintf("EXTRACT(epoch FROM %s)", sql);
+	return psprintf("(%s::pg_catalog.numeric)", sql);
+}
+
 void
 check_value(Measure *measure)
 {
@@ -55,6 +72,12 @@ check_value(Measure *measure)
 		check_hashable(list_make1(measure->value), "value");
 	if (!aggregate_info(measure->aggregate)->is_numeric)
 		return;
+	if (is_time(measure->value) &&
+		(measure->aggregate == AGGREGATE_MIN || measure->aggregate == AGGREGATE_MAX))
+	{
+		measure->scale = getBaseType(measure->value->type) == DATEOID ? 0 : TIMESTAMP_SCALE;
+		return;
+	}
 	measure->scale = declared_scale(measure->value);
 	if (!is_integer_type(getBaseType(measure->value->type)))
 		measure->value = cast_to_numeric(measure->value, "value");

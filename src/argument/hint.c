@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -26,6 +27,9 @@ hint_replacement(const char *argument, const SqlExpr *expr, const char *sql)
 char *
 hint_cast(const char *argument, const SqlExpr *expr, Oid type)
 {
+	/* Where an array stands for its elements, it is the array that the user can cast. */
+	if (get_base_element_type(exprType(expression_tree(expr))) == expr->type)
+		type = get_array_type(type);
 	return hint_replacement(argument, expr,
 							psprintf("%s::%s", expr->written, format_type_with_typemod(type, -1)));
 }
@@ -80,39 +84,4 @@ hint_number(const char *argument, const SqlExpr *expr)
 		return psprintf("Make a number of it, as in %s.",
 						hint_cast(argument, expr, type == BOOLOID ? INT4OID : NUMERICOID));
 	return "Give an expression that computes a number from it.";
-}
-
-static bool
-lists_keys(const List *reference, const List *key)
-{
-	return list_length(reference) == 1 && list_length(key) == 1 &&
-		   ((SqlExpr *) linitial(reference))->is_whole_argument &&
-		   holds_several(linitial(reference)) && !holds_several(linitial(key));
-}
-
-void
-check_single_link(const Scope *facts, const List *link, const Scope *nodes, const List *target)
-{
-	const SqlExpr *several = linitial(link);
-	const SqlExpr *key = linitial(target);
-	Oid type = getBaseType(several->type);
-	const char *each;
-
-	if (!lists_keys(link, target))
-		return;
-	if (type_is_array(type))
-		each = psprintf("unnest(%s)", several->sql);
-	else
-		each =
-			psprintf("LATERAL (SELECT * FROM (SELECT %s FROM %s) known(key) WHERE %s @> key::%s)",
-					 key->sql, nodes->from, several->sql,
-					 format_type_be(get_range_subtype(
-						 type_is_range(type) ? type : get_multirange_range(type))));
-	ereport(
-		ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-		errmsg("invalid argument \"links\": a link is one value, not of type %s",
-			   format_type_be(type)),
-		errhint(
-			"Give each link a row: CREATE VIEW each_link AS SELECT * FROM (SELECT row_number() OVER () AS fact_number, * FROM %s) fact, %s one(one_link); then pass facts => 'each_link', links => 'one_link', fact_id => 'fact_number'.",
-			facts->from, each));
 }

@@ -21,8 +21,4 @@ extern char *hint_comparable(const char *a_argument, const SqlExpr *a, const cha
 /* How to make a number of an expression. */
 extern char *hint_number(const char *argument, const SqlExpr *expr);
 
-/* Refuses an array or range as a link, unless the node's key is one too. */
-extern void check_single_link(const Scope *facts, const List *link, const Scope *nodes,
-							  const List *target);
-
 #endif

@@ -11,6 +11,7 @@
 #include "argument/hint.h"
 #include "argument/infer.h"
 #include "argument/keytype.h"
+#include "argument/link_key.h"
 #include "argument/measure.h"
 #include "pg/call_argument.h"
 #include "pg/cast.h"
@@ -83,8 +84,7 @@ check_links(Measure *measure, const Shape *shape)
 		List *target = list_copy(
 			list_nth(link_to, list_length(link_to) > 1 ? foreach_current_index(cell) : 0));
 
-		check_single_link(measure->facts, lfirst(cell), shape->nodes, target);
-		match_keys(target, "link_to", lfirst(cell), "links");
+		match_link(measure->facts, lfirst(cell), shape->nodes, target);
 		measure->link_to = lappend(measure->link_to, target);
 	}
 }

@@ -38,14 +38,17 @@ typedef struct Measure
 	Aggregate aggregate;
 	UnplacedRule unplaced;
 	Scope *facts;
-	SqlExpr *value; /* NULL to count facts; an integer or a numeric if the aggregate is numeric */
+	SqlExpr *value; /* NULL to count facts; for a numeric aggregate, an integer, numeric or time */
 	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */
 	SqlExpr *fact_filter; /* with own_rows, the node_filter is part of it */
 	SqlExpr *weight;	  /* over the edges if there are any, else over the nodes */
 	List *fact_id;		  /* a key */
 	List *groups;		  /* of SqlExpr */
 
-	/* Equally long lists of keys, cast so that paired parts have one type, or are both integers. */
+	/*
+	 * Equally long lists of keys, cast so that paired parts have one type, or are both integers.
+	 * One part of a link may be an array of that type (link_key.h).
+	 */
 	List *links;
 	List *link_to;
 } Measure;

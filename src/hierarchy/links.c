@@ -5,11 +5,19 @@
 #include "utils/builtins.h"
 
 #include "argument/keytype.h"
+#include "argument/link_key.h"
 #include "forest/buckets.h"
 #include "hierarchy/links.h"
+#include "pg/strings.h"
 
 /* Turns a list's place into a number below NO_KEY, and back. */
 #define LIST_CODE(n) (NO_KEY - 1 - (n))
+
+/* A batch ends early once its arrays have given this many words of keys. */
+#define MAX_BATCH_WORDS (16 * FACT_BATCH)
+
+/* A message shows no more of an array's elements. */
+#define MAX_SHOWN_ELEMENTS 5
 
 LinkIndex *
 link_index_create(KeyColumn *link_to, const int32 *node_of_row)
@@ -54,23 +62,52 @@ link_index_create(KeyColumn *link_to, const int32 *node_of_row)
 	return index;
 }
 
-Linker *
-linker_create(const List *indexes, const List *layouts)
+static Linker *
+allocate_linker(int link_count)
 {
 	Linker *linker = palloc(sizeof(Linker));
 
-	linker->link_count = list_length(indexes);
-	linker->links = new_array(Link, linker->link_count);
+	linker->link_count = link_count;
+	linker->links = new_zeroed_array(Link, link_count);
+	linker->batch_size = FACT_BATCH;
 	nodeset_init(&linker->nodes);
+	return linker;
+}
+
+static void
+init_link(Link *link, const LinkIndex *index, const KeyLayout *layout, int array_part)
+{
+	link->index = index;
+	key_list_init(&link->keys, layout);
+	reserve_array(link->keys.entries, link->keys.capacity, FACT_BATCH);
+	if (array_part != NO_ARRAY)
+	{
+		link->array = link_array_create(layout, array_part);
+		nodeset_init(&link->found_by_key);
+	}
+	else if (layout->is_word)
+		link->integer_length = layout->parts[0].length;
+}
+
+static int
+array_part_of(const Link *link)
+{
+	return link->array ? link->array->part : NO_ARRAY;
+}
+
+Linker *
+linker_create(const List *indexes, const Measure *measure)
+{
+	Linker *linker = allocate_linker(list_length(indexes));
+
 	for (int i = 0; i < linker->link_count; i++)
 	{
-		Link *link = &linker->links[i];
-		const KeyLayout *layout = list_nth(layouts, i);
+		const List *link = list_nth(measure->links, i);
+		const List *link_to = list_nth(measure->link_to, i);
 
-		link->index = list_nth(indexes, i);
-		link->integer_length = layout->is_word ? layout->parts[0].length : 0;
-		key_list_init(&link->keys, layout);
-		reserve_array(link->keys.entries, link->keys.capacity, FACT_BATCH);
+		init_link(&linker->links[i], list_nth(indexes, i),
+				  layout_for_keys(link_elements(link, link_to), false),
+				  link_array_part(link, link_to));
 	}
 	linker_place(linker, 0);
 	return linker;
@@ -89,15 +126,37 @@ linker_place(Linker *linker, int column)
 Linker *
 linker_copy(const Linker *linker)
 {
-	List *indexes = NIL;
-	List *layouts = NIL;
+	Linker *copy = allocate_linker(linker->link_count);
 
-	for (const Link *link = linker->links; link < linker->links + linker->link_count; link++)
+	for (int i = 0; i < linker->link_count; i++)
 	{
-		indexes = lappend(indexes, unconstify(LinkIndex *, link->index));
-		layouts = lappend(layouts, unconstify(KeyLayout *, link->keys.layout));
+		const Link *link = &linker->links[i];
+
+		init_link(&copy->links[i], link->index, link->keys.layout, array_part_of(link));
 	}
-	return linker_create(indexes, layouts);
+	linker_place(copy, 0);
+	return copy;
+}
+
+void
+linker_add_array(Linker *linker, Link *link, int row, const Datum *values, const bool *nulls)
+{
+	link_array_add_keys(link->array, &link->keys, values, nulls);
+	link->starts[row + 1] = link->keys.count;
+	link->present[row] = link->keys.count > link->starts[row];
+	if (link->keys.count + link->keys.image_words > MAX_BATCH_WORDS)
+		linker->batch_size = row + 1;
+}
+
+/* Leaves what each key gives in link->found_by_key, with room to read two beyond the last. */
+static void
+look_up_elements(Link *link)
+{
+	NodeSet *found = &link->found_by_key;
+
+	reserve_array(found->nodes, found->capacity, link->keys.count + 2);
+	keymap_lookup(link->index->map, &link->keys, found->nodes);
+	found->nodes[link->keys.count] = found->nodes[link->keys.count + 1] = NO_KEY;
 }
 
 /* Leaves what each row's key gives in link->found. A row without one gets all bits set: NO_KEY. */
@@ -116,34 +175,87 @@ look_up(Link *link, int count)
 }
 
 static inline int32
-nodes_found(const Link *link, int row, const int32 **nodes)
+nodes_found(const Link *link, const int32 *found, const int32 **nodes)
 {
 	const int32 *list;
 
-	*nodes = &link->found[row];
-	if (likely(link->found[row] >= NO_KEY))
-		return link->found[row] != NO_KEY;
-	list = &link->index->lists[LIST_CODE(link->found[row])];
+	*nodes = found;
+	if (likely(*found >= NO_KEY))
+		return *found != NO_KEY;
+	list = &link->index->lists[LIST_CODE(*found)];
 	*nodes = list + 1;
 	return list[0];
 }
 
-/* Resolves two links of at most one node each, without a branch that depends on the data. */
+/* Either node may be NO_KEY. No branch here depends on the data. */
+static inline void
+set_pair(Fact *fact, int32 *pair, int32 first, int32 second)
+{
+	int32 low = Min(first, second);
+	int32 high = Max(first, second);
+	int both = (low != NO_KEY) & (low != high);
+
+	pair[0] = low;
+	pair[1] = high;
+	fact->nodes = pair + 1 - both;
+	fact->node_count = both + (high != NO_KEY);
+}
+
+/* Resolves two links of at most one node each. */
 static void
 resolve_pairs(Linker *linker, Fact *facts, int count)
 {
 	reserve_array(linker->nodes.nodes, linker->nodes.capacity, 2 * FACT_BATCH);
 	for (int row = 0; row < count; row++)
-	{
-		int32 low = Min(linker->links[0].found[row], linker->links[1].found[row]);
-		int32 high = Max(linker->links[0].found[row], linker->links[1].found[row]);
-		int32 *pair = &linker->nodes.nodes[2 * row];
-		int both = (low != NO_KEY) & (low != high);
+		set_pair(&facts[row], &linker->nodes.nodes[2 * row], linker->links[0].found[row],
+				 linker->links[1].found[row]);
+}
 
-		pair[0] = low;
-		pair[1] = high;
-		facts[row].nodes = pair + 1 - both;
-		facts[row].node_count = both + (high != NO_KEY);
+/* Resolves one array whose elements have at most one node each. Long ones are sorted in place. */
+static void
+resolve_array(Linker *linker, Fact *facts, int count)
+{
+	const Link *link = linker->links;
+
+	reserve_array(linker->nodes.nodes, linker->nodes.capacity, 2 * FACT_BATCH);
+	for (int row = 0; row < count; row++)
+	{
+		int32 *found = link->found_by_key.nodes + link->starts[row];
+		Size keys = link->starts[row + 1] - link->starts[row];
+		Size kept = 0;
+
+		if (keys <= 2)
+		{
+			set_pair(&facts[row], &linker->nodes.nodes[2 * row], found[0] | -(keys < 1),
+					 found[1] | -(keys < 2));
+			continue;
+		}
+		for (Size i = 0; i < keys; i++)
+			if (found[i] != NO_KEY)
+				found[kept++] = found[i];
+		facts[row].nodes = found;
+		facts[row].node_count = sort_nodes(found, kept);
+	}
+}
+
+static inline void
+add_found(NodeSet *all, const Link *link, const int32 *found)
+{
+	const int32 *nodes;
+
+	for (int32 i = nodes_found(link, found, &nodes); i > 0; i--)
+		nodeset_add(all, *nodes++);
+}
+
+static void
+add_found_elements(NodeSet *all, const Link *link, int row)
+{
+	int32 *found = link->found_by_key.nodes;
+
+	for (Size key = link->starts[row]; key < link->starts[row + 1]; key++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		add_found(all, link, &found[key]);
 	}
 }
 
@@ -157,12 +269,10 @@ resolve_sets(Linker *linker, Fact *facts, int count)
 	for (int row = 0; row < count; row++)
 	{
 		for (const Link *link = linker->links; link < linker->links + linker->link_count; link++)
-		{
-			const int32 *nodes;
-
-			for (int32 i = nodes_found(link, row, &nodes); i > 0; i--)
-				nodeset_add(all, *nodes++);
-		}
+			if (link->array == NULL)
+				add_found(all, link, &link->found[row]);
+			else
+				add_found_elements(all, link, row);
 		facts[row].node_count = sort_nodes(all->nodes + start, all->count - start);
 		all->count = start += facts[row].node_count;
 	}
@@ -175,17 +285,28 @@ resolve_sets(Linker *linker, Fact *facts, int count)
 void
 linker_resolve(Linker *linker, Fact *facts, int count)
 {
-	const Link *links = linker->links;
+	Link *links = linker->links;
+	bool has_arrays = false;
+	bool has_lists = false;
 
 	Assert(count <= FACT_BATCH);
-	for (int i = 0; i < linker->link_count; i++)
-		look_up(&linker->links[i], count);
+	linker->batch_size = FACT_BATCH;
+	for (Link *link = links; link < links + linker->link_count; link++)
+	{
+		if (link->array == NULL)
+			look_up(link, count);
+		else
+			look_up_elements(link);
+		has_arrays |= link->array != NULL;
+		has_lists |= link->index->lists_length > 0;
+	}
 
-	if (linker->link_count == 1)
+	if (linker->link_count == 1 && !has_arrays)
 		for (int row = 0; row < count; row++)
-			facts[row].node_count = nodes_found(links, row, &facts[row].nodes);
-	else if (linker->link_count == 2 &&
-			 links[0].index->lists_length + links[1].index->lists_length == 0)
+			facts[row].node_count = nodes_found(links, &links->found[row], &facts[row].nodes);
+	else if (linker->link_count == 1 && !has_lists)
+		resolve_array(linker, facts, count);
+	else if (linker->link_count == 2 && !has_arrays && !has_lists)
 		resolve_pairs(linker, facts, count);
 	else
 		resolve_sets(linker, facts, count);
@@ -197,23 +318,37 @@ quoted_key(const Link *link, Key key)
 	return psprintf("\"%s\"", text_to_cstring(key_to_text(link->keys.layout, key)));
 }
 
+static List *
+quoted_keys(const Link *link, int row)
+{
+	List *texts = NIL;
+	Size first = 0;
+	Size count = link->present[row];
+
+	if (link->array != NULL)
+	{
+		first = link->starts[row];
+		count = link->starts[row + 1] - first;
+	}
+	else
+		for (int earlier = 0; earlier < row; earlier++)
+			first += link->present[earlier];
+	for (Size i = 0; i < Min(count, MAX_SHOWN_ELEMENTS); i++)
+		texts = lappend(texts, quoted_key(link, key_at(&link->keys, first + i)));
+	if (count > MAX_SHOWN_ELEMENTS)
+		llast(texts) =
+			psprintf("%s and %zu more", (char *) llast(texts), count - MAX_SHOWN_ELEMENTS);
+	return texts;
+}
+
 char *
 linker_row_text(const Linker *linker, int row)
 {
-	StringInfoData text;
+	List *texts = NIL;
 
-	initStringInfo(&text);
 	for (const Link *link = linker->links; link < linker->links + linker->link_count; link++)
-	{
-		int key = 0;
-
-		for (int earlier = 0; earlier < row; earlier++)
-			key += link->present[earlier];
-		if (link->present[row])
-			appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "",
-							 quoted_key(link, key_at(&link->keys, key)));
-	}
-	return text.data;
+		texts = list_concat(texts, quoted_keys(link, row));
+	return join_strings(texts, ", ");
 }
 
 /* The first number tells which link it is, and is negative, unlike any node. The key follows. */
@@ -226,8 +361,11 @@ linker_pack_link(Linker *linker, int row, NodeSet *packed)
 
 	for (; !link->present[row]; link++)
 		marker--;
-	for (int earlier = link->packed_row; earlier < row; earlier++)
-		link->packed_key += link->present[earlier];
+	if (link->array != NULL)
+		link->packed_key = link->starts[row];
+	else
+		for (int earlier = link->packed_row; earlier < row; earlier++)
+			link->packed_key += link->present[earlier];
 	link->packed_row = row + 1;
 	key = key_at(&link->keys, link->packed_key++);
 
@@ -255,11 +393,13 @@ linker_send(const Linker *linker, Spool *spool, List **known)
 	spool_write(spool, &linker->link_count, sizeof(int));
 	for (const Link *link = linker->links; link < linker->links + linker->link_count; link++)
 	{
+		int array_part = array_part_of(link);
 		int place = 0;
 
 		while (place < list_length(*known) && list_nth(*known, place) != link->index)
 			place++;
 		layout_send(link->keys.layout, spool);
+		spool_write(spool, &array_part, sizeof(int));
 		spool_write(spool, &place, sizeof(int));
 		if (place < list_length(*known))
 			continue;
@@ -272,26 +412,29 @@ linker_send(const Linker *linker, Spool *spool, List **known)
 Linker *
 linker_receive(Spool *spool, List **known)
 {
-	List *indexes = NIL;
-	List *layouts = NIL;
+	Linker *linker;
 	int count;
 
 	spool_read(spool, &count, sizeof(int));
-	while (count-- > 0)
+	linker = allocate_linker(count);
+	for (Link *link = linker->links; link < linker->links + count; link++)
 	{
+		const KeyLayout *layout = layout_receive(spool);
+		int array_part;
 		int place;
 
-		layouts = lappend(layouts, layout_receive(spool));
+		spool_read(spool, &array_part, sizeof(int));
 		spool_read(spool, &place, sizeof(int));
 		if (place == list_length(*known))
 		{
 			LinkIndex *index = palloc(sizeof(LinkIndex));
 
-			index->map = keymap_receive(llast(layouts), spool);
+			index->map = keymap_receive(layout, spool);
 			index->lists = spool_read_array(spool, &index->lists_length, sizeof(int32));
 			*known = lappend(*known, index);
 		}
-		indexes = lappend(indexes, list_nth(*known, place));
+		init_link(link, list_nth(*known, place), layout, array_part);
 	}
-	return linker_create(indexes, layouts);
+	linker_place(linker, 0);
+	return linker;
 }

@@ -2,10 +2,12 @@
 #ifndef HIERROLL_HIERARCHY_LINKS_H
 #define HIERROLL_HIERARCHY_LINKS_H
 
+#include "argument/measure.h"
 #include "fold/fact.h"
 #include "forest/keymap.h"
 #include "forest/nodeset.h"
 #include "hierarchy/key_table.h"
+#include "hierarchy/link_array.h"
 
 #define FACT_BATCH 512
 
@@ -21,12 +23,17 @@ typedef struct Link
 {
 	const LinkIndex *index;
 	int column;			/* where its parts start in a row */
-	int integer_length; /* of a key that is one word, else 0 */
+	int integer_length; /* of a key that is one word and not in an array, else 0 */
 	KeyList keys;		/* of the batch */
 	bool present[FACT_BATCH];
 	int32 found[FACT_BATCH];
 	int packed_row; /* how far linker_pack_link has come, in the rows and in the keys */
 	int packed_key;
+
+	/* With an array, `found` is not used, and a row is present if it has any key. */
+	LinkArray *array;
+	Size starts[FACT_BATCH + 1]; /* of each row's keys */
+	NodeSet found_by_key;
 } Link;
 
 typedef struct Linker
@@ -34,13 +41,14 @@ typedef struct Linker
 	int link_count;
 	Link *links;
 	NodeSet nodes;
+	int batch_size; /* the rows that this batch can hold, which long arrays make fewer */
 } Linker;
 
 /* `node_of_row` has the forest's numbers. Frees the column. */
 extern LinkIndex *link_index_create(KeyColumn *link_to, const int32 *node_of_row);
 
-/* Two equally long lists: of LinkIndex, and of the layouts that the links' values have. */
-extern Linker *linker_create(const List *indexes, const List *layouts);
+/* `indexes` has a LinkIndex for each of the measure's links. */
+extern Linker *linker_create(const List *indexes, const Measure *measure);
 
 extern Linker *linker_copy(const Linker *linker);
 
@@ -63,6 +71,10 @@ extern char *linker_packed_text(const Linker *linker, const NodeSet *packed);
 /* `known` lists the indexes that have gone through the spool, so that each goes once. */
 extern void linker_send(const Linker *linker, Spool *spool, List **known);
 extern Linker *linker_receive(Spool *spool, List **known);
+
+/* This is a part of linker_add_row. */
+extern void linker_add_array(Linker *linker, Link *link, int row, const Datum *values,
+							 const bool *nulls);
 
 /* Whether a row of the batch has a link that is not NULL. */
 static inline bool
@@ -92,9 +104,11 @@ linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
 				integer_word(values[link->column], link->integer_length);
 			link->keys.count += link->present[row] = !nulls[link->column];
 		}
-		else
+		else if (link->array == NULL)
 			link->present[row] =
 				key_list_add_image(&link->keys, values + link->column, nulls + link->column);
+		else
+			linker_add_array(linker, link, row, values + link->column, nulls + link->column);
 	}
 }
 

@@ -173,15 +173,11 @@ attach(Loader *loader, const Measure *measure, const KeyColumn *weights)
 {
 	Attachment *attachment = palloc0(sizeof(Attachment));
 	List *indexes = NIL;
-	List *layouts = NIL;
 
 	for (int i = 0; i < list_length(measure->links); i++)
-	{
 		indexes = lappend(indexes, find_target(loader, list_nth(measure->link_to, i))->index);
-		layouts = lappend(layouts, layout_for_keys(list_nth(measure->links, i), false));
-	}
 	attachment->measure = measure;
-	attachment->linker = linker_create(indexes, layouts);
+	attachment->linker = linker_create(indexes, measure);
 	if (weights != NULL)
 		attachment->weights = edge_weights(loader->hierarchy->edges, measure->weight, weights);
 	return attachment;

@@ -1,12 +1,15 @@
 /* Gathers fact rows into batches, resolves their links and groups, and hands them to the fold. */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "argument/fact_value.h"
 #include "argument/keytype.h"
+#include "fold/time_amount.h"
 #include "pg/compat.h"
 #include "rollup/fact_id.h"
 #include "rollup/fact_reader.h"
@@ -20,9 +23,9 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	reader->plan = *plan;
 	reader->linker = linker;
 	linker_place(linker, plan->columns.links);
-	reader->is_plain = plan->has_amount && plan->columns.filter == NO_COLUMN &&
-					   plan->columns.counts == NO_COLUMN && plan->columns.fact_id == NO_COLUMN &&
-					   groups == NULL;
+	reader->is_plain = plan->has_amount && plan->time_type == InvalidOid &&
+					   plan->columns.filter == NO_COLUMN && plan->columns.counts == NO_COLUMN &&
+					   plan->columns.fact_id == NO_COLUMN && groups == NULL;
 	reader->fold = fold_create(forest, plan->aggregate, groups != NULL, plan->scale, values);
 	reader->batch_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
@@ -55,6 +58,8 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 	if (plan.has_amount && columns.counts == NO_COLUMN &&
 		is_integer_type(getBaseType(measure->value->type)))
 		plan.integer_length = get_typlen(measure->value->type);
+	if (plan.has_amount && columns.counts == NO_COLUMN && is_time(measure->value))
+		plan.time_type = getBaseType(measure->value->type);
 	reader = create_reader(
 		&plan, hierarchy->forest, linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
 		measure->groups ? layout_for_keys(measure->groups, true) : NULL,
@@ -77,13 +82,45 @@ read_wide_amount(const FactReader *reader, Datum value, Amount *amount)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Open ends may be most of the values, so the last rare one is kept. */
+static pg_noinline void
+read_rare_time(FactReader *reader, Datum value, Amount *amount)
+{
+	if (reader->rare_amount.wide == NULL || reader->rare_time != value)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+		reader->rare_time = value;
+		reader->rare_amount = amount_from_time(value, reader->plan.time_type == DATEOID);
+		MemoryContextSwitchTo(caller);
+	}
+	*amount = reader->rare_amount;
+}
+
 static inline void
-read_amount(const FactReader *reader, Datum value, Amount *amount)
+reset_batch_context(FactReader *reader)
+{
+	reader->rare_amount.wide = NULL;
+	MemoryContextReset(reader->batch_context);
+}
+
+static inline void
+read_number(const FactReader *reader, Datum value, Amount *amount)
 {
 	if (reader->plan.integer_length > 0)
 		*amount = (Amount){(int64) integer_word(value, reader->plan.integer_length)};
 	else if (unlikely(!amount_decode(value, amount)))
 		read_wide_amount(reader, value, amount);
+}
+
+static inline void
+read_amount(FactReader *reader, Datum value, Amount *amount)
+{
+	if (likely(reader->plan.time_type == InvalidOid))
+		read_number(reader, value, amount);
+	else if (reader->plan.time_type == DATEOID ? !amount_decode_date(value, amount)
+											   : !amount_decode_timestamp(value, amount))
+		read_rare_time(reader, value, amount);
 }
 
 static NORETURN void
@@ -122,7 +159,7 @@ place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argu
 	else
 		fold_add(reader->fold, fact, 1);
 	if (fact->amount.wide != NULL)
-		MemoryContextReset(reader->batch_context);
+		reset_batch_context(reader);
 }
 
 /* A row without nodes is unplaced, unless it has no link either. */
@@ -250,7 +287,7 @@ flush_batch(FactReader *reader)
 	if (++reader->batches % (UNPLACED_SETTLE_AFTER / FACT_BATCH) == 0)
 		unplaced_settle(&reader->unplaced);
 	reader->count = 0;
-	MemoryContextReset(reader->batch_context);
+	reset_batch_context(reader);
 }
 
 /* Adds a row to the batch. It is compiled twice, so that a plain reader skips most tests. */
@@ -274,7 +311,9 @@ take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 		reader->batch_sizes[row] = DatumGetInt64(values[at->counts + 1]);
 		reader->rows += reader->batch_sizes[row] - 1;
 	}
-	if ((plain || (reader->plan.has_amount && at->fact_id == NO_COLUMN)) && has_value)
+	if (plain && has_value)
+		read_number(reader, values[at->value], &fact->amount);
+	else if (!plain && reader->plan.has_amount && at->fact_id == NO_COLUMN && has_value)
 		read_amount(reader, values[at->value], &fact->amount);
 	else
 		fact->amount = (Amount){0};
@@ -288,7 +327,7 @@ take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 			key_list_add_values(&reader->batch_ids, values + at->fact_id, nulls + at->fact_id);
 
 	reader->count = row + 1;
-	if (row + 1 == FACT_BATCH)
+	if (row + 1 == reader->linker->batch_size)
 		flush_batch(reader);
 }
 

@@ -29,12 +29,13 @@ typedef struct FactPlan
 	int16 integer_length; /* of a value that is an integer; 0 for a numeric */
 	bool has_amount;
 	bool weighted;
+	Oid time_type; /* of a value that is a date or a timestamp */
 } FactPlan;
 
 typedef struct FactReader
 {
 	FactPlan plan;
-	bool is_plain; /* a row has links and an amount, and nothing else */
+	bool is_plain; /* a row has links and a number, and nothing else */
 	Linker *linker;
 	Fold *fold;
 	KeyMap *groups; /* NULL without group_by */
@@ -50,6 +51,8 @@ typedef struct FactReader
 	KeyList batch_ids;
 	bool has_id[FACT_BATCH];
 	MemoryContext batch_context; /* for wide amounts */
+	Datum rare_time; /* the last that was infinite, and its amount, while that context has it */
+	Amount rare_amount;
 	Sorter *by_fact_id;
 	NodeSet packed_link;
 } FactReader;

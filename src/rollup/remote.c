@@ -16,6 +16,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
+#include "argument/fact_value.h"
 #include "argument/keytype.h"
 #include "argument/local_copy.h"
 #include "pg/citus.h"
@@ -87,6 +88,15 @@ separate_tables(Oid parent)
 	return any_remote ? tables : NIL;
 }
 
+/* A time becomes seconds after the aggregate, which could otherwise not be sent to a shard. */
+static char *
+partial_sql(const SqlExpr *value, Aggregate partial)
+{
+	if (is_time(value))
+		return value_as_numeric_sql(value, aggregate_call_sql(partial, value->sql));
+	return aggregate_call_sql(partial, cast_expression(value, NUMERICOID)->sql);
+}
+
 static void
 append_branch(StringInfo sql, const Measure *measure, const List *keys, const char *table,
 			  bool grouped)
@@ -97,11 +107,9 @@ append_branch(StringInfo sql, const Measure *measure, const List *keys, const ch
 	appendStringInfo(sql, "%sSELECT %s", sql->len > 0 ? " UNION ALL " : "",
 					 expression_list_sql(keys));
 	if (aggregate->is_numeric && grouped)
-		appendStringInfo(sql, ", %s",
-						 aggregate_call_sql(aggregate->partial,
-											cast_expression(measure->value, NUMERICOID)->sql));
+		appendStringInfo(sql, ", %s", partial_sql(measure->value, aggregate->partial));
 	else if (aggregate->is_numeric)
-		appendStringInfo(sql, ", %s::pg_catalog.numeric", value);
+		appendStringInfo(sql, ", %s", value_as_numeric_sql(measure->value, value));
 
 	if (grouped)
 		appendStringInfo(sql, ", pg_catalog.count(%s), pg_catalog.count(*)", value ? value : "*");

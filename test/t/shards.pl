@@ -7,7 +7,7 @@ use Test::More;
 
 my @shards = map { PostgreSQL::Test::Cluster->new("shard$_") } 0, 1;
 my $home = PostgreSQL::Test::Cluster->new('home');
-my $columns = 'id int, account int, partner int, amount numeric(12, 2), region text';
+my $columns = 'id int, account int, partner int, amount numeric(12, 2), region text, accounts int[], sold timestamptz, due date';
 
 for my $server ($home, @shards)
 {
@@ -29,7 +29,8 @@ sql(qq{
 	INSERT INTO account SELECT i, nullif(i / 2, 0), i % 3 - 0.5 FROM generate_series(1, 15) i;
 	CREATE TABLE local_sale ($columns);
 	INSERT INTO local_sale
-	SELECT i, 1 + i % 16, CASE WHEN i % 3 = 0 THEN 1 + i % 7 END, nullif(i % 101, 0) / 4.0, (ARRAY['east', 'west'])[i % 5]
+	SELECT i, 1 + i % 16, CASE WHEN i % 3 = 0 THEN 1 + i % 7 END, nullif(i % 101, 0) / 4.0, (ARRAY['east', 'west'])[i % 5],
+	       (ARRAY[i % 17, nullif(i % 5, 0), i % 3])[:i % 4], to_timestamp(i * 1000.25), CASE WHEN i % 4001 = 1 THEN 'infinity' ELSE date '1960-01-01' + i END
 	FROM generate_series(0, 8999) i;
 	CREATE TABLE sale ($columns) PARTITION BY RANGE (id);
 	CREATE TABLE sale_here PARTITION OF sale DEFAULT;});
@@ -71,6 +72,9 @@ sub check_grouped_remotely
 check_grouped_remotely("'amount', 'account, partner', aggregate => '$_'") for qw(sum count min max avg count_distinct);
 check_grouped_remotely("links => 'account', aggregate => 'count', group_by => 'region'");
 check_grouped_remotely("'id', 'account', weight => 'share', fact_filter => 'amount > 3'");
+check_grouped_remotely("'amount', 'accounts, partner'");
+check_grouped_remotely("'sold', 'accounts', aggregate => 'min'");
+check_grouped_remotely("'due', 'account', aggregate => 'max'");
 sql('ANALYZE sale, sale0, sale1');
 check_grouped_remotely("'amount / 3', 'account, partner', aggregate => 'avg', group_by => 'region'");
 

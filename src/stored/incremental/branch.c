@@ -10,6 +10,7 @@
 #include "executor/executor.h"
 #include "utils/lsyscache.h"
 
+#include "argument/link_key.h"
 #include "hierarchy/key_lookup.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
@@ -26,6 +27,17 @@ rows_with_keys(const Scope *scope, const List *key, const SqlExpr *filter, const
 	KeyLookup lookup = {.scope = scope, .key = key, .guard = filter};
 
 	return key_lookup_query(&lookup, keys, count);
+}
+
+static void
+ignore_row(TupleTableSlot *row, void *argument)
+{
+}
+
+int64
+count_rows(const char *query, const QueryInputs *inputs)
+{
+	return query_read(query, inputs, NULL, ignore_row, NULL);
 }
 
 /* A link is compared in the collation of its pair, which may be stricter than its own. */
@@ -45,21 +57,25 @@ collated_parts(const List *key)
 }
 
 char *
-linked_nodes_query(const Shape *shape, const Measure *measure, const char *facts, int64 count)
+linked_nodes_query(const Shape *shape, const Measure *measure, const char *facts, int64 count,
+				   const QueryInputs *inputs)
 {
 	List *queries = NIL;
 
 	for (int i = 0; i < list_length(measure->links); i++)
 	{
+		const List *link = list_nth(measure->links, i);
+		const List *link_to = list_nth(measure->link_to, i);
 		const char *links = psprintf("(SELECT DISTINCT %s FROM %s fact%s)",
-									 collated_parts(list_nth(measure->links, i)), facts,
+									 collated_parts(link_elements(link, link_to)), facts,
 									 where_clause(measure->fact_filter));
+		int64 keys = link_array_part(link, link_to) == NO_ARRAY ? count : count_rows(links, inputs);
 
 		queries =
-			lappend(queries, psprintf("SELECT %s FROM (%s) node%s", shape->shown_id.sql,
-									  rows_with_keys(shape->nodes, list_nth(measure->link_to, i),
-													 shape->node_filter, links, count),
-									  where_clause(shape->node_filter)));
+			lappend(queries,
+					psprintf("SELECT %s FROM (%s) node%s", shape->shown_id.sql,
+							 rows_with_keys(shape->nodes, link_to, shape->node_filter, links, keys),
+							 where_clause(shape->node_filter)));
 	}
 	return join_strings(queries, " UNION ALL ");
 }
@@ -73,8 +89,8 @@ changed_nodes_query(const Shape *shape, const Changes *changes, const List *meas
 	foreach (cell, measures)
 	{
 		const TableChanges *table = changes_of(changes, lfirst(cell));
-		char *query =
-			linked_nodes_query(shape, lfirst(cell), table->rows->name, rowstore_count(table->rows));
+		char *query = linked_nodes_query(shape, lfirst(cell), table->rows->name,
+										 rowstore_count(table->rows), &changes->inputs);
 
 		if (find_string(queries, query) < 0)
 			queries = lappend(queries, query);
@@ -156,6 +172,7 @@ branch_find(const RefreshPlan *plan, const Changes *changes, const List *measure
 	*inputs = changes->inputs;
 	rowstore_offer(reader.keys, inputs);
 	spec.inputs = inputs;
+	spec.order_by = NULL;
 	spec.nodes = (RowSource){.query = rows_with_keys(whole->nodes, whole->id, whole->node_filter,
 													 reader.keys->name, count)};
 	if (whole->edges != NULL)

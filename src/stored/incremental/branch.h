@@ -25,6 +25,8 @@ extern void branch_end(Branch branch);
 
 /* A query for the ids of the nodes that the facts, at most `count` rows of a FROM item, link to. */
 extern char *linked_nodes_query(const Shape *shape, const Measure *measure, const char *facts,
-								int64 count);
+								int64 count, const QueryInputs *inputs);
+
+extern int64 count_rows(const char *query, const QueryInputs *inputs);
 
 #endif

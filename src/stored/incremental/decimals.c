@@ -40,11 +40,6 @@ largest_long_scale(Datum scales)
 	return SHORT_SCALE + 1 + (digits - 1) / COUNT_DIGITS;
 }
 
-static void
-ignore_row(TupleTableSlot *row, void *argument)
-{
-}
-
 bool
 scale_is_in_use(const Shape *shape, const Measure *measure, int scale)
 {
@@ -53,7 +48,7 @@ scale_is_in_use(const Shape *shape, const Measure *measure, int scale)
 				 measure->facts->from, guarded_sql(measure->value, measure->fact_filter), scale,
 				 SCALE_SAMPLE);
 
-	return query_read(
-			   psprintf("%s LIMIT 1", linked_nodes_query(shape, measure, sample, SCALE_SAMPLE)),
-			   NULL, NULL, ignore_row, NULL) > 0;
+	return count_rows(psprintf("%s LIMIT 1",
+							   linked_nodes_query(shape, measure, sample, SCALE_SAMPLE, NULL)),
+					  NULL) > 0;
 }

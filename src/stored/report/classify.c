@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
+#include "argument/fact_value.h"
 #include "argument/local_copy.h"
 #include "pg/quote.h"
 #include "pg/rowstore.h"
@@ -30,6 +31,7 @@ struct Classification
 	const Selection *selection;
 	const Measure *measure;
 	const Hierarchy *hierarchy;
+	const Linker *linker;
 	SavedRole caller;
 
 	Classifier classifier;
@@ -68,6 +70,7 @@ classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 	scan->measure = measure = selection->measure->measure;
 	scan->identity = measure->fact_id ? list_concat_copy(measure->fact_id, measure->groups) : NIL;
 	scan->hierarchy = hierarchy_read(stored->shape, list_make1(measure), NIL);
+	scan->linker = hierarchy_attachment(scan->hierarchy, measure)->linker;
 	check_facts_agree(scan->hierarchy, measure);
 	return scan;
 }
@@ -97,7 +100,7 @@ value_sql(const Measure *measure)
 		return psprintf("CASE WHEN %s IS DISTINCT FROM NULL THEN 1 END", measure->value->sql);
 	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
 		return measure->value->sql;
-	return psprintf("CAST(%s AS numeric)", measure->value->sql);
+	return value_as_numeric_sql(measure->value, measure->value->sql);
 }
 
 /* COALESCE keeps the row from being expanded. */
@@ -158,11 +161,12 @@ classify_row(TupleTableSlot *slot, void *argument)
 {
 	Classification *scan = argument;
 	int first_link = scan->kept->columns->natts;
-	FactRow row = {.null_links = slot->tts_isnull + first_link,
-				   .factor = slot->tts_values[FACT_FACTOR]};
+	FactRow row = {.factor = slot->tts_values[FACT_FACTOR]};
 
-	row.count = hierarchy_linked_nodes(scan->hierarchy, scan->measure,
-									   slot->tts_values + first_link, row.null_links, &row.nodes);
+	row.count =
+		hierarchy_linked_nodes(scan->hierarchy, scan->measure, slot->tts_values + first_link,
+							   slot->tts_isnull + first_link, &row.nodes);
+	row.has_link = linker_row_has_link(scan->linker, 0);
 	if (!scan->classifier(&row, scan->classifier_argument))
 		return;
 	memcpy(scan->values, slot->tts_values, first_link * sizeof(Datum));

@@ -15,8 +15,8 @@ typedef struct Classification Classification;
 
 typedef struct FactRow
 {
-	const bool *null_links; /* for each part of each link */
-	const int32 *nodes;		/* that it is linked to */
+	bool has_link;		/* that is not NULL or empty */
+	const int32 *nodes; /* that it is linked to */
 	int count;
 
 	/* The classifier sets these. Of the rows of one fact, that with the lowest class holds. */

@@ -21,29 +21,12 @@ typedef struct Reconciliation
 } Reconciliation;
 
 static bool
-has_link(const Measure *measure, const bool *nulls)
-{
-	ListCell *cell;
-
-	foreach (cell, measure->links)
-	{
-		int parts = list_length(lfirst(cell));
-
-		if (memchr(nulls, 1, parts) == NULL)
-			return true;
-		nulls += parts;
-	}
-	return false;
-}
-
-static bool
 classify_bucket(FactRow *row, const void *argument)
 {
 	static const Bucket by_status[] = {
 		[NODE_OK] = BUCKET_PLACED, [NODE_ORPHAN] = BUCKET_ORPHAN, [NODE_CYCLE] = BUCKET_CYCLE};
 	const Reconciliation *reconciliation = argument;
-	Bucket bucket =
-		has_link(reconciliation->measure, row->null_links) ? BUCKET_UNKNOWN_RECORD : BUCKET_NO_LINK;
+	Bucket bucket = row->has_link ? BUCKET_UNKNOWN_RECORD : BUCKET_NO_LINK;
 
 	for (int i = 0; i < row->count; i++)
 		bucket = Min(bucket, by_status[reconciliation->forest->flags[row->nodes[i]].status]);
