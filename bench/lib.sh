@@ -22,6 +22,18 @@ start_bench_server() {
 	sql -c 'CREATE EXTENSION hierroll' -f "$root/bench/harness.sql"
 }
 
+# time_duckdb WORK QUERY: runs the query on peer.duckdb as often as ours ran, in one session.
+time_duckdb() {
+	local runs run answer seconds
+	runs=$(sql -At -c "SELECT bench.runs('$1')")
+	{
+		echo '.timer on'
+		for ((run = 0; run < runs; run++)); do echo "$2;"; done
+	} | "${DUCKDB:-duckdb}" -bail -list -noheader peer.duckdb | while read -r answer && read -r _ _ _ _ seconds _; do
+		sql -c "CALL bench.record('$1: DuckDB', $seconds, '$answer')"
+	done
+}
+
 # print_results NAME: prints the tables as docs/performance.md holds them, and keeps them in build/NAME.md.
 print_results() {
 	mkdir -p "$root/build"

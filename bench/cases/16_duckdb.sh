@@ -1,18 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # The same hand-written SQL in DuckDB, beside those of our rows that have been timed. needs: workload
 
-# time_duckdb WORK QUERY: runs the query as often as ours ran, in one session.
-time_duckdb() {
-	local runs run answer seconds
-	runs=$(sql -At -c "SELECT bench.runs('$1')")
-	{
-		echo '.timer on'
-		for ((run = 0; run < runs; run++)); do echo "$2;"; done
-	} | "$duckdb" -bail -list -noheader peer.duckdb | while read -r answer && read -r _ _ _ _ seconds _; do
-		sql -c "CALL bench.record('$1: DuckDB', $seconds, '$answer')"
-	done
-}
-
 if duckdb=$(command -v "${DUCKDB:-duckdb}"); then
 	sql -c '\copy account TO account.csv CSV' -c '\copy opportunity TO opportunity.csv CSV'
 	"$duckdb" -bail peer.duckdb >/dev/null <<-SQL

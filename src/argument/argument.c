@@ -306,6 +306,17 @@ expression_tree(const SqlExpr *expr)
 	return (Node *) linitial_node(TargetEntry, expr->query->targetList)->expr;
 }
 
+bool
+same_expressions(const List *a, const List *b)
+{
+	if (list_length(a) != list_length(b))
+		return false;
+	for (int i = 0; i < list_length(a); i++)
+		if (!equal(expression_tree(list_nth(a, i)), expression_tree(list_nth(b, i))))
+			return false;
+	return true;
+}
+
 char *
 expression_list_sql(const List *exprs)
 {

@@ -61,6 +61,9 @@ extern Node *expression_tree(const SqlExpr *expr);
  */
 extern ErrorData *argument_error(const char *argument);
 
+/* Whether two lists have the same expressions, apart from our casts. */
+extern bool same_expressions(const List *a, const List *b);
+
 /* "a, b, c" */
 extern char *expression_list_sql(const List *exprs);
 

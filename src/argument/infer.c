@@ -47,6 +47,12 @@ all_columns(const Scope *scope)
 	return names;
 }
 
+bool
+has_primary_key(const Scope *nodes)
+{
+	return OidIsValid(nodes->relid) && primary_key_columns(read_unique_keys(nodes->relid)) != NIL;
+}
+
 char *
 infer_id(const Scope *nodes)
 {
@@ -80,6 +86,12 @@ keys_to_nodes(const Scope *from, const Scope *nodes)
 			keys = lappend(keys, key);
 	}
 	return keys;
+}
+
+bool
+refers_to_nodes(const Scope *from, const Scope *nodes)
+{
+	return keys_to_nodes(from, nodes) != NIL;
 }
 
 /* Returns the key's own columns in the order of the target's parts, or NULL if it has others. */

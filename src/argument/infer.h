@@ -4,7 +4,11 @@
 
 #include "argument/argument.h"
 
+extern bool has_primary_key(const Scope *nodes);
 extern char *infer_id(const Scope *nodes);
+
+/* Whether `from` has any foreign key to the nodes. */
+extern bool refers_to_nodes(const Scope *from, const Scope *nodes);
 
 /* The one foreign key from `from` to the nodes' key `target`, a list of SqlExpr. */
 extern char *infer_reference(const Scope *from, const char *argument, const Scope *nodes,

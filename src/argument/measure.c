@@ -13,6 +13,7 @@
 #include "argument/keytype.h"
 #include "argument/link_key.h"
 #include "argument/measure.h"
+#include "argument/path_link.h"
 #include "pg/call_argument.h"
 #include "pg/cast.h"
 #include "pg/quote.h"
@@ -54,38 +55,87 @@ check_not_parts_of_id(const Shape *shape, const List *link_to, const char *text)
 				hint_argument("link_to", psprintf("(%s)", text))));
 }
 
+static bool
+is_the_path(const Shape *shape, const List *keys)
+{
+	return shape->id_is_path && list_length(keys) == 1 &&
+		   path_form_is(shape->path_form, linitial(keys));
+}
+
+static List *
+check_link_to(Measure *measure, const Shape *shape)
+{
+	MeasureSpec *spec = &measure->spec;
+	List *link_to;
+
+	if (spec->link_to == NULL && spec->links == NULL && shape->id_is_path)
+		spec->links = infer_path_links(measure->facts, shape);
+	if (spec->link_to == NULL && spec->links == NULL)
+		spec->link_to = infer_referenced_key(measure->facts, shape->nodes);
+
+	/* Levels are stored as one key, so that they cannot be read as alternatives later. */
+	if (spec->link_to == NULL && shape->id_is_path && shape->path_form->kind == PATH_LEVELS)
+		spec->link_to = path_as_key_text(shape->path_form, shape->nodes->alias);
+	if (spec->link_to == NULL)
+		spec->link_to = shape->spec.id;
+
+	link_to = argument_key_list(shape->nodes, "link_to", spec->link_to);
+	check_not_parts_of_id(shape, link_to, spec->link_to);
+	return is_the_path(shape, keys_as_levels(link_to)) ? keys_as_levels(link_to) : link_to;
+}
+
+static void
+add_link(Measure *measure, List *link, List *link_to, PathForm *path)
+{
+	measure->links = lappend(measure->links, link);
+	measure->link_to = lappend(measure->link_to, link_to);
+	measure->link_paths = lappend(measure->link_paths, path);
+}
+
+static void
+add_path_link(Measure *measure, const Shape *shape, PathForm *path)
+{
+	add_link(measure, list_make1(path->key), shape->id, path);
+}
+
 static void
 check_links(Measure *measure, const Shape *shape)
 {
 	MeasureSpec *spec = &measure->spec;
-	List *link_to;
+	List *link_to = check_link_to(measure, shape);
+	List *links;
 	ListCell *cell;
 
-	if (spec->link_to == NULL && spec->links == NULL)
-		spec->link_to = infer_referenced_key(measure->facts, shape->nodes);
-	if (spec->link_to == NULL)
-		spec->link_to = shape->spec.id;
-	link_to = argument_key_list(shape->nodes, "link_to", spec->link_to);
-	check_not_parts_of_id(shape, link_to, spec->link_to);
-
+	if (spec->links == NULL && is_the_path(shape, link_to))
+		spec->links = infer_path_links(measure->facts, shape);
 	if (spec->links == NULL)
 		spec->links = infer_reference(measure->facts, "links", shape->nodes,
 									  list_length(link_to) == 1 ? linitial(link_to) : NIL);
-	measure->links = argument_key_list(measure->facts, "links", spec->links);
-	if (list_length(link_to) > 1 && list_length(link_to) != list_length(measure->links))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("arguments \"links\" and \"link_to\" do not pair up"),
-				errdetail("One lists %d and the other %d.", list_length(measure->links),
-						  list_length(link_to)),
-				errhint("Give one link_to for all the links, or one for each."));
+	links = argument_key_list(measure->facts, "links", spec->links);
+	if (is_the_path(shape, link_to))
+		links = join_level_links(links, shape);
+	if (list_length(link_to) > 1 && list_length(link_to) != list_length(links))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("arguments \"links\" and \"link_to\" do not pair up"),
+			errdetail("One lists %d and the other %d.", list_length(links), list_length(link_to)),
+			errhint("Give one link_to for all the links, or one for each."));
 
-	foreach (cell, measure->links)
+	foreach (cell, links)
 	{
 		List *target = list_copy(
 			list_nth(link_to, list_length(link_to) > 1 ? foreach_current_index(cell) : 0));
+		PathForm *path = is_the_path(shape, list_make1(target))
+							 ? path_link_check(measure->facts, lfirst(cell), shape)
+							 : NULL;
 
-		match_link(measure->facts, lfirst(cell), shape->nodes, target);
-		measure->link_to = lappend(measure->link_to, target);
+		if (path != NULL)
+			add_path_link(measure, shape, path);
+		else
+		{
+			match_link(measure->facts, lfirst(cell), shape->nodes, target);
+			add_link(measure, lfirst(cell), target, NULL);
+		}
 	}
 }
 
@@ -122,6 +172,7 @@ static void
 link_own_rows(Measure *measure, const Shape *shape)
 {
 	const char *alias = measure->facts->alias;
+	const List *own = shape->id_is_path ? shape->path_form->given : shape->given_id;
 	List *target = list_copy(shape->id);
 	List *link = NIL;
 	ListCell *cell;
@@ -129,13 +180,19 @@ link_own_rows(Measure *measure, const Shape *shape)
 	if (measure->spec.link_to != NULL)
 		argument_key_list(shape->nodes, "link_to", measure->spec.link_to);
 	measure->spec.link_to = NULL;
-	foreach (cell, shape->given_id)
+	foreach (cell, own)
 		link = lappend(
 			link, argument_expression(measure->facts, "id",
 									  deparse_target(((SqlExpr *) lfirst(cell))->query, alias)));
-	match_keys(target, "id", link, "links");
-	measure->links = list_make1(link);
-	measure->link_to = list_make1(target);
+	if (shape->id_is_path)
+		add_path_link(
+			measure, shape,
+			path_form_for_link(measure->facts, shape->path_form->kind, link, shape->path_form));
+	else
+	{
+		match_keys(target, "id", link, "links");
+		add_link(measure, link, target, NULL);
+	}
 
 	if (shape->node_filter != NULL)
 	{
@@ -234,6 +291,10 @@ measure_link_parts(const Measure *measure)
 	ListCell *cell;
 
 	foreach (cell, measure->links)
-		parts = list_concat(parts, lfirst(cell));
+	{
+		const PathForm *path = list_nth(measure->link_paths, foreach_current_index(cell));
+
+		parts = list_concat(parts, path ? path->parts : lfirst(cell));
+	}
 	return parts;
 }

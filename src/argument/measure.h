@@ -51,6 +51,9 @@ typedef struct Measure
 	 */
 	List *links;
 	List *link_to;
+
+	/* For each link, a PathForm if it is a node's path, and `links` has its key; else NULL. */
+	List *link_paths;
 } Measure;
 
 /* Reads the arguments that rollup and add_measure share. */
@@ -59,7 +62,7 @@ extern MeasureSpec measure_arguments(FunctionCallInfo fcinfo);
 /* Infers what was left out and checks everything, reading no rows. */
 extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
 
-/* Every part of every link, as one list of SqlExpr. */
+/* What a scan selects for the links, as one list of SqlExpr. */
 extern List *measure_link_parts(const Measure *measure);
 
 #endif

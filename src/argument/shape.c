@@ -3,7 +3,6 @@
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
-#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -12,8 +11,14 @@
 #include "argument/keytype.h"
 #include "argument/parent_array.h"
 #include "argument/shape.h"
+#include "forest/path.h"
 #include "pg/call.h"
 #include "pg/version.h"
+
+static const char *const missing_parents_names[] = {[MISSING_PARENTS_ORPHAN] = "orphan",
+													[MISSING_PARENTS_ROOT] = "root",
+													[MISSING_PARENTS_ADD] = "add",
+													[MISSING_PARENTS_ERROR] = "error"};
 
 ShapeSpec
 shape_arguments(FunctionCallInfo fcinfo)
@@ -62,35 +67,52 @@ check_combination(const ShapeSpec *spec)
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("argument \"edges\" is needed"),
 			errdetail("edge_child, edge_parent and edge_filter are read against the edge table."),
 			errhint("Name the table, as in edges => 'assembly'."));
-	if (spec->separator[0] == '\0' || strchr(spec->separator, '"') != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("invalid argument \"separator\": must not be empty or hold a double quote"),
-				errhint("Give the text that stands between a path's segments, such as '/'."));
+	check_separator(spec->separator);
+}
+
+static void
+check_id(Shape *shape)
+{
+	shape->given_id = argument_key(shape->nodes, "id", shape->spec.id);
+	shape->id = list_copy(shape->given_id);
+	prepare_key(shape->id);
+	check_hashable(shape->id, "id");
 }
 
 static void
 check_path(Shape *shape)
 {
-	SqlExpr *path = argument_expression(shape->nodes, "path_to_root", shape->spec.path_to_root);
-	Oid type = getBaseType(path->type);
+	ShapeSpec *spec = &shape->spec;
+	const PathForm *form = path_form_check(shape->nodes, spec->path_to_root, spec->separator);
+	List *id;
 
-	if (!is_ltree(type) && TypeCategory(type) != TYPCATEGORY_STRING)
-		ereport(
-			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg(
-				"invalid argument \"path_to_root\": must be a string or an ltree, not of type %s",
-				format_type_be(type)),
-			errhint("Make a string of it, as in %s.",
-					type_is_array(type)
-						? hint_argument("path_to_root",
-										psprintf("array_to_string(%s, %s)", path->written,
-												 quote_literal_cstr(shape->spec.separator)))
-						: hint_cast("path_to_root", path, TEXTOID)));
+	shape->path_form = form;
+	shape->path = form->kind == PATH_STRING ? linitial(form->parts) : form->key;
+	if (spec->id == NULL)
+		spec->id = form->kind == PATH_LEVELS || !has_primary_key(shape->nodes)
+					   ? spec->path_to_root
+					   : infer_id(shape->nodes);
 
-	/* A type such as citext is text that compares in its own way. */
-	shape->path = cast_expression(path, IsBinaryCoercible(type, TEXTOID) ? type : TEXTOID);
-	shape->path_separator = is_ltree(type) ? "." : shape->spec.separator;
-	check_hashable(list_make1(shape->path), "path_to_root");
+	id = keys_as_levels(argument_key_list(shape->nodes, "id", spec->id));
+	shape->id_is_path = list_length(id) == 1 && path_form_is(form, linitial(id));
+	if (!shape->id_is_path)
+	{
+		check_id(shape);
+		return;
+	}
+	shape->id = list_make1(form->key);
+	shape->given_id = form->kind == PATH_STRING ? form->given : list_make1(form->key);
+}
+
+const char *
+shape_key_of_id_sql(const Shape *shape, const char *shown_id)
+{
+	SqlExpr id = shape->shown_id;
+
+	if (!shape->id_is_path || shape->path_form->kind != PATH_STRING)
+		return shown_id;
+	id.sql = shown_id;
+	return path_key_of(shape->path_form, &id)->sql;
 }
 
 /* The id itself is not cast, since that could merge ids that their own type holds apart. */
@@ -138,6 +160,49 @@ check_parent(Shape *shape)
 	shape->id_as_parent = match_id(shape, shape->parent, "parent");
 }
 
+static MissingParents
+missing_parents_rule(const char *name)
+{
+	for (MissingParents rule = 0; rule < lengthof(missing_parents_names); rule++)
+		if (pg_strcasecmp(name, missing_parents_names[rule]) == 0)
+			return rule;
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid argument \"missing_parents\": there is no rule \"%s\"", name),
+			errhint("Give 'orphan', 'root', 'add' or 'error'."));
+}
+
+/* A reference that compares otherwise than the ids do need not be fit to become one. */
+static void
+check_can_become_id(const Shape *shape, const List *id_as_reference, const char *argument)
+{
+	if (!shape_compares_as_id(shape, id_as_reference))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("missing_parents => 'add' needs \"%s\" to compare as \"id\" does", argument),
+				errhint("Cast \"%s\" to the type and collation of the id.", argument));
+}
+
+static void
+check_missing_parents(Shape *shape)
+{
+	if (shape->spec.missing_parents != NULL)
+		shape->missing_parents = missing_parents_rule(shape->spec.missing_parents);
+	else if (shape->id_is_path)
+		shape->missing_parents = MISSING_PARENTS_ADD;
+	shape->spec.missing_parents = missing_parents_names[shape->missing_parents];
+	if (shape->missing_parents != MISSING_PARENTS_ADD || shape->id_is_path)
+		return;
+
+	if (shape->path != NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("missing_parents => 'add' with \"path_to_root\" needs \"id\" to be the path"),
+			errdetail("A parent that has no row would have no id."),
+			errhint("Pass %s.", hint_argument("id", shape->spec.path_to_root)));
+	check_can_become_id(shape, shape->id_as_parent, shape->edges ? "edge_parent" : "parent");
+	if (shape->edges != NULL)
+		check_can_become_id(shape, shape->id_as_child, "edge_child");
+}
+
 Shape *
 shape_check(const ShapeSpec *given)
 {
@@ -147,24 +212,22 @@ shape_check(const ShapeSpec *given)
 	*spec = *given;
 	if (spec->separator == NULL)
 		spec->separator = "/";
-	if (spec->missing_parents == NULL)
-		spec->missing_parents = "orphan";
 	check_combination(spec);
 
 	shape->nodes = scope_create(spec->nodes, "node", spec->inputs);
-	if (spec->id == NULL)
-		spec->id = infer_id(shape->nodes);
-	shape->given_id = argument_key(shape->nodes, "id", spec->id);
-	shape->id = list_copy(shape->given_id);
-	prepare_key(shape->id);
-	check_hashable(shape->id, "id");
-
 	if (spec->path_to_root != NULL)
 		check_path(shape);
-	else if (has_edges(spec))
-		check_edges(shape);
 	else
-		check_parent(shape);
+	{
+		if (spec->id == NULL)
+			spec->id = infer_id(shape->nodes);
+		check_id(shape);
+		if (has_edges(spec))
+			check_edges(shape);
+		else
+			check_parent(shape);
+	}
+	check_missing_parents(shape);
 	if (spec->node_filter != NULL)
 		shape->node_filter = argument_condition(shape->nodes, "node_filter", spec->node_filter);
 	if (spec->order_by != NULL)

@@ -6,6 +6,7 @@
 
 #include "argument/argument.h"
 #include "argument/order_by.h"
+#include "argument/path_form.h"
 
 /* As the user gave them; NULL for one left out. */
 typedef struct ShapeSpec
@@ -26,6 +27,15 @@ typedef struct ShapeSpec
 	const QueryInputs *inputs; /* for sources that are queries, the facts' too */
 } ShapeSpec;
 
+/* What to do about a parent that has no row. */
+typedef enum MissingParents
+{
+	MISSING_PARENTS_ORPHAN,
+	MISSING_PARENTS_ROOT,
+	MISSING_PARENTS_ADD,
+	MISSING_PARENTS_ERROR
+} MissingParents;
+
 typedef struct Shape
 {
 	ShapeSpec spec; /* with the inferred arguments filled in, fit to be stored */
@@ -43,7 +53,13 @@ typedef struct Shape
 	List *id_as_child;
 
 	SqlExpr *path; /* as a string */
-	const char *path_separator;
+	const PathForm *path_form;
+	bool id_is_path; /* `id` is then the path's key, and given_id the path as it is spelled */
+	MissingParents missing_parents;
+
+	/* A stored hierarchy's, of SqlExpr. Where the id is the path, a node's rows must agree on them.
+	 */
+	List *attributes;
 	SqlExpr *node_filter;
 	SqlExpr *edge_filter;
 	OrderBy *order_by; /* NULL leaves the order of siblings open */
@@ -60,6 +76,9 @@ extern Shape *shape_from_call(FunctionCallInfo fcinfo);
 
 /* Whether id_as_parent or id_as_child is compared just as the id itself is. */
 extern bool shape_compares_as_id(const Shape *shape, const List *id_as_reference);
+
+/* SQL for the key of the node that has a shown id, which must not be composite. */
+extern const char *shape_key_of_id_sql(const Shape *shape, const char *shown_id);
 
 /* Infers what was left out and checks everything, reading no rows. */
 extern Shape *shape_check(const ShapeSpec *spec);

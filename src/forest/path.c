@@ -3,8 +3,37 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "parser/scansup.h"
+#include "utils/builtins.h"
 
 #include "forest/path.h"
+#include "pg/compat.h"
+
+#define BLANK_SEGMENT "(blank)"
+
+/* Steps through a path's segments. */
+typedef struct SegmentReader
+{
+	const char *separator;
+	int separator_length;
+	const char *next;
+	const char *end;
+
+	/* These tell of the segment that was read last. */
+	const char *written_end; /* where it ends in the path */
+	const char *text;
+	int length;
+	StringInfoData unquoted;
+} SegmentReader;
+
+void
+check_separator(const char *separator)
+{
+	if (separator[0] == '\0' || strchr(separator, '"') != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid argument \"separator\": must not be empty or hold a double quote"),
+				errhint("Give the text that stands between a path's segments, such as '/'."));
+}
 
 /* Where the next separator starts, or `end`. It steps by characters, so as not to match in one. */
 static const char *
@@ -84,35 +113,158 @@ read_quoted(const char *text, const char *end, const char *separator, StringInfo
 	return NULL;
 }
 
+static SegmentReader
+segments_begin(const char *separator, const char *path, int length)
+{
+	SegmentReader reader = {separator, strlen(separator), path, path + length, .text = path};
+
+	if (starts_with(path, reader.end, separator))
+		reader.next += reader.separator_length;
+	return reader;
+}
+
+static bool
+next_segment(SegmentReader *reader)
+{
+	const char *start = reader->next;
+	const char *end;
+
+	if (start == reader->end)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+	end = read_quoted(start, reader->end, reader->separator, &reader->unquoted);
+	reader->text = reader->unquoted.data;
+	reader->length = reader->unquoted.len;
+	if (end == NULL)
+	{
+		end = find_separator(start, reader->end, reader->separator, reader->separator_length);
+		reader->text = start;
+		reader->length = end - start;
+	}
+	reader->written_end = end;
+	reader->next = end == reader->end ? end : end + reader->separator_length;
+	return true;
+}
+
+static void
+segments_end(SegmentReader *reader)
+{
+	if (reader->unquoted.data != NULL)
+		pfree(reader->unquoted.data);
+}
+
 int
 path_normalize(StringInfo result, const char *separator, const char *path, int length)
 {
-	const char *end = path + length;
-	int separator_length = strlen(separator);
+	SegmentReader reader = segments_begin(separator, path, length);
 	int start = result->len;
 	int parent_length = -1;
-	StringInfoData unquoted = {0};
 
-	if (starts_with(path, end, separator))
-		path += separator_length;
-	while (path < end)
+	while (next_segment(&reader))
 	{
-		const char *segment_end = read_quoted(path, end, separator, &unquoted);
-
-		CHECK_FOR_INTERRUPTS();
 		parent_length = result->len - start;
 		if (parent_length > 0)
-			appendBinaryStringInfo(result, separator, separator_length);
-		if (segment_end != NULL)
-			append_segment(result, separator, unquoted.data, unquoted.len);
+			appendBinaryStringInfo(result, separator, reader.separator_length);
+		append_segment(result, separator, reader.text, reader.length);
+	}
+	segments_end(&reader);
+	return parent_length;
+}
+
+static StringInfoData
+text_begin(void)
+{
+	StringInfoData buffer;
+
+	initStringInfo(&buffer);
+	buffer.len = VARHDRSZ;
+	return buffer;
+}
+
+static text *
+text_end(StringInfo buffer)
+{
+	SET_VARSIZE(buffer->data, buffer->len);
+	return (text *) buffer->data;
+}
+
+text *
+path_key(const char *separator, const text *path, int *parent_length)
+{
+	StringInfoData key = text_begin();
+	int length = path_normalize(&key, separator, VARDATA_ANY(path), VARSIZE_ANY_EXHDR(path));
+
+	if (parent_length != NULL)
+		*parent_length = length;
+	return text_end(&key);
+}
+
+static bool
+is_blank(const text *level)
+{
+	for (int i = 0; i < VARSIZE_ANY_EXHDR(level); i++)
+		if (!scanner_isspace(VARDATA_ANY(level)[i]))
+			return false;
+	return true;
+}
+
+text *
+path_of_levels(const char *separator, const Datum *levels, const bool *nulls, int count)
+{
+	StringInfoData path = text_begin();
+	int filled_length = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		const text *level = nulls[i] ? NULL : DatumGetTextPP(levels[i]);
+
+		CHECK_FOR_INTERRUPTS();
+		if (i > 0)
+			appendStringInfoString(&path, separator);
+		if (level == NULL || is_blank(level))
+			append_segment(&path, separator, BLANK_SEGMENT, strlen(BLANK_SEGMENT));
 		else
 		{
-			segment_end = find_separator(path, end, separator, separator_length);
-			append_segment(result, separator, path, segment_end - path);
+			append_segment(&path, separator, VARDATA_ANY(level), VARSIZE_ANY_EXHDR(level));
+			filled_length = path.len;
 		}
-		path = segment_end == end ? end : segment_end + separator_length;
 	}
-	if (unquoted.data != NULL)
-		pfree(unquoted.data);
-	return parent_length;
+	path.len = filled_length;
+	return filled_length > 0 ? text_end(&path) : NULL;
+}
+
+text *
+path_parent(const char *separator, const text *path)
+{
+	const char *start = VARDATA_ANY(path);
+	SegmentReader reader = segments_begin(separator, start, VARSIZE_ANY_EXHDR(path));
+	const char *end = NULL;
+	bool ends_empty = false;
+
+	while (next_segment(&reader) && reader.next < reader.end)
+	{
+		end = reader.written_end;
+		ends_empty = reader.length == 0;
+	}
+	segments_end(&reader);
+	if (end == NULL)
+		return NULL;
+
+	/* An empty segment at the end is seen only if a separator follows it. */
+	if (ends_empty || reader.written_end < reader.end)
+		end += reader.separator_length;
+	return cstring_to_text_with_len(start, end - start);
+}
+
+text *
+path_last_segment(const char *separator, const text *path)
+{
+	SegmentReader reader = segments_begin(separator, VARDATA_ANY(path), VARSIZE_ANY_EXHDR(path));
+	text *segment;
+
+	while (next_segment(&reader))
+		continue;
+	segment = cstring_to_text_with_len(reader.text, reader.length);
+	segments_end(&reader);
+	return segment;
 }

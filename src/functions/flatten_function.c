@@ -50,10 +50,14 @@ static void
 extend_route(FlattenCall *call, const FlatRow *row, Datum id)
 {
 	const Hierarchy *hierarchy = call->ids.hierarchy;
-	const text *segment =
-		call->ids.type == TEXTOID
-			? DatumGetTextPP(id)
-			: cast_to_text(hierarchy->ids->cast, hierarchy_id(hierarchy, row->node));
+	const text *segment;
+
+	if (hierarchy->shape->id_is_path)
+		segment = hierarchy_last_segment(hierarchy, row->node);
+	else if (call->ids.type == TEXTOID)
+		segment = DatumGetTextPP(id);
+	else
+		segment = cast_to_text(hierarchy->ids->cast, hierarchy_id(hierarchy, row->node));
 
 	route_set(call->route, row->depth, row->node, id, segment);
 }

@@ -12,6 +12,7 @@
 #include "utils/typcache.h"
 
 #include "argument/keytype.h"
+#include "forest/path.h"
 #include "hierarchy/chain.h"
 #include "hierarchy/key_lookup.h"
 #include "pg/cast.h"
@@ -89,6 +90,15 @@ keep_key(TupleTableSlot *row, void *keys)
 	key_list_add_values(keys, row->tts_values, row->tts_isnull);
 }
 
+static void
+keep_path_key(const Hierarchy *hierarchy, const TypedId *id, KeyList *keys)
+{
+	Datum key = PointerGetDatum(path_key(hierarchy->shape->path_form->separator,
+										 cast_to_text(hierarchy->ids->cast, id->parts[0]), NULL));
+
+	key_list_add_values(keys, &key, id->nulls);
+}
+
 int32
 find_typed_id(const Hierarchy *hierarchy, const TypedId *id)
 {
@@ -103,7 +113,11 @@ find_typed_id(const Hierarchy *hierarchy, const TypedId *id)
 		lfirst(cell) = cast_expression(lfirst(cell),
 									   nodes->keys.layout->parts[foreach_current_index(cell)].type);
 	key_list_init(&wanted, nodes->keys.layout);
-	query_read(psprintf("SELECT %s", expression_list_sql(key)), &inputs, NULL, keep_key, &wanted);
+	if (hierarchy->shape->id_is_path)
+		keep_path_key(hierarchy, id, &wanted);
+	else
+		query_read(psprintf("SELECT %s", expression_list_sql(key)), &inputs, NULL, keep_key,
+				   &wanted);
 	keymap_lookup(nodes, &wanted, &node);
 	return node;
 }
@@ -165,12 +179,15 @@ reads_citus_table(const Scope *scope, const SqlExpr *filter)
 	return false;
 }
 
-/* The chain holds ids, so parents must compare as those do. Citus cannot run its recursive query.
+/*
+ * The chain holds ids, so parents must compare as those do. An added node is known only from rows
+ * below it. Citus cannot run the recursive query.
  */
 static bool
 can_climb(const Shape *shape)
 {
-	if (shape->path != NULL || !shape_compares_as_id(shape, shape->id_as_parent) ||
+	if (shape->path != NULL || shape->missing_parents == MISSING_PARENTS_ADD ||
+		!shape_compares_as_id(shape, shape->id_as_parent) ||
 		(shape->edges != NULL && !shape_compares_as_id(shape, shape->id_as_child)))
 		return false;
 	return !citus_is_installed() ||

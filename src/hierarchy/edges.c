@@ -3,7 +3,6 @@
 
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 
 #include "argument/keytype.h"
 #include "hierarchy/closure.h"
@@ -11,8 +10,9 @@
 #include "hierarchy/history.h"
 #include "hierarchy/path_parents.h"
 #include "hierarchy/references.h"
+#include "hierarchy/root_mark.h"
+#include "hierarchy/unsplit_paths.h"
 #include "hierarchy/unused_edges.h"
-#include "pg/cast.h"
 #include "pg/compat.h"
 
 char *
@@ -26,72 +26,6 @@ edges_parent_text(const EdgeSet *set, int32 edge)
 	return text_to_cstring(key_to_text(missing->layout, key_at(missing, MISSING_NODE - parent)));
 }
 
-/* Whether it is all blanks, the nil uuid, all zeros or -1. A number may have decimals of zero. */
-static bool
-is_root_mark(const text *value)
-{
-	const char *mark = text_to_cstring(value);
-	const char *rest = strncmp(mark, "-1", 2) == 0 ? mark + 2 : mark + strspn(mark, "0");
-
-	if (rest > mark && *rest == '.')
-		rest += 1 + strspn(rest + 1, "0");
-	return *rest == '\0' || mark[strspn(mark, " \t")] == '\0' ||
-		   strcmp(mark, "00000000-0000-0000-0000-000000000000") == 0;
-}
-
-/* Tells a root's stand-in for no parent from a parent that is missing. */
-typedef struct BlankTest
-{
-	const KeyLayout *layout;
-	const KeyLayout *own_layout;
-	TextCast **casts;
-	TextCast **own_casts;
-	Datum *values;
-	Datum *own_values;
-	bool *nulls;
-	MemoryContext scratch;
-} BlankTest;
-
-static BlankTest
-blank_test_create(const KeyLayout *layout, const KeyLayout *own_layout)
-{
-	BlankTest test = {
-		layout,
-		own_layout,
-		new_array(TextCast *, layout->count),
-		new_array(TextCast *, layout->count),
-		new_array(Datum, layout->count),
-		new_array(Datum, layout->count),
-		new_array(bool, layout->count),
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll blanks", ALLOCSET_SMALL_SIZES)};
-
-	for (int i = 0; i < layout->count; i++)
-	{
-		test.casts[i] = text_cast_create(layout->parts[i].type);
-		test.own_casts[i] = text_cast_create(own_layout->parts[i].type);
-	}
-	return test;
-}
-
-/* In a composite key, a blank part that the child has too is a real value, such as company 0. */
-static bool
-is_blank_parent(BlankTest *test, Key parent, Key child)
-{
-	MemoryContext caller = MemoryContextSwitchTo(test->scratch);
-	bool composite = test->layout->count > 1;
-	bool blank = false;
-
-	key_decode(test->layout, parent.words, test->values, test->nulls);
-	if (composite)
-		key_decode(test->own_layout, child.words, test->own_values, test->nulls);
-	for (int i = 0; !blank && i < test->layout->count; i++)
-		blank = is_root_mark(cast_to_text(test->casts[i], test->values[i])) &&
-				!(composite && is_root_mark(cast_to_text(test->own_casts[i], test->own_values[i])));
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(test->scratch);
-	return blank;
-}
-
 /*
  * Turns the node of each key in the column into each row's parent, in place. That is as an Edge has
  * it, except that a row to the node itself still says so.
@@ -100,7 +34,8 @@ static void
 settle_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column, int32 *parents)
 {
 	const KeyLayout *layout = column->keys.layout;
-	BlankTest test = blank_test_create(layout, set->ids->by_key->keys.layout);
+	const Shape *shape = set->ids->shape;
+	RootMarks *marks = root_marks_create(shape, layout, set->ids->by_key->keys.layout);
 	KeyList probe;
 
 	key_list_init(&probe, layout);
@@ -122,8 +57,9 @@ settle_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column,
 			parents[row] = found;
 			set->has_self_rows |= found == child;
 		}
-		else if (child != NO_KEY && !is_blank_parent(&test, key_at(&column->keys, key - 1),
-													 key_at(&set->ids->by_key->keys, child)))
+		else if (child != NO_KEY && shape->missing_parents != MISSING_PARENTS_ROOT &&
+				 !is_root_mark(marks, key_at(&column->keys, key - 1),
+							   key_at(&set->ids->by_key->keys, child)))
 		{
 			key_list_clear(&probe);
 			key_list_add(&probe, key_at(&column->keys, key - 1));
@@ -131,7 +67,7 @@ settle_parents(EdgeSet *set, const int32 *child_of_row, const KeyColumn *column,
 			parents[row] = MISSING_NODE - found;
 		}
 	}
-	MemoryContextDelete(test.scratch);
+	root_marks_free(marks);
 }
 
 /* several_parents would count a history's facts under old parents too, so it is the last advice. */
@@ -279,7 +215,9 @@ find_parents(EdgeSet *set, const EdgeSource *source, const int32 *child_of_row)
 	int32 *parents = new_array(int32, set->rows);
 	KeyColumn *column = source->parents;
 
-	if (set->ids->shape->path != NULL)
+	if (source->is_unsplit)
+		check_unsplit_paths(set, &set->ids->by_key->keys, NULL);
+	if (set->ids->shape->path != NULL && !set->ids->shape->id_is_path)
 		column = path_parents(set, child_of_row, column, parents);
 	else
 		look_up_parents(source, parents);

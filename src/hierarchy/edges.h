@@ -18,7 +18,8 @@ typedef struct EdgeSource
 	bool is_weighted;
 
 	KeyColumn *children; /* NULL without an edge table */
-	KeyColumn *parents;	 /* or paths */
+	KeyColumn *parents;	 /* or paths, unless the id is the path */
+	bool is_unsplit;	 /* the id is the path, and none holds the separator */
 
 	/* These are the ids as those two are compared with them, or NULL if that changes nothing. */
 	KeyColumn *ids_as_child;

@@ -1,15 +1,48 @@
 /* Reads a hierarchy for its callers, holds it against the limits, and answers questions on it. */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "forest/descend.h"
+#include "forest/path.h"
 #include "hierarchy/hierarchy.h"
 #include "hierarchy/load.h"
 #include "pg/settings.h"
 
+#define BREAK_HINT                                                                                 \
+	"hierroll.problems lists all such nodes. Correct them, or give another missing_parents."
+
+/* With several parents, a node that reaches a root may still name one that is missing. */
+static void
+refuse_breaks(const Hierarchy *hierarchy)
+{
+	const EdgeSet *edges = hierarchy->edges;
+
+	for (int32 i = 0; i < edges->count; i++)
+	{
+		Edge edge = edges->edges[i];
+
+		CHECK_FOR_INTERRUPTS();
+		if (edge.parent <= MISSING_NODE)
+			ereport(ERROR, errcode(ERRCODE_FOREIGN_KEY_VIOLATION),
+					errmsg("the parent \"%s\" of node \"%s\" does not exist",
+						   edges_parent_text(edges, i), ids_text(hierarchy->ids, edge.child)),
+					errhint(BREAK_HINT));
+		if (hierarchy->forest->flags[hierarchy->renumbered[edge.child]].on_loop)
+			ereport(ERROR, errcode(ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION),
+					errmsg("node \"%s\" is its own ancestor", ids_text(hierarchy->ids, edge.child)),
+					errhint(BREAK_HINT));
+	}
+}
+
 Hierarchy *
 hierarchy_read(const Shape *shape, List *measures, List *details)
 {
-	return load_hierarchy(shape, measures, details, NULL);
+	Hierarchy *hierarchy = load_hierarchy(shape, measures, details, NULL);
+
+	if (shape->missing_parents == MISSING_PARENTS_ERROR)
+		refuse_breaks(hierarchy);
+	return hierarchy;
 }
 
 List *
@@ -71,6 +104,7 @@ warn_of_no_root(const Hierarchy *hierarchy, int32 example)
 {
 	const char *parent = edges_parent_text(hierarchy->edges, hierarchy->forest->edge[example]);
 	Size missing = hierarchy->edges->missing->keys.count;
+	const Shape *shape = hierarchy->shape;
 
 	ereport(
 		WARNING, errcode(ERRCODE_WARNING),
@@ -80,7 +114,10 @@ warn_of_no_root(const Hierarchy *hierarchy, int32 example)
 					 : errdetail("No node is a root: they lack %zu parents, such as \"%s\".",
 								 missing, parent),
 		errhint(
-			"To make a root of each node whose parent has no row, pass missing_parents => 'root'."));
+			"To make a root of each node whose parent has no row, pass missing_parents => 'root'.%s",
+			shape->path == NULL || shape->id_is_path
+				? " To make nodes of those parents, pass 'add'."
+				: ""));
 }
 
 static void
@@ -174,6 +211,13 @@ hierarchy_id(const Hierarchy *hierarchy, int32 node)
 {
 	Assert(node >= 0 && node < hierarchy->forest->count);
 	return key_list_value(&hierarchy->ids->in_preorder, node);
+}
+
+text *
+hierarchy_last_segment(const Hierarchy *hierarchy, int32 node)
+{
+	return path_last_segment(hierarchy->shape->path_form->separator,
+							 cast_to_text(hierarchy->ids->cast, hierarchy_id(hierarchy, node)));
 }
 
 int32

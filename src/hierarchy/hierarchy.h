@@ -55,6 +55,9 @@ extern Flatten *hierarchy_flatten(const Hierarchy *hierarchy);
 /* Ids have the type of the shape's shown_id. They last as long as the hierarchy. */
 extern Datum hierarchy_id(const Hierarchy *hierarchy, int32 node);
 
+/* Where the id is the path, the node's own segment of it, made in the current context. */
+extern text *hierarchy_last_segment(const Hierarchy *hierarchy, int32 node);
+
 /*
  * Gives the id of the parent that the node's row names. Returns false for a root, and for a missing
  * parent whose id hierarchy_missing_parent cannot give.

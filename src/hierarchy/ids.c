@@ -17,6 +17,22 @@ shown_parts(const Shape *shape)
 	return list_make1(unconstify(SqlExpr *, &shape->shown_id));
 }
 
+/* A string is shown as it is. Levels are shown as their key is, unless that ignores case. */
+static void
+select_path(NodeIds *ids, KeyTable *nodes, const KeyLayout *layout)
+{
+	const PathForm *form = ids->shape->path_form;
+	const List *shown = shown_parts(ids->shape);
+	const List *values = form->kind == PATH_STRING ? shown : form->parts;
+
+	ids->column = key_column_create(layout);
+	ids->path_values = key_table_add(nodes, values, layout_for_values(values));
+	if (form->kind == PATH_STRING)
+		ids->shown = ids->path_values;
+	else if (!layout->bytewise)
+		ids->shown = key_column_create(layout_for_values(shown));
+}
+
 NodeIds *
 ids_select(const Shape *shape, KeyTable *nodes)
 {
@@ -26,14 +42,16 @@ ids_select(const Shape *shape, KeyTable *nodes)
 	ids->context = CurrentMemoryContext;
 	ids->shape = shape;
 	ids->cast = text_cast_create(getBaseType(shape->shown_id.type));
-	ids->column = key_table_add(nodes, shape->id, layout);
-	if (layout->count > 1 || !IsBinaryCoercible(shape->shown_id.type, layout->parts[0].type))
+	if (shape->id_is_path)
+		select_path(ids, nodes, layout);
+	else
 	{
-		ids->shown =
-			key_table_add(nodes, shown_parts(shape), layout_for_values(shown_parts(shape)));
-		layout = layout_for_keys(shown_parts(shape), false);
+		ids->column = key_table_add(nodes, shape->id, layout);
+		if (layout->count > 1 || !IsBinaryCoercible(shape->shown_id.type, layout->parts[0].type))
+			ids->shown =
+				key_table_add(nodes, shown_parts(shape), layout_for_values(shown_parts(shape)));
 	}
-	key_list_init(&ids->probe, layout);
+	key_list_init(&ids->probe, ids->shown ? layout_for_keys(shown_parts(shape), false) : layout);
 	return ids;
 }
 

@@ -13,8 +13,9 @@ typedef struct NodeIds
 	const Shape *shape;
 	KeyColumn *column;
 	KeyMap *by_key;
-	TextCast *cast;	  /* for the shown id, less any domain */
-	int32 *first_row; /* NULL if each row is a node */
+	TextCast *cast;			/* for the shown id, less any domain */
+	int32 *first_row;		/* NULL if each row is a node */
+	KeyColumn *path_values; /* where the id is the path, what `column` is made from */
 
 	/* NULL unless ids are shown in another form than they are compared in. */
 	KeyColumn *shown;

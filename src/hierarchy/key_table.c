@@ -35,10 +35,9 @@ key_table_add(KeyTable *table, const List *parts, const KeyLayout *layout)
 	return column;
 }
 
-static void
-keep_row(TupleTableSlot *row, void *argument)
+static pg_attribute_always_inline void
+add_row(KeyTable *table, const Datum *values, const bool *nulls, bool is_made_up)
 {
-	KeyTable *table = argument;
 	ListCell *cell;
 
 	if (table->rows == MAX_ROWS)
@@ -49,8 +48,10 @@ keep_row(TupleTableSlot *row, void *argument)
 	{
 		KeyColumn *column = lfirst(cell);
 
-		if (!key_list_add_values(&column->keys, row->tts_values + column->position,
-								 row->tts_isnull + column->position))
+		if (is_made_up && column->lacks_made_up_rows)
+			continue;
+		if (!key_list_add_values(&column->keys, values + column->position,
+								 nulls + column->position))
 			key_column_add_null(column);
 		Assert(key_column_rows(column) == table->rows + 1);
 	}
@@ -58,7 +59,20 @@ keep_row(TupleTableSlot *row, void *argument)
 }
 
 void
-key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
+key_table_add_row(KeyTable *table, const Datum *values, const bool *nulls)
+{
+	add_row(table, values, nulls, false);
+}
+
+void
+key_table_make_up_row(KeyTable *table, const Datum *values, const bool *nulls)
+{
+	add_row(table, values, nulls, true);
+}
+
+void
+key_table_scan(const KeyTable *table, const Scope *scope, const SqlExpr *filter, RowHandler handler,
+			   void *argument)
 {
 	const char *select = expression_list_sql(table->select);
 	LocalCopy copy = local_copy_begin(scope, select, where_clause(filter));
@@ -67,8 +81,20 @@ key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
 
 	check_snapshot_covers(query_plan(sql, copy.scope->inputs)->relationOids);
 	query_read_typed(sql, copy.scope->inputs, psprintf("reading %ss", scope->alias),
-					 expression_list_types(table->select), keep_row, table);
+					 expression_list_types(table->select), handler, argument);
 	local_copy_end(copy);
+}
+
+static void
+keep_row(TupleTableSlot *row, void *table)
+{
+	add_row(table, row->tts_values, row->tts_isnull, false);
+}
+
+void
+key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
+{
+	key_table_scan(table, scope, filter, keep_row, table);
 }
 
 void

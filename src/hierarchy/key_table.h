@@ -11,6 +11,8 @@ typedef struct KeyColumn
 	int position; /* of its first part in the select list */
 	KeyList keys;
 
+	bool lacks_made_up_rows;
+
 	/* These rows, in rising order, have no key in the list. */
 	int32 *null_rows;
 	Size null_count;
@@ -31,6 +33,14 @@ extern void key_column_free(KeyColumn *column);
 
 extern KeyColumn *key_table_add(KeyTable *table, const List *parts, const KeyLayout *layout);
 extern void key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter);
+
+/* Runs the table's query, but leaves its rows to the handler, which may pass them on below. */
+extern void key_table_scan(const KeyTable *table, const Scope *scope, const SqlExpr *filter,
+						   RowHandler handler, void *argument);
+
+/* These take a value for each item of the select list. */
+extern void key_table_add_row(KeyTable *table, const Datum *values, const bool *nulls);
+extern void key_table_make_up_row(KeyTable *table, const Datum *values, const bool *nulls);
 
 /* Turns a number for each of the column's keys into a number for each row, in place. */
 extern void key_column_spread(const KeyColumn *column, int32 *numbers, int32 for_null);

@@ -75,9 +75,17 @@ allocate_linker(int link_count)
 }
 
 static void
-init_link(Link *link, const LinkIndex *index, const KeyLayout *layout, int array_part)
+init_link(Link *link, const LinkIndex *index, const KeyLayout *layout, int array_part,
+		  const PathLink *path)
 {
 	link->index = index;
+	link->path = path;
+	if (path != NULL)
+	{
+		layout = path->values;
+		link->path_lookup = path_lookup_create(path, index->map);
+		link->has_levels = path->kind != PATH_STRING;
+	}
 	key_list_init(&link->keys, layout);
 	reserve_array(link->keys.entries, link->keys.capacity, FACT_BATCH);
 	if (array_part != NO_ARRAY)
@@ -104,10 +112,11 @@ linker_create(const List *indexes, const Measure *measure)
 	{
 		const List *link = list_nth(measure->links, i);
 		const List *link_to = list_nth(measure->link_to, i);
+		const PathForm *path = list_nth(measure->link_paths, i);
+		const KeyLayout *layout = layout_for_keys(link_elements(link, link_to), false);
 
-		init_link(&linker->links[i], list_nth(indexes, i),
-				  layout_for_keys(link_elements(link, link_to), false),
-				  link_array_part(link, link_to));
+		init_link(&linker->links[i], list_nth(indexes, i), layout, link_array_part(link, link_to),
+				  path ? path_link_create(path, layout) : NULL);
 	}
 	linker_place(linker, 0);
 	return linker;
@@ -132,7 +141,7 @@ linker_copy(const Linker *linker)
 	{
 		const Link *link = &linker->links[i];
 
-		init_link(&copy->links[i], link->index, link->keys.layout, array_part_of(link));
+		init_link(&copy->links[i], link->index, link->keys.layout, array_part_of(link), link->path);
 	}
 	linker_place(copy, 0);
 	return copy;
@@ -148,6 +157,15 @@ linker_add_array(Linker *linker, Link *link, int row, const Datum *values, const
 		linker->batch_size = row + 1;
 }
 
+static void
+look_up_keys(const Link *link, int32 *found)
+{
+	if (link->path != NULL)
+		path_lookup(link->path_lookup, &link->keys, found);
+	else
+		keymap_lookup(link->index->map, &link->keys, found);
+}
+
 /* Leaves what each key gives in link->found_by_key, with room to read two beyond the last. */
 static void
 look_up_elements(Link *link)
@@ -155,7 +173,7 @@ look_up_elements(Link *link)
 	NodeSet *found = &link->found_by_key;
 
 	reserve_array(found->nodes, found->capacity, link->keys.count + 2);
-	keymap_lookup(link->index->map, &link->keys, found->nodes);
+	look_up_keys(link, found->nodes);
 	found->nodes[link->keys.count] = found->nodes[link->keys.count + 1] = NO_KEY;
 }
 
@@ -166,7 +184,7 @@ look_up(Link *link, int count)
 	int keys = link->keys.count;
 
 	link->packed_row = link->packed_key = 0;
-	keymap_lookup(link->index->map, &link->keys, link->found);
+	look_up_keys(link, link->found);
 	for (int row = count - 1; keys <= row; row--)
 	{
 		keys -= link->present[row];
@@ -315,7 +333,9 @@ linker_resolve(Linker *linker, Fact *facts, int count)
 static char *
 quoted_key(const Link *link, Key key)
 {
-	return psprintf("\"%s\"", text_to_cstring(key_to_text(link->keys.layout, key)));
+	const text *path = link->has_levels ? path_lookup_text(link->path_lookup, key) : NULL;
+
+	return psprintf("\"%s\"", text_to_cstring(path ? path : key_to_text(link->keys.layout, key)));
 }
 
 static List *
@@ -398,7 +418,8 @@ linker_send(const Linker *linker, Spool *spool, List **known)
 
 		while (place < list_length(*known) && list_nth(*known, place) != link->index)
 			place++;
-		layout_send(link->keys.layout, spool);
+		layout_send(link->path ? link->index->map->keys.layout : link->keys.layout, spool);
+		path_link_send(link->path, spool);
 		spool_write(spool, &array_part, sizeof(int));
 		spool_write(spool, &place, sizeof(int));
 		if (place < list_length(*known))
@@ -420,6 +441,7 @@ linker_receive(Spool *spool, List **known)
 	for (Link *link = linker->links; link < linker->links + count; link++)
 	{
 		const KeyLayout *layout = layout_receive(spool);
+		const PathLink *path = path_link_receive(spool, layout);
 		int array_part;
 		int place;
 
@@ -433,7 +455,7 @@ linker_receive(Spool *spool, List **known)
 			index->lists = spool_read_array(spool, &index->lists_length, sizeof(int32));
 			*known = lappend(*known, index);
 		}
-		init_link(link, list_nth(*known, place), layout, array_part);
+		init_link(link, list_nth(*known, place), layout, array_part, path);
 	}
 	linker_place(linker, 0);
 	return linker;

@@ -8,6 +8,7 @@
 #include "forest/nodeset.h"
 #include "hierarchy/key_table.h"
 #include "hierarchy/link_array.h"
+#include "hierarchy/path_lookup.h"
 
 #define FACT_BATCH 512
 
@@ -34,6 +35,11 @@ typedef struct Link
 	LinkArray *array;
 	Size starts[FACT_BATCH + 1]; /* of each row's keys */
 	NodeSet found_by_key;
+
+	/* Where the link is a path, `keys` has the values that it is made from. Else these are NULL. */
+	const PathLink *path;
+	PathLookup *path_lookup;
+	bool has_levels; /* level columns or an array of them */
 } Link;
 
 typedef struct Linker
@@ -104,6 +110,10 @@ linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
 				integer_word(values[link->column], link->integer_length);
 			link->keys.count += link->present[row] = !nulls[link->column];
 		}
+		else if (link->has_levels)
+			link->present[row] =
+				memchr(nulls + link->column, false, link->keys.layout->count) != NULL &&
+				key_list_add_image(&link->keys, values + link->column, nulls + link->column);
 		else if (link->array == NULL)
 			link->present[row] =
 				key_list_add_image(&link->keys, values + link->column, nulls + link->column);

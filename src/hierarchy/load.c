@@ -4,8 +4,11 @@
 #include "miscadmin.h"
 
 #include "argument/keytype.h"
+#include "hierarchy/added_parents.h"
+#include "hierarchy/distinct_rows.h"
 #include "hierarchy/edge_weights.h"
 #include "hierarchy/load.h"
+#include "hierarchy/path_nodes.h"
 #include "hierarchy/sibling_order.h"
 
 /* One link_to, shared by all the links that have it. */
@@ -28,15 +31,6 @@ typedef struct Loader
 	List *targets;
 	List *weights; /* for each measure, a KeyColumn or NULL */
 } Loader;
-
-static bool
-same_expressions(const List *a, const List *b)
-{
-	for (int i = 0; i < list_length(a); i++)
-		if (!equal(expression_tree(list_nth(a, i)), expression_tree(list_nth(b, i))))
-			return false;
-	return true;
-}
 
 static LinkTarget *
 add_target(Loader *loader, const List *key, const KeyLayout *layout)
@@ -95,9 +89,8 @@ select_columns(Loader *loader, List *measures, List *details)
 	}
 	if (shape->path == NULL)
 		loader->source.ids_as_parent = select_compared_id(loader, shape->id_as_parent);
-	loader->source.parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
-	if (shape->order_by != NULL)
-		loader->order = sibling_order_select(shape, &loader->nodes);
+	if (!shape->id_is_path)
+		loader->source.parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
 
 	foreach (cell, measures)
 	{
@@ -115,6 +108,23 @@ select_columns(Loader *loader, List *measures, List *details)
 	if (details != NIL)
 		hierarchy->details =
 			&key_table_add(&loader->nodes, details, layout_for_values(details))->keys;
+	if (shape->order_by != NULL)
+		loader->order = sibling_order_select(shape, &loader->nodes);
+}
+
+static void
+report_pathless_row(const Loader *loader)
+{
+	const Shape *shape = loader->hierarchy->shape;
+	bool is_string = shape->path_form->kind == PATH_STRING;
+
+	report_problem(loader->problems,
+				   (Problem){"null id", NULL,
+							 psprintf("A row of \"%s\" has %s in %s.", shape->nodes->name,
+									  is_string ? "NULL" : "no filled level", shape->spec.id)},
+				   ERRCODE_NULL_VALUE_NOT_ALLOWED,
+				   "invalid argument \"path_to_root\": a row has no path",
+				   "Give those rows a path, as with coalesce, or leave them out with node_filter.");
 }
 
 static void
@@ -124,13 +134,16 @@ check_no_null_ids(const Loader *loader)
 	Size count = loader->hierarchy->ids->column->null_count;
 
 	for (Size i = 0; i < count; i++)
-		report_problem(loader->problems,
-					   (Problem){"null id", NULL,
-								 psprintf("A row of \"%s\" has NULL in %s.", shape->nodes->name,
-										  shape->spec.id)},
-					   ERRCODE_NULL_VALUE_NOT_ALLOWED,
-					   "invalid argument \"id\": a node's id is null",
-					   "Give those rows an id, or leave them out with node_filter.");
+		if (shape->id_is_path)
+			report_pathless_row(loader);
+		else
+			report_problem(loader->problems,
+						   (Problem){"null id", NULL,
+									 psprintf("A row of \"%s\" has NULL in %s.", shape->nodes->name,
+											  shape->spec.id)},
+						   ERRCODE_NULL_VALUE_NOT_ALLOWED,
+						   "invalid argument \"id\": a node's id is null",
+						   "Give those rows an id, or leave them out with node_filter.");
 }
 
 static int
@@ -183,6 +196,48 @@ attach(Loader *loader, const Measure *measure, const KeyColumn *weights)
 	return attachment;
 }
 
+static List *
+weight_expressions(const List *measures)
+{
+	List *weights = NIL;
+	ListCell *cell;
+
+	foreach (cell, measures)
+		if (((Measure *) lfirst(cell))->weight != NULL)
+			weights = lappend(weights, ((Measure *) lfirst(cell))->weight);
+	return weights;
+}
+
+/* These two read the tables, and return the node of each row of the nodes. */
+static int32 *
+read_by_id(Loader *loader, const List *measures)
+{
+	const Shape *shape = loader->hierarchy->shape;
+
+	key_table_read(&loader->nodes, shape->nodes, shape->node_filter);
+	check_no_null_ids(loader);
+	if (shape->edges != NULL)
+		key_table_read(&loader->edges, shape->edges, shape->edge_filter);
+	if (shape->missing_parents == MISSING_PARENTS_ADD)
+		add_missing_parents(&loader->source, &loader->nodes, weight_expressions(measures));
+	return ids_assign(loader->hierarchy->ids);
+}
+
+static int32 *
+read_by_path(Loader *loader, const List *measures, const List *details)
+{
+	const Hierarchy *hierarchy = loader->hierarchy;
+	const Shape *shape = hierarchy->shape;
+	int32 *node_of_row;
+
+	key_table_read_distinct(&loader->nodes, shape->nodes, shape->node_filter, loader->order);
+	node_of_row = path_nodes_assign(hierarchy->ids, &loader->nodes, weight_expressions(measures),
+									hierarchy->details, &loader->source);
+	check_no_null_ids(loader);
+	check_attributes_agree(hierarchy->ids, node_of_row, details, hierarchy->details);
+	return node_of_row;
+}
+
 Hierarchy *
 load_hierarchy(const Shape *shape, List *measures, List *details, List **problems)
 {
@@ -194,11 +249,9 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 
 	hierarchy->shape = shape;
 	select_columns(&loader, measures, details);
-	key_table_read(&loader.nodes, shape->nodes, shape->node_filter);
-	check_no_null_ids(&loader);
-	loader.source.node_of_row = node_of_row = ids_assign(hierarchy->ids);
-	if (shape->edges != NULL)
-		key_table_read(&loader.edges, shape->edges, shape->edge_filter);
+	loader.source.node_of_row = node_of_row = shape->id_is_path
+												  ? read_by_path(&loader, measures, details)
+												  : read_by_id(&loader, measures);
 	hierarchy->edges = edges_create(&loader.source);
 	if (loader.order != NULL)
 		sorter = sibling_order_begin(loader.order, node_of_row, hierarchy->ids);

@@ -2,11 +2,9 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 
 #include "argument/hint.h"
-#include "argument/keytype.h"
 #include "forest/path.h"
 #include "hierarchy/path_parents.h"
 #include "hierarchy/unsplit_paths.h"
@@ -15,14 +13,28 @@
 static char *
 path_hint(const Shape *shape)
 {
-	const char *separator = quote_literal_cstr(shape->path_separator);
+	const char *separator = quote_literal_cstr(shape->path_form->separator);
 	const char *id = list_length(shape->id) == 1 ? shape->shown_id.written : shape->shown_id.sql;
 
+	if (shape->path_form->kind == PATH_LEVELS)
+		return "The levels must end in the node itself.";
+	if (shape->path_form->kind == PATH_ARRAY)
+		return psprintf(
+			"A path must end in the node itself. If it lists only the ancestors, pass %s.",
+			hint_argument("path_to_root",
+						  psprintf("array_append(%s, %s)", shape->path->written, id)));
 	return psprintf(
 		"A path must end in the node itself. If it lists only the ancestors, pass %s, separator => %s.",
 		hint_argument("path_to_root",
 					  psprintf("concat_ws(%s, %s, %s)", separator, shape->path->written, id)),
 		separator);
+}
+
+static char *
+repeated_path_hint(const Shape *shape)
+{
+	return psprintf("If rows with one path are one node, as in a ledger, pass %s. %s",
+					hint_argument("id", shape->spec.path_to_root), path_hint(shape));
 }
 
 static void
@@ -72,8 +84,8 @@ normalize_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *
 			const text *path = (const text *) key_at(&given->keys, row - nulls).words;
 
 			buffer.len = VARHDRSZ;
-			parent_length = path_normalize(&buffer, set->ids->shape->path_separator, VARDATA(path),
-										   VARSIZE(path) - VARHDRSZ);
+			parent_length = path_normalize(&buffer, set->ids->shape->path_form->separator,
+										   VARDATA(path), VARSIZE(path) - VARHDRSZ);
 			length = buffer.len - VARHDRSZ;
 			is_split |= parent_length > 0 || buffer.len < VARSIZE(path);
 		}
@@ -110,7 +122,7 @@ index_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *path
 											  ids_text(set->ids, nodes[path]), spelled)},
 						   ERRCODE_UNIQUE_VIOLATION,
 						   psprintf("node \"%s\" has the same path_to_root as another", id),
-						   path_hint(set->ids->shape));
+						   repeated_path_hint(set->ids->shape));
 		}
 	}
 	pfree(path_of_row);
@@ -129,7 +141,7 @@ path_parents(EdgeSet *set, const int32 *child_of_row, KeyColumn *given, int32 *f
 	key_column_free(given);
 	nodes = index_paths(set, child_of_row, paths, &known);
 	key_column_free(paths);
-	if (!is_split && !is_ltree(exprType(expression_tree(set->ids->shape->path))))
+	if (!is_split)
 		check_unsplit_paths(set, &known->keys, nodes);
 
 	keymap_renumber(known, nodes);

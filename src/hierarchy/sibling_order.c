@@ -33,12 +33,6 @@ struct SiblingOrder
 	Datum *values; /* room for two rows */
 	bool *nulls;
 
-	/* By row, the values of a repeated row that comes before it; or NULL. */
-	uint64 **earlier;
-	Size earlier_count;
-	Size earlier_capacity;
-	KeyList repeated;
-
 	SiblingSorter sorter;
 	const KeyList *ids;
 	bool has_integer_ids;
@@ -68,6 +62,7 @@ sibling_order_select(const Shape *shape, KeyTable *nodes)
 	MemoryContext caller;
 
 	order->column = key_table_add(nodes, keys, layout_for_values(keys));
+	order->column->lacks_made_up_rows = true;
 	order->context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll order", ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(order->context);
@@ -77,7 +72,6 @@ sibling_order_select(const Shape *shape, KeyTable *nodes)
 	prepare_support(&order->leading, shape->order_by, 0, true);
 	order->values = new_array(Datum, 2 * list_length(keys));
 	order->nulls = new_array(bool, 2 * list_length(keys));
-	key_list_init(&order->repeated, order->column->keys.layout);
 	MemoryContextSwitchTo(caller);
 	return order;
 }
@@ -112,35 +106,10 @@ keep_first(const SiblingOrder *order, SortValues *first, SortValues other)
 		*first = other;
 }
 
-static SortValues
-row_values(const SiblingOrder *order, int32 row)
+bool
+sibling_order_precedes(const SiblingOrder *order, const uint64 *a, const uint64 *b)
 {
-	if (row < order->earlier_count && order->earlier[row] != NULL)
-		return order->earlier[row];
-	return key_at(&order->column->keys, row).words;
-}
-
-void
-sibling_order_repeat_row(SiblingOrder *order, int32 kept_row, TupleTableSlot *row)
-{
-	MemoryContext caller = MemoryContextSwitchTo(order->context);
-	int position = order->column->position;
-	Key key;
-
-	key_list_clear(&order->repeated);
-	key_list_add_values(&order->repeated, row->tts_values + position, row->tts_isnull + position);
-	key = key_at(&order->repeated, 0);
-	if (compare_values(order, key.words, row_values(order, kept_row)) < 0)
-	{
-		reserve_array(order->earlier, order->earlier_capacity, kept_row + 1);
-		while (order->earlier_count <= kept_row)
-			order->earlier[order->earlier_count++] = NULL;
-		if (order->earlier[kept_row] != NULL)
-			pfree(order->earlier[kept_row]);
-		order->earlier[kept_row] =
-			memcpy(palloc(key.length * sizeof(uint64)), key.words, key.length * sizeof(uint64));
-	}
-	MemoryContextSwitchTo(caller);
+	return compare_values(order, a, b) < 0;
 }
 
 static int
@@ -226,7 +195,7 @@ sibling_order_begin(SiblingOrder *order, const int32 *node_of_row, const NodeIds
 		if (node_of_row[row] == NO_KEY)
 			continue;
 		nodes_with_rows += order->own[node_of_row[row]] == NULL;
-		keep_first(order, &order->own[node_of_row[row]], row_values(order, row));
+		keep_first(order, &order->own[node_of_row[row]], key_at(&order->column->keys, row).words);
 	}
 	if (nodes_with_rows < count)
 		order->first_below =

@@ -11,8 +11,8 @@ typedef struct SiblingOrder SiblingOrder;
 extern SiblingOrder *sibling_order_select(const Shape *shape, KeyTable *nodes);
 extern KeyColumn *sibling_order_column(const SiblingOrder *order);
 
-/* Takes a row that is not kept, since it repeats the node of a row that is. */
-extern void sibling_order_repeat_row(SiblingOrder *order, int32 kept_row, TupleTableSlot *row);
+/* Compares two keys in the column's layout. */
+extern bool sibling_order_precedes(const SiblingOrder *order, const uint64 *a, const uint64 *b);
 
 /* A node that no row of the column names is an added one. The sorter lasts until the end. */
 extern const SiblingSorter *sibling_order_begin(SiblingOrder *order, const int32 *node_of_row,

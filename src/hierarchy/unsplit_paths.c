@@ -4,9 +4,11 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 
 #include "argument/hint.h"
+#include "argument/keytype.h"
 #include "hierarchy/unsplit_paths.h"
 #include "pg/compat.h"
 
@@ -106,25 +108,30 @@ splitting_hint(const Shape *shape, PrefixPair pair, const NodePath *paths, int32
 		return "Name the separator, or give \"parent\" as an expression that shortens the path.";
 	return psprintf(
 		"If each segment has %d characters, pass %s.", width,
-		hint_argument("path_to_root",
-					  psprintf("regexp_replace(%s, '.{%d}', %s, 'g')", shape->path->written, width,
-							   quote_literal_cstr(psprintf("\\&%s", shape->path_separator)))));
+		hint_argument(
+			"path_to_root",
+			psprintf("regexp_replace(%s, '.{%d}', %s, 'g')", shape->path->written, width,
+					 quote_literal_cstr(psprintf("\\&%s", shape->path_form->separator)))));
 }
 
 void
 check_unsplit_paths(EdgeSet *set, const KeyList *keys, const int32 *nodes)
 {
 	const Shape *shape = set->ids->shape;
-	NodePath *paths = new_array(NodePath, keys->count);
+	NodePath *paths;
 	int32 count = 0;
 	PrefixPair pair;
 
+	if (shape->path_form->kind != PATH_STRING || is_ltree(exprType(expression_tree(shape->path))))
+		return;
+	paths = new_array(NodePath, keys->count);
 	for (Size i = 0; i < keys->count; i++)
 	{
 		const text *path = (const text *) key_at(keys, i).words;
 
 		if (VARSIZE(path) > VARHDRSZ)
-			paths[count++] = (NodePath){VARDATA(path), VARSIZE(path) - VARHDRSZ, nodes[i]};
+			paths[count++] =
+				(NodePath){VARDATA(path), VARSIZE(path) - VARHDRSZ, nodes ? nodes[i] : i};
 	}
 	qsort_interruptible(paths, count, sizeof(NodePath), compare_paths, NULL);
 	pair = find_pair(paths, count);
@@ -136,9 +143,9 @@ check_unsplit_paths(EdgeSet *set, const KeyList *keys, const int32 *nodes)
 				psprintf("The path \"%s\" begins with the path \"%s\", but no path holds \"%s\".",
 						 pnstrdup(pair.longer->text, pair.longer->length),
 						 pnstrdup(pair.shorter->text, pair.shorter->length),
-						 shape->path_separator)},
+						 shape->path_form->separator)},
 			psprintf("every node is a root, because no path holds the separator \"%s\"",
-					 shape->path_separator),
+					 shape->path_form->separator),
 			splitting_hint(shape, pair, paths, count));
 	pfree(paths);
 }

@@ -6,25 +6,13 @@
 #include "pg/strings.h"
 #include "rollup/unplaced_rule.h"
 
-static bool
-is_the_id(const Shape *shape, const List *key)
-{
-	if (list_length(key) != list_length(shape->given_id))
-		return false;
-	for (int i = 0; i < list_length(key); i++)
-		if (!equal(expression_tree(list_nth(key, i)),
-				   expression_tree(list_nth(shape->given_id, i))))
-			return false;
-	return true;
-}
-
 bool
 measure_links_to_id(const Shape *shape, const Measure *measure)
 {
 	ListCell *cell;
 
 	foreach (cell, measure->link_to)
-		if (!is_the_id(shape, lfirst(cell)))
+		if (!same_expressions(lfirst(cell), shape->given_id))
 			return false;
 	return true;
 }

@@ -51,6 +51,7 @@ check_details(StoredHierarchy *stored)
 		stored->attributes ? argument_list(shape->nodes, "attributes", stored->attributes) : NIL;
 	ListCell *cell;
 
+	stored->shape->attributes = attributes;
 	stored->details = NIL;
 	if (list_length(shape->id) > 1)
 		foreach (cell, shape->id)

@@ -34,6 +34,15 @@ index_state_table(const StoredHierarchy *stored, Oid relid)
 	}
 }
 
+/* The first format labelled a node with its whole id, also where that is a path. */
+static void
+keep_whole_labels(StoredHierarchy *stored)
+{
+	stored->label = stored->spec.id;
+	catalog_query("UPDATE hierroll.stored_hierarchy SET label = id WHERE object_id = $1::int",
+				  stored->object->id_text);
+}
+
 static void
 adapt_relations(void *argument)
 {
@@ -50,6 +59,8 @@ adapt_relations(void *argument)
 	ddl_define_hierarchy(&stored);
 	foreach (cell, stored.measures)
 		index_state_table(&stored, measure_table_find(&stored, lfirst(cell)));
+	if (stored.format == 1 && stored.shape->id_is_path && stored.label == NULL)
+		keep_whole_labels(argument);
 	catalog_query("UPDATE hierroll.stored_hierarchy SET format = $2::int WHERE object_id = $1::int",
 				  stored.object->id_text, CppAsString2(HIERARCHY_FORMAT));
 }

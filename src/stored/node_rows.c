@@ -72,7 +72,10 @@ make_labels(NodeRows *rows)
 				continue;
 		}
 		caller = MemoryContextSwitchTo(id_context);
-		id = OutputFunctionCall(&id_output, hierarchy_id(rows->hierarchy, node));
+		if (rows->stored->shape->id_is_path)
+			id = text_to_cstring(hierarchy_last_segment(rows->hierarchy, node));
+		else
+			id = OutputFunctionCall(&id_output, hierarchy_id(rows->hierarchy, node));
 		MemoryContextSwitchTo(caller);
 		rows->labels[node] = CStringGetTextDatum(id);
 		MemoryContextReset(id_context);

@@ -55,7 +55,13 @@ compare_expressions(void *argument)
 {
 	IdCheck *check = argument;
 	const Shape *shape = check->shape;
-	List *old = argument_key(shape->nodes, "id", check->old_id);
+	List *old = argument_key_list(shape->nodes, "id", check->old_id);
+
+	/* A list can only be level columns. */
+	old =
+		list_length(old) == 1
+			? linitial(old)
+			: list_make1(path_form_check(shape->nodes, check->old_id, shape->spec.separator)->key);
 
 	if (ever_differ(expression_list_sql(old), expression_list_sql(shape->given_id), shape->nodes,
 					shape->node_filter))
