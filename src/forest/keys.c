@@ -47,6 +47,39 @@ key_list_free(KeyList *list)
 	pfree(list->images);
 }
 
+void
+key_list_send(const KeyList *list, Spool *spool)
+{
+	spool_write_array(spool, list->entries, list->count, sizeof(uint64));
+	spool_write_array(spool, list->images, list->image_words, sizeof(uint64));
+}
+
+KeyList
+key_list_receive(const KeyLayout *layout, Spool *spool)
+{
+	KeyList list = {layout};
+
+	list.entries = spool_read_array(spool, &list.count, sizeof(uint64));
+	list.images = spool_read_array(spool, &list.image_words, sizeof(uint64));
+	return list;
+}
+
+void
+value_layout_send(const KeyLayout *layout, Spool *spool)
+{
+	Assert(layout->bytewise && layout->null_words > 0);
+	spool_write_array(spool, layout->parts, layout->count, sizeof(KeyPart));
+}
+
+KeyLayout *
+value_layout_receive(Spool *spool)
+{
+	Size count;
+	KeyPart *parts = spool_read_array(spool, &count, sizeof(KeyPart));
+
+	return key_layout_create(parts, count, true);
+}
+
 static inline uint64 *
 extend_image(KeyList *list, Size words)
 {

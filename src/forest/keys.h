@@ -11,6 +11,7 @@
 #include "fmgr.h"
 
 #include "pg/memory.h"
+#include "pg/spool.h"
 
 typedef struct KeyPart
 {
@@ -58,6 +59,14 @@ extern void key_list_init(KeyList *list, const KeyLayout *layout);
 extern void key_list_free(KeyList *list);
 extern void key_list_add(KeyList *list, Key key);
 extern bool key_list_add_image(KeyList *list, const Datum *values, const bool *nulls);
+
+/* The copy can only be read. It has no arrays to free if it is empty. */
+extern void key_list_send(const KeyList *list, Spool *spool);
+extern KeyList key_list_receive(const KeyLayout *layout, Spool *spool);
+
+/* These are for a layout that allows NULLs and compares bytes alone. */
+extern void value_layout_send(const KeyLayout *layout, Spool *spool);
+extern KeyLayout *value_layout_receive(Spool *spool);
 
 /* The values point into the key. */
 extern void key_decode(const KeyLayout *layout, const uint64 *words, Datum *values, bool *nulls);

@@ -49,7 +49,7 @@ path_link_send(const PathLink *link, Spool *spool)
 		return;
 	spool_write(spool, &link->kind, sizeof(PathKind));
 	if (link->kind != PATH_STRING)
-		spool_write_array(spool, link->values->parts, link->values->count, sizeof(KeyPart));
+		value_layout_send(link->values, spool);
 }
 
 PathLink *
@@ -64,12 +64,7 @@ path_link_receive(Spool *spool, const KeyLayout *paths)
 	*link = (PathLink){.separator = separator, .values = paths};
 	spool_read(spool, &link->kind, sizeof(PathKind));
 	if (link->kind != PATH_STRING)
-	{
-		Size count;
-		KeyPart *parts = spool_read_array(spool, &count, sizeof(KeyPart));
-
-		link->values = key_layout_create(parts, count, true);
-	}
+		link->values = value_layout_receive(spool);
 	return link;
 }
 

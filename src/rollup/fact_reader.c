@@ -445,12 +445,7 @@ fact_reader_send_result(FactReader *reader, Spool *spool)
 	spool_write(spool, &reader->rows, sizeof(reader->rows));
 	unplaced_send(&reader->unplaced, spool);
 	if (reader->groups != NULL)
-	{
-		const KeyList *groups = &reader->groups->keys;
-
-		spool_write_array(spool, groups->entries, groups->count, sizeof(uint64));
-		spool_write_array(spool, groups->images, groups->image_words, sizeof(uint64));
-	}
+		key_list_send(&reader->groups->keys, spool);
 	fold_send(reader->fold, spool);
 }
 
@@ -465,10 +460,8 @@ fact_reader_merge_result(FactReader *reader, Spool *spool)
 	unplaced_receive(&reader->unplaced, spool);
 	if (reader->groups != NULL)
 	{
-		KeyList groups = {reader->batch_groups.layout};
+		KeyList groups = key_list_receive(reader->batch_groups.layout, spool);
 
-		groups.entries = spool_read_array(spool, &groups.count, sizeof(uint64));
-		groups.images = spool_read_array(spool, &groups.image_words, sizeof(uint64));
 		our_groups = new_array(int32, groups.count);
 		keymap_intern(reader->groups, &groups, our_groups);
 	}

@@ -1,204 +1,87 @@
 /*
- * Folds facts in parallel workers.
- *
- * The facts are read by an ordinary query, SELECT hierroll.fold_facts(token, columns) FROM facts,
- * so the planner decides on workers, and rights, policies and the snapshot are the executor's
- * business.
- *
- * The aggregate's SQL-level state is a dummy. The leader spools its link indexes beforehand. Each
- * worker loads them at its first row, folds its share, and spools its cells when its executor ends.
- * The leader folds its own share directly, and adds the workers' cells afterwards. So a plan may
- * aggregate any number of times in one process, as it does for each partition or chunk.
+ * Folds facts in parallel workers. Each gets a copy of the link indexes, folds its share, and sends
+ * its cells back.
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
-#include "access/xact.h"
-#include "common/pg_prng.h"
-#include "executor/executor.h"
-#include "optimizer/cost.h"
-#include "storage/sharedfileset.h"
-#include "utils/builtins.h"
-#include "utils/memutils.h"
-
-#include "pg/compat.h"
-#include "pg/guc.h"
-#include "pg/progress.h"
-#include "pg/settings.h"
+#include "pg/parallel_scan.h"
 #include "rollup/scan.h"
 
-#define ROWS_PER_SHARED_COUNT 16384
-#define FIRST_COLUMN_ARGUMENT 2 /* after the state and the token */
-#define SEGMENT_PREFIX HIERROLL_VERSION " "
-#define SETUP_FILE "setup"
-#define RESULT_FILE "result%u"
-
-typedef struct SharedScan
+typedef struct Folding
 {
-	SharedFileSet files;
-	pg_atomic_uint32 results;
-	pg_atomic_uint64 rows;
-	int32 token; /* tells our call of the aggregate from one in a user's expression */
-	int column_count;
-	Oid column_types[FUNC_MAX_ARGS];
-} SharedScan;
-
-/* This process's part in the scan. */
-typedef struct Share
-{
-	dsm_segment *segment;
-	SharedScan *shared;
-	MemoryContext context;
-	List *readers;
-	uint64 rows;
-	Datum values[FUNC_MAX_ARGS];
-	bool nulls[FUNC_MAX_ARGS];
-} Share;
-
-static Share *current_share = NULL;
-
-static NORETURN void
-raise_not_callable(void)
-{
-	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("hierroll.fold_facts is for internal use"), errhint("Call hierroll.rollup."));
-}
-
-/* A worker loads the library that is installed now, which may be newer than its leader's. */
-static dsm_handle
-leaders_segment(void)
-{
-	if (strncmp(hierroll_fold_segment, SEGMENT_PREFIX, strlen(SEGMENT_PREFIX)) != 0)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg(
-				"the library of extension \"hierroll\" has been replaced since this session loaded it"),
-			errhint(
-				"Connect again, and run ALTER EXTENSION hierroll UPDATE unless that has been done."));
-	return strtoul(hierroll_fold_segment + strlen(SEGMENT_PREFIX), NULL, 10);
-}
-
-/* A worker serves one query and then exits, which frees all this. */
-static Share *
-join_as_worker(void)
-{
-	MemoryContext caller = MemoryContextSwitchTo(job_context_create(TopTransactionContext));
-	Share *share = palloc0(sizeof(Share));
-	List *known_indexes = NIL;
 	const Forest *forest;
-	Spool *spool;
-	int readers;
+	List *readers;
+} Folding;
 
-	share->context = CurrentMemoryContext;
-	share->segment = dsm_attach(leaders_segment());
-	if (share->segment == NULL)
-		raise_not_callable();
-	dsm_pin_mapping(share->segment);
-	share->shared = dsm_segment_address(share->segment);
-	SharedFileSetAttach(&share->shared->files, share->segment);
+static void
+take_fact(void *state, const Datum *values, const bool *nulls)
+{
+	const List *readers = ((Folding *) state)->readers;
+	int last = readers->length - 1;
 
-	spool = spool_open(&share->shared->files.fs, SETUP_FILE);
-	forest = forest_receive(spool);
-	spool_read(spool, &readers, sizeof(readers));
-	while (readers-- > 0)
-		share->readers =
-			lappend(share->readers, fact_reader_receive(forest, spool, &known_indexes));
-	spool_close(spool);
-	MemoryContextSwitchTo(caller);
-	return share;
+	for (int i = 0; unlikely(i < last); i++)
+		fact_reader_take(list_nth(readers, i), values, nulls);
+	fact_reader_take(list_nth(readers, last), values, nulls);
 }
 
 static void
-send_result(Datum argument)
+send_readers(void *state, Spool *spool)
 {
-	Share *share = (Share *) DatumGetPointer(argument);
-	MemoryContext caller = MemoryContextSwitchTo(share->context);
-	Spool *spool =
-		spool_create(&share->shared->files.fs,
-					 psprintf(RESULT_FILE, pg_atomic_fetch_add_u32(&share->shared->results, 1)));
+	const Folding *folding = state;
+	int readers = list_length(folding->readers);
+	List *known_indexes = NIL;
 	ListCell *cell;
 
-	foreach (cell, share->readers)
+	forest_send(folding->forest, spool);
+	spool_write(spool, &readers, sizeof(readers));
+	foreach (cell, folding->readers)
+		fact_reader_send(lfirst(cell), spool, &known_indexes);
+}
+
+static void *
+receive_readers(Spool *spool)
+{
+	Folding *folding = palloc0(sizeof(Folding));
+	List *known_indexes = NIL;
+	int readers;
+
+	folding->forest = forest_receive(spool);
+	spool_read(spool, &readers, sizeof(readers));
+	while (readers-- > 0)
+		folding->readers =
+			lappend(folding->readers, fact_reader_receive(folding->forest, spool, &known_indexes));
+	return folding;
+}
+
+static void
+send_cells(void *state, Spool *spool)
+{
+	ListCell *cell;
+
+	foreach (cell, ((Folding *) state)->readers)
 		fact_reader_send_result(lfirst(cell), spool);
-	spool_close(spool);
-	MemoryContextSwitchTo(caller);
 }
 
-static bool
-is_our_call(FunctionCallInfo fcinfo, const SharedScan *shared)
+static void
+merge_cells(void *state, Spool *spool)
 {
-	return fcinfo->context != NULL && IsA(fcinfo->context, AggState) &&
-		   PG_NARGS() == FIRST_COLUMN_ARGUMENT + shared->column_count &&
-		   get_fn_expr_argtype(fcinfo->flinfo, 1) == INT4OID && !PG_ARGISNULL(1) &&
-		   PG_GETARG_INT32(1) == shared->token;
-}
-
-/* Anyone can name the aggregate, even inside a fact's expression, so its arguments are checked. */
-static pg_noinline Share *
-begin_aggregating(FunctionCallInfo fcinfo)
-{
-	bool joins = IsParallelWorker() && current_share == NULL && hierroll_fold_segment[0] != '\0';
-	Share *share = joins ? join_as_worker() : current_share;
-
-	if (share == NULL || !is_our_call(fcinfo, share->shared))
-		raise_not_callable();
-	for (int i = 0; i < share->shared->column_count; i++)
-		check_type_unchanged(share->shared->column_types[i],
-							 get_fn_expr_argtype(fcinfo->flinfo, FIRST_COLUMN_ARGUMENT + i));
-
-	/* No plan node owns this context, so it is shut down once, after the last of them. */
-	if (joins)
-		RegisterExprContextCallback(CreateExprContext(((AggState *) fcinfo->context)->ss.ps.state),
-									send_result, PointerGetDatum(share));
-	return current_share = share;
-}
-
-SQL_FUNCTION(hierroll_fold_take);
-Datum
-hierroll_fold_take(PG_FUNCTION_ARGS)
-{
-	Share *share = PG_ARGISNULL(0) ? begin_aggregating(fcinfo) : (Share *) PG_GETARG_POINTER(0);
-	MemoryContext caller = MemoryContextSwitchTo(share->context);
-	int count = PG_NARGS() - FIRST_COLUMN_ARGUMENT;
 	ListCell *cell;
 
-	for (int i = 0; i < count; i++)
-	{
-		share->values[i] = PG_GETARG_DATUM(FIRST_COLUMN_ARGUMENT + i);
-		share->nulls[i] = PG_ARGISNULL(FIRST_COLUMN_ARGUMENT + i);
-	}
-	foreach (cell, share->readers)
-		fact_reader_take(lfirst(cell), share->values, share->nulls);
-	if (++share->rows % ROWS_PER_SHARED_COUNT == 0)
-		progress_report("reading facts",
-						pg_atomic_add_fetch_u64(&share->shared->rows, ROWS_PER_SHARED_COUNT));
-	MemoryContextSwitchTo(caller);
-	PG_RETURN_POINTER(share);
+	foreach (cell, ((Folding *) state)->readers)
+		fact_reader_merge_result(lfirst(cell), spool);
 }
 
-/* The aggregate's serial and final function. The result goes by the spool, so this gives none. */
-SQL_FUNCTION(hierroll_fold_hand_over);
-Datum
-hierroll_fold_hand_over(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_NULL();
-}
-
-/* The aggregate's combine and deserial function, which have nothing to do. */
-SQL_FUNCTION(hierroll_fold_nothing);
-Datum
-hierroll_fold_nothing(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_NULL();
-}
+extern PGDLLEXPORT const ScanWork hierroll_folding_work;
+const ScanWork hierroll_folding_work = {
+	"hierroll_folding_work", "reading facts", take_fact,  send_readers,
+	receive_readers,		 send_cells,	  merge_cells};
 
 static bool
 could_divide(const FactScan *scan, const Forest *forest)
 {
 	ListCell *cell;
 
-	if (max_parallel_workers_per_gather == 0 || IsInParallelMode() ||
-		FIRST_COLUMN_ARGUMENT + list_length(scan->select) > FUNC_MAX_ARGS)
+	if (!parallel_scan_is_possible(list_length(scan->select)))
 		return false;
 	foreach (cell, scan->readers)
 		if (!fact_reader_is_divisible(lfirst(cell)))
@@ -214,81 +97,16 @@ could_divide(const FactScan *scan, const Forest *forest)
 				   ->planTree->plan_rows >= forest->count;
 }
 
-static void
-send_setup(const FactScan *scan, const Forest *forest, SharedScan *shared)
-{
-	Spool *spool = spool_create(&shared->files.fs, SETUP_FILE);
-	int readers = list_length(scan->readers);
-	List *known_indexes = NIL;
-	ListCell *cell;
-
-	pg_atomic_init_u32(&shared->results, 0);
-	pg_atomic_init_u64(&shared->rows, 0);
-	shared->column_count = list_length(scan->select);
-	foreach (cell, expression_list_types(scan->select))
-		shared->column_types[foreach_current_index(cell)] = lfirst_oid(cell);
-
-	forest_send(forest, spool);
-	spool_write(spool, &readers, sizeof(readers));
-	foreach (cell, scan->readers)
-		fact_reader_send(lfirst(cell), spool, &known_indexes);
-	spool_close(spool);
-}
-
-static void
-run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
-{
-	Share *outer = current_share;
-	GucScope settings = guc_scope_begin();
-
-	guc_set("hierroll.fold_segment",
-			psprintf(SEGMENT_PREFIX "%u", dsm_segment_handle(share->segment)));
-	PG_TRY();
-	{
-		current_share = share;
-		query_read(sql, inputs, NULL, NULL, NULL);
-	}
-	PG_FINALLY();
-	{
-		current_share = outer;
-	}
-	PG_END_TRY();
-	guc_scope_end(settings);
-
-	for (uint32 result = 0; result < pg_atomic_read_u32(&share->shared->results); result++)
-	{
-		Spool *spool = spool_open(&share->shared->files.fs, psprintf(RESULT_FILE, result));
-		ListCell *cell;
-
-		foreach (cell, share->readers)
-			fact_reader_merge_result(lfirst(cell), spool);
-		spool_close(spool);
-	}
-}
-
 bool
 scan_in_parallel(const FactScan *scan, const Forest *forest)
 {
-	Share share = {.context = CurrentMemoryContext, .readers = scan->readers};
-	int32 token = pg_prng_int32p(&pg_global_prng_state);
-	const char *sql;
+	const ParallelScan *parallel;
 
 	if (!could_divide(scan, forest))
 		return false;
-	sql = fact_scan_sql(
-		scan, psprintf("hierroll.fold_facts(%d, %s)", token, expression_list_sql(scan->select)));
-
-	if (query_plan(sql, scan->facts->inputs)->parallelModeNeeded)
-		share.segment = dsm_create(sizeof(SharedScan), DSM_CREATE_NULL_IF_MAXSEGMENTS);
-
-	if (share.segment != NULL)
-	{
-		share.shared = dsm_segment_address(share.segment);
-		share.shared->token = token;
-		SharedFileSetInit(&share.shared->files, share.segment);
-		send_setup(scan, forest, share.shared);
-		run_as_leader(&share, sql, scan->facts->inputs);
-		dsm_detach(share.segment);
-	}
-	return share.segment != NULL;
+	parallel =
+		parallel_scan_plan(expression_list_sql(scan->select), expression_list_types(scan->select),
+						   psprintf("%s%s", scan->facts->from, scan->where), scan->facts->inputs);
+	return parallel != NULL &&
+		   parallel_scan_run(parallel, &hierroll_folding_work, &(Folding){forest, scan->readers});
 }
