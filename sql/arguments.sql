@@ -48,7 +48,7 @@ SELECT try($$'account', 'sale', 'amount', 'account id'$$);
 SELECT try($$'account', 'sale', 'amount', 'Account ID', parent => 'parentid'$$);
 SELECT try($$'account', 'sale', 'amount', 'note'$$);
 SELECT try($$'account', 'sale', 'amount', 'Account ID', id => 'doc'$$);
-SELECT try($$'account', 'sale', 'amount', 'Account ID', path_to_root => 'ids'$$);
+SELECT try($$'account', 'sale', 'amount', 'Account ID', path_to_root => 'doc'$$);
 SELECT try(format($$'account', 'sale', 'amount', 'Account ID', %s$$, more)) FROM unnest(ARRAY[
     $$fact_filter => 'amount'$$, $$node_filter => 'true) OR (true'$$, $$aggregate => 'median'$$, $$group_by => 'note,'$$,
     $$group_by => 'note AS a FROM sale'$$, $$group_by => 'to_json(note)'$$, $$fact_id => 'nope'$$, $$weight => 'user'$$,

@@ -48,7 +48,7 @@ SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'doc
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'nodes::text[]');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'span');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'links', 'node', 'id', 'id', 'parent', 'parents');
-SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'path_to_root', 'ids');
+SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'path_to_root', $$nullif(ids[:id - 1], '{}')$$);
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'path_to_root', 'above');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'weight', 'share');
 SELECT follow('nodes', 'node', 'facts', 'fact', 'value', 'amount', 'id', '(id, 7)', 'parent', '(parent, 7)', 'links', '(node, 7)', 'link_to', 'id, 7');

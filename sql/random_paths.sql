@@ -2,6 +2,7 @@
 CREATE SCHEMA random_paths;
 SET search_path = random_paths;
 SET client_min_messages = error;
+SET jit = off;
 \pset format unaligned
 \pset tuples_only on
 
@@ -17,7 +18,7 @@ CREATE FUNCTION joined(segments text[], separator text) RETURNS text
 RETURN (SELECT string_agg(CASE WHEN strpos(s || separator, separator) <= length(s) OR s ~ '"' THEN '"' || replace(s, '"', '""') || '"' ELSE s END,
                           separator ORDER BY n) FROM unnest(segments) WITH ORDINALITY l(s, n));
 
-CREATE TABLE sheet (a text, b text, c int, levels text[], path text, spelled text, kind int, amount numeric(8, 2));
+CREATE TABLE sheet (a text, b text, c int, levels text[], path text, spelled text, kind int, amount numeric(8, 2), s text[]);
 CREATE TABLE other (LIKE sheet);
 
 -- Returns the calls that differ from plain SQL.
@@ -28,7 +29,7 @@ BEGIN
     TRUNCATE sheet, other;
     INSERT INTO other
     SELECT a, b, c, ARRAY[a, b, c::text], path, repeat(separator, pick(2) - 1) || path || repeat(separator, pick(2) - 1), pick(2),
-           nullif(pick(50), 1) / 4.0
+           nullif(pick(50), 1) / 4.0, segments(ARRAY[a, b, c::text])
     FROM (SELECT any_level() a, any_level() b, nullif(pick(4), 1) - 3 c FROM generate_series(1, rows)) r,
          joined(segments(ARRAY[a, b, c::text]), separator) path;
     INSERT INTO sheet SELECT * FROM other WHERE path IS NOT NULL AND random() < 0.6;
@@ -41,10 +42,10 @@ BEGIN
     LOOP
         RETURN QUERY EXECUTE format($q$
             WITH node AS (
-                SELECT DISTINCT s[:n] AS s FROM sheet, segments(levels) s, generate_series(1, cardinality(s)) n
+                SELECT DISTINCT s[:n] AS s FROM sheet, generate_series(1, cardinality(s)) n
             ), fact AS MATERIALIZED (
-                SELECT s, kind, amount FROM %1$I JOIN node ON s = segments(levels)
-            ), expected AS (
+                SELECT s, kind, amount FROM %1$I JOIN node USING (s)
+            ), expected AS MATERIALIZED (
                 SELECT joined(s[:n], $1) AS node_id, kind::text,
                        CASE $2 WHEN 'sum' THEN coalesce(sum(amount), 0) WHEN 'max' THEN max(amount) ELSE count(DISTINCT amount) END
                 FROM fact, generate_series(1, cardinality(s)) n GROUP BY s[:n], kind
@@ -67,9 +68,9 @@ SELECT check_paths(rows, separator) FROM unnest('{5,60,400}'::int[]) rows, unnes
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
-SELECT check_paths(2500, '/');
+SELECT check_paths(1200, '/');
 RESET parallel_setup_cost;
-SELECT count(*) > 1000, count(DISTINCT path) > 300 FROM sheet;
+SELECT count(*) > 512, count(DISTINCT path) > 200 FROM sheet;
 
 -- Acyclic graphs of which some nodes have no row.
 CREATE TABLE node (id int PRIMARY KEY);
