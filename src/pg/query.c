@@ -139,6 +139,17 @@ query_read(const char *sql, const QueryInputs *inputs, const char *phase, RowHan
 	return query_read_typed(sql, inputs, phase, NIL, handler, argument);
 }
 
+static void
+ignore_row(TupleTableSlot *row, void *argument)
+{
+}
+
+uint64
+query_count(const char *sql, const QueryInputs *inputs)
+{
+	return query_read(sql, inputs, NULL, ignore_row, NULL);
+}
+
 uint64
 query_read_typed(const char *sql, const QueryInputs *inputs, const char *phase, const List *types,
 				 RowHandler handler, void *argument)

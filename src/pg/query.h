@@ -34,10 +34,13 @@ typedef void (*RowHandler)(TupleTableSlot *row, void *argument);
 extern uint64 query_read(const char *sql, const QueryInputs *inputs, const char *phase,
 						 RowHandler handler, void *argument);
 
+/* The same, for just the number of rows. */
+extern uint64 query_count(const char *sql, const QueryInputs *inputs);
+
 /*
- * The same for SQL that holds users' expressions, which can come to mean something else after they
- * were checked. `types` has the base types of the first columns, with InvalidOid for any that is
- * not read. Only those columns are filled, and another type is an error.
+ * query_read for SQL that holds users' expressions, which can come to mean something else after
+ * they were checked. `types` has the base types of the first columns, with InvalidOid for any that
+ * is not read. Only those columns are filled, and another type is an error.
  */
 extern uint64 query_read_typed(const char *sql, const QueryInputs *inputs, const char *phase,
 							   const List *types, RowHandler handler, void *argument);

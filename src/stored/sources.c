@@ -16,13 +16,29 @@ append_if_given(List *expressions, SqlExpr *expression)
 	return expression ? lappend(expressions, expression) : expressions;
 }
 
+/*
+ * A path counts by what the user gave. The text of a date or an enum is not immutable, but only the
+ * stored settings and the type itself decide it.
+ */
 static List *
-append_keys(List *expressions, const List *keys)
+append_links(List *expressions, const Measure *measure)
 {
-	ListCell *cell;
+	for (int i = 0; i < list_length(measure->links); i++)
+	{
+		const PathForm *path = list_nth(measure->link_paths, i);
 
-	foreach (cell, keys)
-		expressions = list_concat(expressions, lfirst(cell));
+		expressions = list_concat(expressions, path ? path->given : list_nth(measure->links, i));
+	}
+	return expressions;
+}
+
+/* Those that are the path are left out, since it is listed anyway. */
+static List *
+append_link_to(List *expressions, const Measure *measure)
+{
+	for (int i = 0; i < list_length(measure->link_to); i++)
+		if (list_nth(measure->link_paths, i) == NULL)
+			expressions = list_concat(expressions, list_nth(measure->link_to, i));
 	return expressions;
 }
 
@@ -54,16 +70,17 @@ List *
 node_expressions(const StoredHierarchy *stored)
 {
 	const Shape *shape = stored->shape;
-	List *expressions = list_concat_copy(shape->id, stored->details);
+	List *expressions = list_concat_copy(shape->id_is_path ? NIL : shape->id, stored->details);
 	ListCell *cell;
 
-	expressions = append_if_given(expressions, shape->path);
+	if (shape->path_form != NULL)
+		expressions = list_concat(expressions, shape->path_form->given);
 	expressions = append_if_given(expressions, shape->node_filter);
 	if (shape->order_by != NULL)
 		expressions = list_concat(expressions, shape->order_by->keys);
 	expressions = append_if_given(expressions, stored->label_text);
 	foreach (cell, checked_measures(stored))
-		expressions = append_keys(expressions, ((Measure *) lfirst(cell))->link_to);
+		expressions = append_link_to(expressions, lfirst(cell));
 	return shape->edges ? expressions : list_concat(expressions, parent_expressions(stored));
 }
 
@@ -85,7 +102,7 @@ fact_expressions(const Measure *measure)
 
 	expressions = append_if_given(expressions, measure->value);
 	expressions = append_if_given(expressions, measure->fact_filter);
-	return append_keys(expressions, measure->links);
+	return append_links(expressions, measure);
 }
 
 static bool
@@ -101,7 +118,7 @@ bool
 attachment_may_read(const Shape *shape, const Measure *measure, Oid relid)
 {
 	return (!measure_links_to_id(shape, measure) &&
-			may_read(shape->nodes, append_keys(NIL, measure->link_to), relid)) ||
+			may_read(shape->nodes, append_link_to(NIL, measure), relid)) ||
 		   (measure->weight != NULL && may_read(shape->edges ? shape->edges : shape->nodes,
 												list_make1(measure->weight), relid));
 }

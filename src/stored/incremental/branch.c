@@ -15,6 +15,7 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "stored/incremental/branch.h"
+#include "stored/incremental/derived_nodes.h"
 
 /*
  * A query for the scope's rows that have one of the keys, which are at most `count` rows of a FROM
@@ -27,17 +28,6 @@ rows_with_keys(const Scope *scope, const List *key, const SqlExpr *filter, const
 	KeyLookup lookup = {.scope = scope, .key = key, .guard = filter};
 
 	return key_lookup_query(&lookup, keys, count);
-}
-
-static void
-ignore_row(TupleTableSlot *row, void *argument)
-{
-}
-
-int64
-count_rows(const char *query, const QueryInputs *inputs)
-{
-	return query_read(query, inputs, NULL, ignore_row, NULL);
 }
 
 /* A link is compared in the collation of its pair, which may be stricter than its own. */
@@ -69,7 +59,8 @@ linked_nodes_query(const Shape *shape, const Measure *measure, const char *facts
 		const char *links = psprintf("(SELECT DISTINCT %s FROM %s fact%s)",
 									 collated_parts(link_elements(link, link_to)), facts,
 									 where_clause(measure->fact_filter));
-		int64 keys = link_array_part(link, link_to) == NO_ARRAY ? count : count_rows(links, inputs);
+		int64 keys =
+			link_array_part(link, link_to) == NO_ARRAY ? count : query_count(links, inputs);
 
 		queries =
 			lappend(queries,
@@ -88,7 +79,7 @@ changed_nodes_query(const Shape *shape, const Changes *changes, const List *meas
 
 	foreach (cell, measures)
 	{
-		const TableChanges *table = changes_of(changes, lfirst(cell));
+		const TableChanges *table = changes_of(changes, ((Measure *) lfirst(cell))->facts);
 		char *query = linked_nodes_query(shape, lfirst(cell), table->rows->name,
 										 rowstore_count(table->rows), &changes->inputs);
 
@@ -112,7 +103,8 @@ stored_nodes_query(const RefreshPlan *plan, const char *columns, const char *ids
 
 /* A node on a loop has no ancestors. If one is linked, all such nodes come, to keep loops whole. */
 static char *
-branch_ids_query(const RefreshPlan *plan, const Changes *changes, const List *measures)
+branch_ids_query(const RefreshPlan *plan, const Shape *whole, const Changes *changes,
+				 const List *measures)
 {
 	return psprintf(
 		"WITH linked AS (%s) "
@@ -120,7 +112,7 @@ branch_ids_query(const RefreshPlan *plan, const Changes *changes, const List *me
 		"UNION SELECT node_id FROM ONLY %s "
 		"WHERE ancestors IS NULL AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)",
 		stored_nodes_query(plan, "node_id, ancestors",
-						   changed_nodes_query(plan->stored->shape, changes, measures)),
+						   changed_nodes_query(whole, changes, measures)),
 		quote_relation(plan->node_table->relid));
 }
 
@@ -150,11 +142,12 @@ keep_key(TupleTableSlot *row, void *argument)
 	rowstore_add(reader->keys, row->tts_values, row->tts_isnull);
 }
 
-Branch
-branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures)
+/* The measures are those of the branch's whole. */
+static void
+cut_branch(Branch *branch, const RefreshPlan *plan, const Changes *changes, const List *measures)
 {
-	const Shape *whole = plan->stored->shape;
-	const char *query = branch_ids_query(plan, changes, measures);
+	const Shape *whole = branch->whole;
+	const char *query = branch_ids_query(plan, whole, changes, measures);
 	KeyReader reader = {0};
 	QueryInputs *inputs = palloc(sizeof(QueryInputs));
 	ShapeSpec spec = whole->spec;
@@ -166,8 +159,9 @@ branch_find(const RefreshPlan *plan, const Changes *changes, const List *measure
 		rowstore_create("hierroll_branch",
 						ExecCleanTypeFromTL(query_analyze(query, &changes->inputs)->targetList), 1);
 	count = query_read(query, &changes->inputs, "finding the nodes concerned", keep_key, &reader);
+	branch->keys = reader.keys;
 	if (reader.incomplete)
-		return (Branch){NULL, reader.keys};
+		return;
 
 	*inputs = changes->inputs;
 	rowstore_offer(reader.keys, inputs);
@@ -179,13 +173,53 @@ branch_find(const RefreshPlan *plan, const Changes *changes, const List *measure
 		spec.edges =
 			(RowSource){.query = rows_with_keys(whole->edges, whole->edge_child, whole->edge_filter,
 												reader.keys->name, count)};
-	return (Branch){shape_check(&spec), reader.keys};
+	branch->shape = shape_check(&spec);
+}
+
+Branch
+branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures)
+{
+	const Shape *defined = plan->stored->shape;
+	Branch branch = {.defined = defined, .whole = defined};
+
+	if (!has_derived_nodes(defined))
+		cut_branch(&branch, plan, changes, measures);
+	else if (node_table_suffices(defined, measures))
+	{
+		List *on_node_table = NIL;
+		ListCell *cell;
+
+		branch.whole = node_table_shape(plan);
+		foreach (cell, measures)
+			on_node_table =
+				lappend(on_node_table, branch_measure(&branch, branch.whole, lfirst(cell),
+													  ((Measure *) lfirst(cell))->spec));
+		cut_branch(&branch, plan, changes, on_node_table);
+	}
+	else
+	{
+		ShapeSpec spec = defined->spec;
+
+		spec.inputs = &changes->inputs;
+		spec.order_by = NULL;
+		branch.shape = shape_check(&spec);
+	}
+	return branch;
+}
+
+Measure *
+branch_measure(const Branch *branch, const Shape *shape, const Measure *defined, MeasureSpec spec)
+{
+	if (branch->whole == branch->defined)
+		return measure_check(shape, &spec);
+	return node_table_measure(shape, branch->defined, defined, spec);
 }
 
 void
 branch_end(Branch branch)
 {
-	rowstore_end(branch.keys);
+	if (branch.keys != NULL)
+		rowstore_end(branch.keys);
 }
 
 GucScope

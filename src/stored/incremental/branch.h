@@ -3,7 +3,8 @@
  * all their ancestors. Rolling the facts up it gives what the whole hierarchy would.
  *
  * The nodes have not changed since the last refresh, so the node table knows the ancestors, and
- * the nodes and edges themselves are looked up in their own tables.
+ * the nodes and edges themselves are looked up in their own tables. Derived nodes are looked up in
+ * the node table; where that lacks what a measure needs, the branch is the whole hierarchy.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_BRANCH_H
 #define HIERROLL_STORED_INCREMENTAL_BRANCH_H
@@ -12,8 +13,11 @@
 
 typedef struct Branch
 {
-	Shape *shape; /* NULL if the node table lacks one of the nodes; its inputs hold the changes */
-	RowStore *keys;
+	const Shape
+		*shape; /* NULL if the node table lacks one of the nodes; its inputs hold the changes */
+	const Shape *defined;
+	const Shape *whole; /* that it is a part of: the defined shape, or that of the node table */
+	RowStore *keys;		/* NULL if it is the whole */
 } Branch;
 
 /* The functions below, and reading the branch, need these settings. guc_scope_end ends them. */
@@ -23,10 +27,13 @@ extern GucScope branch_set_planner(void);
 extern Branch branch_find(const RefreshPlan *plan, const Changes *changes, const List *measures);
 extern void branch_end(Branch branch);
 
+/* Checks `spec`, which is like that of a defined measure, against the branch's shape or its whole.
+ */
+extern Measure *branch_measure(const Branch *branch, const Shape *shape, const Measure *defined,
+							   MeasureSpec spec);
+
 /* A query for the ids of the nodes that the facts, at most `count` rows of a FROM item, link to. */
 extern char *linked_nodes_query(const Shape *shape, const Measure *measure, const char *facts,
 								int64 count, const QueryInputs *inputs);
-
-extern int64 count_rows(const char *query, const QueryInputs *inputs);
 
 #endif

@@ -48,7 +48,7 @@ scale_is_in_use(const Shape *shape, const Measure *measure, int scale)
 				 measure->facts->from, guarded_sql(measure->value, measure->fact_filter), scale,
 				 SCALE_SAMPLE);
 
-	return count_rows(psprintf("%s LIMIT 1",
-							   linked_nodes_query(shape, measure, sample, SCALE_SAMPLE, NULL)),
-					  NULL) > 0;
+	return query_count(psprintf("%s LIMIT 1",
+								linked_nodes_query(shape, measure, sample, SCALE_SAMPLE, NULL)),
+					   NULL) > 0;
 }

@@ -15,6 +15,7 @@
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta.h"
 #include "stored/incremental/delta_unplaced.h"
+#include "stored/incremental/derived_nodes.h"
 
 bool
 value_is_finite(Datum value)
@@ -51,7 +52,7 @@ delta_row_type(const MeasureDelta *delta)
 
 /* Returns a measure that sums, over the changed rows, what each adds to the part. */
 static Measure *
-delta_measure(const Measure *part, const Shape *branch, const TableChanges *changes)
+delta_measure(const Measure *part, const Branch *branch, const TableChanges *changes)
 {
 	MeasureSpec spec = part->spec;
 	const char *value = "1";
@@ -63,7 +64,7 @@ delta_measure(const Measure *part, const Shape *branch, const TableChanges *chan
 	spec.facts = (RowSource){.query = psprintf("SELECT * FROM %s", changes->rows->name)};
 	spec.value = psprintf("pg_catalog.numeric_mul(%s, " CHANGE_COUNT ")", value);
 	spec.aggregate = "sum";
-	return measure_check(branch, &spec);
+	return branch_measure(branch, branch->shape, part, spec);
 }
 
 /* Turns the rollups of one measure's parts into its delta's rows. */
@@ -151,7 +152,7 @@ add_rows(DeltaBuilder *builder)
 
 /* Every sum shows the largest scale among the values, so if that changes, all rows do. */
 static bool
-scale_changes(const DeltaBuilder *builder, const Shape *whole, const Changes *changes)
+scale_changes(const DeltaBuilder *builder, const Branch *branch, const Changes *changes)
 {
 	const Measure *measure = builder->delta->state->shown->measure;
 	int stored = builder->delta->scale;
@@ -162,13 +163,14 @@ scale_changes(const DeltaBuilder *builder, const Shape *whole, const Changes *ch
 	changed = rollup_scale(builder->rollups[PART_SUM]);
 	if (changed != stored)
 		return changed > stored;
-	return stored > 0 && changes_of(changes, measure)->has_removals &&
-		   !scale_is_in_use(whole, measure, stored);
+	return stored > 0 && changes_of(changes, measure->facts)->has_removals &&
+		   !scale_is_in_use(branch->whole,
+							branch_measure(branch, branch->whole, measure, measure->spec), stored);
 }
 
 /* Returns the measures to roll up: one for each additive part of each delta, in order. */
 static List *
-part_measures(const List *deltas, const Shape *branch, const Changes *changes)
+part_measures(const List *deltas, const Branch *branch, const Changes *changes)
 {
 	List *measures = NIL;
 	ListCell *cell;
@@ -179,19 +181,19 @@ part_measures(const List *deltas, const Shape *branch, const Changes *changes)
 
 		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
 			if (state->parts[part] != NULL)
-				measures =
-					lappend(measures, delta_measure(state->parts[part]->measure, branch,
-													changes_of(changes, state->shown->measure)));
+				measures = lappend(
+					measures, delta_measure(state->parts[part]->measure, branch,
+											changes_of(changes, state->shown->measure->facts)));
 	}
 	return measures;
 }
 
 /* Fills the deltas' rows and counts the nodes. Returns why the refresh must be full, or NULL. */
 static const char *
-roll_up_branch(Deltas *deltas, const Shape *whole, const Shape *branch, const Changes *changes)
+roll_up_branch(Deltas *deltas, const Branch *branch, const Changes *changes)
 {
 	List *measures = part_measures(deltas->measures, branch, changes);
-	const Hierarchy *hierarchy = hierarchy_read(branch, measures, NIL);
+	const Hierarchy *hierarchy = hierarchy_read(branch->shape, measures, NIL);
 	List *rollups = rollup_measures(hierarchy, measures);
 	int next = 0;
 	ListCell *cell;
@@ -210,7 +212,7 @@ roll_up_branch(Deltas *deltas, const Shape *whole, const Shape *branch, const Ch
 		if (builder.has_nonfinite)
 			return psprintf("a changed value of measure \"%s\" is NaN or infinite",
 							state->shown->type);
-		if (scale_changes(&builder, whole, changes))
+		if (scale_changes(&builder, branch, changes))
 			return psprintf("the number of decimals in measure \"%s\" changed", state->shown->type);
 	}
 	Assert(next == list_length(rollups));
@@ -234,7 +236,7 @@ fill_deltas(Deltas *deltas, const RefreshPlan *plan, const Changes *changes)
 		measures = lappend(measures, ((MeasureDelta *) lfirst(cell))->state->shown->measure);
 	branch = branch_find(plan, changes, measures);
 	if (branch.shape != NULL)
-		reason = roll_up_branch(deltas, plan->stored->shape, branch.shape, changes);
+		reason = roll_up_branch(deltas, &branch, changes);
 	branch_end(branch);
 	guc_scope_end(settings);
 	MemoryContextSwitchTo(caller);
@@ -264,6 +266,10 @@ deltas_compute(const RefreshPlan *plan, const List *states, const int32 *scales,
 		deltas->full_reason = "the last refresh did not count unplaced facts";
 		return deltas;
 	}
+	if (nodes_are_paths_of_facts(plan))
+		deltas->full_reason = changed_paths_reason(plan, changes);
+	if (deltas->full_reason != NULL)
+		return deltas;
 	foreach (cell, states)
 	{
 		const MeasureState *state = lfirst(cell);
@@ -275,7 +281,7 @@ deltas_compute(const RefreshPlan *plan, const List *states, const int32 *scales,
 		if (finding->unplaced.amount != NULL)
 			finding->unplaced.amount = numeric_copy(finding->unplaced.amount);
 		deltas->findings = lappend(deltas->findings, finding);
-		if (changes_of(changes, measure) == NULL)
+		if (changes_of(changes, measure->facts) == NULL)
 			continue;
 		if (!measure_is_additive(measure))
 		{

@@ -190,9 +190,9 @@ changes_net(Changes *changes)
 }
 
 const TableChanges *
-changes_of(const Changes *changes, const Measure *measure)
+changes_of(const Changes *changes, const Scope *source)
 {
-	const TableChanges *table = find_table(changes, measure->facts->relid);
+	const TableChanges *table = find_table(changes, source->relid);
 
 	return table != NULL && rowstore_count(table->rows) > 0 ? table : NULL;
 }

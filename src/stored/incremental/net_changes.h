@@ -42,7 +42,7 @@ extern bool changes_add(Changes *changes, const Watch *watch, LogEntry entry);
  */
 extern int64 changes_net(Changes *changes);
 
-/* Returns the rows of the measure's fact table, or NULL if it has no net change. */
-extern const TableChanges *changes_of(const Changes *changes, const Measure *measure);
+/* Returns the rows of that fact table, or NULL if it has no net change. */
+extern const TableChanges *changes_of(const Changes *changes, const Scope *source);
 
 #endif

@@ -6,6 +6,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/strings.h"
+#include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/watch.h"
 #include "stored/sources.h"
 
@@ -81,7 +82,9 @@ watches_list(const RefreshPlan *plan, const List *state_tables)
 	List *watches = NIL;
 	ListCell *cell;
 
-	watch_source(&watches, stored->object, WATCH_SHAPE, shape->nodes, node_expressions(stored));
+	watch_source(&watches, stored->object,
+				 nodes_are_paths_of_facts(plan) ? WATCH_FACTS : WATCH_SHAPE, shape->nodes,
+				 node_expressions(stored));
 	if (shape->edges != NULL)
 		watch_source(&watches, stored->object, WATCH_SHAPE, shape->edges, edge_expressions(stored));
 	foreach (cell, plan->measures)

@@ -1,0 +1,149 @@
+/* Lets the node table stand in for the source of the nodes, and checks changed paths against it. */
+#include "postgres.h"
+
+#include "utils/lsyscache.h"
+
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "rollup/unplaced_rule.h"
+#include "stored/incremental/derived_nodes.h"
+
+bool
+has_derived_nodes(const Shape *shape)
+{
+	return shape->id_is_path || shape->missing_parents == MISSING_PARENTS_ADD;
+}
+
+static bool
+needs_only_ids(const Shape *shape, const Measure *measure)
+{
+	ListCell *cell;
+
+	if (measure->weight != NULL)
+		return false;
+	if (shape->id_is_path)
+		return !list_member_ptr(measure->link_paths, NULL);
+	if (!measure_links_to_id(shape, measure))
+		return false;
+	foreach (cell, measure->link_to)
+		if (!shape_compares_as_id(shape, lfirst(cell)))
+			return false;
+	return true;
+}
+
+/* The table has just one parent for each node, and a composite id only as text. */
+bool
+node_table_suffices(const Shape *shape, const List *measures)
+{
+	ListCell *cell;
+
+	if (shape->spec.several_parents || list_length(shape->id) > 1)
+		return false;
+	foreach (cell, measures)
+		if (!needs_only_ids(shape, lfirst(cell)))
+			return false;
+	return true;
+}
+
+const Shape *
+node_table_shape(const RefreshPlan *plan)
+{
+	return shape_check(
+		&(ShapeSpec){.nodes.query = psprintf("SELECT node_id, parent_id FROM ONLY %s",
+											 quote_relation(plan->node_table->relid)),
+					 .id = "node_id",
+					 .parent = "parent_id"});
+}
+
+Measure *
+node_table_measure(const Shape *stand_in, const Shape *shape, const Measure *measure,
+				   MeasureSpec spec)
+{
+	const char *collate = quote_collate_clause(((SqlExpr *) linitial(shape->id))->collation);
+	List *links = NIL;
+	Measure *checked;
+	ListCell *cell;
+
+	foreach (cell, measure->links)
+		links = lappend(links, psprintf("%s%s", expression_list_sql(lfirst(cell)), collate));
+	spec.links = join_strings(links, ", ");
+	spec.link_to = shape_key_of_id_sql(shape, "node.node_id");
+	spec.fact_filter = measure->fact_filter ? measure->fact_filter->sql : NULL;
+	checked = measure_check(stand_in, &spec);
+
+	/* With these, an unplaced fact's link is spelled as a full refresh spells it. */
+	checked->link_paths = measure->link_paths;
+	return checked;
+}
+
+bool
+nodes_are_paths_of_facts(const RefreshPlan *plan)
+{
+	const StoredHierarchy *stored = plan->stored;
+	const Shape *shape = stored->shape;
+	bool holds_facts = false;
+	ListCell *cell;
+
+	if (!shape->id_is_path || shape->missing_parents != MISSING_PARENTS_ADD ||
+		shape->order_by != NULL || stored->label != NULL || stored->details != NIL)
+		return false;
+	foreach (cell, plan->measures)
+	{
+		const Measure *measure = ((StoredMeasure *) lfirst(cell))->measure;
+
+		if (!needs_only_ids(shape, measure))
+			return false;
+		holds_facts |= measure->facts->relid == shape->nodes->relid;
+	}
+	return holds_facts;
+}
+
+/* A FROM item with each spelling of a path whose number of rows has changed in that direction. */
+static char *
+changed_paths(const Shape *shape, const TableChanges *table, const char *direction)
+{
+	return psprintf("(SELECT %1$s AS id, CAST(%1$s AS pg_catalog.text) COLLATE pg_catalog.\"C\" "
+					"AS spelling FROM %2$s node%3$s GROUP BY 1, 2 "
+					"HAVING pg_catalog.sum(" CHANGE_COUNT ") OPERATOR(pg_catalog.%4$s) 0) changed",
+					shape->shown_id.sql, table->rows->name, where_clause(shape->node_filter),
+					direction);
+}
+
+/*
+ * A further row changes nothing if it spells its node as the node table does. The first row of an
+ * added node also decides how the nodes above it are spelled, so those must agree with it.
+ */
+static char *
+new_paths_query(const RefreshPlan *plan, const TableChanges *table)
+{
+	const Shape *shape = plan->stored->shape;
+
+	return psprintf(
+		"SELECT FROM %s LEFT JOIN LATERAL (SELECT node_id, is_leaf, ancestors FROM ONLY %s stored "
+		"WHERE %s LIMIT 1) stored ON true "
+		"WHERE (CAST(node_id AS pg_catalog.text) OPERATOR(pg_catalog.=) spelling COLLATE pg_catalog.\"C\" "
+		"AND (is_leaf OR NOT EXISTS (SELECT FROM pg_catalog.unnest(ancestors) above WHERE NOT "
+		"pg_catalog.starts_with(spelling COLLATE pg_catalog.\"C\", CAST(above AS pg_catalog.text))))) "
+		"IS NOT TRUE LIMIT 1",
+		changed_paths(shape, table, ">"), quote_relation(plan->node_table->relid),
+		quote_equality("stored.node_id", "changed.id", getBaseType(shape->shown_id.type)));
+}
+
+/* It would take a scan to tell whether a path that lost a row has another. */
+const char *
+changed_paths_reason(const RefreshPlan *plan, const Changes *changes)
+{
+	const Shape *shape = plan->stored->shape;
+	const TableChanges *table = changes_of(changes, shape->nodes);
+
+	if (table == NULL)
+		return NULL;
+	if (query_count(new_paths_query(plan, table), &changes->inputs) > 0)
+		return psprintf("a row of %s has a new path, or spells one in a new way",
+						quote_relation(shape->nodes->relid));
+	if (query_count(psprintf("SELECT FROM %s LIMIT 1", changed_paths(shape, table, "<")),
+					&changes->inputs) > 0)
+		return psprintf("a path in %s lost a row, which may have been its last",
+						quote_relation(shape->nodes->relid));
+	return NULL;
+}
