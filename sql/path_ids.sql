@@ -80,6 +80,10 @@ SELECT node_id FROM hierroll.flatten('typed', path_to_root => 'ARRAY[10, NULL, -
 CREATE EXTENSION citext SCHEMA path_ids;
 CREATE VIEW cased(a, b) AS VALUES ('north'::citext, 'Oslo'::citext), ('North', 'OSLO'), ('NORTH', 'Bergen');
 SELECT node_id, total_value FROM hierroll.rollup('cased', 'cased', '1', path_to_root => 'a, b') ORDER BY node_id COLLATE "C";
+-- A link is a path in any type of string: 1, 1.
+CREATE VIEW filed(cased, padded, plain) AS VALUES ('a/b'::citext, 'a/b'::char(6), '/a/b');
+SELECT (SELECT total_value FROM hierroll.rollup('filed', 'filed', '1', 'plain', path_to_root => 'cased') WHERE node_id = 'a'),
+       (SELECT total_value FROM hierroll.rollup('filed', 'filed', '1', 'plain::char(6)', path_to_root => 'padded') WHERE node_id = 'a');
 CREATE EXTENSION ltree SCHEMA path_ids;
 CREATE VIEW topic(path) AS VALUES ('Top.Science.Physics'::ltree);
 SELECT node_id, parent_id, path FROM hierroll.flatten_as(NULL::ltree, 'topic', path_to_root => 'path') ORDER BY 1;

@@ -88,14 +88,15 @@ is_string(Oid type)
 	return is_ltree(type) || TypeCategory(getBaseType(type)) == TYPCATEGORY_STRING;
 }
 
-/* A link of another type or collation than the id, such as char(n), may compare more loosely. */
+/* Whether a path's key finds all that "=" would. A link's own collation may be looser than that. */
 static bool
 compares_as_path(const Shape *shape, const List *link)
 {
 	List *id = list_copy(shape->given_id);
 
 	match_keys(id, "link_to", list_copy(link), "links");
-	return shape_compares_as_id(shape, id);
+	return shape_compares_as_id(shape, id) || layout_for_keys(id, false)->bytewise ||
+		   getBaseType(((SqlExpr *) linitial(link))->type) == BPCHAROID;
 }
 
 PathForm *
