@@ -112,7 +112,7 @@ linker_add_row(Linker *linker, int row, const Datum *values, const bool *nulls)
 		}
 		else if (link->has_levels)
 			link->present[row] =
-				memchr(nulls + link->column, false, link->keys.layout->count) != NULL &&
+				memchr(nulls + link->column, 0, link->keys.layout->count) != NULL &&
 				key_list_add_image(&link->keys, values + link->column, nulls + link->column);
 		else if (link->array == NULL)
 			link->present[row] =
