@@ -95,7 +95,7 @@ SELECT FROM hierroll.flatten('padded', edges => 'padded_edge', edge_child => 'ch
 
 -- A stand-in for Citus's catalog: its tables are read whole, which shows in the far orphan's warning.
 CREATE TABLE spread (id int PRIMARY KEY, parent int);
-INSERT INTO spread SELECT i, CASE WHEN i = 5000 THEN -1 ELSE nullif(i / 2, 0) END FROM generate_series(1, 5000) i;
+INSERT INTO spread SELECT i, CASE WHEN i = 5000 THEN -2 ELSE nullif(i / 2, 0) END FROM generate_series(1, 5000) i;
 ANALYZE spread;
 CREATE VIEW spread_view AS TABLE spread;
 SELECT array_agg(ancestor_id ORDER BY distance) FROM hierroll.ancestry('spread_view', 'id', 'parent', descendant => '9');
