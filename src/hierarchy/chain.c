@@ -224,6 +224,7 @@ shape_above(const Shape *shape, const TypedId *id)
 						   chain_key));
 
 	*narrowed = *shape;
+	narrowed->is_one_chain = true;
 	narrowed->nodes = joined_to_chain(shape->nodes, chain, inputs);
 	narrowed->node_filter = chain_filter(&nodes, chain_key);
 	if (shape->edges != NULL)

@@ -140,7 +140,7 @@ warn_of_breaks(const Hierarchy *hierarchy)
 	}
 	if (example == NO_NODE)
 		return;
-	if (counts[NODE_OK] == 0 && counts[NODE_CYCLE] == 0)
+	if (counts[NODE_OK] == 0 && counts[NODE_CYCLE] == 0 && !hierarchy->shape->is_one_chain)
 	{
 		warn_of_no_root(hierarchy, example);
 		return;
