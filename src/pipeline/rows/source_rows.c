@@ -8,6 +8,7 @@
 #include "pipeline/rows/kept_values.h"
 #include "pipeline/rows/lookup.h"
 #include "pipeline/rows/referenced_only.h"
+#include "pipeline/rows/shared_keys.h"
 #include "pipeline/rows/source_rows.h"
 #include "pipeline/rows/step.h"
 
@@ -152,8 +153,9 @@ read_lookup_rows(void *argument)
 	}
 	query = row_query_from(rows, select_values(rows, rows->lookup_values, "true"));
 	store = create_store(rows);
-	row_query_read(query, psprintf("SELECT *, true, 0 FROM %s", query->from.data), store_row,
-				   store);
+	row_query_read(query,
+				   psprintf("SELECT *, true, 0 FROM (%s) identified", identified_rows_query(query)),
+				   store_row, store);
 	rows->lookup_rows = store;
 }
 

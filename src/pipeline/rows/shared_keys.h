@@ -1,0 +1,19 @@
+/*
+ * Source rows that share a matching value.
+ *
+ * A parent that is not taken is looked for in the target by its matching value. If another source
+ * row has that value too, the target's row may be that other's, and so the parent counts as absent.
+ */
+#ifndef HIERROLL_PIPELINE_ROWS_SHARED_KEYS_H
+#define HIERROLL_PIPELINE_ROWS_SHARED_KEYS_H
+
+#include "pipeline/rows/row_query.h"
+
+/*
+ * `source` reads every source row, with the lookup values. Returns a SELECT of those values for the
+ * taken rows, and for each other row that its matching value identifies. The query gains the store
+ * of the taken rows.
+ */
+extern char *identified_rows_query(RowQuery *source);
+
+#endif
