@@ -38,6 +38,7 @@ struct SiblingOrder
 	bool has_integer_ids;
 	SortValues *own;		 /* by node */
 	SortValues *first_below; /* by node, with its own rows; NULL unless nodes were added */
+	Sibling *by_node; /* made in the order of the rows, which is that of their values in memory */
 	Sibling *siblings;
 	Size sibling_capacity;
 };
@@ -122,12 +123,9 @@ compare_ids(const SiblingOrder *order, int32 a, int32 b)
 	return key_compare(ids->layout, key_at(ids, a), key_at(ids, b));
 }
 
-static int
-compare_siblings(const void *left, const void *right, void *argument)
+static inline int
+compare_siblings(const Sibling *a, const Sibling *b, SiblingOrder *order)
 {
-	SiblingOrder *order = argument;
-	const Sibling *a = left;
-	const Sibling *b = right;
 	int result = 0;
 
 	if (a->values != NULL && b->values != NULL)
@@ -138,12 +136,21 @@ compare_siblings(const void *left, const void *right, void *argument)
 	return result != 0 ? result : compare_ids(order, a->node, b->node);
 }
 
+#define ST_SORT sort_siblings
+#define ST_ELEMENT_TYPE Sibling
+#define ST_COMPARE(a, b, order) compare_siblings(a, b, order)
+#define ST_COMPARE_ARG_TYPE SiblingOrder
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
 static Sibling
 make_sibling(SiblingOrder *order, int32 node)
 {
 	Sibling sibling = {.values = order->own[node], .node = node};
 
-	if (sibling.values == NULL)
+	if (sibling.values == NULL && order->first_below != NULL)
 		sibling.values = order->first_below[node];
 	if (sibling.values == NULL)
 		return sibling;
@@ -173,9 +180,11 @@ sort_children(int32 parent, int32 *children, int32 count, void *argument)
 	for (int32 i = 0; i < count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		order->siblings[i] = make_sibling(order, children[i]);
+		order->siblings[i] = order->by_node[children[i]];
+		if (order->siblings[i].values == NULL)
+			order->siblings[i] = make_sibling(order, children[i]);
 	}
-	qsort_interruptible(order->siblings, count, sizeof(Sibling), compare_siblings, order);
+	sort_siblings(order->siblings, count, order);
 	for (int32 i = 0; i < count; i++)
 		children[i] = order->siblings[i].node;
 }
@@ -196,6 +205,12 @@ sibling_order_begin(SiblingOrder *order, const int32 *node_of_row, const NodeIds
 			continue;
 		nodes_with_rows += order->own[node_of_row[row]] == NULL;
 		keep_first(order, &order->own[node_of_row[row]], key_at(&order->column->keys, row).words);
+	}
+	order->by_node = new_array(Sibling, count);
+	for (int32 node = 0; node < count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		order->by_node[node] = make_sibling(order, node);
 	}
 	if (nodes_with_rows < count)
 		order->first_below =
