@@ -1,19 +1,14 @@
-/* Finds free names for the columns and views that give way to a user's, and moves them aside. */
+/* Finds free names for the columns that give way to a user's, and moves them aside. */
 #include "postgres.h"
 
-#include "catalog/namespace.h"
 #include "catalog/pg_class.h"
-#include "catalog/pg_type.h"
 #include "commands/comment.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/syscache.h"
 
 #include "pg/ddl.h"
 #include "pg/quote.h"
-#include "pg/strings.h"
-#include "registry/catalog.h"
 #include "registry/created_column.h"
 #include "registry/give_way.h"
 
@@ -150,54 +145,4 @@ columns_give_way(const StoredObject *object, Oid relid, const List *columns)
 			record_name(object, relid, old, column);
 		named = lappend(named, column);
 	}
-}
-
-static char *
-present_view(const StoredObject *object, const char *schema, const char *wanted)
-{
-	List *candidates = NIL;
-	List *rows;
-
-	for (int count = 0; count <= MAX_NAME_LENGTH; count++)
-		candidates = lappend(candidates, with_underscores(wanted, count));
-	rows = catalog_query("SELECT relname FROM hierroll.created_relation "
-						 "JOIN pg_class c ON (c.oid, relname) = (relation::oid, relation_name) "
-						 "WHERE object_id = $1::int AND schema_name = $2 AND relkind = 'v' "
-						 "AND relation_name = ANY ($3::text[])",
-						 object->id_text, schema, strings_to_array_literal(candidates));
-	return rows ? ((char **) linitial(rows))[0] : NULL;
-}
-
-/* The record goes by name, and the view's columns are recorded under it. */
-static void
-rename_view(const StoredObject *object, Oid relid, const char *name)
-{
-	List *columns = created_columns(object, relid);
-
-	created_columns_record(object, relid, NIL);
-	run_ddl("ALTER VIEW %s RENAME TO %s", quote_relation(relid), quote_identifier(name));
-	catalog_query("UPDATE hierroll.created_relation SET relation_name = $3 "
-				  "WHERE object_id = $1::int AND relation::oid = $2::oid",
-				  object->id_text, psprintf("%u", relid), name);
-	created_columns_record(object, relid, columns);
-}
-
-char *
-view_give_way(const StoredObject *object, const char *schema, const char *wanted,
-			  const List *needed)
-{
-	Oid namespace = get_namespace_oid(schema, false);
-	char *old = present_view(object, schema, wanted);
-	char *name;
-	int count = 0;
-
-	if (old != NULL && find_string(needed, old) < 0)
-		return old;
-	do
-		name = with_underscores(wanted, count++);
-	while (find_string(needed, name) >= 0 || OidIsValid(get_relname_relid(name, namespace)) ||
-		   SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name), ObjectIdGetDatum(namespace)));
-	if (old != NULL)
-		rename_view(object, get_relname_relid(old, namespace), name);
-	return name;
 }

@@ -1,7 +1,7 @@
 /*
- * A column or view that a later release adds may meet a name that a user has, or takes afterwards.
- * The user's name wins, and ours gains "_" until it is free. It then keeps that name, since tools
- * may have come to use it.
+ * A column that a later release adds may meet a name that a user has, or takes afterwards. The
+ * user's name wins, and ours gains "_" until it is free. It then keeps that name, since tools may
+ * have come to use it.
  */
 #ifndef HIERROLL_REGISTRY_GIVE_WAY_H
 #define HIERROLL_REGISTRY_GIVE_WAY_H
@@ -24,12 +24,5 @@ extern void columns_give_way(const StoredObject *object, Oid relid, const List *
 
 /* Returns those of these marked columns that the relation was given, and sets their names. */
 extern List *given_way_columns(const StoredObject *object, Oid relid, const List *columns);
-
-/*
- * The name for a view that gives way. `needed` has the names of relations that are about to be
- * made in that schema; if the view has one of them, it is renamed.
- */
-extern char *view_give_way(const StoredObject *object, const char *schema, const char *wanted,
-						   const List *needed);
 
 #endif
