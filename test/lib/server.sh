@@ -9,6 +9,11 @@ PG_CONFIG=${PG_CONFIG:-pg_config}
 for variable in $(compgen -e | grep '^PG[A-Z]'); do unset "$variable"; done
 unset MAKEFLAGS MAKELEVEL MFLAGS
 
+# A slow machine must not add progress notices to a test's output. Nor must an automatic ANALYZE, in
+# any database, run beside a refresh that resumes logging: any other transaction makes the next one full.
+# shellcheck disable=SC2034 # The scripts that start test servers use this.
+steady_settings=(hierroll.progress_interval=0 autovacuum=off)
+
 die() {
 	echo "$*" >&2
 	exit 1

@@ -13,7 +13,7 @@ srand($seed);
 
 my $server = PostgreSQL::Test::Cluster->new('maintenance');
 $server->init;
-$server->append_conf('postgresql.conf', "log_statement = none\ndeadlock_timeout = 200ms");
+$server->append_conf('postgresql.conf', "log_statement = none\ndeadlock_timeout = 200ms\nautovacuum = on");
 $server->start;
 
 sub sql

@@ -51,18 +51,19 @@ append_to_file("$directory/refresh", "CALL hierroll.refresh('org');\n");
 
 sub start_pgbench
 {
-	my ($script, $clients, $output) = @_;
+	my ($script, $output, @options) = @_;
 	return IPC::Run::start(
 		[
-			qw(pgbench -n -T 600 --random-seed 1 -c), $clients,
+			qw(pgbench -n -T 600 --random-seed 1), @options,
 			'-f', "$directory/$script",
 			$server->connstr('postgres')
 		],
 		'>&', $output);
 }
 
-my $writers = start_pgbench('write', 4, \my $writers_said);
-my $refreshers = start_pgbench('refresh', 2, \my $refreshers_said);
+# At full speed, the writers could log enough during a short pause of the refreshes to make one full.
+my $writers = start_pgbench('write', \my $writers_said, '-c4', '-R500');
+my $refreshers = start_pgbench('refresh', \my $refreshers_said, '-c2');
 ok( $server->poll_query_until(
 		'postgres',
 		"SELECT count(*) >= 100 FROM hierroll.runs WHERE mode = 'incremental' AND rows_written > 0"),
