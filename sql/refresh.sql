@@ -13,7 +13,7 @@ CALL hierroll.create_hierarchy('dream', 'hierarchy_node', label => 'name', path_
 CALL hierroll.add_measure('dream', 'amount', 'opportunity', 'amount', 'account_id, contact_id', 'reference_id', unit => 'USD');
 CALL hierroll.refresh('dream');
 SELECT * FROM dream_summary ORDER BY node_id;
-SELECT * FROM dream_node ORDER BY node_id;
+SELECT node_id, parent_id, label, depth, root_id, is_leaf, status, ancestors, distances, label_path, level_1, level_2 FROM dream_node ORDER BY node_id;
 TABLE last_run;
 CALL hierroll.drop_hierarchy('dream');
 

@@ -11,7 +11,7 @@ CREATE TABLE f AS SELECT * FROM (VALUES ('C', 6), ('D', 2), ('B', 2)) v (node, a
 CALL hierroll.create_hierarchy('h', 'n', parent => 'parent', levels => 3);
 CALL hierroll.add_measure('h', 'm', 'f', 'amount', 'node');
 CALL hierroll.refresh('h');
-SELECT * FROM h_node ORDER BY 1;
+SELECT node_id, parent_id, label, depth, root_id, is_leaf, status, ancestors, distances, label_path, level_1, level_2, level_3 FROM h_node ORDER BY 1;
 SELECT node_id, total_value, share_of_parent::float8, share_of_root::float8 FROM h_report WHERE depth >= 0 ORDER BY 1;
 
 CREATE FUNCTION differences(bridge regclass, pairs text, OUT pair_count bigint, OUT different bigint) LANGUAGE plpgsql AS $$

@@ -24,10 +24,11 @@ SELECT string_agg(substring(node FROM '[A-Z].*'), ', ') FROM hierroll.tree('org'
 SELECT string_agg(substring(node FROM '[A-Z].*'), ', ') FROM hierroll.tree('org', 'g', root => 2, group_values => '{1}');
 SELECT string_agg(title[1], ', ') FROM regexp_matches(hierroll.chart('org', 'm', root => 2), '<title>([^:]*)', 'g') title;
 
--- It is the last column of each relation, and gives way to the group.
+-- It is the last column of each relation, but for the branch ranges, and gives way to the group.
 CREATE VIEW last_columns AS
 SELECT DISTINCT ON (relname) relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
 WHERE relnamespace = 'stored_order'::regnamespace AND relname IN ('org_node', 'org_report', 'org_g_report') AND NOT attisdropped
+  AND attname NOT IN ('branch_start', 'branch_end')
 ORDER BY relname, attnum DESC;
 TABLE last_columns;
 

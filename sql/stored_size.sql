@@ -37,7 +37,7 @@ SELECT mode, rows_written FROM hierroll.runs WHERE name = 'org' ORDER BY run DES
 SELECT sum(total_value), count(*) FROM org_m WHERE node_id = 1;
 CALL hierroll.drop_hierarchy('org');
 
--- Under a policy the bridge still finds each node's ancestors by index.
+-- Under a policy the bridge still finds each node's pairs by index.
 CREATE ROLE regress_bridge_reader IN ROLE pg_read_all_data;
 CREATE TABLE wide AS SELECT i AS id, nullif(i / 2, 0) AS parent FROM generate_series(1, 2047) i;
 CALL hierroll.create_hierarchy('org', 'wide', 'id', 'parent');
@@ -47,7 +47,8 @@ CREATE POLICY upper_levels ON org_node USING (depth < 10);
 BEGIN;
 SET LOCAL ROLE regress_bridge_reader;
 SELECT count(*) FROM org_ancestry;
-SELECT pg_stat_get_xact_numscans('org_node_pkey'::regclass) >= 1023 AS by_index;
+SELECT sum(pg_stat_get_xact_numscans(indexrelid)) >= 1023 AND sum(pg_stat_get_xact_tuples_returned(indexrelid)) < 30000 AS by_index
+FROM pg_index WHERE indrelid = 'org_node'::regclass;
 COMMIT;
 CALL hierroll.drop_hierarchy('org');
 DROP ROLE regress_bridge_reader;

@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "parser/parse_relation.h"
+#include "storage/bufmgr.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -265,4 +266,36 @@ columns_are_unique(Oid relid, const List *columns)
 			return true;
 	}
 	return false;
+}
+
+bool
+column_leads_index(Oid relid, const char *column, Oid method)
+{
+	Relation table = relation_open(relid, AccessShareLock);
+	AttrNumber number = attnameAttNum(table, column, false);
+	bool leads = false;
+	ListCell *cell;
+
+	foreach (cell, RelationGetIndexList(table))
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+
+		leads |= index->rd_index->indisvalid && index->rd_rel->relam == method &&
+				 number != InvalidAttrNumber && index->rd_index->indkey.values[0] == number &&
+				 index->rd_indcollation[0] == attnumCollationId(table, number) &&
+				 RelationGetIndexPredicate(index) == NIL;
+		index_close(index, AccessShareLock);
+	}
+	relation_close(table, NoLock);
+	return leads;
+}
+
+bool
+relation_has_pages(Oid relid)
+{
+	Relation table = relation_open(relid, AccessShareLock);
+	bool has_pages = RelationGetNumberOfBlocks(table) > 0;
+
+	relation_close(table, NoLock);
+	return has_pages;
 }

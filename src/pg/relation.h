@@ -64,6 +64,12 @@ extern List *primary_key_columns(const List *unique_keys);
  */
 extern bool columns_are_unique(Oid relid, const List *columns);
 
+/* Is it the first column of a valid index of that method which leaves out no row? */
+extern bool column_leads_index(Oid relid, const char *column, Oid method);
+
+/* False only for a table that has no rows, live or dead. */
+extern bool relation_has_pages(Oid relid);
+
 /*
  * Returns a list of ForeignKey, narrowest first and then by name. It includes the keys that
  * partitions declare for themselves. Of two keys that say the same, it has one.

@@ -102,6 +102,22 @@ present_name(const StoredObject *object, Oid relid, const List *present, const O
 	return NULL;
 }
 
+bool
+has_given_way_columns(const StoredObject *object, Oid relid, const List *columns)
+{
+	List *present = present_columns(relid);
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		const char *name = present_name(object, relid, present, lfirst(cell));
+
+		if (name == NULL || !column_fits(lfirst(cell), column_named(present, name)))
+			return false;
+	}
+	return true;
+}
+
 static void
 record_name(const StoredObject *object, Oid relid, const char *old, OwnedColumn *column)
 {

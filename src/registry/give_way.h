@@ -25,4 +25,7 @@ extern void columns_give_way(const StoredObject *object, Oid relid, const List *
 /* Returns those of these marked columns that the relation was given, and sets their names. */
 extern List *given_way_columns(const StoredObject *object, Oid relid, const List *columns);
 
+/* Whether the relation has all these marked columns, be it without a record of them. */
+extern bool has_given_way_columns(const StoredObject *object, Oid relid, const List *columns);
+
 #endif

@@ -151,7 +151,9 @@ recognised_columns(Oid relid)
 		"WHERE attrelid = $1::oid AND attnum > 0 AND NOT attisdropped "
 		"AND (comment LIKE 'the label at depth % on the way from its root' "
 		"OR comment IN ('copied from the node''s row', 'the group that the values are for', "
-		"'sorts the nodes into outline order; it has gaps')) "
+		"'sorts the nodes into outline order; it has gaps', "
+		"'a number that lies in the range of each of its ancestors', "
+		"'the end of the range of numbers that its branch has')) "
 		"ORDER BY attnum",
 		psprintf("%u", relid));
 	List *names = NIL;

@@ -9,7 +9,7 @@
 #include "pg/compat.h"
 #include "pg/deferred.h"
 #include "pg/snapshot.h"
-#include "stored/ddl/ddl.h"
+#include "stored/ddl/node_indexes.h"
 #include "stored/foreign_sources.h"
 #include "stored/full_refresh.h"
 #include "stored/node_rows.h"
@@ -42,7 +42,7 @@ write_nodes(FullRefresh *refresh, const Hierarchy *hierarchy)
 
 	/* An index is best built on a full table, but cannot be while a check on that is pending. */
 	if (has_deferrable_checks(relid, CMD_INSERT) || has_deferrable_checks(relid, CMD_DELETE))
-		ddl_index_ancestors(plan->stored);
+		node_indexes_build(plan->stored, relid);
 	written = differences_write(plan, differences);
 	refresh->rows_written += written;
 	if (written > 0)
@@ -161,7 +161,7 @@ full_refresh_run(FullRefresh *refresh)
 	const Hierarchy *hierarchy;
 
 	refresh_totals(refresh, refresh_nodes(refresh, &foreign), &foreign);
-	ddl_index_ancestors(refresh->plan->stored);
+	node_indexes_build(refresh->plan->stored, refresh->plan->node_table->relid);
 
 	hierarchy = refresh->totals->hierarchy;
 	refresh->findings = (Findings){.is_whole = true,

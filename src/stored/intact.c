@@ -12,7 +12,7 @@ node_table_is_intact(const StoredHierarchy *stored)
 	const StoredObject *object = stored->object;
 	const char *name = stored_relation_name(stored, "node");
 	Oid relid = created_relation_find(object, object->schema_name, name);
-	List *later = node_table_later_columns(stored);
+	List *later = node_table_wanted_later_columns(stored);
 
 	return OidIsValid(relid) &&
 		   list_length(given_way_columns(object, relid, later)) == list_length(later) &&

@@ -14,8 +14,8 @@
 #include "pg/memory.h"
 #include "registry/give_way.h"
 #include "stored/node_match.h"
+#include "stored/node_numbers.h"
 #include "stored/node_rows.h"
-#include "stored/sort_order.h"
 
 typedef struct NodeRows
 {
@@ -25,12 +25,11 @@ typedef struct NodeRows
 	Datum *labels;
 	Datum statuses[NODE_CYCLE + 1];
 	Datum incomplete;
-	int total_status;		   /* the column's position, or -1 */
-	int sort_order;			   /* likewise */
-	const int64 *sort_numbers; /* by rank */
-	Walk *walk;				   /* only if a node has several parents */
-	Datum *elements;		   /* room for any node's ancestors */
-	Route *route;			   /* to the last node filled in */
+	int total_status; /* the column's position, or -1 */
+	const NodeNumbers *numbers;
+	Walk *walk;		 /* only if a node has several parents */
+	Datum *elements; /* room for any node's ancestors */
+	Route *route;	 /* to the last node filled in */
 	Datum *details;
 	bool *detail_nulls;
 } NodeRows;
@@ -214,9 +213,7 @@ fill_row(int32 node, void *argument)
 		fresh.values[rows->total_status] = rows->incomplete;
 		fresh.nulls[rows->total_status] = !forest_is_incomplete(rows->hierarchy->forest, node);
 	}
-	if (rows->sort_order >= 0)
-		set_column(rows, rows->sort_order,
-				   Int64GetDatum(rows->sort_numbers[forest_rank(rows->hierarchy->forest, node)]));
+	node_numbers_fill(rows->numbers, node, fresh);
 	if (details == 0)
 		return;
 	hierarchy_details(rows->hierarchy, node, rows->details, rows->detail_nulls);
@@ -251,7 +248,7 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 		.difference = difference,
 		.incomplete = CStringGetTextDatum(INCOMPLETE_STATUS),
 		.total_status = position_standing_for(difference->table->columns, TOTAL_STATUS_COLUMN),
-		.sort_order = position_standing_for(difference->table->columns, SORT_ORDER_COLUMN),
+		.numbers = node_numbers_make(hierarchy, difference->table),
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
 		.route = create_label_route(stored, id->type),
@@ -262,8 +259,6 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 	for (NodeStatus status = 0; status < lengthof(rows.statuses); status++)
 		rows.statuses[status] = CStringGetTextDatum(node_status_name(status));
 	make_labels(&rows);
-	if (rows.sort_order >= 0)
-		rows.sort_numbers = sort_order_numbers(hierarchy, difference->table, rows.sort_order);
 
 	query_read(stored_rows_select(difference->table), NULL, "comparing node rows", node_match_row,
 			   match);

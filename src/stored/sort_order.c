@@ -1,47 +1,16 @@
 /*
- * Numbers the nodes in outline order, with gaps, so that a new or moved node changes few rows.
- *
- * The longest rising sequence among the stored numbers stays, and the other nodes are spread over
- * its gaps. Where a gap is full, a stretch around it is spread anew. A longer stretch must leave
- * wider gaps, so that long ones are rewritten seldom.
+ * Numbers the nodes in outline order, with gaps, so that a new or moved node changes few rows. The
+ * longest rising sequence among the stored numbers stays, and the other nodes go into its gaps.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/builtins.h"
-#include "utils/memutils.h"
 
-#include "pg/quote.h"
-#include "stored/node_match.h"
+#include "pg/memory.h"
+#include "stored/gaps.h"
 #include "stored/sort_order.h"
 
-#define NO_NUMBER 0
-#define WIDEST_GAP 1000000
-
-/* All numbers are below this, so a tool that reads them as floats still tells them apart. */
-#define NUMBER_LIMIT (INT64CONST(1) << 53)
-
-typedef struct Numbering
-{
-	const Hierarchy *hierarchy;
-	int64 *numbers;
-	int32 count;
-	MemoryContext row_context;
-} Numbering;
-
-static void
-keep_stored_number(TupleTableSlot *row, void *argument)
-{
-	Numbering *numbering = argument;
-	MemoryContext caller = MemoryContextSwitchTo(numbering->row_context);
-	int32 node = stored_row_node(numbering->hierarchy, table_row_at(row, 0));
-	int64 number = row->tts_isnull[1] ? NO_NUMBER : DatumGetInt64(row->tts_values[1]);
-
-	if (node != NO_NODE && number > 0 && number < NUMBER_LIMIT)
-		numbering->numbers[forest_rank(numbering->hierarchy->forest, node)] = number;
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(numbering->row_context);
-}
+static const GapRule sort_order_gaps = {.widest = 1000000, .divisor = 1};
 
 /* Returns how many of the `length` ends have a number below this one. Mostly all do. */
 static int32
@@ -95,71 +64,16 @@ keep_longest_rise(int64 *numbers, int32 count)
 	pfree(previous);
 }
 
-static int32
-next_numbered(const Numbering *numbering, int32 place)
+void
+sort_order_mend(const Forest *forest, int64 *numbers)
 {
-	while (place < numbering->count && numbering->numbers[place] == NO_NUMBER)
-		place++;
-	return place;
-}
+	int64 *by_rank = new_array(int64, forest->count);
 
-static int64
-number_before(const Numbering *numbering, int32 place)
-{
-	return place > 0 ? numbering->numbers[place - 1] : 0;
-}
-
-/* The gap that the places from start to before end would have between their neighbours. */
-static int64
-even_gap(const Numbering *numbering, int32 start, int32 end)
-{
-	int64 above = end < numbering->count ? numbering->numbers[end] : NUMBER_LIMIT;
-
-	return Min((above - number_before(numbering, start)) / (end - start + 1), WIDEST_GAP);
-}
-
-/* Numbers the places from this one up to the next that has a number, and returns that. */
-static int32
-fill_gap(const Numbering *numbering, int32 start)
-{
-	int32 end = next_numbered(numbering, start);
-	int64 needed = 1;
-	int64 gap;
-
-	/* This ends, since all the nodes together have room for the widest gap. */
-	while ((gap = even_gap(numbering, start, end)) < needed)
-	{
-		int32 length = end - start;
-
-		start = Max(start - length, 0);
-		end = next_numbered(numbering, Min((int64) end + length, numbering->count));
-		needed = Min(end - start, WIDEST_GAP / 2);
-	}
-	for (int32 place = start; place < end; place++)
-		numbering->numbers[place] = number_before(numbering, place) + gap;
-	return end;
-}
-
-int64 *
-sort_order_numbers(const Hierarchy *hierarchy, const StoredTable *table, int column)
-{
-	const char *name = ((OwnedColumn *) list_nth(table->columns, column))->name;
-	int32 count = hierarchy->forest->count;
-	Numbering numbering = {
-		hierarchy, new_zeroed_array(int64, count), count,
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
-
-	query_read(psprintf("SELECT node_id, %s FROM ONLY %s", quote_identifier(name),
-						quote_relation(table->relid)),
-			   NULL, "reading the stored order", keep_stored_number, &numbering);
-	MemoryContextDelete(numbering.row_context);
-
-	keep_longest_rise(numbering.numbers, count);
-	for (int32 place = 0; place < count; place++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (numbering.numbers[place] == NO_NUMBER)
-			place = fill_gap(&numbering, place);
-	}
-	return numbering.numbers;
+	for (int32 node = 0; node < forest->count; node++)
+		by_rank[forest_rank(forest, node)] = numbers[node];
+	keep_longest_rise(by_rank, forest->count);
+	gaps_fill(by_rank, forest->count, sort_order_gaps);
+	for (int32 node = 0; node < forest->count; node++)
+		numbers[node] = by_rank[forest_rank(forest, node)];
+	pfree(by_rank);
 }

@@ -2,13 +2,10 @@
 #ifndef HIERROLL_STORED_SORT_ORDER_H
 #define HIERROLL_STORED_SORT_ORDER_H
 
-#include "hierarchy/hierarchy.h"
-#include "stored/refresh_plan.h"
+#include "forest/forest.h"
 
-/*
- * Returns a number for each node, by forest_rank, in rising order. It reads the table's column at
- * that position under the active snapshot, and keeps all its numbers if they are still in order.
+/* Takes each node's stored number, or NO_NUMBER, and leaves all as they are if they are in order.
  */
-extern int64 *sort_order_numbers(const Hierarchy *hierarchy, const StoredTable *table, int column);
+extern void sort_order_mend(const Forest *forest, int64 *numbers);
 
 #endif

@@ -101,23 +101,42 @@ node_table_find(const StoredHierarchy *stored)
 					  stored->shape ? node_table_columns(stored) : NIL, "create_hierarchy");
 }
 
+static List *
+given_later_columns(const StoredHierarchy *stored, Oid relid)
+{
+	List *later = given_way_columns(
+		stored->object, relid, node_table_later_columns(stored, !stored->spec.several_parents));
+
+	check_columns(stored, relid, later, "create_hierarchy");
+	return later;
+}
+
 List *
 node_table_filled_columns(const StoredHierarchy *stored, Oid relid)
 {
-	List *later = given_way_columns(stored->object, relid, node_table_later_columns(stored));
-
-	check_columns(stored, relid, later, "create_hierarchy");
-	return list_concat(node_table_columns(stored), later);
+	return list_concat(node_table_columns(stored), given_later_columns(stored, relid));
 }
 
 const char *
-node_table_sort_order(const StoredHierarchy *stored, Oid relid)
+node_table_later_name(const StoredHierarchy *stored, Oid relid, const char *column)
 {
-	List *later = given_way_columns(stored->object, relid, node_table_later_columns(stored));
-	int position = position_standing_for(later, SORT_ORDER_COLUMN);
+	List *later = given_later_columns(stored, relid);
+	int position = position_standing_for(later, column);
 
-	check_columns(stored, relid, later, "create_hierarchy");
 	return position >= 0 ? ((OwnedColumn *) list_nth(later, position))->name : NULL;
+}
+
+List *
+node_table_wanted_later_columns(const StoredHierarchy *stored)
+{
+	const StoredObject *object = stored->object;
+	Oid relid =
+		created_relation_find(object, object->schema_name, stored_relation_name(stored, "node"));
+
+	return node_table_later_columns(
+		stored,
+		!stored->spec.several_parents &&
+			(!OidIsValid(relid) || has_given_way_columns(object, relid, branch_range_columns())));
 }
 
 Oid

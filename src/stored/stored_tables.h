@@ -24,7 +24,14 @@ extern Oid measure_table_find(const StoredHierarchy *stored, const StoredMeasure
  */
 extern List *node_table_filled_columns(const StoredHierarchy *stored, Oid relid);
 
-/* The name that sort_order has in the table, or NULL. The hierarchy need not be checked. */
-extern const char *node_table_sort_order(const StoredHierarchy *stored, Oid relid);
+/* The name that a later column has in the table, or NULL. The hierarchy need not be checked. */
+extern const char *node_table_later_name(const StoredHierarchy *stored, Oid relid,
+										 const char *column);
+
+/*
+ * The later columns that the table is to have. A tree gets the branch ranges with a new table only,
+ * since the bridge would miss the rows that are there until a refresh had numbered them.
+ */
+extern List *node_table_wanted_later_columns(const StoredHierarchy *stored);
 
 #endif

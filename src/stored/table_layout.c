@@ -61,7 +61,17 @@ node_table_columns(const StoredHierarchy *stored)
 }
 
 List *
-node_table_later_columns(const StoredHierarchy *stored)
+branch_range_columns(void)
+{
+	return list_make2(
+		giving_way(owned_column(BRANCH_START_COLUMN, INT8OID, InvalidOid,
+								"a number that lies in the range of each of its ancestors")),
+		giving_way(owned_column(BRANCH_END_COLUMN, INT8OID, InvalidOid,
+								"the end of the range of numbers that its branch has")));
+}
+
+List *
+node_table_later_columns(const StoredHierarchy *stored, bool with_ranges)
 {
 	List *columns = NIL;
 	ListCell *cell;
@@ -76,7 +86,7 @@ node_table_later_columns(const StoredHierarchy *stored)
 							 "sorts the nodes into outline order; it has gaps");
 	foreach (cell, columns)
 		giving_way(lfirst(cell));
-	return columns;
+	return with_ranges ? list_concat(columns, branch_range_columns()) : columns;
 }
 
 List *

@@ -39,13 +39,18 @@ extern List *node_table_columns(const StoredHierarchy *stored);
 extern List *measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measure);
 
 /* The node table's last columns, which give way to users' names (give_way.h). */
-extern List *node_table_later_columns(const StoredHierarchy *stored);
+extern List *node_table_later_columns(const StoredHierarchy *stored, bool with_ranges);
 
 /* One of them: where it is not NULL, the report views show it in place of the node's status. */
 #define TOTAL_STATUS_COLUMN "total_status"
 
 /* Another, which a hierarchy has if it has order_by. */
 #define SORT_ORDER_COLUMN "sort_order"
+
+/* Two more, which a tree may have (branch_range.h). These are just them. */
+#define BRANCH_START_COLUMN "branch_start"
+#define BRANCH_END_COLUMN "branch_end"
+extern List *branch_range_columns(void);
 
 /* A report view adds these columns. */
 extern List *share_columns(void);

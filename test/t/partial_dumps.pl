@@ -77,7 +77,7 @@ sub check_works
 		CALL hierroll.drop_definition('d', drop_datasets => true);
 		SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_class
 		WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'v')}),
-		"level_1 note\nf n",
+		"level_1 branch_start branch_end note\nf n",
 		"$database: knows its own columns and relations");
 	return;
 }

@@ -43,6 +43,33 @@ view_column(const OwnedColumn *like, const char *name, const char *comment)
 	return column;
 }
 
+static char *
+column_of(const char *alias, const OwnedColumn *column)
+{
+	return psprintf("%s.%s", alias, quote_identifier(column->name));
+}
+
+/* Says that d is a or below it, in the way that an index on the node table finds d. */
+static char *
+in_branch_condition(const OwnedTable *nodes, const char *equality)
+{
+	int start = position_standing_for(nodes->columns, BRANCH_START_COLUMN);
+	int end = position_standing_for(nodes->columns, BRANCH_END_COLUMN);
+	const char *in_range;
+
+	if (start < 0)
+		return psprintf("(d.ancestors @> ARRAY[a.node_id] OR d.node_id %s a.node_id)", equality);
+	in_range = psprintf("%s BETWEEN %s AND %s", column_of("d", list_nth(nodes->columns, start)),
+						column_of("a", list_nth(nodes->columns, start)),
+						column_of("a", list_nth(nodes->columns, end)));
+
+	/*
+	 * The planner takes a range from another row to hold a ninth of the table, and would rather
+	 * scan. It multiplies its guesses, while the btree drops the repeated bounds.
+	 */
+	return psprintf("%1$s AND %1$s AND %1$s", in_range);
+}
+
 /*
  * The join says one thing twice, so that either end can be reached from the other by an index. A
  * UNION with the pairs at distance 0 would keep the planner from doing so when the view is joined,
@@ -52,6 +79,7 @@ void
 define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 {
 	const OwnedColumn *id = linitial(nodes->columns);
+	const char *equality = equality_operator(id->type);
 	ViewDefinition view = {
 		.schema = nodes->schema,
 		.name = stored_relation_name(stored, "ancestry"),
@@ -64,19 +92,12 @@ define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 		.rows = psprintf("SELECT a.node_id AS ancestor_id, d.node_id AS descendant_id, "
 						 "COALESCE(d.distances[array_position(d.ancestors, a.node_id)], "
 						 "array_position(d.ancestors, a.node_id), 0) AS distance "
-						 "FROM %1$s a JOIN %1$s d "
-						 "ON (d.ancestors @> ARRAY[a.node_id] OR d.node_id %2$s a.node_id) "
+						 "FROM %1$s a JOIN %1$s d ON %3$s "
 						 "AND (a.node_id %2$s ANY (d.ancestors) OR a.node_id %2$s d.node_id) "
 						 "WHERE d.ancestors IS NOT NULL",
-						 owned_table_name(nodes), equality_operator(id->type))};
+						 owned_table_name(nodes), equality, in_branch_condition(nodes, equality))};
 
 	view_define(stored->object, &view);
-}
-
-static char *
-column_of(const char *alias, const OwnedColumn *column)
-{
-	return psprintf("%s.%s", alias, quote_identifier(column->name));
 }
 
 /*

@@ -7,19 +7,21 @@
 #include "pg/ddl.h"
 #include "pg/deferred.h"
 #include "pg/quote.h"
-#include "registry/catalog.h"
+#include "pg/relation.h"
 #include "registry/conversion.h"
 #include "registry/created_relation.h"
 #include "stored/ddl/bi_views.h"
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/define_view.h"
+#include "stored/ddl/node_indexes.h"
 #include "stored/ddl/set_aside.h"
 #include "stored/group_match.h"
 
 static OwnedTable
 node_table(const StoredHierarchy *stored)
 {
-	List *columns = list_concat(node_table_columns(stored), node_table_later_columns(stored));
+	List *columns =
+		list_concat(node_table_columns(stored), node_table_wanted_later_columns(stored));
 
 	return (OwnedTable){.schema = stored->object->schema_name,
 						.name = stored_relation_name(stored, "node"),
@@ -136,6 +138,7 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 	OwnedTable nodes = node_table(stored);
 	OwnedTable summary = measure_table(schema, stored_relation_name(stored, "summary"),
 									   measure_table_columns(stored, NULL));
+	Oid node_relid;
 	List *targets;
 	List *dependents;
 	ListCell *cell;
@@ -146,7 +149,9 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 	dependents =
 		dependents_set_aside(stored->object, list_concat(list_make2(&nodes, &summary), targets));
 
-	owned_table_define(stored->object, &nodes);
+	node_relid = owned_table_define(stored->object, &nodes);
+	if (relation_has_pages(node_relid))
+		node_indexes_build(stored, node_relid);
 	owned_table_define(stored->object, &summary);
 	define_ancestry_view(stored, &nodes);
 	define_report_view(stored, &nodes, &summary, stored_relation_name(stored, "report"));
@@ -191,17 +196,4 @@ ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 						 psprintf("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.=) %s",
 								  quote_relation(summary), quote_literal_cstr(measure->type)),
 						 NULL);
-}
-
-void
-ddl_index_ancestors(const StoredHierarchy *stored)
-{
-	Oid relid = node_table_find(stored);
-
-	if (catalog_query("SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid "
-					  "JOIN pg_am a ON a.oid = c.relam "
-					  "WHERE i.indrelid = $1::oid AND i.indkey[0] = $2::int AND a.amname = 'gin'",
-					  psprintf("%u", relid), psprintf("%d", get_attnum(relid, "ancestors"))) == NIL)
-		run_ddl("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
-				quote_relation(relid));
 }

@@ -16,7 +16,4 @@ extern void ddl_check_measure_can_move(const StoredHierarchy *stored, const Stor
 /* Drops the measure's table and view, or deletes its rows from the summary. */
 extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
 
-/* Builds the index on the node table's ancestors if there is none. Fill the table first. */
-extern void ddl_index_ancestors(const StoredHierarchy *stored);
-
 #endif

@@ -29,6 +29,9 @@
 
 #define MAX_COLUMNS 12
 
+/* More nodes than a column has boxes, since one whose children cancel out needs their room. */
+#define MAX_OPENED (2 * PLOT_HEIGHT / MIN_BOX_HEIGHT)
+
 #define TOP_COLOR "#b6c2d1"
 #define OTHERS_COLOR "#e3e5e8"
 #define NEGATIVE_COLOR "#f0938a"
@@ -312,7 +315,7 @@ draw(Chart *chart, const Selection *selection)
 static Datum
 chart_job(FunctionCallInfo fcinfo)
 {
-	const Outline *outline = outline_read(fcinfo);
+	const Outline *outline = outline_read(fcinfo, (OutlineLimits){MAX_COLUMNS, MAX_OPENED});
 	Box plot = {.node = outline->top, .column = -1, .y = HEADER_HEIGHT, .height = PLOT_HEIGHT};
 	Chart chart = {0};
 

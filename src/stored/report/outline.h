@@ -26,7 +26,16 @@ typedef struct Outline
 	int32 count;
 } Outline;
 
+#define NO_OUTLINE_LIMIT PG_INT32_MAX
+
+/* What a picture has no room for need not be read. */
+typedef struct OutlineLimits
+{
+	int32 max_depth;
+	int32 max_opened; /* on each level, those with the largest shares have their children read */
+} OutlineLimits;
+
 /* Takes the arguments hierarchy, measure_type, root, max_depth and group_values. */
-extern Outline *outline_read(FunctionCallInfo fcinfo);
+extern Outline *outline_read(FunctionCallInfo fcinfo, OutlineLimits limits);
 
 #endif

@@ -44,7 +44,7 @@ begin_tree(FunctionCallInfo fcinfo, TupleDesc columns)
 	/* Other encodings lack the box characters, and converting them would be an error. */
 	bool unicode = GetDatabaseEncoding() == PG_UTF8 && pg_get_client_encoding() == PG_UTF8;
 
-	tree->outline = outline_read(fcinfo);
+	tree->outline = outline_read(fcinfo, (OutlineLimits){NO_OUTLINE_LIMIT, NO_OUTLINE_LIMIT});
 	tree->glyphs = unicode ? &unicode_glyphs : &ascii_glyphs;
 	for (int32 i = 0; i < tree->outline->count; i++)
 		tree->largest = Max(tree->largest, fabs(tree->outline->preorder[i]->amount));

@@ -1,0 +1,13 @@
+/* Reads an outline from the top down, by index, at a cost that follows what is shown. */
+#ifndef HIERROLL_STORED_REPORT_OUTLINE_WALK_H
+#define HIERROLL_STORED_REPORT_OUTLINE_WALK_H
+
+#include "stored/report/outline.h"
+
+/* Whether the indexes are there, and parent_id leads to every node that is to be shown. */
+extern bool outline_can_walk(const Selection *selection);
+
+/* Sets the outline's top and count. */
+extern void outline_walk(Outline *outline, OutlineLimits limits);
+
+#endif
