@@ -82,9 +82,10 @@ take_values(void *state, const Datum *values, const bool *nulls)
 }
 
 static void
-take_row(TupleTableSlot *row, void *state)
+take_rows(void *state, const RowBatch *rows)
 {
-	take_values(state, row->tts_values, row->tts_isnull);
+	for (int row = 0; row < rows->count; row++)
+		take_values(state, batch_values(rows, row), batch_nulls(rows, row));
 }
 
 static void
@@ -135,7 +136,7 @@ merge_rows(void *state, Spool *spool)
 
 extern PGDLLEXPORT const ScanWork hierroll_distinct_work;
 const ScanWork hierroll_distinct_work = {
-	"hierroll_distinct_work", "reading nodes", take_values, send_layout,
+	"hierroll_distinct_work", "reading nodes", take_rows, send_layout,
 	receive_layout,			  send_rows,	   merge_rows};
 
 /* Any type has a text, which the planner can count the distinct values of. */
@@ -207,7 +208,7 @@ key_table_read_distinct(KeyTable *table, const Scope *scope, const SqlExpr *filt
 	}
 	begin_rows(&rows, layout_for_values(list_truncate(list_copy(table->select), rows.compared)));
 	if (!read_in_parallel(&rows, table->select, scope, filter))
-		key_table_scan(table, scope, filter, take_row, &rows);
+		key_table_scan(table, scope, filter, take_rows, &rows);
 	flush_rows(&rows);
 	keymap_drop_table(rows.seen);
 	fill_table(table, &rows);

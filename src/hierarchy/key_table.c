@@ -3,7 +3,7 @@
 
 #include "argument/local_copy.h"
 #include "hierarchy/key_table.h"
-#include "pg/snapshot.h"
+#include "pg/bulk_query.h"
 
 #define MAX_ROWS (PG_INT32_MAX / 2)
 
@@ -71,30 +71,31 @@ key_table_make_up_row(KeyTable *table, const Datum *values, const bool *nulls)
 }
 
 void
-key_table_scan(const KeyTable *table, const Scope *scope, const SqlExpr *filter, RowHandler handler,
-			   void *argument)
+key_table_scan(const KeyTable *table, const Scope *scope, const SqlExpr *filter,
+			   BatchHandler handler, void *state)
 {
 	const char *select = expression_list_sql(table->select);
 	LocalCopy copy = local_copy_begin(scope, select, where_clause(filter));
-	const char *sql =
-		psprintf("SELECT %s FROM %s%s", select, copy.scope->from, where_clause(filter));
+	BulkQuery query = bulk_query_plan(
+		psprintf("SELECT %s FROM %s%s", select, copy.scope->from, where_clause(filter)),
+		copy.scope->inputs);
 
-	check_snapshot_covers(query_plan(sql, copy.scope->inputs)->relationOids);
-	query_read_typed(sql, copy.scope->inputs, psprintf("reading %ss", scope->alias),
-					 expression_list_types(table->select), handler, argument);
+	bulk_query_run(&query, psprintf("reading %ss", scope->alias),
+				   expression_list_types(table->select), handler, state);
 	local_copy_end(copy);
 }
 
 static void
-keep_row(TupleTableSlot *row, void *table)
+keep_rows(void *table, const RowBatch *rows)
 {
-	add_row(table, row->tts_values, row->tts_isnull, false);
+	for (int row = 0; row < rows->count; row++)
+		add_row(table, batch_values(rows, row), batch_nulls(rows, row), false);
 }
 
 void
 key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *filter)
 {
-	key_table_scan(table, scope, filter, keep_row, table);
+	key_table_scan(table, scope, filter, keep_rows, table);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "argument/argument.h"
 #include "forest/keys.h"
 #include "pg/memory.h"
+#include "pg/row_batch.h"
 
 typedef struct KeyColumn
 {
@@ -36,7 +37,7 @@ extern void key_table_read(KeyTable *table, const Scope *scope, const SqlExpr *f
 
 /* Runs the table's query, but leaves its rows to the handler, which may pass them on below. */
 extern void key_table_scan(const KeyTable *table, const Scope *scope, const SqlExpr *filter,
-						   RowHandler handler, void *argument);
+						   BatchHandler handler, void *state);
 
 /* These take a value for each item of the select list. */
 extern void key_table_add_row(KeyTable *table, const Datum *values, const bool *nulls);

@@ -3,9 +3,9 @@
  * the planner decides on workers, and rights, policies and the snapshot are the executor's
  * business.
  *
- * The aggregate's SQL-level state is a dummy. The leader spools a setup beforehand. Each worker
- * loads it at its first row, takes its share, and spools its result when its executor ends. The
- * leader takes its own share directly, and adds the workers' results afterwards. So a plan may
+ * The aggregate's SQL-level state holds no result. The leader spools a setup beforehand. Each
+ * worker loads it at its first row, takes its share, and spools its result when its executor ends.
+ * The leader takes its own share directly, and adds the workers' results afterwards. So a plan may
  * aggregate any number of times in one process, as it does for each partition or chunk.
  */
 #include "postgres.h"
@@ -22,6 +22,7 @@
 #include "pg/compat.h"
 #include "pg/guc.h"
 #include "pg/memory.h"
+#include "pg/page_reader.h"
 #include "pg/parallel_scan.h"
 #include "pg/progress.h"
 #include "pg/settings.h"
@@ -34,8 +35,7 @@
 
 struct ParallelScan
 {
-	const char *sql;
-	const QueryInputs *inputs;
+	BulkQuery query;
 	const List *types;
 	int32 token;
 };
@@ -59,10 +59,17 @@ typedef struct Share
 	MemoryContext context;
 	const ScanWork *work;
 	void *state;
-	uint64 rows;
+	uint64 uncounted_rows;
+} Share;
+
+/* The state of one Agg node. */
+typedef struct Aggregation
+{
+	Share *share;
+	PageReader *pages;
 	Datum values[FUNC_MAX_ARGS];
 	bool nulls[FUNC_MAX_ARGS];
-} Share;
+} Aggregation;
 
 static Share *current_share = NULL;
 
@@ -140,8 +147,8 @@ is_our_call(FunctionCallInfo fcinfo, const SharedScan *shared)
 }
 
 /* Anyone can name the aggregate, even inside a fact's expression, so its arguments are checked. */
-static pg_noinline Share *
-begin_aggregating(FunctionCallInfo fcinfo)
+static Share *
+find_share(FunctionCallInfo fcinfo)
 {
 	bool joins = IsParallelWorker() && current_share == NULL && hierroll_fold_segment[0] != '\0';
 	Share *share = joins ? join_as_worker(fcinfo->flinfo->fn_oid) : current_share;
@@ -159,25 +166,60 @@ begin_aggregating(FunctionCallInfo fcinfo)
 	return current_share = share;
 }
 
+/* Our query has no other aggregate, and no groups, so all the rows below the Agg are for us. */
+static pg_noinline Aggregation *
+begin_aggregating(FunctionCallInfo fcinfo)
+{
+	Share *share = find_share(fcinfo);
+	const List *arguments = AggGetAggref(fcinfo)->args;
+	List *columns = NIL;
+	Aggregation *aggregation;
+	MemoryContext lasting;
+	MemoryContext caller;
+
+	AggCheckCallContext(fcinfo, &lasting);
+	caller = MemoryContextSwitchTo(lasting);
+	for (int i = FIRST_COLUMN_ARGUMENT - 1; i < list_length(arguments); i++)
+		columns = lappend(columns, list_nth_node(TargetEntry, arguments, i)->expr);
+	aggregation = palloc(sizeof(Aggregation));
+	aggregation->share = share;
+	aggregation->pages = page_reader_create(outerPlanState(fcinfo->context), columns);
+	MemoryContextSwitchTo(caller);
+	return aggregation;
+}
+
+static inline void
+take_rows(Share *share, const RowBatch *rows)
+{
+	share->work->take_rows(share->state, rows);
+	share->uncounted_rows += rows->count;
+	if (share->uncounted_rows < ROWS_PER_SHARED_COUNT)
+		return;
+	share->uncounted_rows -= ROWS_PER_SHARED_COUNT;
+	progress_report(share->work->phase,
+					pg_atomic_add_fetch_u64(&share->shared->rows, ROWS_PER_SHARED_COUNT));
+}
+
 SQL_FUNCTION(hierroll_fold_take);
 Datum
 hierroll_fold_take(PG_FUNCTION_ARGS)
 {
-	Share *share = PG_ARGISNULL(0) ? begin_aggregating(fcinfo) : (Share *) PG_GETARG_POINTER(0);
-	MemoryContext caller = MemoryContextSwitchTo(share->context);
-	int count = PG_NARGS() - FIRST_COLUMN_ARGUMENT;
+	Aggregation *aggregation =
+		PG_ARGISNULL(0) ? begin_aggregating(fcinfo) : (Aggregation *) PG_GETARG_POINTER(0);
+	MemoryContext caller = MemoryContextSwitchTo(aggregation->share->context);
+	RowBatch rows = {aggregation->values, aggregation->nulls, PG_NARGS() - FIRST_COLUMN_ARGUMENT,
+					 1};
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < rows.width; i++)
 	{
-		share->values[i] = PG_GETARG_DATUM(FIRST_COLUMN_ARGUMENT + i);
-		share->nulls[i] = PG_ARGISNULL(FIRST_COLUMN_ARGUMENT + i);
+		aggregation->values[i] = PG_GETARG_DATUM(FIRST_COLUMN_ARGUMENT + i);
+		aggregation->nulls[i] = PG_ARGISNULL(FIRST_COLUMN_ARGUMENT + i);
 	}
-	share->work->take_row(share->state, share->values, share->nulls);
-	if (++share->rows % ROWS_PER_SHARED_COUNT == 0)
-		progress_report(share->work->phase,
-						pg_atomic_add_fetch_u64(&share->shared->rows, ROWS_PER_SHARED_COUNT));
+	take_rows(aggregation->share, &rows);
+	if (page_reader_take_rest(aggregation->pages, &rows))
+		take_rows(aggregation->share, &rows);
 	MemoryContextSwitchTo(caller);
-	PG_RETURN_POINTER(share);
+	PG_RETURN_POINTER(aggregation);
 }
 
 /* The aggregate's serial and final function. The result goes by the spool, so this gives none. */
@@ -211,10 +253,11 @@ parallel_scan_plan(const char *select, const List *types, const char *from,
 	int32 token = pg_prng_int32p(&pg_global_prng_state);
 
 	Assert(parallel_scan_is_possible(list_length(types)));
-	*scan =
-		(ParallelScan){psprintf("SELECT hierroll.fold_facts(%d, %s) FROM %s", token, select, from),
-					   inputs, types, token};
-	return query_plan(scan->sql, inputs)->parallelModeNeeded ? scan : NULL;
+	scan->query = bulk_query_plan(
+		psprintf("SELECT hierroll.fold_facts(%d, %s) FROM %s", token, select, from), inputs);
+	scan->types = types;
+	scan->token = token;
+	return scan->query.plan->parallelModeNeeded ? scan : NULL;
 }
 
 static void
@@ -236,7 +279,7 @@ send_setup(const ParallelScan *scan, const Share *share)
 }
 
 static void
-run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
+run_as_leader(Share *share, const BulkQuery *query)
 {
 	Share *outer = current_share;
 	GucScope settings = guc_scope_begin();
@@ -246,7 +289,7 @@ run_as_leader(Share *share, const char *sql, const QueryInputs *inputs)
 	PG_TRY();
 	{
 		current_share = share;
-		query_read(sql, inputs, NULL, NULL, NULL);
+		bulk_query_run(query, NULL, NIL, NULL, NULL);
 	}
 	PG_FINALLY();
 	{
@@ -275,7 +318,7 @@ parallel_scan_run(const ParallelScan *scan, const ScanWork *work, void *state)
 	share.shared = dsm_segment_address(share.segment);
 	SharedFileSetInit(&share.shared->files, share.segment);
 	send_setup(scan, &share);
-	run_as_leader(&share, scan->sql, scan->inputs);
+	run_as_leader(&share, &scan->query);
 	dsm_detach(share.segment);
 	return true;
 }

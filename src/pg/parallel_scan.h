@@ -3,7 +3,7 @@
 #ifndef HIERROLL_PG_PARALLEL_SCAN_H
 #define HIERROLL_PG_PARALLEL_SCAN_H
 
-#include "pg/query.h"
+#include "pg/bulk_query.h"
 #include "pg/spool.h"
 
 /* Each of these runs in the context that the state was made in. */
@@ -11,7 +11,7 @@ typedef struct ScanWork
 {
 	const char *name; /* of the variable, which must be PGDLLEXPORT for a worker to find it */
 	const char *phase;
-	void (*take_row)(void *state, const Datum *values, const bool *nulls);
+	BatchHandler take_rows;
 
 	/* The leader sends the setup, from which each worker makes a state of its own. */
 	void (*send_setup)(void *state, Spool *spool);

@@ -79,14 +79,12 @@ check_type_unchanged(Oid base_type, Oid found)
 				"Run the call again, without changing search_path or the objects that it uses."));
 }
 
-static void
-start_receiver(DestReceiver *self, int operation, TupleDesc columns)
+void
+check_column_types(const List *types, TupleDesc columns)
 {
-	HandlerReceiver *receiver = (HandlerReceiver *) self;
 	ListCell *cell;
 
-	receiver->columns = receiver->types ? list_length(receiver->types) : columns->natts;
-	foreach (cell, receiver->types)
+	foreach (cell, types)
 	{
 		int i = foreach_current_index(cell);
 
@@ -95,6 +93,15 @@ start_receiver(DestReceiver *self, int operation, TupleDesc columns)
 													   ? TupleDescAttr(columns, i)->atttypid
 													   : InvalidOid);
 	}
+}
+
+static void
+start_receiver(DestReceiver *self, int operation, TupleDesc columns)
+{
+	HandlerReceiver *receiver = (HandlerReceiver *) self;
+
+	receiver->columns = receiver->types ? list_length(receiver->types) : columns->natts;
+	check_column_types(receiver->types, columns);
 }
 
 static void
@@ -163,18 +170,24 @@ query_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void
 	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, NIL, handler, argument);
 }
 
+QueryEnvironment *
+query_environment(const QueryInputs *inputs)
+{
+	QueryEnvironment *environment = create_queryEnv();
+	ListCell *cell;
+
+	foreach (cell, inputs ? inputs->relations : NIL)
+		register_ENR(environment, lfirst(cell));
+	return environment;
+}
+
 Query *
 query_analyze(const char *sql, const QueryInputs *inputs)
 {
 	RawStmt *statement = linitial_node(RawStmt, raw_parser(sql, RAW_PARSE_DEFAULT));
-	QueryEnvironment *environment = create_queryEnv();
-	ListCell *cell;
+	QueryEnvironment *environment = query_environment(inputs);
 
-	if (inputs == NULL)
-		inputs = &no_inputs;
-	foreach (cell, inputs->relations)
-		register_ENR(environment, lfirst(cell));
-	if (inputs->params == NULL)
+	if (inputs == NULL || inputs->params == NULL)
 		return parse_analyze_fixedparams(statement, sql, NULL, 0, environment);
 	return parse_analyze_withcb(statement, sql, inputs->params->parserSetup,
 								inputs->params->parserSetupArg, environment);

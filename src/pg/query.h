@@ -20,6 +20,7 @@ typedef struct QueryInputs
 extern int query_add_param(QueryInputs *inputs, Oid type, Datum value, bool isnull);
 extern void query_add_rows(QueryInputs *inputs, const char *name, TupleDesc columns,
 						   Tuplestorestate *rows);
+extern QueryEnvironment *query_environment(const QueryInputs *inputs);
 
 /*
  * Gets each row with tts_values and tts_isnull filled, in the memory context that was current
@@ -45,6 +46,7 @@ extern uint64 query_count(const char *sql, const QueryInputs *inputs);
 extern uint64 query_read_typed(const char *sql, const QueryInputs *inputs, const char *phase,
 							   const List *types, RowHandler handler, void *argument);
 extern void check_type_unchanged(Oid base_type, Oid found);
+extern void check_column_types(const List *types, TupleDesc columns);
 
 /*
  * Runs one statement of any kind, with its triggers, and returns the number of rows processed.

@@ -331,73 +331,30 @@ take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 		flush_batch(reader);
 }
 
-static pg_noinline void
-take_any(FactReader *reader, const Datum *values, const bool *nulls)
+static void
+take_rows(FactReader *reader, const RowBatch *rows)
 {
-	take(reader, values, nulls, false);
+	if (reader->is_plain)
+		for (int row = 0; row < rows->count; row++)
+			take(reader, batch_values(rows, row), batch_nulls(rows, row), true);
+	else
+		for (int row = 0; row < rows->count; row++)
+			take(reader, batch_values(rows, row), batch_nulls(rows, row), false);
 }
 
 void
-fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls)
-{
-	if (reader->is_plain)
-		take(reader, values, nulls, true);
-	else
-		take_any(reader, values, nulls);
-}
-
-static void
-give_to_one(TupleTableSlot *row, void *reader)
-{
-	fact_reader_take(reader, row->tts_values, row->tts_isnull);
-}
-
-static void
-give_to_all(TupleTableSlot *row, void *readers)
+fact_readers_take(void *readers, const RowBatch *rows)
 {
 	ListCell *cell;
 
 	foreach (cell, (List *) readers)
-		give_to_one(row, lfirst(cell));
+		take_rows(lfirst(cell), rows);
 }
 
 void
-read_facts(const char *sql, const QueryInputs *inputs, const List *types, List *readers)
+read_facts(const BulkQuery *query, const List *types, List *readers)
 {
-	if (list_length(readers) == 1)
-		query_read_typed(sql, inputs, "reading facts", types, give_to_one, linitial(readers));
-	else
-		query_read_typed(sql, inputs, "reading facts", types, give_to_all, readers);
-}
-
-static bool
-move_column(int *column, int parts, const int *new_places, bool apply)
-{
-	if (*column == NO_COLUMN)
-		return true;
-	for (int i = 1; i < parts; i++)
-		if (new_places[*column + i] != new_places[*column] + i)
-			return false;
-	if (apply)
-		*column = new_places[*column];
-	return true;
-}
-
-bool
-fact_reader_move_columns(FactReader *reader, const int *new_places, bool apply)
-{
-	FactColumns *at = &reader->plan.columns;
-	Linker *linker = reader->linker;
-
-	for (Link *link = linker->links; link < linker->links + linker->link_count; link++)
-		if (!move_column(&link->column, link->keys.layout->count, new_places, apply))
-			return false;
-	return move_column(&at->filter, 1, new_places, apply) &&
-		   move_column(&at->value, 1, new_places, apply) &&
-		   move_column(&at->groups, reader->groups ? reader->batch_groups.layout->count : 0,
-					   new_places, apply) &&
-		   move_column(&at->fact_id, reader->by_fact_id ? reader->batch_ids.layout->count : 0,
-					   new_places, apply);
+	bulk_query_run(query, "reading facts", types, fact_readers_take, readers);
 }
 
 void

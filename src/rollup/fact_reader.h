@@ -5,6 +5,7 @@
 #include "fold/fold.h"
 #include "fold/sorter.h"
 #include "hierarchy/hierarchy.h"
+#include "pg/bulk_query.h"
 #include "rollup/unplaced.h"
 
 #define NO_COLUMN (-1)
@@ -60,20 +61,11 @@ typedef struct FactReader
 extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,
 									  FactColumns columns);
 
-/*
- * These run in the context that made the reader. read_facts is query_read_typed for readers; its
- * caller has called check_snapshot_covers for the query's tables.
+/* These run in the context that made the readers. The first is a BatchHandler for a list of them.
  */
-extern void fact_reader_take(FactReader *reader, const Datum *values, const bool *nulls);
-extern void read_facts(const char *sql, const QueryInputs *inputs, const List *types,
-					   List *readers);
+extern void fact_readers_take(void *readers, const RowBatch *rows);
+extern void read_facts(const BulkQuery *query, const List *types, List *readers);
 extern void fact_reader_finish(FactReader *reader, const Datum *weights);
-
-/*
- * Whether the reader could take rows that have column n at new_places[n]: a key's parts must stay
- * side by side. With `apply`, it does so from now on.
- */
-extern bool fact_reader_move_columns(FactReader *reader, const int *new_places, bool apply);
 
 /* Whether several processes can each read a part of the facts. */
 extern bool fact_reader_is_divisible(const FactReader *reader);

@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+
 #include "pg/parallel_scan.h"
 #include "rollup/scan.h"
 
@@ -14,14 +17,9 @@ typedef struct Folding
 } Folding;
 
 static void
-take_fact(void *state, const Datum *values, const bool *nulls)
+take_facts(void *state, const RowBatch *rows)
 {
-	const List *readers = ((Folding *) state)->readers;
-	int last = readers->length - 1;
-
-	for (int i = 0; unlikely(i < last); i++)
-		fact_reader_take(list_nth(readers, i), values, nulls);
-	fact_reader_take(list_nth(readers, last), values, nulls);
+	fact_readers_take(((Folding *) state)->readers, rows);
 }
 
 static void
@@ -73,11 +71,11 @@ merge_cells(void *state, Spool *spool)
 
 extern PGDLLEXPORT const ScanWork hierroll_folding_work;
 const ScanWork hierroll_folding_work = {
-	"hierroll_folding_work", "reading facts", take_fact,  send_readers,
+	"hierroll_folding_work", "reading facts", take_facts, send_readers,
 	receive_readers,		 send_cells,	  merge_cells};
 
 static bool
-could_divide(const FactScan *scan, const Forest *forest)
+could_divide(const FactScan *scan, const Plan *plan, const Forest *forest)
 {
 	ListCell *cell;
 
@@ -87,8 +85,12 @@ could_divide(const FactScan *scan, const Forest *forest)
 		if (!fact_reader_is_divisible(lfirst(cell)))
 			return false;
 
+	/* A small scan is spared a second planning, which could not choose workers. */
+	if (plan->total_cost + plan->plan_rows * cpu_operator_cost < parallel_setup_cost)
+		return false;
+
 	/* With fewer facts than nodes, copying the nodes to a worker costs more than it saves. */
-	if (scan->plan->plan_rows >= forest->count)
+	if (plan->plan_rows >= forest->count)
 		return true;
 
 	/* Rows that a filter drops have to be read too, so they count. */
@@ -98,11 +100,11 @@ could_divide(const FactScan *scan, const Forest *forest)
 }
 
 bool
-scan_in_parallel(const FactScan *scan, const Forest *forest)
+scan_in_parallel(const FactScan *scan, const Plan *plan, const Forest *forest)
 {
 	const ParallelScan *parallel;
 
-	if (!could_divide(scan, forest))
+	if (!could_divide(scan, plan, forest))
 		return false;
 	parallel =
 		parallel_scan_plan(expression_list_sql(scan->select), expression_list_types(scan->select),

@@ -23,7 +23,6 @@
 #include "pg/compat.h"
 #include "pg/guc.h"
 #include "pg/quote.h"
-#include "pg/snapshot.h"
 #include "rollup/remote.h"
 
 static bool
@@ -161,6 +160,7 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	List *keys = measure_link_parts(measure);
 	const char *sql;
 	List *types;
+	BulkQuery query;
 	FactReader *reader;
 	GucScope settings;
 
@@ -183,8 +183,8 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	/* This does for named partitions what pruning would have done: a filter spares whole shards. */
 	settings = guc_scope_begin();
 	guc_set("constraint_exclusion", "on");
-	check_snapshot_covers(query_plan(sql, measure->facts->inputs)->relationOids);
-	read_facts(sql, measure->facts->inputs, types, list_make1(reader));
+	query = bulk_query_plan(sql, measure->facts->inputs);
+	read_facts(&query, types, list_make1(reader));
 	guc_scope_end(settings);
 	return reader;
 }

@@ -5,7 +5,6 @@
 
 #include "argument/key_sql.h"
 #include "argument/local_copy.h"
-#include "pg/snapshot.h"
 #include "rollup/remote.h"
 #include "rollup/rollup.h"
 #include "rollup/scan.h"
@@ -77,18 +76,16 @@ distinct_filters(const List *rollups)
 	return filters;
 }
 
-/* Reads the facts in the fastest way that suits them. */
 static void
-run_scan(FactScan *scan, const Forest *forest)
+run_scan(const FactScan *scan, const Forest *forest)
 {
-	const char *sql = fact_scan_sql(scan, expression_list_sql(scan->select));
-	const PlannedStmt *planned = query_plan(sql, scan->facts->inputs);
+	BulkQuery query =
+		bulk_query_plan(psprintf("SELECT %s FROM %s%s", expression_list_sql(scan->select),
+								 scan->facts->from, scan->where),
+						scan->facts->inputs);
 
-	/* Each of the ways reads the same tables as the plain query. */
-	check_snapshot_covers(planned->relationOids);
-	scan->plan = planned->planTree;
-	if (!scan_in_parallel(scan, forest) && !scan_directly(scan))
-		read_facts(sql, scan->facts->inputs, expression_list_types(scan->select), scan->readers);
+	if (!scan_in_parallel(scan, query.plan->planTree, forest))
+		read_facts(&query, expression_list_types(scan->select), scan->readers);
 }
 
 static void
