@@ -37,6 +37,10 @@ CALL bench.time('join, filter, aggregate and upsert: changed rows', :'ours', bef
                 sql => :'by_hand', before_sql => format(:'outdate', 'by_hand'));
 CALL bench.report('join, filter, aggregate and upsert: changed rows', against => 'SQL', at_most => 1.2);
 CALL bench.agree('definition', 'SELECT sum(hashtext(s::text)) FROM summary s', 'SELECT sum(hashtext(s::text)) FROM by_hand s');
+CALL bench.time('`preview` of the filtered join', $$SELECT count(*) FROM hierroll.preview('d', 'F')$$, sql => $$
+    SELECT count(j.*) FROM (SELECT a.id, a.region, o.amount, o.stage FROM opportunity o JOIN account a ON a.id = o.account_id
+                            WHERE o.stage IS DISTINCT FROM 'Lost' LIMIT 20) j$$);
+CALL bench.report('`preview` of the filtered join', against => 'SQL');
 
 -- A run over one row is all reading, binding and planning. Every node passes on 300 fields.
 SELECT format('CREATE TABLE wide AS SELECT %s', string_agg(format('1::numeric AS f%s', i), ', ')) FROM generate_series(1, 300) i \gexec

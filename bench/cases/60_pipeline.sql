@@ -68,6 +68,8 @@ SELECT format('VACUUM ANALYZE %s.%s', s, t)
 FROM unnest('{by_hand,piped}'::text[]) s, unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
 CALL bench.time('pipeline of five tables: unchanged rows', :'ours', sql => :'by_hand');
 CALL bench.report('pipeline of five tables: unchanged rows', against => 'SQL', at_most => 1.3);
+CALL bench.time('`validate_pipeline`', $$SELECT count(*) FROM hierroll.validate_pipeline('origin.bench')$$);
+CALL bench.report('`validate_pipeline`', against => 'pipeline of five tables: unchanged rows');
 
 -- The two take turns, so each change to the source is new to both.
 CALL bench.time('pipeline of five tables: changed rows', :'ours', before => :'change', sql => :'by_hand');
