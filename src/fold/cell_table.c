@@ -9,16 +9,12 @@
 #define LOOKAHEAD 32
 #define UPDATES_PER_PARCEL 16384
 
-/* A pair's key is one word. */
-typedef union Pair
-{
-	uint64 word;
-	struct
-	{
-		int32 node;
-		int32 group;
-	} of;
-} Pair;
+/* A shorter log is not worth adding up. */
+#define MIN_COMBINED_LOG 64
+
+/* A log that is still more than half full when it has been added up gets this many times its
+ * length. */
+#define LOG_GROWTH 3
 
 CellTable *
 cell_table_create(CellKind kind, const Forest *forest, bool grouped, List **tables)
@@ -41,125 +37,175 @@ cell_table_cells(CellTable *table)
 	return table->by_node;
 }
 
-static inline const Pair *
-all_pairs(const CellTable *table)
+/* Leaves one update for each node. */
+static void
+combine_log(CellTable *table, GroupLog *log)
 {
-	return (const Pair *) table->pairs->keys.entries;
+	CellUpdate *updates = log->updates;
+	uint32 kept = 0;
+
+	if (table->places == NULL)
+		table->places = new_zeroed_array(uint32, table->node_count);
+	for (Size i = 0; i < log->count; i++)
+	{
+		uint32 *place = &table->places[updates[i].node];
+
+		CHECK_FOR_INTERRUPTS();
+		if (i + 2 * LOOKAHEAD < log->count)
+		{
+			uint32 later = table->places[updates[i + LOOKAHEAD].node];
+
+			prefetch(&table->places[updates[i + 2 * LOOKAHEAD].node]);
+			prefetch(&updates[later - (later > 0)]);
+		}
+		if (*place == 0)
+		{
+			updates[kept] = updates[i];
+			*place = ++kept;
+		}
+		else
+		{
+			cell_add(table->kind, &updates[*place - 1].value, &updates[i].value);
+			cell_clear(table->kind, &updates[i].value);
+		}
+	}
+	for (uint32 i = 0; i < kept; i++)
+		table->places[updates[i].node] = 0;
+	log->count = kept;
 }
 
-/* Finds the cells that updates go to, and returns how many there are. */
-static Size
-updated_cells(const CellTable *table, Cell **cells)
+/* A new array, unlike one that is lengthened, gets huge pages. */
+static pg_noinline void
+make_room_in_log(CellTable *table, GroupLog *log)
 {
-	*cells = table->grouped ? table->by_pair : table->by_node;
-	if (*cells == NULL)
-		return 0;
-	return table->grouped ? table->pairs->keys.count : table->node_count;
+	CellUpdate *old = log->updates;
+
+	if (log->count >= MIN_COMBINED_LOG)
+		combine_log(table, log);
+	if (log->count < log->capacity / 2)
+		return;
+	log->capacity = Max(LOG_GROWTH * log->count, 2);
+	log->updates = new_array(CellUpdate, log->capacity);
+	if (old == NULL)
+		return;
+	memcpy(log->updates, old, log->count * sizeof(CellUpdate));
+	pfree(old);
 }
 
 static void
-find_queued_pairs(CellTable *table, int32 *numbers)
+log_queued_updates(CellTable *table)
 {
-	Size known;
+	const CellUpdate *end = table->queue + table->queued;
+	Size known = table->log_count;
+	int32 highest = 0;
 
-	if (table->pairs == NULL)
+	for (const CellUpdate *update = table->queue; update < end; update++)
+		highest = Max(highest, update->group);
+	reserve_array(table->logs, table->log_count, highest + 1);
+	memset(table->logs + known, 0, (table->log_count - known) * sizeof(GroupLog));
+
+	for (const CellUpdate *update = table->queue; update < end; update++)
 	{
-		table->pairs = keymap_create(&word_layout);
-		key_list_init(&table->wanted_pairs, &word_layout);
-	}
-	key_list_clear(&table->wanted_pairs);
-	for (int i = 0; i < table->queued; i++)
-		key_list_add_word(&table->wanted_pairs,
-						  (Pair){.of = {table->queue[i].node, table->queue[i].group}}.word);
+		GroupLog *log = &table->logs[update->group];
+		CellUpdate *logged;
 
-	known = table->pairs->keys.count;
-	keymap_intern(table->pairs, &table->wanted_pairs, numbers);
-	reserve_array(table->by_pair, table->pair_capacity, table->pairs->keys.count);
-	memset(table->by_pair + known, 0, (table->pairs->keys.count - known) * sizeof(Cell));
+		if (update + LOOKAHEAD < end)
+		{
+			const GroupLog *later = &table->logs[update[LOOKAHEAD / 2].group];
+
+			prefetch(&table->logs[update[LOOKAHEAD].group]);
+			prefetch(later->updates ? later->updates + later->count : NULL);
+		}
+		if (unlikely(log->count == log->capacity))
+			make_room_in_log(table, log);
+		logged = &log->updates[log->count++];
+		*logged = *update;
+		if (unlikely(cell_is_wide(table->kind, &update->value)))
+		{
+			logged->value = (Cell){0};
+			cell_add(table->kind, &logged->value, &update->value);
+		}
+	}
+}
+
+static void
+apply_updates(CellTable *table, const CellUpdate *updates, Size count)
+{
+	CellKind kind = table->kind;
+	Cell *cells = cell_table_cells(table);
+
+	for (Size i = 0; i < Min(count, LOOKAHEAD); i++)
+		prefetch(&cells[updates[i].node]);
+	for (Size i = 0; i < count; i++)
+	{
+		if (i + LOOKAHEAD < count)
+			prefetch(&cells[updates[i + LOOKAHEAD].node]);
+		cell_add(kind, &cells[updates[i].node], &updates[i].value);
+	}
 }
 
 void
 cell_table_flush(CellTable *table)
 {
-	CellKind kind = table->kind;
-	int count = table->queued;
-	int32 numbers[CELL_QUEUE_LENGTH];
-	Cell *cells;
-
-	if (count == 0)
+	if (table->queued == 0)
 		return;
 
 	CHECK_FOR_INTERRUPTS();
 	if (table->grouped)
-		find_queued_pairs(table, numbers);
+		log_queued_updates(table);
 	else
-		for (int i = 0; i < count; i++)
-			numbers[i] = table->queue[i].node;
-
-	cells = table->grouped ? table->by_pair : cell_table_cells(table);
-	for (int i = -LOOKAHEAD; i < count; i++)
-	{
-		if (i + LOOKAHEAD < count)
-			prefetch(&cells[numbers[i + LOOKAHEAD]]);
-		if (i >= 0)
-			cell_add(kind, &cells[numbers[i]], &table->queue[i].value);
-	}
+		apply_updates(table, table->queue, table->queued);
 	table->queued = 0;
 }
 
 void
 cell_table_multiply(CellTable *table, int128 factor)
 {
-	Cell *cells;
-	Size count;
-
 	Assert(table->kind == CELL_INTEGER_SUM && !table->updates_ended);
 	cell_table_flush(table);
-	count = updated_cells(table, &cells);
-	for (Size i = 0; i < count; i++)
-		cells[i].integer *= factor;
+	for (int32 node = 0; table->by_node != NULL && node < table->node_count; node++)
+		table->by_node[node].integer *= factor;
+	for (Size group = 0; group < table->log_count; group++)
+		for (uint32 i = 0; i < table->logs[group].count; i++)
+			table->logs[group].updates[i].value.integer *= factor;
 }
 
 void
-cell_table_end_updates(CellTable *table, int32 group_count)
+cell_table_end_updates(CellTable *table)
 {
 	Assert(!table->updates_ended);
 	cell_table_flush(table);
 	table->updates_ended = true;
-	if (table->pairs == NULL)
-		return;
-	keymap_drop_table(table->pairs);
-	table->pairs_of_group = buckets_fill(group_count, &all_pairs(table)->of.group,
-										 sizeof(Pair) / sizeof(int32), table->pairs->keys.count);
+	if (table->places != NULL)
+		pfree(table->places);
+	table->places = NULL;
 }
 
 void
 cell_table_open_group(CellTable *table, int32 group, Slice *slice)
 {
-	const int32 *numbers = table->pairs_of_group.items;
-	Cell *cells;
-	int32 end;
+	GroupLog *log;
 
-	if (table->pairs == NULL)
+	if (group >= table->log_count || table->logs[group].count == 0)
 		return;
 	Assert(table->updates_ended);
-	cells = cell_table_cells(table);
-	end = table->pairs_of_group.start[group + 1];
-	for (int32 i = table->pairs_of_group.start[group]; i < end; i++)
+	log = &table->logs[group];
+	for (Size first = 0; first < log->count; first += CELL_QUEUE_LENGTH)
 	{
-		int32 node = all_pairs(table)[numbers[i]].of.node;
+		CellUpdate *updates = log->updates + first;
+		Size count = Min(CELL_QUEUE_LENGTH, log->count - first);
 
 		CHECK_FOR_INTERRUPTS();
-		if (i + 2 * LOOKAHEAD < end)
+		apply_updates(table, updates, count);
+		for (Size i = 0; i < count; i++)
 		{
-			prefetch(&all_pairs(table)[numbers[i + 2 * LOOKAHEAD]]);
-			prefetch(&table->by_pair[numbers[i + LOOKAHEAD]]);
-			prefetch(&cells[all_pairs(table)[numbers[i + LOOKAHEAD]].of.node]);
+			slice_add(slice, updates[i].node);
+			if (cell_is_wide(table->kind, &updates[i].value))
+				cell_clear(table->kind, &updates[i].value);
 		}
-		Assert(cell_is_empty(table->kind, &cells[node]));
-		cells[node] = table->by_pair[numbers[i]];
-		slice_add(slice, node);
 	}
+	pfree(log->updates);
+	*log = (GroupLog){0};
 }
 
 void
@@ -182,30 +228,32 @@ send_parcel(const CellTable *table, Spool *spool, const CellUpdate *parcel, Size
 							  VARSIZE(parcel[i].value.number.value.wide), 1);
 }
 
+static inline void
+send_update(const CellTable *table, Spool *spool, CellUpdate *parcel, Size *filled,
+			const CellUpdate *update)
+{
+	parcel[(*filled)++] = *update;
+	if (*filled < UPDATES_PER_PARCEL)
+		return;
+	send_parcel(table, spool, parcel, *filled);
+	*filled = 0;
+}
+
 void
 cell_table_send(CellTable *table, Spool *spool)
 {
 	CellUpdate *parcel = new_array(CellUpdate, UPDATES_PER_PARCEL);
 	Size filled = 0;
-	Cell *cells;
-	Size count;
 
 	cell_table_flush(table);
-	count = updated_cells(table, &cells);
-	for (Size i = 0; i < count; i++)
-	{
-		if (table->grouped)
-			parcel[filled++] =
-				(CellUpdate){cells[i], all_pairs(table)[i].of.node, all_pairs(table)[i].of.group};
-		else if (!cell_is_empty(table->kind, &cells[i]))
-			parcel[filled++] = (CellUpdate){cells[i], i, 0};
-
-		if (filled == UPDATES_PER_PARCEL || (filled > 0 && i == count - 1))
-		{
-			send_parcel(table, spool, parcel, filled);
-			filled = 0;
-		}
-	}
+	for (int32 node = 0; table->by_node != NULL && node < table->node_count; node++)
+		if (!cell_is_empty(table->kind, &table->by_node[node]))
+			send_update(table, spool, parcel, &filled, &(CellUpdate){table->by_node[node], node});
+	for (Size group = 0; group < table->log_count; group++)
+		for (uint32 i = 0; i < table->logs[group].count; i++)
+			send_update(table, spool, parcel, &filled, &table->logs[group].updates[i]);
+	if (filled > 0)
+		send_parcel(table, spool, parcel, filled);
 	send_parcel(table, spool, parcel, 0);
 	pfree(parcel);
 }

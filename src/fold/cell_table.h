@@ -3,6 +3,10 @@
  *
  * Updates wait in a queue so that their cells can be fetched together. When all are in, the table
  * is opened at one group after another, and then looks the same with groups as without.
+ *
+ * With groups, an update is just appended to its group's log, which takes no lookup. Whenever a log
+ * is full, the updates of each node are added up, so its length follows the nodes and not the
+ * facts.
  */
 #ifndef HIERROLL_FOLD_CELL_TABLE_H
 #define HIERROLL_FOLD_CELL_TABLE_H
@@ -11,7 +15,6 @@
 
 #include "fold/cell.h"
 #include "fold/slice.h"
-#include "forest/keymap.h"
 
 #define CELL_QUEUE_LENGTH 512
 
@@ -22,6 +25,13 @@ typedef struct CellUpdate
 	int32 group;
 } CellUpdate;
 
+typedef struct GroupLog
+{
+	CellUpdate *updates; /* these own their wide values */
+	uint32 count;
+	uint32 capacity;
+} GroupLog;
+
 typedef struct CellTable
 {
 	CellKind kind;
@@ -30,11 +40,9 @@ typedef struct CellTable
 	int32 node_count;
 	Cell *by_node; /* of the open group; NULL until something is there */
 
-	KeyMap *pairs; /* NULL until a grouped table has an update */
-	Cell *by_pair;
-	Size pair_capacity;
-	KeyList wanted_pairs;
-	Buckets pairs_of_group;
+	GroupLog *logs; /* by group; the last groups have none until they have an update */
+	Size log_count;
+	uint32 *places; /* by node, while a log is added up: its place there, plus one; else zeros */
 
 	int queued;
 	CellUpdate queue[CELL_QUEUE_LENGTH];
@@ -53,7 +61,7 @@ extern void cell_table_flush(CellTable *table);
 extern void cell_table_multiply(CellTable *table, int128 factor);
 
 /* After this the table takes no more updates, and its groups can be opened. */
-extern void cell_table_end_updates(CellTable *table, int32 group_count);
+extern void cell_table_end_updates(CellTable *table);
 
 /* Opening moves the group's cells to by_node, and adds their nodes to the slice. */
 extern void cell_table_open_group(CellTable *table, int32 group, Slice *slice);

@@ -255,7 +255,7 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 	if (fold->scales != NULL)
 		extremes_flush(fold->scales);
 	foreach (cell, fold->tables)
-		cell_table_end_updates(lfirst(cell), group_count);
+		cell_table_end_updates(lfirst(cell));
 
 	fold->finished = true;
 	fold->weights = weights;
