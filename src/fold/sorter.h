@@ -1,29 +1,36 @@
 /*
- * Brings rows with equal keys together, within work_mem. It sorts by hash, since a key's type
- * need not have an order.
+ * Brings rows with equal keys together, within work_mem. It goes by their hashes, since a key's
+ * type need not have an order.
  */
 #ifndef HIERROLL_FOLD_SORTER_H
 #define HIERROLL_FOLD_SORTER_H
 
-#include "forest/keys.h"
+#include "fold/keyed_row.h"
 
 typedef struct Sorter Sorter;
 
-typedef struct KeyedRow
-{
-	Key key;
-	Key value; /* of no length if there is none */
-	const int32 *nodes;
-	int32 node_count;
-	int32 group;
-} KeyedRow;
+/*
+ * Gets all the rows of one key, which last for that call only, and then NULL. `is_only` promises
+ * that the key has no other row, and that no NULL follows.
+ */
+typedef void (*RunHandler)(const KeyedRow *row, bool is_only, void *argument);
 
-/* Gets all the rows of one key, which last for that call only, and then NULL. */
-typedef void (*RunHandler)(const KeyedRow *row, void *argument);
-
-/* With by_group, rows of different groups never count as having the same key. */
+/*
+ * With by_group, rows of different groups never count as having the same key. A row that repeats
+ * another in every part may be dropped.
+ */
 extern Sorter *sorter_create(const KeyLayout *layout, bool by_group);
 extern void sorter_add(Sorter *sorter, const KeyedRow *row);
+
+/* These two tell a worker's empty sorter where to keep its rows so that the leader can read them.
+ */
+extern void sorter_send_setup(Sorter *sorter, Spool *spool);
+extern void sorter_receive_setup(Sorter *sorter, Spool *spool);
+
+/* These hand those rows over. `groups` maps the worker's numbers to ours, or is NULL, and is kept.
+ */
+extern void sorter_send(Sorter *sorter, Spool *spool);
+extern void sorter_receive(Sorter *sorter, Spool *spool, const int32 *groups);
 
 /* Ends the sorter. */
 extern void sorter_drain(Sorter *sorter, const char *phase, RunHandler handler, void *argument);

@@ -98,7 +98,7 @@ key_list_add(KeyList *list, Key key)
 		return;
 	}
 	key_list_add_word(list, list->image_words);
-	memcpy(extend_image(list, key.length), key.words, key.length * sizeof(uint64));
+	copy_words(extend_image(list, key.length), key.words, key.length);
 }
 
 static inline void

@@ -74,6 +74,25 @@ extern void key_decode(const KeyLayout *layout, const uint64 *words, Datum *valu
 extern uint32 key_hash_by_parts(const KeyLayout *layout, Key key);
 extern bool key_equal_by_parts(const KeyLayout *layout, const uint64 *a, const uint64 *b);
 
+/* Most keys have a few words, which are not worth a call of memcpy. */
+static inline void
+copy_words(uint64 *to, const uint64 *from, Size count)
+{
+	if (count > 8)
+		memcpy(to, from, count * sizeof(uint64));
+	else if (count >= 4)
+	{
+		memcpy(to, from, 4 * sizeof(uint64));
+		memcpy(to + count - 4, from + count - 4, 4 * sizeof(uint64));
+	}
+	else if (count > 0)
+	{
+		to[0] = from[0];
+		to[count / 2] = from[count / 2];
+		to[count - 1] = from[count - 1];
+	}
+}
+
 /* Integers of all widths become the same word. */
 static inline uint64
 integer_word(Datum value, int length)

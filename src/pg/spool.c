@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "commands/tablespace.h"
 #include "miscadmin.h"
 #include "utils/wait_event.h"
 
@@ -40,6 +41,19 @@ Spool *
 spool_open(FileSet *files, const char *name)
 {
 	return wrap_file(FileSetOpen(files, name, O_RDONLY), name);
+}
+
+Spool *
+spool_create_private(void)
+{
+	PrepareTempTablespaces();
+	return wrap_file(OpenTemporaryFile(false), "private");
+}
+
+void
+spool_seek(Spool *spool, int64 position)
+{
+	spool->position = position;
 }
 
 void

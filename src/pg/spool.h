@@ -13,6 +13,12 @@ extern Spool *spool_create(FileSet *files, const char *name);
 extern Spool *spool_open(FileSet *files, const char *name);
 extern void spool_close(Spool *spool);
 
+/* A file for this process alone, which closing deletes. */
+extern Spool *spool_create_private(void);
+
+/* Sets the byte at which the next read or write starts. */
+extern void spool_seek(Spool *spool, int64 position);
+
 extern void spool_write(Spool *spool, const void *data, Size size);
 extern void spool_read(Spool *spool, void *data, Size size);
 

@@ -9,6 +9,8 @@
 #include "forest/nodeset.h"
 #include "rollup/fact_id.h"
 
+#define MIN_PLACEMENTS 1024
+
 typedef struct Placement
 {
 	int32 group;
@@ -29,9 +31,11 @@ typedef struct Merger
 	bool needs_link;
 } Merger;
 
-#define ST_SORT sort_by_group
+#define ST_SORT sort_placements
 #define ST_ELEMENT_TYPE Placement
-#define ST_COMPARE(a, b) ((a)->group - (b)->group)
+#define ST_COMPARE(a, b)                                                                           \
+	((a)->group != (b)->group ? (a)->group - (b)->group                                            \
+							  : ((a)->node > (b)->node) - ((a)->node < (b)->node))
 #define ST_CHECK_FOR_INTERRUPTS
 #define ST_SCOPE static
 #define ST_DEFINE
@@ -92,7 +96,7 @@ hand_out(Merger *merger, const int32 *nodes, int32 node_count, int32 group)
 static pg_noinline void
 hand_out_groups(Merger *merger)
 {
-	sort_by_group(merger->placements, merger->count);
+	sort_placements(merger->placements, merger->count);
 	for (Size i = 0; i < merger->count; i++)
 	{
 		int32 group = merger->placements[i].group;
@@ -120,6 +124,22 @@ end_fact(Merger *merger)
 	key_list_clear(&merger->id);
 }
 
+/* Repeats are dropped first, so that a fact's memory follows its nodes and not its rows. */
+static pg_noinline void
+make_room(Merger *merger, int32 more)
+{
+	Placement *placements = merger->placements;
+	Size kept = 0;
+
+	sort_placements(placements, merger->count);
+	for (Size i = 0; i < merger->count; i++)
+		if (kept == 0 || placements[i].group != placements[kept - 1].group ||
+			placements[i].node != placements[kept - 1].node)
+			placements[kept++] = placements[i];
+	merger->count = kept;
+	reserve_array(merger->placements, merger->capacity, 2 * kept + more);
+}
+
 static pg_noinline void
 keep_link(Merger *merger, const KeyedRow *row)
 {
@@ -129,7 +149,7 @@ keep_link(Merger *merger, const KeyedRow *row)
 }
 
 static void
-take_row(const KeyedRow *row, void *argument)
+take_row(const KeyedRow *row, bool is_only, void *argument)
 {
 	Merger *merger = argument;
 	int32 node_count;
@@ -137,6 +157,14 @@ take_row(const KeyedRow *row, void *argument)
 	if (row == NULL)
 	{
 		end_fact(merger);
+		return;
+	}
+
+	if (is_only && row->node_count > 0 && row->nodes[0] >= 0)
+	{
+		merger->handler(
+			&(Fact){.nodes = row->nodes, .node_count = row->node_count, .group = row->group},
+			row->key, row->value, &merger->link, merger->argument);
 		return;
 	}
 
@@ -154,9 +182,12 @@ take_row(const KeyedRow *row, void *argument)
 			keep_link(merger, row);
 		node_count = 1;
 	}
-	reserve_array(merger->placements, merger->capacity, merger->count + node_count);
+	if (unlikely(merger->count + node_count > merger->capacity))
+		make_room(merger, node_count);
 	for (int32 i = 0; i < node_count; i++)
 		merger->placements[merger->count++] = (Placement){row->group, row->nodes[i]};
+	if (is_only)
+		end_fact(merger);
 }
 
 void
@@ -167,6 +198,6 @@ merge_fact_rows(Sorter *rows, const KeyLayout *ids, const KeyLayout *values,
 
 	key_list_init(&merger.id, ids);
 	key_list_init(&merger.value, values);
-	reserve_array(merger.placements, merger.capacity, 1);
+	reserve_array(merger.placements, merger.capacity, MIN_PLACEMENTS);
 	sorter_drain(rows, "merging rows by fact_id", take_row, &merger);
 }
