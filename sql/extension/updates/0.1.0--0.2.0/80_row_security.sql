@@ -48,6 +48,18 @@ RETURN CASE WHEN pg_catalog.pg_table_is_visible(r.relation::oid) IS NOT NULL THE
             ELSE pg_catalog.to_regclass(pg_catalog.quote_ident(r.schema_name) || '.' || pg_catalog.quote_ident(r.relation_name)) END;
 COMMENT ON FUNCTION hierroll.present_relation IS 'internal: the recorded relation, or what took its place';
 
+-- Transactions that change two tables under one view or state table take turns here, so that the
+-- second sees what the first did. A lock on the row of pg_class would not do: PostgreSQL has an
+-- UPDATE of that table wait for the row's other waiters, which is a deadlock.
+CREATE FUNCTION hierroll.await_turn_to_secure(recorded hierroll.created_relation) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM hierroll.created_relation
+    WHERE (object_id, schema_name, relation_name) = (recorded.object_id, recorded.schema_name, recorded.relation_name)
+    FOR NO KEY UPDATE;
+END
+$$;
+COMMENT ON FUNCTION hierroll.await_turn_to_secure IS 'internal: lock the record of a view or state table';
+
 -- A view has security_invoker while one of its tables has row-level security. We spell the values
 -- 'Yes' and 'No', which dumps preserve, and leave any other spelling alone as the owner's choice.
 CREATE FUNCTION hierroll.secure_views(changed oid[]) RETURNS void LANGUAGE plpgsql AS $$
@@ -55,9 +67,14 @@ DECLARE
     v record;
     present text;
     wanted text;
+    -- Starting from these keeps the cost of one statement from growing with the number of hierarchies.
+    concerned oid[] := changed || ARRAY(
+        SELECT w.ev_class FROM pg_depend d JOIN pg_rewrite w ON (w.tableoid, w.oid) = (d.classid, d.objid)
+        WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid = ANY (changed));
 BEGIN
-    FOR v IN SELECT view AS oid, tables
-             FROM hierroll.created_relation r, hierroll.present_relation(r) view,
+    FOR v IN SELECT view AS oid, tables, recorded
+             FROM (SELECT view, r AS recorded FROM hierroll.created_relation r, hierroll.present_relation(r) view
+                   WHERE changed IS NULL OR view = ANY (concerned) OFFSET 0) ours,
              LATERAL (SELECT array_agg(DISTINCT t.oid), bool_or(t.relrowsecurity)
                       FROM pg_rewrite w JOIN pg_depend d ON (d.classid, d.objid) = (w.tableoid, w.oid)
                       JOIN pg_class t ON (t.tableoid, t.oid) = (d.refclassid, d.refobjid) AND t.relkind = 'r'
@@ -65,8 +82,7 @@ BEGIN
              WHERE tables IS NOT NULL AND coalesce(tables || view && changed, restricted)
              ORDER BY 1
     LOOP
-        -- Transactions that change two tables of one view take turns here.
-        PERFORM FROM pg_class WHERE oid = v.oid AND changed IS NOT NULL FOR NO KEY UPDATE;
+        PERFORM hierroll.await_turn_to_secure(v.recorded) WHERE changed IS NOT NULL;
         present := (SELECT hierroll.invoker_option(reloptions) FROM pg_class WHERE oid = v.oid);
         CONTINUE WHEN present NOT IN ('Yes', 'No');
         wanted := CASE WHEN NOT EXISTS (SELECT FROM pg_class WHERE oid = ANY (v.tables) AND relrowsecurity) THEN NULL
@@ -98,15 +114,16 @@ DECLARE
     s record;
     outsiders text;
     restricted boolean;
+    is_closed boolean;
 BEGIN
     FOR s IN WITH stored AS MATERIALIZED (
                  -- This tells them apart even while a restore has loaded no other table of ours.
-                 SELECT object_id, c.oid,
+                 SELECT object_id, c.oid, r AS recorded,
                         relation_name LIKE '%\_tally' AND EXISTS (
                             SELECT FROM pg_attribute
                             WHERE attrelid = c.oid AND attname = 'measure_type' AND NOT attnotnull) AS is_state
                  FROM hierroll.created_relation r JOIN pg_class c ON c.oid = hierroll.present_relation(r) AND relkind = 'r')
-             SELECT c.oid::regclass AS name, c.relowner, c.relacl, c.relrowsecurity, object_id, facts,
+             SELECT c.oid::regclass AS name, c.relowner, c.relacl, object_id, recorded, facts,
                     tables || facts AS origins
              FROM stored state JOIN pg_class c ON c.oid = state.oid,
              LATERAL (SELECT ARRAY(SELECT oid FROM stored WHERE object_id = state.object_id AND NOT is_state),
@@ -126,11 +143,15 @@ BEGIN
             EXECUTE format('REVOKE ALL ON %s FROM %s CASCADE', s.name, outsiders);
         END IF;
 
-        -- With no policy, this shuts out pg_read_all_data too.
+        CONTINUE WHEN NOT EXISTS (SELECT FROM pg_class WHERE oid = ANY (s.origins || s.name::oid) AND relrowsecurity);
+        PERFORM hierroll.await_turn_to_secure(s.recorded);
         restricted := EXISTS (SELECT FROM pg_class WHERE oid = ANY (s.origins) AND relrowsecurity);
-        IF restricted AND NOT s.relrowsecurity THEN
+        is_closed := (SELECT relrowsecurity FROM pg_class WHERE oid = s.name);
+
+        -- With no policy, this shuts out pg_read_all_data too.
+        IF restricted AND NOT is_closed THEN
             EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', s.name);
-        ELSIF s.relrowsecurity AND NOT restricted AND s.facts <> '{}'
+        ELSIF is_closed AND NOT restricted AND s.facts <> '{}'
               AND NOT EXISTS (SELECT FROM pg_policy WHERE polrelid = s.name) THEN
             EXECUTE format('ALTER TABLE %s DISABLE ROW LEVEL SECURITY', s.name);
         END IF;
@@ -204,7 +225,7 @@ $$;
 COMMENT ON FUNCTION hierroll.secure_recorded IS 'the trigger that keeps new views and state tables from bypassing policies';
 
 REVOKE ALL ON FUNCTION hierroll.policy_leads_to_view, hierroll.invoker_option, hierroll.present_relation, hierroll.secure_views,
-    hierroll.secure_state_tables, hierroll.secure_relations, hierroll.secure_after_ddl, hierroll.secure_recorded
+    hierroll.await_turn_to_secure, hierroll.secure_state_tables, hierroll.secure_relations, hierroll.secure_after_ddl, hierroll.secure_recorded
     FROM PUBLIC;
 
 CREATE TRIGGER secure_inserted AFTER INSERT ON hierroll.created_relation
