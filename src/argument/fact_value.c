@@ -79,6 +79,9 @@ check_value(Measure *measure)
 		return;
 	}
 	measure->scale = declared_scale(measure->value);
+	if (getBaseType(measure->value->type) == FLOAT8OID ||
+		getBaseType(measure->value->type) == FLOAT4OID)
+		measure->float_value = measure->value;
 	if (!is_integer_type(getBaseType(measure->value->type)))
 		measure->value = cast_to_numeric(measure->value, "value");
 }

@@ -39,7 +39,8 @@ typedef struct Measure
 	UnplacedRule unplaced;
 	Scope *facts;
 	SqlExpr *value; /* NULL to count facts; for a numeric aggregate, an integer, numeric or time */
-	int scale;		/* of every value, if their type fixes it; else ANY_SCALE */
+	SqlExpr *float_value; /* the value before its cast to numeric, if it is a float; else NULL */
+	int scale;			  /* of every value, if their type fixes it; else ANY_SCALE */
 	SqlExpr *fact_filter; /* with own_rows, the node_filter is part of it */
 	SqlExpr *weight;	  /* over the edges if there are any, else over the nodes */
 	List *fact_id;		  /* a key */

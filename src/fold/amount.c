@@ -23,8 +23,7 @@
 #define SHORT_WEIGHT_NEGATIVE 0x40
 #define SHORT_WEIGHT_MASK 0x3F
 
-/* 10000^4 fits an int64, 10000^7 is below MAX_MAGNITUDE, and 10000^10 is above any int128. */
-#define MAX_INT64_DIGITS 4
+/* 10000^7 is below MAX_MAGNITUDE, and 10000^10 is above any int128. */
 #define MAX_DECODED_DIGITS 7
 #define MAX_ENCODED_DIGITS 10
 
@@ -68,12 +67,19 @@ decode(const char *data, Size size, int max_digits, Amount *amount)
 		whole_digits > max_digits)
 		return false;
 
-	if (max_digits == MAX_INT64_DIGITS)
+	if (max_digits == INT64_PLACES)
 	{
 		int64 digits = 0;
 
-		for (int position = 1; position <= count; position++)
-			digits = digits * PLACE_BASE + read_field(data, position);
+		/* The number of digits varies at random, so this does not branch on it. */
+#pragma GCC unroll 4
+		for (int position = 1; position <= INT64_PLACES; position++)
+		{
+			int64 if_stored = -(int64) (position <= count);
+
+			digits +=
+				(digits * (PLACE_BASE - 1) + read_field(data, position & if_stored)) & if_stored;
+		}
 		for (; unlikely(places < 0); places++)
 			digits *= PLACE_BASE;
 		amount->digits = header & SHORT_NEGATIVE ? -digits : digits;
@@ -100,7 +106,7 @@ decode_any(const struct varlena *stored, Amount *amount)
 		return false;
 
 	/* A value that was computed, or kept in a key, has a long header however small it is. */
-	return decode(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), MAX_INT64_DIGITS, amount) ||
+	return decode(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), INT64_PLACES, amount) ||
 		   decode(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), MAX_DECODED_DIGITS, amount);
 }
 
@@ -110,8 +116,7 @@ amount_decode(Datum numeric, Amount *amount)
 	const struct varlena *stored = (struct varlena *) DatumGetPointer(numeric);
 
 	if (likely(VARATT_IS_SHORT(stored) && !VARATT_IS_EXTERNAL(stored)) &&
-		decode(VARDATA_SHORT(stored), VARSIZE_SHORT(stored) - VARHDRSZ_SHORT, MAX_INT64_DIGITS,
-			   amount))
+		decode(VARDATA_SHORT(stored), VARSIZE_SHORT(stored) - VARHDRSZ_SHORT, INT64_PLACES, amount))
 		return true;
 	return decode_any(stored, amount);
 }
@@ -140,8 +145,15 @@ numeric_from_digits(int128 digits, int places, int scale)
 	int last = 0;
 	int weight;
 
-	for (; unlikely(rest > PG_UINT64_MAX); rest /= PLACE_BASE)
-		reversed[count++] = rest % PLACE_BASE;
+	while (unlikely(rest > PG_UINT64_MAX))
+	{
+		uint128 high = rest / (uint64) place_values[INT64_PLACES];
+		uint64 low = rest - high * place_values[INT64_PLACES];
+
+		for (int i = 0; i < INT64_PLACES; i++, low /= PLACE_BASE)
+			reversed[count++] = low % PLACE_BASE;
+		rest = high;
+	}
 	for (uint64 small = rest; small > 0; small /= PLACE_BASE)
 		reversed[count++] = small % PLACE_BASE;
 	while (last < count && reversed[last] == 0)

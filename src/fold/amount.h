@@ -7,8 +7,9 @@
 /* As in numeric, a place holds four decimal digits. */
 #define PLACE_BASE 10000
 #define MAX_PLACES 6
+#define INT64_PLACES 4 /* as many as always fit an int64 */
 
-/* Sums of magnitudes stay below this, so that 2^31 of them still fit in 128 bits. */
+/* Digits stay below this, so that 2^31 of them still fit in 128 bits. */
 #define MAX_MAGNITUDE ((int128) 1 << 96)
 
 typedef struct Amount
@@ -44,6 +45,24 @@ static inline int128
 magnitude_of(int128 digits)
 {
 	return digits < 0 ? -digits : digits;
+}
+
+static inline bool
+fits_int64(int128 digits)
+{
+	return digits == (int64) digits;
+}
+
+/* Gives the amount's digits with that many places, if one multiplication of int64s does it. */
+static inline bool
+amount_digits_at(const Amount *amount, int places, int128 *digits)
+{
+	uint32 more = places - amount->places;
+
+	if (unlikely(more > INT64_PLACES || amount->wide != NULL || !fits_int64(amount->digits)))
+		return false;
+	*digits = (int128) (int64) amount->digits * (int64) place_values[more];
+	return true;
 }
 
 #endif

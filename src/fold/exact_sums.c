@@ -1,6 +1,7 @@
 /* Chooses a lane for each amount, and puts the lanes together again for each row. */
 #include "postgres.h"
 
+#include "common/int.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/float.h"
@@ -8,6 +9,8 @@
 #include "fold/exact_sums.h"
 
 #define LOOKAHEAD 32
+#define RUN_LENGTH 512
+#define PIECE_LENGTH 8192
 
 /* Says which cell table the updates that are being received belong to. */
 typedef struct Destination
@@ -27,6 +30,9 @@ sums_create(const Forest *forest, bool grouped, List **tables)
 		totals_init(&sums->lanes[lane], lane == LANE_WIDE ? CELL_NUMERIC_SUM : CELL_INTEGER_SUM,
 					forest, grouped, tables);
 	sums->digits_only = true;
+
+	/* Under junctions, a fact is added at more nodes than its own, but at fewer than 2^31. */
+	sums->max_magnitude = forest->parents != NULL ? MAX_MAGNITUDE : (int128) 1 << 125;
 	return sums;
 }
 
@@ -61,22 +67,24 @@ sums_flush(Sums *sums)
 }
 
 static inline bool
-fits_with_more_places(int128 magnitude, int more_places)
+fits_with_more_places(int128 magnitude, int more_places, int128 limit)
 {
-	/* The first test spares small values the division. */
-	return (magnitude <= PG_INT64_MAX && more_places <= 2) ||
-		   magnitude < MAX_MAGNITUDE / place_values[more_places];
+	uint128 product;
+
+	return !__builtin_mul_overflow((uint128) magnitude, (uint128) place_values[more_places],
+								   &product) &&
+		   product < limit;
 }
 
 /* Brings the amount and the sums to the same places, if the result has room. */
 static bool
-make_room(Sums *sums, const Amount *amount, int128 *digits)
+make_room(Sums *sums, const Amount *amount, int32 node_count, int128 *digits)
 {
 	if (amount->places > sums->places)
 	{
 		int more = amount->places - sums->places;
 
-		if (!fits_with_more_places(sums->magnitude, more))
+		if (!fits_with_more_places(sums->magnitude, more, sums->max_magnitude))
 			return false;
 		drain_narrow(sums);
 		totals_flush(&sums->lanes[LANE_DIGITS]);
@@ -86,20 +94,18 @@ make_room(Sums *sums, const Amount *amount, int128 *digits)
 		sums->places = amount->places;
 	}
 
-	if (!fits_with_more_places(magnitude_of(amount->digits), sums->places - amount->places))
+	if (!fits_with_more_places(magnitude_of(amount->digits), sums->places - amount->places,
+							   MAX_MAGNITUDE))
 		return false;
 	*digits = amount->digits * place_values[sums->places - amount->places];
-	if (sums->magnitude + magnitude_of(*digits) >= MAX_MAGNITUDE)
-		return false;
-	sums->magnitude += magnitude_of(*digits);
-	return true;
+	return sums_admit(sums, *digits, node_count);
 }
 
 /* Picks the amount's lane. The caller clears the cell. */
 static Lane
-choose_lane(Sums *sums, const Amount *amount, Cell *cell)
+choose_lane(Sums *sums, const Amount *amount, int32 node_count, Cell *cell)
 {
-	if (amount->wide == NULL && make_room(sums, amount, &cell->integer))
+	if (amount->wide == NULL && make_room(sums, amount, node_count, &cell->integer))
 		return LANE_DIGITS;
 
 	sums->digits_only = false;
@@ -120,23 +126,11 @@ void
 sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount)
 {
 	Cell cell;
-	Lane lane = choose_lane(sums, amount, &cell);
+	Lane lane = choose_lane(sums, amount, fact->node_count, &cell);
 
 	totals_add(&sums->lanes[lane], lineage, fact, &cell);
 	if (lane == LANE_WIDE)
 		cell_clear(CELL_NUMERIC_SUM, &cell);
-}
-
-/* Adds a fact that has one node and no group, in 64 bits while no sum can overflow them. */
-static inline void
-add_narrowly(Sums *sums, const Fact *fact)
-{
-	Assert(fact->node_count == 1 && fact->group == 0);
-	if (likely(sums->magnitude + magnitude_of(fact->amount.digits) <= PG_INT64_MAX &&
-			   sums_take_as_is(sums, &fact->amount)))
-		sums->narrow[fact->nodes[0]] += (int64) fact->amount.digits;
-	else
-		sums_add(sums, NULL, fact, &fact->amount);
 }
 
 static void
@@ -146,26 +140,113 @@ need_narrow(Sums *sums)
 		sums->narrow = new_zeroed_array(int64, linked_digits(sums)->node_count);
 }
 
+static inline void
+add_narrowly(Sums *sums, int32 node, int128 digits)
+{
+	int64 sum;
+
+	if (likely(fits_int64(digits) && !pg_add_s64_overflow(sums->narrow[node], digits, &sum)))
+		sums->narrow[node] = sum;
+	else
+		cell_table_update_integer(linked_digits(sums), 0, node, digits);
+}
+
+/* Adds a fact at its first node and returns true, or else adds it in full by the general way. */
+static pg_attribute_always_inline bool
+add_at_first_node(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount,
+				  int32 most_nodes)
+{
+	int128 digits;
+
+	if (unlikely(fact->node_count > most_nodes))
+		sums_add(sums, lineage, fact, amount);
+	else if (likely(amount_digits_at(amount, sums->places, &digits) &&
+					sums_admit(sums, digits, fact->node_count)))
+	{
+		add_narrowly(sums, fact->nodes[0], digits);
+		return true;
+	}
+	else
+		sums_add_slowly(sums, lineage, fact, amount);
+	return false;
+}
+
+/* The sums may have gained places since the fact was admitted, but then they had room for that. */
+static inline void
+add_at_second_node(Sums *sums, const Lineage *lineage, const Fact *fact, const Amount *amount)
+{
+	int128 digits = amount->digits * place_values[sums->places - amount->places];
+	int32 meeting = lineage_meet(lineage, fact->nodes[0], fact->nodes[1]);
+
+	add_narrowly(sums, fact->nodes[1], digits);
+	if (meeting != NO_NODE)
+		cell_table_update_integer(sums->lanes[LANE_DIGITS].tables[CELLS_TOTAL], 0, meeting,
+								  -digits);
+}
+
+static inline const Amount *
+summand(const Fact *fact, bool counting, Amount *scratch)
+{
+	if (!counting)
+		return &fact->amount;
+	*scratch = (Amount){fact->count};
+	return scratch;
+}
+
+/* Facts have one node or two at random, so second nodes get a loop of their own. */
+static pg_attribute_always_inline void
+add_run(Sums *sums, Lineage *lineage, const Fact *facts, int count, bool counting)
+{
+	int32 most_nodes = lineage != NULL && lineage->junction == NULL ? 2 : 1;
+	const int64 *narrow = sums->narrow;
+	const Fact *pairs[RUN_LENGTH];
+	int pair_count = 0;
+	Amount scratch;
+
+	for (int i = 0; i < Min(count, LOOKAHEAD); i++)
+		prefetch(&narrow[facts[i].nodes[0]]);
+	for (const Fact *fact = facts; fact < facts + count; fact++)
+	{
+		if (fact + LOOKAHEAD < facts + count)
+			prefetch(&narrow[fact[LOOKAHEAD].nodes[0]]);
+		pairs[pair_count] = fact;
+		if (add_at_first_node(sums, lineage, fact, summand(fact, counting, &scratch), most_nodes))
+			pair_count += fact->node_count - 1;
+	}
+	for (int i = 0; i < pair_count; i++)
+	{
+		if (i + LOOKAHEAD / 2 < pair_count)
+			prefetch(&narrow[pairs[i + LOOKAHEAD / 2]->nodes[1]]);
+		add_at_second_node(sums, lineage, pairs[i], summand(pairs[i], counting, &scratch));
+	}
+}
+
+static pg_attribute_always_inline void
+add_facts(Sums *sums, Lineage *lineage, const Fact *facts, int count, bool counting)
+{
+	if (linked_digits(sums)->grouped)
+	{
+		Amount scratch;
+
+		for (const Fact *fact = facts; fact < facts + count; fact++)
+			sums_add(sums, lineage, fact, summand(fact, counting, &scratch));
+		return;
+	}
+	need_narrow(sums);
+	for (int first = 0; first < count; first += RUN_LENGTH)
+		add_run(sums, lineage, facts + first, Min(RUN_LENGTH, count - first), counting);
+}
+
 void
 sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count)
 {
-	const Fact *end = facts + count;
+	add_facts(sums, lineage, facts, count, false);
+}
 
-	/* Until a lineage is needed, every fact has one node. */
-	if (lineage != NULL || linked_digits(sums)->grouped)
-	{
-		for (const Fact *fact = facts; fact < end; fact++)
-			sums_add(sums, lineage, fact, &fact->amount);
-		return;
-	}
-
-	need_narrow(sums);
-	for (const Fact *fact = facts; fact < end; fact++)
-	{
-		if (fact + LOOKAHEAD < end)
-			prefetch(&sums->narrow[fact[LOOKAHEAD].nodes[0]]);
-		add_narrowly(sums, fact);
-	}
+void
+sums_add_counts(Sums *sums, Lineage *lineage, const Fact *facts, int count)
+{
+	add_facts(sums, lineage, facts, count, true);
 }
 
 void
@@ -272,8 +353,8 @@ receive_update(const CellUpdate *update, void *argument)
 
 	/* The sender's digits may have other places than ours, and may not fit. */
 	if (to->lane == LANE_DIGITS)
-		lane =
-			choose_lane(to->sums, &(Amount){cell.integer, NULL, to->places, to->places * 4}, &cell);
+		lane = choose_lane(to->sums, &(Amount){cell.integer, NULL, to->places, to->places * 4}, 1,
+						   &cell);
 	else
 		to->sums->digits_only = false;
 
@@ -282,23 +363,24 @@ receive_update(const CellUpdate *update, void *argument)
 		cell_clear(CELL_NUMERIC_SUM, &cell);
 }
 
+/* The sums come in pieces, since a copy of them all would cost more to allocate than to add. */
 static void
 receive_narrow(Sums *sums, Spool *spool, int places)
 {
+	int64 *piece = new_array(int64, Min(PIECE_LENGTH, linked_digits(sums)->node_count));
 	Size count;
-	int64 *digits = spool_read_array(spool, &count, sizeof(int64));
 
-	if (digits == NULL)
-		return;
-	need_narrow(sums);
+	spool_read(spool, &count, sizeof(count));
+	if (count > 0)
+		need_narrow(sums);
 	for (int32 node = 0; node < count; node++)
 	{
-		CHECK_FOR_INTERRUPTS();
-		add_narrowly(
-			sums,
-			&(Fact){{digits[node], NULL, places, places * 4}, .nodes = &node, .node_count = 1});
+		if (node % PIECE_LENGTH == 0)
+			spool_read(spool, piece, Min(PIECE_LENGTH, count - node) * sizeof(int64));
+		add_at_first_node(sums, NULL, &(Fact){.nodes = &(int32){node}, .node_count = 1},
+						  &(Amount){piece[node % PIECE_LENGTH], NULL, places, places * 4}, 1);
 	}
-	pfree(digits);
+	pfree(piece);
 }
 
 void

@@ -25,11 +25,12 @@ typedef struct Sums
 {
 	Totals lanes[LANES];
 	int places;
-	int128 magnitude; /* of all the digits added, so a bound on any total */
+	int128 magnitude; /* of all the digits added at all their nodes, so a bound on any total */
+	int128 max_magnitude;
 	bool digits_only;
 
 	/*
-	 * While each fact has one node and no group, digits are first summed here, by node. These sums
+	 * Without groups, most digits are first summed here, by node. These sums
 	 * are half the size of cells, so they miss the cache far less. They end up in CELLS_LINKED.
 	 */
 	int64 *narrow;
@@ -38,6 +39,7 @@ typedef struct Sums
 extern Sums *sums_create(const Forest *forest, bool grouped, List **tables);
 extern void sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount);
 extern void sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
+extern void sums_add_counts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
 
 /* Moves the narrow sums into their cells. Call it before cell_table_end_updates. */
 extern void sums_flush(Sums *sums);
@@ -47,20 +49,22 @@ extern void sums_sweep(Sums *sums, Lineage *lineage, const Slice *slice);
 /* A node's own, child and total sums. Before the sweep, only the first is right. */
 extern void sums_values(const Sums *sums, int32 node, int scale, Numeric *values);
 
-/* The same, for sums of small integers. */
+/* The same, as digits with sums->places. They are the whole sums if sums->digits_only. */
 extern void sums_integers(const Sums *sums, int32 node, int128 *values);
 
 extern void sums_send(Sums *sums, Spool *spool);
 extern void sums_receive(Sums *sums, Spool *spool, const int32 *groups);
 
-/* Counts the amount in, if its digits can be added as they are. */
+/* Counts digits in that go to that many nodes, if there is room for them. */
 static inline bool
-sums_take_as_is(Sums *sums, const Amount *amount)
+sums_admit(Sums *sums, int128 digits, int32 node_count)
 {
-	int128 magnitude = sums->magnitude + magnitude_of(amount->digits);
+	uint128 magnitude = magnitude_of(digits);
 
-	if (unlikely(amount->places != sums->places || amount->wide != NULL ||
-				 magnitude >= MAX_MAGNITUDE))
+	if (unlikely(magnitude >= MAX_MAGNITUDE))
+		return false;
+	magnitude = sums->magnitude + magnitude * (uint32) node_count;
+	if (unlikely(magnitude >= sums->max_magnitude))
 		return false;
 	sums->magnitude = magnitude;
 	return true;
@@ -69,9 +73,12 @@ sums_take_as_is(Sums *sums, const Amount *amount)
 static inline void
 sums_add(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *amount)
 {
+	int128 digits;
+
 	Assert(fact->node_count == 1 || (fact->node_count > 1 && lineage != NULL));
-	if (sums_take_as_is(sums, amount))
-		totals_add_integer(&sums->lanes[LANE_DIGITS], lineage, fact, amount->digits);
+	if (amount_digits_at(amount, sums->places, &digits) &&
+		sums_admit(sums, digits, fact->node_count))
+		totals_add_integer(&sums->lanes[LANE_DIGITS], lineage, fact, digits);
 	else
 		sums_add_slowly(sums, lineage, fact, amount);
 }

@@ -7,6 +7,15 @@
 #include "fold/extremes.h"
 
 #define MIN_STRETCHES 4096
+#define LOOKAHEAD 32
+
+/*
+ * A score is an amount in one word, such that the better amount has the higher score. Its digits,
+ * negated for a minimum and then made positive by the bias, lie above its scale. Zero is no amount.
+ */
+#define SCALE_BITS 5
+#define SCORE_BIAS (INT64CONST(1) << (63 - SCALE_BITS))
+#define MAX_SCORE_PLACES 2 /* more would leave no room for whole numbers of a usual size */
 
 typedef enum ExtremesTable
 {
@@ -31,6 +40,12 @@ struct Extremes
 	CellKind kind;
 	const Forest *forest;
 	CellTable *tables[EXTREMES_TABLES];
+
+	/* Without groups, most values wait here by node for CELLS_RISING, and need no comparing call.
+	 */
+	uint64 *scores;
+	int score_places;
+	bool has_scores;
 
 	Stretch *stretches;
 	Size stretch_count;
@@ -79,8 +94,8 @@ first_unpainted(int32 *unpainted, int32 node)
 }
 
 /* Stretches are painted with the best value first, so a group paints no node twice. */
-void
-extremes_flush(Extremes *extremes)
+static void
+paint_stretches(Extremes *extremes)
 {
 	Stretch *end = extremes->stretches + extremes->stretch_count;
 	int32 *unpainted = extremes->unpainted;
@@ -128,9 +143,9 @@ add_stretch(Extremes *extremes, int32 group, int32 bottom, int32 stop, const Cel
 	*stretch = (Stretch){.group = group, .bottom = bottom, .stop = stop};
 	cell_add(extremes->kind, &stretch->value, value);
 
-	/* A flush may paint every node, so it waits until there are about as many stretches. */
+	/* Painting may reach every node, so it waits until there are about as many stretches. */
 	if (extremes->stretch_count >= Max(MIN_STRETCHES, extremes->forest->count / 8))
-		extremes_flush(extremes);
+		paint_stretches(extremes);
 }
 
 /*
@@ -171,6 +186,10 @@ paint_if_nested(Extremes *extremes, Lineage *lineage, const Fact *fact, const Ce
 	const int32 *starts;
 	int32 start_count;
 
+	if (fact->node_count == 2 && lineage->junction == NULL &&
+		!lineage_contains(lineage, fact->nodes[0], fact->nodes[1]))
+		return false;
+
 	extremes->parents.count = 0;
 	for (int32 i = 0; i < fact->node_count; i++)
 	{
@@ -187,8 +206,9 @@ paint_if_nested(Extremes *extremes, Lineage *lineage, const Fact *fact, const Ce
 		   trace_routes(extremes, lineage, fact, starts, start_count, value);
 }
 
-void
-extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amount *amount)
+/* The amount is NULL for a fact without a value. */
+static pg_noinline void
+add_to_cells(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amount *amount)
 {
 	Cell value = amount ? cell_from_amount(amount) : (Cell){0};
 	bool nested =
@@ -199,6 +219,112 @@ extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amoun
 						  fact->nodes[i], &value);
 	if (amount != NULL && amount->wide == NULL)
 		cell_clear(extremes->kind, &value);
+}
+
+static inline Amount
+scored_amount(CellKind kind, uint64 score, int places)
+{
+	int64 digits = (int64) (score >> SCALE_BITS) - SCORE_BIAS;
+
+	return (Amount){kind == CELL_MIN ? -digits : digits, NULL, places,
+					score & ((1 << SCALE_BITS) - 1)};
+}
+
+static void
+drain_scores(Extremes *extremes)
+{
+	Cell *cells;
+
+	if (!extremes->has_scores)
+		return;
+	cells = cell_table_cells(extremes->tables[CELLS_RISING]);
+	for (int32 node = 0; node < extremes->forest->count; node++)
+	{
+		Amount amount =
+			scored_amount(extremes->kind, extremes->scores[node], extremes->score_places);
+		Cell value = {.number = {{amount.digits}, amount.places, amount.scale, CELL_SMALL}};
+
+		CHECK_FOR_INTERRUPTS();
+		if (extremes->scores[node] != 0)
+			cell_add(extremes->kind, &cells[node], &value);
+		extremes->scores[node] = 0;
+	}
+	extremes->has_scores = false;
+}
+
+static void
+need_scores(Extremes *extremes)
+{
+	if (extremes->scores == NULL)
+		extremes->scores = new_zeroed_array(uint64, extremes->forest->count);
+}
+
+static pg_attribute_always_inline void
+add_by_score(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amount *amount)
+{
+	int128 digits;
+
+	if (unlikely(amount->places > extremes->score_places) && amount->places <= MAX_SCORE_PLACES)
+	{
+		drain_scores(extremes);
+		extremes->score_places = amount->places;
+	}
+	if (likely(fact->node_count == 1 && amount_digits_at(amount, extremes->score_places, &digits) &&
+			   magnitude_of(digits) < SCORE_BIAS && amount->scale >> SCALE_BITS == 0))
+	{
+		uint64 *best = &extremes->scores[fact->nodes[0]];
+		uint64 score = SCORE_BIAS + (int64) (extremes->kind == CELL_MIN ? -digits : digits);
+
+		*best = Max(*best, score << SCALE_BITS | amount->scale);
+		extremes->has_scores = true;
+	}
+	else
+		add_to_cells(extremes, lineage, fact, amount);
+}
+
+static pg_attribute_always_inline void
+add_facts(Extremes *extremes, Lineage *lineage, const Fact *facts, int count, bool takes_scales)
+{
+	bool grouped = extremes->tables[CELLS_RISING]->grouped;
+
+	if (!grouped)
+		need_scores(extremes);
+	for (const Fact *fact = facts; fact < facts + count; fact++)
+	{
+		Amount scale = {fact->amount.scale};
+		const Amount *amount = takes_scales ? &scale : &fact->amount;
+
+		if (takes_scales && fact->amount.scale == 0)
+			continue;
+		if (!grouped && fact + LOOKAHEAD < facts + count)
+			prefetch(&extremes->scores[fact[LOOKAHEAD].nodes[0]]);
+		if (grouped)
+			add_to_cells(extremes, lineage, fact, fact->count > 0 ? amount : NULL);
+		else if (fact->count > 0)
+			add_by_score(extremes, lineage, fact, amount);
+	}
+}
+
+void
+extremes_add_amounts(Extremes *extremes, Lineage *lineage, const Fact *facts, int count)
+{
+	add_facts(extremes, lineage, facts, count, false);
+}
+
+void
+extremes_add_scales(Extremes *extremes, Lineage *lineage, const Fact *facts, int count)
+{
+	add_facts(extremes, lineage, facts, count, true);
+}
+
+void
+extremes_flush(Extremes *extremes)
+{
+	paint_stretches(extremes);
+	drain_scores(extremes);
+	if (extremes->scores != NULL)
+		pfree(extremes->scores);
+	extremes->scores = NULL;
 }
 
 static inline const Cell *
@@ -242,7 +368,10 @@ extremes_values(const Extremes *extremes, int32 node, const Cell **values)
 void
 extremes_send(Extremes *extremes, Spool *spool)
 {
-	extremes_flush(extremes);
+	paint_stretches(extremes);
+	spool_write(spool, &extremes->score_places, sizeof(extremes->score_places));
+	spool_write_array(spool, extremes->scores, extremes->has_scores ? extremes->forest->count : 0,
+					  sizeof(uint64));
 	for (int i = 0; i < EXTREMES_TABLES; i++)
 		cell_table_send(extremes->tables[i], spool);
 }
@@ -253,9 +382,34 @@ receive_update(const CellUpdate *update, void *table)
 	cell_table_update(table, update->group, update->node, &update->value);
 }
 
+static void
+receive_scores(Extremes *extremes, Spool *spool)
+{
+	uint64 *scores;
+	Size count;
+	int places;
+
+	spool_read(spool, &places, sizeof(places));
+	scores = spool_read_array(spool, &count, sizeof(uint64));
+	if (scores == NULL)
+		return;
+	need_scores(extremes);
+	for (int32 node = 0; node < count; node++)
+	{
+		Amount amount = scored_amount(extremes->kind, scores[node], places);
+
+		CHECK_FOR_INTERRUPTS();
+		if (scores[node] != 0)
+			add_by_score(extremes, NULL, &(Fact){.nodes = &(int32){node}, .node_count = 1},
+						 &amount);
+	}
+	pfree(scores);
+}
+
 void
 extremes_receive(Extremes *extremes, Spool *spool, const int32 *groups)
 {
+	receive_scores(extremes, spool);
 	for (int i = 0; i < EXTREMES_TABLES; i++)
 		cell_table_receive(extremes->kind, spool, groups, receive_update, extremes->tables[i]);
 }

@@ -17,11 +17,12 @@ typedef struct Extremes Extremes;
 
 extern Extremes *extremes_create(CellKind kind, const Forest *forest, bool grouped, List **tables);
 
-/* The amount is NULL for a fact without a value. A fact with one node needs no lineage. */
-extern void extremes_add(Extremes *extremes, Lineage *lineage, const Fact *fact,
-						 const Amount *amount);
+/* Facts with one node need no lineage. The second takes their scales in place of their amounts. */
+extern void extremes_add_amounts(Extremes *extremes, Lineage *lineage, const Fact *facts,
+								 int count);
+extern void extremes_add_scales(Extremes *extremes, Lineage *lineage, const Fact *facts, int count);
 
-/* Paints the stretches that still wait. Call it before cell_table_end_updates. */
+/* Brings all that still waits into the cells. Call it before cell_table_end_updates. */
 extern void extremes_flush(Extremes *extremes);
 
 extern void extremes_sweep(Extremes *extremes, const Slice *slice);

@@ -5,6 +5,7 @@
 
 #include "miscadmin.h"
 
+#include "fold/average.h"
 #include "fold/distinct.h"
 #include "fold/extremes.h"
 #include "fold/fold.h"
@@ -88,15 +89,11 @@ place_facts(Fold *fold, const Fact *facts, int count)
 	if (fold->sums != NULL)
 		sums_add_amounts(fold->sums, lineage, facts, count);
 	if (fold->counts != NULL)
-		for (const Fact *fact = facts; fact < end; fact++)
-			sums_add(fold->counts, lineage, fact, &(Amount){fact->count});
+		sums_add_counts(fold->counts, lineage, facts, count);
 	if (fold->extremes != NULL)
-		for (const Fact *fact = facts; fact < end; fact++)
-			extremes_add(fold->extremes, lineage, fact, fact->count > 0 ? &fact->amount : NULL);
+		extremes_add_amounts(fold->extremes, lineage, facts, count);
 	if (fold->scales != NULL)
-		for (const Fact *fact = facts; fact < end; fact++)
-			if (fact->amount.scale > 0)
-				extremes_add(fold->scales, lineage, fact, &(Amount){fact->amount.scale});
+		extremes_add_scales(fold->scales, lineage, facts, count);
 }
 
 static void
@@ -250,6 +247,8 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 							  fold->own_and_child);
 	if (fold->sums != NULL)
 		sums_flush(fold->sums);
+	if (fold->counts != NULL)
+		sums_flush(fold->counts);
 	if (fold->extremes != NULL)
 		extremes_flush(fold->extremes);
 	if (fold->scales != NULL)
@@ -309,25 +308,41 @@ fold_next(Fold *fold, RollupRow *row)
 	return true;
 }
 
+static Numeric
+average_as_numerics(const Fold *fold, int32 node, FactSet set, int scale, int128 count)
+{
+	Numeric sums[FACT_SETS];
+
+	sums_values(fold->sums, node, fold->scale, sums);
+	return numeric_div_opt_error(scale < fold->scale ? numeric_with_scale(sums[set], scale)
+													 : sums[set],
+								 numeric_from_digits(count, 0, 0), NULL);
+}
+
 static void
 average_values(const Fold *fold, int32 node, Numeric *values)
 {
+	int128 digits[FACT_SETS];
 	int128 counts[FACT_SETS];
 	const Cell *scales[FACT_SETS];
 
-	sums_values(fold->sums, node, fold->scale, values);
+	sums_integers(fold->sums, node, digits);
 	sums_integers(fold->counts, node, counts);
 	if (fold->scales != NULL)
 		extremes_values(fold->scales, node, scales);
 
 	for (FactSet set = 0; set < FACT_SETS; set++)
 	{
-		if (fold->scales != NULL && scales[set]->number.value.digits < fold->scale)
-			values[set] = numeric_with_scale(values[set], scales[set]->number.value.digits);
-		values[set] =
-			counts[set] == 0
-				? NULL
-				: numeric_div_opt_error(values[set], numeric_from_digits(counts[set], 0, 0), NULL);
+		int scale = fold->scales ? Min(scales[set]->number.value.digits, fold->scale) : fold->scale;
+
+		values[set] = NULL;
+		if (set == ALL_FACTS && counts[CHILD_FACTS] == 0)
+			values[set] = values[OWN_FACTS];
+		else if (counts[set] > 0 && fold->sums->digits_only)
+			values[set] = average_of_digits(&(Amount){digits[set], NULL, fold->sums->places, scale},
+											counts[set]);
+		if (counts[set] > 0 && values[set] == NULL)
+			values[set] = average_as_numerics(fold, node, set, scale, counts[set]);
 	}
 }
 

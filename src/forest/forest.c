@@ -205,6 +205,11 @@ number_in_preorder(Builder *builder, Forest *forest, int32 *renumbered)
 	for (int32 node = 0; node < builder->count; node++)
 	{
 		CHECK_FOR_INTERRUPTS();
+		if (node + LOOKAHEAD < builder->count)
+		{
+			prefetch(&forest->read_as[drafts[node + LOOKAHEAD].span]);
+			prefetch(&forest->parent[drafts[node + LOOKAHEAD].span]);
+		}
 		renumbered[node] = drafts[node].span;
 		forest->read_as[drafts[node].span] = node;
 		forest->parent[drafts[node].span] = drafts[node].parent;
@@ -237,6 +242,11 @@ describe_nodes(const Builder *builder, Forest *forest)
 
 		CHECK_FOR_INTERRUPTS();
 		Assert(parent < node);
+		if (node + LOOKAHEAD < forest->count)
+		{
+			prefetch(&builder->flags[forest->read_as[node + LOOKAHEAD]]);
+			prefetch(&builder->chosen[forest->read_as[node + LOOKAHEAD]]);
+		}
 		forest->edge[node] = builder->chosen[forest->read_as[node]];
 		if (parent == NO_NODE)
 		{

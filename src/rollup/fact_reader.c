@@ -9,7 +9,9 @@
 
 #include "argument/fact_value.h"
 #include "argument/keytype.h"
+#include "fold/float_amount.h"
 #include "fold/time_amount.h"
+#include "hierarchy/link_rows.h"
 #include "pg/compat.h"
 #include "rollup/fact_id.h"
 #include "rollup/fact_reader.h"
@@ -24,8 +26,8 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	reader->linker = linker;
 	linker_place(linker, plan->columns.links);
 	reader->is_plain = plan->has_amount && plan->time_type == InvalidOid &&
-					   plan->columns.filter == NO_COLUMN && plan->columns.counts == NO_COLUMN &&
-					   plan->columns.fact_id == NO_COLUMN && groups == NULL;
+					   plan->columns.counts == NO_COLUMN && plan->columns.fact_id == NO_COLUMN &&
+					   groups == NULL;
 	reader->fold = fold_create(forest, plan->aggregate, groups != NULL, plan->scale, values);
 	reader->batch_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
@@ -40,6 +42,13 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	if (values != NULL)
 		key_list_init(&reader->batch_values, values);
 	return reader;
+}
+
+SqlExpr *
+scanned_value(const Measure *measure)
+{
+	/* The rows of one fact_id must agree as numerics. */
+	return measure->float_value && measure->fact_id == NIL ? measure->float_value : measure->value;
 }
 
 FactReader *
@@ -60,6 +69,8 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 		plan.integer_length = get_typlen(measure->value->type);
 	if (plan.has_amount && columns.counts == NO_COLUMN && is_time(measure->value))
 		plan.time_type = getBaseType(measure->value->type);
+	if (columns.counts == NO_COLUMN && scanned_value(measure) != measure->value)
+		plan.float_type = getBaseType(measure->float_value->type);
 	reader = create_reader(
 		&plan, hierarchy->forest, linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
 		measure->groups ? layout_for_keys(measure->groups, true) : NULL,
@@ -73,12 +84,35 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 	return reader;
 }
 
+void
+fact_readers_join(const List *readers)
+{
+	for (int i = 0; i < list_length(readers); i++)
+	{
+		FactReader *reader = list_nth(readers, i);
+		const FactColumns *at = &reader->plan.columns;
+		FactReader *lead = linitial(readers);
+
+		for (int next = 1; lead->plan.columns.link_set != at->link_set; next++)
+			lead = list_nth(readers, next);
+		if (at->link_set == 0 || lead == reader)
+			continue;
+		reader->lead = lead;
+		reader->linker = lead->linker;
+		reader->has_leads_amounts =
+			reader->is_plain && lead->is_plain && at->value == lead->plan.columns.value;
+		lead->followers = lappend(lead->followers, reader);
+	}
+}
+
 static pg_noinline void
 read_wide_amount(const FactReader *reader, Datum value, Amount *amount)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
 
-	*amount = amount_from_numeric(value);
+	*amount = reader->plan.float_type == InvalidOid
+				  ? amount_from_numeric(value)
+				  : amount_from_float(value, reader->plan.float_type == FLOAT4OID);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -109,7 +143,9 @@ read_number(const FactReader *reader, Datum value, Amount *amount)
 {
 	if (reader->plan.integer_length > 0)
 		*amount = (Amount){(int64) integer_word(value, reader->plan.integer_length)};
-	else if (unlikely(!amount_decode(value, amount)))
+	else if (reader->plan.float_type == InvalidOid
+				 ? !amount_decode(value, amount)
+				 : !amount_decode_float(value, reader->plan.float_type == FLOAT4OID, amount))
 		read_wide_amount(reader, value, amount);
 }
 
@@ -259,14 +295,11 @@ check_one_node_each(const FactReader *reader)
 				psprintf("Its links are %s.", linker_row_text(reader->linker, row)));
 }
 
-static pg_noinline void
-flush_batch(FactReader *reader)
+/* The batch's facts have their nodes by now. */
+static void
+use_batch(FactReader *reader)
 {
-	if (reader->count == 0)
-		return;
-
 	reader->rows += reader->count;
-	linker_resolve(reader->linker, reader->batch, reader->count);
 	if (reader->plan.weighted)
 		check_one_node_each(reader);
 
@@ -290,21 +323,45 @@ flush_batch(FactReader *reader)
 	reset_batch_context(reader);
 }
 
-/* Adds a row to the batch. It is compiled twice, so that a plain reader skips most tests. */
+static void
+follow_batch(FactReader *reader, const FactReader *lead)
+{
+	reader->count = lead->count;
+	if (reader->has_leads_amounts)
+		memcpy(reader->batch, lead->batch, lead->count * sizeof(Fact));
+	else
+		for (int row = 0; row < lead->count; row++)
+		{
+			reader->batch[row].nodes = lead->batch[row].nodes;
+			reader->batch[row].node_count = lead->batch[row].node_count;
+		}
+	use_batch(reader);
+}
+
+/* The lead comes last, because using its batch reorders the facts and frees their wide amounts. */
+static pg_noinline void
+flush_batch(FactReader *reader)
+{
+	FactReader *lead = reader->lead ? reader->lead : reader;
+	ListCell *cell;
+
+	if (lead->count == 0)
+		return;
+	linker_resolve(lead->linker, lead->batch, lead->count);
+	foreach (cell, lead->followers)
+		follow_batch(lfirst(cell), lead);
+	use_batch(lead);
+}
+
+/* Adds all but a row's links. It is compiled twice, so that a plain reader skips most tests. */
 static pg_attribute_always_inline void
-take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
+take_values(FactReader *reader, int row, const Datum *values, const bool *nulls, bool plain)
 {
 	const FactColumns *at = &reader->plan.columns;
-	int row = reader->count;
 	Fact *fact = &reader->batch[row];
 	bool has_value = (!plain && at->value == NO_COLUMN) || !nulls[at->value];
 	bool is_group = !plain && at->counts != NO_COLUMN;
 
-	if (!plain && at->filter != NO_COLUMN &&
-		(nulls[at->filter] || !DatumGetBool(values[at->filter])))
-		return;
-
-	linker_add_row(reader->linker, row, values, nulls);
 	fact->count = is_group ? DatumGetInt64(values[at->counts]) : has_value;
 	if (is_group)
 	{
@@ -325,21 +382,64 @@ take(FactReader *reader, const Datum *values, const bool *nulls, bool plain)
 	if (!plain && at->fact_id != NO_COLUMN)
 		reader->has_id[row] =
 			key_list_add_values(&reader->batch_ids, values + at->fact_id, nulls + at->fact_id);
+}
 
-	reader->count = row + 1;
-	if (row + 1 == reader->linker->batch_size)
-		flush_batch(reader);
+/* Fills the batch from `first` on. */
+static void
+take_part(FactReader *reader, int first, RowBatch rows)
+{
+	const PackedMap *map = reader->lead ? NULL : reader->linker->links->index->map->packed;
+	const Link *link = reader->linker->links;
+
+	if (!reader->is_plain)
+		for (int row = 0; row < rows.count; row++)
+			take_values(reader, first + row, batch_values(&rows, row), batch_nulls(&rows, row),
+						false);
+	else if (!reader->has_leads_amounts)
+		for (int row = 0; row < rows.count; row++)
+		{
+			/* The wait for the first link's node passes while the amounts are decoded. */
+			if (map != NULL && link->integer_length > 0)
+				prefetch(
+					packedmap_home_line(map, integer_word(batch_values(&rows, row)[link->column],
+														  link->integer_length)));
+			take_values(reader, first + row, batch_values(&rows, row), batch_nulls(&rows, row),
+						true);
+		}
 }
 
 static void
-take_rows(FactReader *reader, const RowBatch *rows)
+take_unfiltered(FactReader *lead, RowBatch rows)
 {
-	if (reader->is_plain)
-		for (int row = 0; row < rows->count; row++)
-			take(reader, batch_values(rows, row), batch_nulls(rows, row), true);
-	else
-		for (int row = 0; row < rows->count; row++)
-			take(reader, batch_values(rows, row), batch_nulls(rows, row), false);
+	while (rows.count > 0)
+	{
+		RowBatch part = batch_part(&rows, 0, linker_add_rows(lead->linker, lead->count, &rows));
+		ListCell *cell;
+
+		take_part(lead, lead->count, part);
+		foreach (cell, lead->followers)
+			take_part(lfirst(cell), lead->count, part);
+		lead->count += part.count;
+		if (lead->count == lead->linker->batch_size)
+			flush_batch(lead);
+		rows = batch_part(&rows, part.count, rows.count - part.count);
+	}
+}
+
+/* Takes the runs between the rows that the measure's own filter leaves out. */
+static void
+take_rows(FactReader *lead, const RowBatch *rows)
+{
+	int filter = lead->plan.columns.filter;
+	int first = 0;
+
+	for (int row = 0; filter != NO_COLUMN && row < rows->count; row++)
+		if (batch_nulls(rows, row)[filter] || !DatumGetBool(batch_values(rows, row)[filter]))
+		{
+			take_unfiltered(lead, batch_part(rows, first, row - first));
+			first = row + 1;
+		}
+	take_unfiltered(lead, batch_part(rows, first, rows->count - first));
 }
 
 void
@@ -348,7 +448,8 @@ fact_readers_take(void *readers, const RowBatch *rows)
 	ListCell *cell;
 
 	foreach (cell, (List *) readers)
-		take_rows(lfirst(cell), rows);
+		if (((FactReader *) lfirst(cell))->lead == NULL)
+			take_rows(lfirst(cell), rows);
 }
 
 void

@@ -19,6 +19,9 @@ typedef struct FactColumns
 	int value;
 	int fact_id;
 	int counts; /* in rows that are groups of facts: the values that are not NULL, then all rows */
+
+	/* Readers with the same number, if it is not 0, find the same nodes for the same rows. */
+	int link_set;
 } FactColumns;
 
 /* Says how to read the rows. It holds no pointers, because a parallel worker gets a copy. */
@@ -30,7 +33,8 @@ typedef struct FactPlan
 	int16 integer_length; /* of a value that is an integer; 0 for a numeric */
 	bool has_amount;
 	bool weighted;
-	Oid time_type; /* of a value that is a date or a timestamp */
+	Oid time_type;	/* of a value that is a date or a timestamp */
+	Oid float_type; /* of a value that is a float */
 } FactPlan;
 
 typedef struct FactReader
@@ -38,6 +42,12 @@ typedef struct FactReader
 	FactPlan plan;
 	bool is_plain; /* a row has links and a number, and nothing else */
 	Linker *linker;
+
+	/* A follower uses its lead's linker, and its batches begin and end with the lead's. */
+	struct FactReader *lead; /* NULL unless it is a follower */
+	List *followers;
+	bool has_leads_amounts;
+
 	Fold *fold;
 	KeyMap *groups; /* NULL without group_by */
 	uint64 rows;
@@ -58,8 +68,14 @@ typedef struct FactReader
 	NodeSet packed_link;
 } FactReader;
 
+/* What a scan selects for the value, or NULL. The reader makes a float a numeric by itself. */
+extern SqlExpr *scanned_value(const Measure *measure);
+
 extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure *measure,
 									  FactColumns columns);
+
+/* Has the unused readers of one scan share the work that they would each repeat. */
+extern void fact_readers_join(const List *readers);
 
 /* These run in the context that made the readers. The first is a BatchHandler for a list of them.
  */

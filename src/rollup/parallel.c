@@ -48,6 +48,7 @@ receive_readers(Spool *spool)
 	while (readers-- > 0)
 		folding->readers =
 			lappend(folding->readers, fact_reader_receive(folding->forest, spool, &known_indexes));
+	fact_readers_join(folding->readers);
 	return folding;
 }
 

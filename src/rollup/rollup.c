@@ -1,6 +1,7 @@
 /* Decides which measures share a scan, writes its select list, and chooses how to run it. */
 #include "postgres.h"
 
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 
 #include "argument/key_sql.h"
@@ -18,12 +19,30 @@ struct Rollup
 	FactReader *reader;
 };
 
+/* Whether the columns are selected already, from that place on. */
+static bool
+are_selected_at(const FactScan *scan, const List *columns, int first)
+{
+	for (int i = 0; i < list_length(columns); i++)
+	{
+		const SqlExpr *column = list_nth(columns, i);
+
+		if (strcmp(column->sql, ((SqlExpr *) list_nth(scan->select, first + i))->sql) != 0 ||
+			contain_volatile_functions(expression_tree(column)))
+			return false;
+	}
+	return true;
+}
+
 static int
 select_all(FactScan *scan, const List *exprs, const SqlExpr *guard)
 {
-	int first = list_length(scan->select);
+	int end = list_length(scan->select);
+	List *columns = NIL;
 	ListCell *cell;
 
+	if (exprs == NIL)
+		return NO_COLUMN;
 	foreach (cell, exprs)
 	{
 		SqlExpr *column = palloc(sizeof(SqlExpr));
@@ -31,9 +50,13 @@ select_all(FactScan *scan, const List *exprs, const SqlExpr *guard)
 		/* A filter also keeps its measure's expressions from rows that they would fail on. */
 		*column = *(SqlExpr *) lfirst(cell);
 		column->sql = guarded_unless_column_sql(column, guard);
-		scan->select = lappend(scan->select, column);
+		columns = lappend(columns, column);
 	}
-	return exprs ? first : NO_COLUMN;
+	for (int first = 0; first + list_length(columns) <= end; first++)
+		if (are_selected_at(scan, columns, first))
+			return first;
+	scan->select = list_concat(scan->select, columns);
+	return end;
 }
 
 static FactColumns
@@ -44,7 +67,8 @@ select_measure(FactScan *scan, const Measure *measure, SqlExpr *filter)
 	columns.filter = select_all(scan, filter ? list_make1(filter) : NIL, NULL);
 	columns.links = select_all(scan, measure_link_parts(measure), filter);
 	columns.groups = select_all(scan, measure->groups, filter);
-	columns.value = select_all(scan, measure->value ? list_make1(measure->value) : NIL, filter);
+	columns.value =
+		select_all(scan, measure->value ? list_make1(scanned_value(measure)) : NIL, filter);
 	columns.fact_id = select_all(scan, measure->fact_id, filter);
 	return columns;
 }
@@ -74,6 +98,32 @@ distinct_filters(const List *rollups)
 		filters = list_append_unique(filters, makeString(pstrdup(filter->sql)));
 	}
 	return filters;
+}
+
+static bool
+same_text(const char *a, const char *b)
+{
+	return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
+}
+
+/* Looks among the rollups that have their readers. A fact_id needs a linker of its own. */
+static int
+link_set_of(const List *rollups, const Measure *measure, FactColumns columns)
+{
+	if (measure->fact_id != NIL)
+		return 0;
+	for (int i = 0;; i++)
+	{
+		const Rollup *other = list_nth(rollups, i);
+
+		if (other->reader == NULL ||
+			(other->reader->plan.columns.link_set != 0 &&
+			 other->reader->plan.columns.filter == columns.filter &&
+			 other->reader->plan.columns.links == columns.links &&
+			 same_text(other->measure->spec.links, measure->spec.links) &&
+			 same_text(other->measure->spec.link_to, measure->spec.link_to)))
+			return i + 1;
+	}
 }
 
 static void
@@ -106,11 +156,13 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 	{
 		Rollup *rollup = lfirst(cell);
 		SqlExpr *own_filter = list_length(filters) == 1 ? NULL : rollup->measure->fact_filter;
+		FactColumns columns = select_measure(&scan, rollup->measure, own_filter);
 
-		rollup->reader = fact_reader_create(hierarchy, rollup->measure,
-											select_measure(&scan, rollup->measure, own_filter));
+		columns.link_set = link_set_of(rollups, rollup->measure, columns);
+		rollup->reader = fact_reader_create(hierarchy, rollup->measure, columns);
 		scan.readers = lappend(scan.readers, rollup->reader);
 	}
+	fact_readers_join(scan.readers);
 	copy = local_copy_begin(scan.facts, expression_list_sql(scan.select), scan.where);
 	scan.facts = copy.scope;
 	run_scan(&scan, hierarchy->forest);
