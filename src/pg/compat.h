@@ -58,6 +58,19 @@
 	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL)
 #endif
 
+/* Which indexes need an entry after table_tuple_update. Until 16, a HOT update concerns none. */
+#if PG_VERSION_NUM >= 160000
+#define UpdatedIndexes TU_UpdateIndexes
+#define UPDATED_NO_INDEX TU_None
+#define UPDATED_ALL_INDEXES TU_All
+#define index_summarizes(info) ((info)->ii_Summarizing)
+#else
+#define UpdatedIndexes bool
+#define UPDATED_NO_INDEX false
+#define UPDATED_ALL_INDEXES true
+#define index_summarizes(info) false
+#endif
+
 /* Returns InvalidOid unless the table has a valid primary key. */
 #if PG_VERSION_NUM >= 180000
 #define primary_key_index(table) RelationGetPrimaryKeyIndex(table, false)

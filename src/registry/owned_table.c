@@ -337,6 +337,15 @@ adapt_table(const StoredObject *object, const OwnedTable *table, Oid relid)
 	change_table(&adaptation, loss != NULL);
 }
 
+static void
+set_fillfactor(const OwnedTable *table, Oid relid)
+{
+	if (catalog_query("SELECT FROM pg_class, pg_options_to_table(reloptions) "
+					  "WHERE oid = $1::oid AND option_name = 'fillfactor'",
+					  psprintf("%u", relid)) == NIL)
+		run_ddl("ALTER TABLE %s SET (fillfactor = %d)", owned_table_name(table), table->fillfactor);
+}
+
 Oid
 owned_table_define(const StoredObject *object, const OwnedTable *table)
 {
@@ -349,6 +358,8 @@ owned_table_define(const StoredObject *object, const OwnedTable *table)
 		adapt_table(object, table, relid);
 	else
 		relid = create_table(object, table);
+	if (table->fillfactor > 0)
+		set_fillfactor(table, relid);
 	if (!table->drops_users_columns)
 		created_columns_record(object, relid, table->columns);
 	return relid;

@@ -23,6 +23,9 @@ typedef struct OwnedTable
 	const char *comment; /* may be NULL */
 	List *columns;		 /* of OwnedColumn */
 
+	/* If not 0, the table gets this fillfactor unless it has one, which may be the user's. */
+	int fillfactor;
+
 	OwnedKeyKind key_kind;
 	List *key;			/* some of the columns */
 	int required_parts; /* of a nullable key: this many come first in every version, and are NOT

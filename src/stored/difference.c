@@ -2,10 +2,17 @@
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
-#include "utils/datum.h"
+#include "utils/memutils.h"
 
+#include "pg/plain_table.h"
 #include "pg/quote.h"
 #include "stored/difference.h"
+
+typedef struct PostponedRows
+{
+	AddRows add;
+	void *argument;
+} PostponedRows;
 
 static Difference *
 difference_create(const StoredTable *table, int tables)
@@ -14,9 +21,13 @@ difference_create(const StoredTable *table, int tables)
 	int width = list_length(table->columns) + 1;
 	ListCell *cell;
 
-	*difference = (Difference){.table = table,
-							   .row_type = CreateTemplateTupleDesc(width),
-							   .fresh = {palloc0(width * sizeof(Datum)), palloc0(width)}};
+	*difference =
+		(Difference){.table = table,
+					 .row_type = CreateTemplateTupleDesc(width),
+					 .fresh = {palloc0(width * sizeof(Datum)), palloc0(width)},
+					 .types = palloc(width * sizeof(ImageType)),
+					 .context = AllocSetContextCreate(CurrentMemoryContext, "hierroll difference",
+													  ALLOCSET_DEFAULT_SIZES)};
 	foreach (cell, table->columns)
 	{
 		const OwnedColumn *column = lfirst(cell);
@@ -24,6 +35,7 @@ difference_create(const StoredTable *table, int tables)
 
 		TupleDescInitEntry(difference->row_type, number, column->name, column->type, -1, 0);
 		TupleDescInitEntryCollation(difference->row_type, number, column->collation);
+		difference->types[number - 1] = image_type(TupleDescAttr(difference->row_type, number - 1));
 	}
 	TupleDescInitEntry(difference->row_type, width, "hierroll_ctid", TIDOID, -1, 0);
 	for (RowChange change = 0; change < ROW_CHANGES; change++)
@@ -61,8 +73,13 @@ differences_end(const List *differences)
 	ListCell *cell;
 
 	foreach (cell, differences)
+	{
+		Difference *difference = lfirst(cell);
+
 		for (RowChange change = 0; change < ROW_CHANGES; change++)
-			rowstore_end(((Difference *) lfirst(cell))->rows[change]);
+			rowstore_end(difference->rows[change]);
+		MemoryContextDelete(difference->context);
+	}
 }
 
 char *
@@ -71,6 +88,21 @@ stored_rows_select(const StoredTable *table)
 	return psprintf("SELECT %s, stored.ctid FROM ONLY %s stored",
 					quote_columns_of("stored", owned_column_names(table->columns)),
 					quote_relation(table->relid));
+}
+
+void
+stored_rows_read(const Difference *difference, const char *phase, RowHandler handler,
+				 void *argument)
+{
+	PlainReader *reader = plain_reader_begin(difference->table->relid, difference->row_type);
+
+	if (reader == NULL)
+	{
+		query_read(stored_rows_select(difference->table), NULL, phase, handler, argument);
+		return;
+	}
+	plain_reader_scan(reader, phase, handler, argument);
+	plain_reader_end(reader);
 }
 
 static void
@@ -82,36 +114,93 @@ keep_row(Difference *difference, RowChange change, TableRow row)
 void
 difference_add(Difference *difference)
 {
+	if (difference->destination != NULL)
+	{
+		direct_insert(difference->destination, difference->fresh.values, difference->fresh.nulls);
+		difference->sent++;
+		return;
+	}
 	difference->fresh.nulls[list_length(difference->table->columns)] = true;
 	keep_row(difference, ROW_MISSING, difference->fresh);
 }
 
 /* Values are compared by image, so that 1.0 gives way to 1.00 and a type needs no equality. */
+bool
+difference_is_stale(const Difference *difference, TableRow stored)
+{
+	TableRow fresh = difference->fresh;
+	const ImageType *types = difference->types;
+	int compared = difference->table->compared;
+
+	for (int i = 0; i < compared; i++)
+		if (stored.nulls[i] != fresh.nulls[i] ||
+			(!fresh.nulls[i] && !images_are_equal(stored.values[i], fresh.values[i], types[i])))
+			return true;
+	return false;
+}
+
+void
+difference_replace(Difference *difference, const ItemPointerData *stored)
+{
+	int ctid = list_length(difference->table->columns);
+
+	difference->fresh.values[ctid] = PointerGetDatum(stored);
+	difference->fresh.nulls[ctid] = false;
+	keep_row(difference, ROW_STALE, difference->fresh);
+}
+
 void
 difference_compare(Difference *difference, TableRow stored)
 {
-	TableRow fresh = difference->fresh;
-	int ctid = list_length(difference->table->columns);
-
-	Assert(!stored.nulls[ctid]);
-	for (int i = 0; i < difference->table->compared; i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(difference->row_type, i);
-
-		if (stored.nulls[i] != fresh.nulls[i] ||
-			(!fresh.nulls[i] &&
-			 !datum_image_eq(stored.values[i], fresh.values[i], column->attbyval, column->attlen)))
-		{
-			fresh.values[ctid] = stored.values[ctid];
-			fresh.nulls[ctid] = false;
-			keep_row(difference, ROW_STALE, fresh);
-			return;
-		}
-	}
+	if (difference_is_stale(difference, stored))
+		difference_replace(difference, stored_row_place(difference, stored));
 }
 
 void
 difference_remove(Difference *difference, TableRow stored)
 {
 	keep_row(difference, ROW_EXTRA, stored);
+}
+
+void
+difference_postpone(Difference *difference, AddRows add, void *argument)
+{
+	MemoryContext caller = MemoryContextSwitchTo(difference->context);
+	PostponedRows *rows = palloc(sizeof(PostponedRows));
+
+	*rows = (PostponedRows){add, argument};
+	difference->postponed = lappend(difference->postponed, rows);
+	MemoryContextSwitchTo(caller);
+}
+
+bool
+difference_has(const Difference *difference, RowChange change)
+{
+	return rowstore_count(difference->rows[change]) > 0 ||
+		   (change == ROW_MISSING && difference->postponed != NIL);
+}
+
+void
+difference_keep_postponed(Difference *difference)
+{
+	ListCell *cell;
+
+	foreach (cell, difference->postponed)
+	{
+		const PostponedRows *rows = lfirst(cell);
+
+		rows->add(rows->argument);
+	}
+	difference->postponed = NIL;
+	MemoryContextReset(difference->context);
+}
+
+uint64
+difference_insert_postponed(Difference *difference, DirectWrite *write)
+{
+	difference->destination = write;
+	difference->sent = 0;
+	difference_keep_postponed(difference);
+	difference->destination = NULL;
+	return difference->sent;
 }

@@ -2,6 +2,8 @@
 #ifndef HIERROLL_STORED_DIFFERENCE_H
 #define HIERROLL_STORED_DIFFERENCE_H
 
+#include "pg/direct_write.h"
+#include "pg/image.h"
 #include "pg/rowstore.h"
 #include "stored/refresh_plan.h"
 
@@ -26,11 +28,23 @@ typedef struct Difference
 {
 	const StoredTable *table;
 	TupleDesc row_type; /* of a TableRow */
+	ImageType *types;	/* of its columns */
 	TableRow fresh;		/* the caller fills this with what a row should be */
 
 	/* SQL reads each of these as "fresh", with the ctids in "hierroll_ctid". */
 	RowStore *rows[ROW_CHANGES];
+
+	/* For what postponed rows are made from. It is emptied once they are, or at the end. */
+	MemoryContext context;
+
+	/* These are private. */
+	List *postponed;
+	DirectWrite *destination; /* of postponed rows, while they are being made */
+	uint64 sent;			  /* how many went there */
 } Difference;
+
+/* Calls difference_add for each of some rows. It must run no SQL. */
+typedef void (*AddRows)(void *argument);
 
 /* Returns an empty Difference for each of the plan's tables, in order. */
 extern List *differences_create(const RefreshPlan *plan);
@@ -41,6 +55,10 @@ extern void differences_end(const List *differences);
 
 /* A SELECT of the stored rows as TableRows, with the alias "stored", ready for a WHERE. */
 extern char *stored_rows_select(const StoredTable *table);
+
+/* Reads all of those rows, under the active snapshot. */
+extern void stored_rows_read(const Difference *difference, const char *phase, RowHandler handler,
+							 void *argument);
 
 /* The stored row that starts at that column of a query's row. */
 static inline TableRow
@@ -53,5 +71,31 @@ table_row_at(const TupleTableSlot *slot, int column)
 extern void difference_add(Difference *difference);
 extern void difference_compare(Difference *difference, TableRow stored);
 extern void difference_remove(Difference *difference, TableRow stored);
+
+/* The two halves of difference_compare. */
+extern bool difference_is_stale(const Difference *difference, TableRow stored);
+extern void difference_replace(Difference *difference, const ItemPointerData *stored);
+
+static inline const ItemPointerData *
+stored_row_place(const Difference *difference, TableRow stored)
+{
+	Assert(!stored.nulls[difference->row_type->natts - 1]);
+	return (ItemPointer) DatumGetPointer(stored.values[difference->row_type->natts - 1]);
+}
+
+/*
+ * Missing rows may be most of a table, and so are best made when they can go straight into it. This
+ * leaves them until then. All that `add` uses must last that long.
+ */
+extern void difference_postpone(Difference *difference, AddRows add, void *argument);
+
+/* Whether there are rows with that change, postponed or not. */
+extern bool difference_has(const Difference *difference, RowChange change);
+
+/* Makes the postponed rows, and adds them to rows[ROW_MISSING]. */
+extern void difference_keep_postponed(Difference *difference);
+
+/* Makes the postponed rows, inserts them, and returns their number. */
+extern uint64 difference_insert_postponed(Difference *difference, DirectWrite *write);
 
 #endif

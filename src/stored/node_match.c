@@ -7,6 +7,9 @@
 #include "pg/progress.h"
 #include "stored/node_match.h"
 
+/* How many nodes are tried in turn for a row, before its id is looked up. */
+#define GUESSES 8
+
 struct NodeMatch
 {
 	const Hierarchy *hierarchy;
@@ -14,7 +17,9 @@ struct NodeMatch
 	FillNodeRow fill;
 	void *argument;
 	bool *is_stored; /* for each node */
-	MemoryContext row_context;
+	int32 stored_count;
+	int32 last_node; /* of the stored row before */
+	const char *phase;
 };
 
 NodeMatch *
@@ -27,49 +32,68 @@ node_match_begin(const Hierarchy *hierarchy, Difference *difference, FillNodeRow
 						 .difference = difference,
 						 .fill = fill,
 						 .argument = argument,
-						 .is_stored = new_zeroed_array(bool, hierarchy->forest->count),
-						 .row_context = AllocSetContextCreate(CurrentMemoryContext, "hierroll row",
-															  ALLOCSET_DEFAULT_SIZES)};
+						 .last_node = NO_NODE,
+						 .is_stored = new_zeroed_array(bool, hierarchy->forest->count)};
 	return match;
 }
 
-void
-node_match_row(TupleTableSlot *row, void *argument)
+/*
+ * Rows are inserted in the order of their nodes, and updates leave long runs of that order. So a
+ * row is mostly for one of the next nodes, which saves the cache miss of a lookup.
+ */
+static inline int32
+find_node(const NodeMatch *match, TableRow stored)
 {
-	NodeMatch *match = argument;
-	TableRow stored = table_row_at(row, 0);
-	MemoryContext caller = MemoryContextSwitchTo(match->row_context);
-	int32 node = stored_row_node(match->hierarchy, stored);
+	const Hierarchy *hierarchy = match->hierarchy;
+	int32 end = Min((int64) match->last_node + 1 + GUESSES, hierarchy->forest->count);
 
-	Assert(row->tts_nvalid == match->difference->row_type->natts);
+	for (int32 node = match->last_node + 1; node < end && !stored.nulls[0]; node++)
+		if (images_are_equal(stored.values[0], hierarchy_id(hierarchy, node),
+							 match->difference->types[0]))
+			return node;
+	return stored_row_node(hierarchy, stored);
+}
+
+int32
+node_match_row(NodeMatch *match, TableRow stored)
+{
+	int32 node = find_node(match, stored);
+
 	if (node == NO_NODE || match->is_stored[node])
-		difference_remove(match->difference, stored);
-	else
 	{
-		match->is_stored[node] = true;
+		difference_remove(match->difference, stored);
+		return NO_NODE;
+	}
+	match->is_stored[node] = true;
+	match->stored_count++;
+	return match->last_node = node;
+}
+
+static void
+add_missing_rows(void *argument)
+{
+	const NodeMatch *match = argument;
+	MemoryContext row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(row_context);
+
+	for (int32 node = 0; node < match->hierarchy->forest->count; node++)
+	{
+		progress_step(match->phase, node);
+		if (match->is_stored[node])
+			continue;
 		match->fill(node, match->argument);
-		difference_compare(match->difference, stored);
+		difference_add(match->difference);
+		MemoryContextReset(row_context);
 	}
 	MemoryContextSwitchTo(caller);
-	MemoryContextReset(match->row_context);
+	MemoryContextDelete(row_context);
 }
 
 void
 node_match_finish(NodeMatch *match, const char *phase)
 {
-	MemoryContext caller = MemoryContextSwitchTo(match->row_context);
-
-	for (int32 node = 0; node < match->hierarchy->forest->count; node++)
-	{
-		progress_step(phase, node);
-		if (match->is_stored[node])
-			continue;
-		match->fill(node, match->argument);
-		difference_add(match->difference);
-		MemoryContextReset(match->row_context);
-	}
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(match->row_context);
-	pfree(match->is_stored);
-	pfree(match);
+	match->phase = phase;
+	if (match->stored_count < match->hierarchy->forest->count)
+		difference_postpone(match->difference, add_missing_rows, match);
 }

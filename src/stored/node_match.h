@@ -1,4 +1,4 @@
-/* Compares stored rows with fresh ones, where each node should have exactly one row. */
+/* Matches stored rows to nodes, where each node should have exactly one row. */
 #ifndef HIERROLL_STORED_NODE_MATCH_H
 #define HIERROLL_STORED_NODE_MATCH_H
 
@@ -13,13 +13,11 @@ typedef void (*FillNodeRow)(int32 node, void *argument);
 extern NodeMatch *node_match_begin(const Hierarchy *hierarchy, Difference *difference,
 								   FillNodeRow fill, void *argument);
 
-/*
- * Takes each stored row. One that has no node, or is its node's second, is extra. This is a
- * RowHandler for stored_rows_select, whose argument is the match.
- */
-extern void node_match_row(TupleTableSlot *row, void *argument);
+/* Returns the node of a stored row. One that has none, or is its node's second, is removed as
+ * extra. */
+extern int32 node_match_row(NodeMatch *match, TableRow stored);
 
-/* Adds the rows of the nodes that had none, and frees the match. */
+/* Postpones the rows of the nodes that had none. */
 extern void node_match_finish(NodeMatch *match, const char *phase);
 
 /* The node of a row of any stored table, all of which begin with node_id; or NO_NODE. */

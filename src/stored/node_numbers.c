@@ -1,14 +1,10 @@
-/* Reads the numbers that the node table holds, and has those mended that no longer fit. */
+/* Keeps the numbers that the node table holds, and has those mended that no longer fit. */
 #include "postgres.h"
 
-#include "utils/builtins.h"
-#include "utils/memutils.h"
-
-#include "pg/quote.h"
+#include "pg/memory.h"
 #include "registry/give_way.h"
 #include "stored/branch_range.h"
 #include "stored/gaps.h"
-#include "stored/node_match.h"
 #include "stored/node_numbers.h"
 #include "stored/sort_order.h"
 
@@ -16,12 +12,15 @@
 
 struct NodeNumbers
 {
-	const Hierarchy *hierarchy;
+	const Forest *forest;
 	int count;
 	int positions[MAX_NUMBER_COLUMNS]; /* among the table's columns */
 	int64 *values[MAX_NUMBER_COLUMNS]; /* by node */
-	List *names;
-	MemoryContext row_context;
+
+	/* Each is one of the values, or NULL if the table lacks that column. */
+	int64 *sort_order;
+	int64 *starts;
+	int64 *ends;
 };
 
 /* Returns NULL if the table has no such column. */
@@ -32,58 +31,53 @@ add_number_column(NodeNumbers *numbers, const StoredTable *table, const char *na
 
 	if (position < 0)
 		return NULL;
-	numbers->names = lappend(numbers->names,
-							 pstrdup(((OwnedColumn *) list_nth(table->columns, position))->name));
 	numbers->positions[numbers->count] = position;
-	return numbers->values[numbers->count++] =
-			   new_zeroed_array(int64, numbers->hierarchy->forest->count);
+	return numbers->values[numbers->count++] = new_zeroed_array(int64, numbers->forest->count);
 }
 
-static void
-keep_stored_numbers(TupleTableSlot *row, void *argument)
+NodeNumbers *
+node_numbers_begin(const Forest *forest, const StoredTable *table)
 {
-	NodeNumbers *numbers = argument;
-	MemoryContext caller = MemoryContextSwitchTo(numbers->row_context);
-	int32 node = stored_row_node(numbers->hierarchy, table_row_at(row, 0));
+	NodeNumbers *numbers = palloc0(sizeof(NodeNumbers));
 
-	for (int i = 0; i < numbers->count && node != NO_NODE; i++)
+	numbers->forest = forest;
+	numbers->sort_order = add_number_column(numbers, table, SORT_ORDER_COLUMN);
+	numbers->starts = add_number_column(numbers, table, BRANCH_START_COLUMN);
+	numbers->ends = add_number_column(numbers, table, BRANCH_END_COLUMN);
+	return numbers;
+}
+
+void
+node_numbers_take(NodeNumbers *numbers, int32 node, TableRow stored)
+{
+	for (int i = 0; i < numbers->count; i++)
 	{
-		int64 number = row->tts_isnull[1 + i] ? NO_NUMBER : DatumGetInt64(row->tts_values[1 + i]);
+		int position = numbers->positions[i];
+		int64 number = stored.nulls[position] ? NO_NUMBER : DatumGetInt64(stored.values[position]);
 
 		if (number > 0 && number < NUMBER_LIMIT)
 			numbers->values[i][node] = number;
 	}
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(numbers->row_context);
 }
 
-NodeNumbers *
-node_numbers_make(const Hierarchy *hierarchy, const StoredTable *table)
+void
+node_numbers_mend(NodeNumbers *numbers, bool *changed)
 {
-	NodeNumbers *numbers = palloc0(sizeof(NodeNumbers));
-	int64 *sort_order;
-	int64 *starts;
-	int64 *ends;
+	int32 nodes = numbers->forest->count;
+	int64 *before[MAX_NUMBER_COLUMNS];
 
-	numbers->hierarchy = hierarchy;
-	sort_order = add_number_column(numbers, table, SORT_ORDER_COLUMN);
-	starts = add_number_column(numbers, table, BRANCH_START_COLUMN);
-	ends = add_number_column(numbers, table, BRANCH_END_COLUMN);
-	if (numbers->count == 0)
-		return numbers;
-
-	numbers->row_context =
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
-	query_read(psprintf("SELECT node_id, %s FROM ONLY %s", quote_columns(numbers->names),
-						quote_relation(table->relid)),
-			   NULL, "reading the stored numbers", keep_stored_numbers, numbers);
-	MemoryContextDelete(numbers->row_context);
-
-	if (sort_order != NULL)
-		sort_order_mend(hierarchy->forest, sort_order);
-	if (starts != NULL && ends != NULL)
-		branch_ranges_mend(hierarchy->forest, starts, ends);
-	return numbers;
+	for (int i = 0; i < numbers->count; i++)
+		before[i] = memcpy(new_array(int64, nodes), numbers->values[i], nodes * sizeof(int64));
+	if (numbers->sort_order != NULL)
+		sort_order_mend(numbers->forest, numbers->sort_order);
+	if (numbers->starts != NULL && numbers->ends != NULL)
+		branch_ranges_mend(numbers->forest, numbers->starts, numbers->ends);
+	for (int i = 0; i < numbers->count; i++)
+	{
+		for (int32 node = 0; node < nodes; node++)
+			changed[node] |= numbers->values[i][node] != before[i][node];
+		pfree(before[i]);
+	}
 }
 
 void

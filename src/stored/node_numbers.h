@@ -5,13 +5,18 @@
 #ifndef HIERROLL_STORED_NODE_NUMBERS_H
 #define HIERROLL_STORED_NODE_NUMBERS_H
 
-#include "hierarchy/hierarchy.h"
+#include "forest/forest.h"
 #include "stored/difference.h"
 
 typedef struct NodeNumbers NodeNumbers;
 
-/* Reads the table's numbers under the active snapshot, and keeps as many as it can. */
-extern NodeNumbers *node_numbers_make(const Hierarchy *hierarchy, const StoredTable *table);
+extern NodeNumbers *node_numbers_begin(const Forest *forest, const StoredTable *table);
+
+/* Takes the numbers of a node's stored row. */
+extern void node_numbers_take(NodeNumbers *numbers, int32 node, TableRow stored);
+
+/* Numbers all nodes, keeping as many as it can. Sets `changed` for each that had another number. */
+extern void node_numbers_mend(NodeNumbers *numbers, bool *changed);
 
 /* Sets those of the columns that the table has. */
 extern void node_numbers_fill(const NodeNumbers *numbers, int32 node, TableRow row);

@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
@@ -17,21 +18,30 @@
 #include "stored/node_numbers.h"
 #include "stored/node_rows.h"
 
+#define LABEL_BLOCK_SIZE 8192
+
 typedef struct NodeRows
 {
 	const StoredHierarchy *stored;
 	const Hierarchy *hierarchy;
 	Difference *difference;
 	Datum *labels;
+	char *next_label; /* in the last block of labels */
+	Size label_room;
 	Datum statuses[NODE_CYCLE + 1];
 	Datum incomplete;
 	int total_status; /* the column's position, or -1 */
-	const NodeNumbers *numbers;
+	NodeNumbers *numbers;
 	Walk *walk;		 /* only if a node has several parents */
 	Datum *elements; /* room for any node's ancestors */
 	Route *route;	 /* to the last node filled in */
 	Datum *details;
 	bool *detail_nulls;
+
+	NodeMatch *match;
+	ItemPointerData *places; /* of each node's stored row; not valid if it has none */
+	bool *is_stale;
+	MemoryContext row_context;
 } NodeRows;
 
 List *
@@ -42,13 +52,59 @@ node_rows_details(const StoredHierarchy *stored)
 	return stored->label_text ? lappend(details, stored->label_text) : details;
 }
 
+/* Labels lie end to end in blocks, which halves the memory of short ones. */
+static Datum
+keep_label(NodeRows *rows, const char *label, Size length)
+{
+	Size size = VARHDRSZ_SHORT + length;
+	char *kept;
+
+	if (size > VARATT_SHORT_MAX)
+		return PointerGetDatum(cstring_to_text_with_len(label, length));
+	if (size > rows->label_room)
+	{
+		rows->label_room = LABEL_BLOCK_SIZE;
+		rows->next_label = new_array(char, LABEL_BLOCK_SIZE);
+	}
+	kept = rows->next_label;
+	rows->next_label += size;
+	rows->label_room -= size;
+	SET_VARSIZE_SHORT(kept, size);
+	memcpy(VARDATA_SHORT(kept), label, length);
+	return PointerGetDatum(kept);
+}
+
+static Datum
+label_from_id(NodeRows *rows, int32 node, FmgrInfo *id_output, MemoryContext scratch)
+{
+	Datum id = hierarchy_id(rows->hierarchy, node);
+	bool is_path = rows->stored->shape->id_is_path;
+	char digits[MAXINT8LEN + 1];
+	MemoryContext caller;
+	const char *text;
+	Datum label;
+
+	if (!is_path && id_output->fn_oid == F_TEXTOUT)
+		return id;
+	if (id_output->fn_oid == F_INT8OUT)
+		return keep_label(rows, digits, pg_lltoa(DatumGetInt64(id), digits));
+	caller = MemoryContextSwitchTo(scratch);
+	text = is_path ? text_to_cstring(hierarchy_last_segment(rows->hierarchy, node))
+				   : OutputFunctionCall(id_output, id);
+	MemoryContextSwitchTo(caller);
+	label = keep_label(rows, text, strlen(text));
+	MemoryContextReset(scratch);
+	job_check_memory_often(node);
+	return label;
+}
+
 /* A label is shown in the rows of all the node's descendants, so each is made once. */
 static void
 make_labels(NodeRows *rows)
 {
 	int position = list_length(rows->stored->details);
 	int32 count = rows->hierarchy->forest->count;
-	MemoryContext id_context =
+	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll id", ALLOCSET_DEFAULT_SIZES);
 	FmgrInfo id_output;
 	Oid function;
@@ -59,9 +115,6 @@ make_labels(NodeRows *rows)
 	rows->labels = new_array(Datum, count);
 	for (int32 node = 0; node < count; node++)
 	{
-		MemoryContext caller;
-		const char *id;
-
 		CHECK_FOR_INTERRUPTS();
 		if (rows->stored->label_text != NULL)
 		{
@@ -70,15 +123,7 @@ make_labels(NodeRows *rows)
 			if (!rows->detail_nulls[position])
 				continue;
 		}
-		caller = MemoryContextSwitchTo(id_context);
-		if (rows->stored->shape->id_is_path)
-			id = text_to_cstring(hierarchy_last_segment(rows->hierarchy, node));
-		else
-			id = OutputFunctionCall(&id_output, hierarchy_id(rows->hierarchy, node));
-		MemoryContextSwitchTo(caller);
-		rows->labels[node] = CStringGetTextDatum(id);
-		MemoryContextReset(id_context);
-		job_check_memory_often(node);
+		rows->labels[node] = label_from_id(rows, node, &id_output, scratch);
 	}
 }
 
@@ -221,6 +266,44 @@ fill_row(int32 node, void *argument)
 	memcpy(fresh.nulls + first_detail, rows->detail_nulls, details * sizeof(bool));
 }
 
+/* Whether the row's numbers can stay is known only after the last row, so it is not replaced yet.
+ */
+static void
+read_stored_row(TupleTableSlot *slot, void *argument)
+{
+	NodeRows *rows = argument;
+	TableRow stored = table_row_at(slot, 0);
+	MemoryContext caller = MemoryContextSwitchTo(rows->row_context);
+	int32 node = node_match_row(rows->match, stored);
+
+	if (node != NO_NODE)
+	{
+		node_numbers_take(rows->numbers, node, stored);
+		fill_row(node, rows);
+		rows->is_stale[node] = difference_is_stale(rows->difference, stored);
+		rows->places[node] = *stored_row_place(rows->difference, stored);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(rows->row_context);
+}
+
+static void
+replace_stale_rows(NodeRows *rows)
+{
+	MemoryContext caller = MemoryContextSwitchTo(rows->row_context);
+
+	for (int32 node = 0; node < rows->hierarchy->forest->count; node++)
+	{
+		if (!rows->is_stale[node] || !ItemPointerIsValid(&rows->places[node]))
+			continue;
+		CHECK_FOR_INTERRUPTS();
+		fill_row(node, rows);
+		difference_replace(rows->difference, &rows->places[node]);
+		MemoryContextReset(rows->row_context);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
 /* A separator of the user's makes a path for people, which has no quotes. */
 static Route *
 create_label_route(const StoredHierarchy *stored, Oid id_type)
@@ -237,32 +320,35 @@ create_label_route(const StoredHierarchy *stored, Oid id_type)
 void
 node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Difference *difference)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll node rows", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
+	MemoryContext caller = MemoryContextSwitchTo(difference->context);
 	const Forest *forest = hierarchy->forest;
 	const OwnedColumn *id = list_nth(difference->table->columns, NODE_COLUMN_ID);
-	NodeRows rows = {
+	NodeRows *rows = palloc(sizeof(NodeRows));
+
+	*rows = (NodeRows){
 		.stored = stored,
 		.hierarchy = hierarchy,
 		.difference = difference,
 		.incomplete = CStringGetTextDatum(INCOMPLETE_STATUS),
 		.total_status = position_standing_for(difference->table->columns, TOTAL_STATUS_COLUMN),
-		.numbers = node_numbers_make(hierarchy, difference->table),
+		.numbers = node_numbers_begin(forest, difference->table),
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
 		.route = create_label_route(stored, id->type),
 		.details = new_array(Datum, list_length(stored->details) + 1),
-		.detail_nulls = new_array(bool, list_length(stored->details) + 1)};
-	NodeMatch *match = node_match_begin(hierarchy, difference, fill_row, &rows);
+		.detail_nulls = new_array(bool, list_length(stored->details) + 1),
+		.match = node_match_begin(hierarchy, difference, fill_row, rows),
+		.places = new_zeroed_array(ItemPointerData, forest->count),
+		.is_stale = new_zeroed_array(bool, forest->count),
+		.row_context =
+			AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
+	for (NodeStatus status = 0; status < lengthof(rows->statuses); status++)
+		rows->statuses[status] = CStringGetTextDatum(node_status_name(status));
+	make_labels(rows);
 
-	for (NodeStatus status = 0; status < lengthof(rows.statuses); status++)
-		rows.statuses[status] = CStringGetTextDatum(node_status_name(status));
-	make_labels(&rows);
-
-	query_read(stored_rows_select(difference->table), NULL, "comparing node rows", node_match_row,
-			   match);
-	node_match_finish(match, "building node rows");
+	stored_rows_read(difference, "comparing node rows", read_stored_row, rows);
+	node_numbers_mend(rows->numbers, rows->is_stale);
+	replace_stale_rows(rows);
+	node_match_finish(rows->match, "building node rows");
 	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(context);
 }

@@ -7,7 +7,6 @@
 #include "utils/memutils.h"
 
 #include "forest/walk.h"
-#include "pg/deferred.h"
 #include "pg/memory.h"
 #include "pg/quote.h"
 #include "pg/settings.h"
@@ -102,8 +101,7 @@ shortening_hint(const StoredTable *table)
 
 /* PostgreSQL's own message names at most the index. */
 uint64
-stored_table_write(const StoredTable *table, CmdType command, const char *sql,
-				   const QueryInputs *inputs)
+explain_long_values(const StoredTable *table, uint64 (*write)(void *), void *argument)
 {
 	MemoryContext context = CurrentMemoryContext;
 	char *name = quote_relation(table->relid);
@@ -112,7 +110,7 @@ stored_table_write(const StoredTable *table, CmdType command, const char *sql,
 
 	PG_TRY();
 	{
-		rows = write_deferrable(table->relid, command, sql, inputs);
+		rows = write(argument);
 	}
 	PG_CATCH();
 	{

@@ -45,13 +45,17 @@ verify_job(FunctionCallInfo fcinfo)
 	hierarchy = totals_read_hierarchy(plan);
 	differences = differences_create(plan);
 	totals_compare_nodes(plan, hierarchy, differences);
+
+	/* This frees the labels before the facts are read. */
+	difference_keep_postponed(difference_of(differences, plan->node_table));
 	totals_compare_measures(totals_compute(plan, hierarchy), differences);
 	foreach (cell, differences)
 	{
-		const Difference *difference = lfirst(cell);
+		Difference *difference = lfirst(cell);
 
+		difference_keep_postponed(difference);
 		for (RowChange change = 0; change < ROW_CHANGES; change++)
-			if (rowstore_count(difference->rows[change]) > 0)
+			if (difference_has(difference, change))
 				return_changed_rows(difference, difference->table != plan->node_table, change,
 									fcinfo);
 	}

@@ -1,10 +1,14 @@
-/* Applies differences with SQL, so that indexes, constraints and triggers all take part. */
+/*
+ * Applies differences. Rows are inserted and updated directly where SQL would do no more than that.
+ * Otherwise it is by SQL, so that all that users have added to a table takes part.
+ */
 #include "postgres.h"
 
 #include "access/table.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "pg/compat.h"
 #include "pg/deferred.h"
 #include "pg/guc.h"
 #include "pg/progress.h"
@@ -31,30 +35,105 @@ change_statement(const StoredTable *table, RowChange change)
 	return psprintf("INSERT INTO %1$s (%2$s) SELECT %2$s FROM fresh", name, quote_columns(columns));
 }
 
-static uint64
-write_change(const Difference *difference, RowChange change)
+/* The rows of one table that have one kind of change. */
+typedef struct Change
 {
-	const StoredTable *table = difference->table;
-	uint64 rows = rowstore_count(difference->rows[change]);
+	Difference *difference;
+	RowChange kind;
+} Change;
+
+/* A row that somebody else has updated since it was read has another ctid. */
+static NORETURN void
+raise_unwritten_row(const StoredTable *table)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		errmsg("could not write all rows of table %s", quote_relation(table->relid)),
+		errdetail("Another transaction changed one during the refresh, or a trigger skipped it."),
+		errhint("Refresh again."));
+}
+
+static uint64
+run_statement(const Change *change, const RowStore *rows)
+{
+	const StoredTable *table = change->difference->table;
+	GucScope settings = guc_scope_begin();
 	QueryInputs inputs = {0};
-	GucScope settings;
 
-	if (rows == 0)
-		return 0;
-	rowstore_offer(difference->rows[change], &inputs);
-	settings = guc_scope_begin();
+	rowstore_offer(rows, &inputs);
 	prefer_index_lookups();
-
-	/* A row that somebody else has updated since it was read has another ctid. */
-	if (stored_table_write(table, change_commands[change], change_statement(table, change),
-						   &inputs) < rows)
-		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-				errmsg("could not write all rows of table %s", quote_relation(table->relid)),
-				errdetail(
-					"Another transaction changed one during the refresh, or a trigger skipped it."),
-				errhint("Refresh again."));
+	if (write_deferrable(table->relid, change_commands[change->kind],
+						 change_statement(table, change->kind), &inputs) < rowstore_count(rows))
+		raise_unwritten_row(table);
 	guc_scope_end(settings);
-	progress_report(psprintf("writing %s", quote_relation(table->relid)), rows);
+	return rowstore_count(rows);
+}
+
+static void
+fire_statement_triggers(const Change *change)
+{
+	const RowStore *rows = change->difference->rows[change->kind];
+	RowStore *none = rowstore_create(rows->name, rows->columns, 1);
+
+	run_statement(change, none);
+	rowstore_end(none);
+}
+
+static uint64
+write_directly(const Change *change, DirectWrite *write)
+{
+	Difference *difference = change->difference;
+	RowStore *rows = difference->rows[change->kind];
+	int ctid = difference->row_type->natts - 1;
+	uint64 written = rowstore_count(rows);
+	const TupleTableSlot *row;
+
+	rowstore_rewind(rows);
+	while ((row = rowstore_next(rows)) != NULL)
+	{
+		if (change->kind == ROW_MISSING)
+			direct_insert(write, row->tts_values, row->tts_isnull);
+		else if (!direct_update(write, (ItemPointer) DatumGetPointer(row->tts_values[ctid]),
+								row->tts_values, row->tts_isnull))
+			raise_unwritten_row(difference->table);
+	}
+	if (change->kind == ROW_MISSING)
+		written += difference_insert_postponed(difference, write);
+	if (direct_write_end(write) && written > 0)
+		fire_statement_triggers(change);
+	return written;
+}
+
+static uint64
+write_rows(void *argument)
+{
+	const Change *change = argument;
+	Difference *difference = change->difference;
+	const StoredTable *table = difference->table;
+	DirectWrite *write = NULL;
+
+	if (change->kind != ROW_EXTRA)
+		write = direct_write_begin(
+			table->relid, change_commands[change->kind], difference->row_type,
+			change->kind == ROW_STALE ? table->compared : list_length(table->columns));
+	if (write != NULL)
+		return write_directly(change, write);
+	if (change->kind == ROW_MISSING)
+		difference_keep_postponed(difference);
+	return difference_has(difference, change->kind)
+			   ? run_statement(change, difference->rows[change->kind])
+			   : 0;
+}
+
+static uint64
+write_change(Difference *difference, RowChange kind)
+{
+	uint64 rows;
+
+	if (!difference_has(difference, kind))
+		return 0;
+	rows = explain_long_values(difference->table, write_rows, &(Change){difference, kind});
+	progress_report(psprintf("writing %s", quote_relation(difference->table->relid)), rows);
 	return rows;
 }
 
@@ -79,7 +158,7 @@ delete_referring_totals(const RefreshPlan *plan, const Difference *nodes)
 	int64 deleted = 0;
 	ListCell *cell;
 
-	if (rowstore_count(nodes->rows[ROW_EXTRA]) == 0)
+	if (!difference_has(nodes, ROW_EXTRA))
 		return 0;
 	rowstore_offer(nodes->rows[ROW_EXTRA], &inputs);
 	for_each_from (cell, plan->tables, 1)
@@ -102,9 +181,9 @@ delete_referring_totals(const RefreshPlan *plan, const Difference *nodes)
  * checked at once, they go last, when all else is as that key expects.
  */
 static int64
-write_table(const Difference *difference)
+write_table(Difference *difference)
 {
-	bool extra_last = rowstore_count(difference->rows[ROW_EXTRA]) > 0 &&
+	bool extra_last = difference_has(difference, ROW_EXTRA) &&
 					  deferrable_checks_are_immediate(difference->table->relid, CMD_DELETE);
 	int64 written = 0;
 

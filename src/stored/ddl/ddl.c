@@ -17,6 +17,9 @@
 #include "stored/ddl/set_aside.h"
 #include "stored/group_match.h"
 
+/* One refresh may update most totals. A row that fits its page twice needs no new index entry. */
+#define SUMMARY_FILLFACTOR 50
+
 static OwnedTable
 node_table(const StoredHierarchy *stored)
 {
@@ -44,6 +47,7 @@ measure_table(const char *schema, const char *name, List *columns)
 			groups ? "the values of each node and group that has facts; filled by hierroll.refresh"
 				   : "the values of each node and measure; filled by hierroll.refresh",
 		.columns = columns,
+		.fillfactor = groups ? 0 : SUMMARY_FILLFACTOR,
 		.key_kind = groups ? OWNED_KEY_NULLABLE : OWNED_KEY_PRIMARY,
 		.key = list_concat(list_make2(linitial(columns), lsecond(columns)), groups),
 		.required_parts = SUMMARY_COLUMN_TYPE + 1};
