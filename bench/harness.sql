@@ -104,6 +104,20 @@ BEGIN
 END
 $$;
 
+-- Times CREATE TABLE AS of some tables, with their primary keys. Each is given as 'name (key)'.
+CREATE PROCEDURE bench.time_copy(work text, VARIADIC tables text[]) LANGUAGE plpgsql AS $$
+DECLARE
+    copy text;
+    remove text;
+BEGIN
+    SELECT string_agg(format('CREATE TABLE copy_of_%1$s AS TABLE %1$s; ALTER TABLE copy_of_%1$s ADD PRIMARY KEY %s', part[1], part[2]), '; '),
+           'DROP TABLE IF EXISTS ' || string_agg('copy_of_' || part[1], ', ')
+    INTO copy, remove FROM unnest(tables) one, regexp_match(one, '(\w+) (.*)') part;
+    CALL bench.time(work, copy, before => remove);
+    EXECUTE remove;
+END
+$$;
+
 -- Wraps a peer that takes about a minute a run, so that it runs only with SLOW_PEERS=on.
 CREATE FUNCTION bench.slow(sql text) RETURNS text
 RETURN CASE WHEN current_setting('bench.slow_peers')::boolean THEN sql END;
