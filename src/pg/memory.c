@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "miscadmin.h"
 #include "storage/shmem.h"
@@ -47,16 +48,22 @@ job_work_mem(void)
 	return Min(work_mem, hierroll_max_memory / 4);
 }
 
-/* Large arrays are probed at random, where small pages cost a fault and then a TLB miss each. */
+/*
+ * Large arrays are probed at random, where small pages cost a fault and then a TLB miss each. The
+ * advice covers every page that the array touches, since a mapping that it split could not be
+ * lengthened without a copy.
+ */
 static void *
 prefer_huge_pages(void *array, Size size)
 {
 #ifdef MADV_HUGEPAGE
-	char *start = (char *) TYPEALIGN(HUGE_PAGE_SIZE, array);
-	char *end = (char *) TYPEALIGN_DOWN(HUGE_PAGE_SIZE, (char *) array + size);
+	if (size >= HUGE_PAGE_SIZE)
+	{
+		Size page = sysconf(_SC_PAGESIZE);
+		char *start = (char *) TYPEALIGN_DOWN(page, array);
 
-	if (start < end)
-		(void) madvise(start, end - start, MADV_HUGEPAGE);
+		(void) madvise(start, (char *) array + size - start, MADV_HUGEPAGE);
+	}
 #endif
 	return array;
 }
@@ -94,5 +101,6 @@ array_grow(void *array, Size *capacity, Size needed, Size element_size)
 		return array_alloc(*capacity, element_size);
 	job_check_memory(GetMemoryChunkContext(array),
 					 mul_size(*capacity - old_capacity, element_size));
-	return repalloc_huge(array, mul_size(*capacity, element_size));
+	return prefer_huge_pages(repalloc_huge(array, mul_size(*capacity, element_size)),
+							 *capacity * element_size);
 }
