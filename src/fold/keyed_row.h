@@ -69,8 +69,13 @@ record_write(uint64 *to, const KeyedRow *row, uint32 hash)
 	}
 	else
 	{
-		*(Record *) to =
-			(Record){hash, row->group, row->key.length, row->value.length, row->node_count};
+		Record *record = (Record *) to;
+
+		record->hash = hash;
+		record->group = row->group;
+		record->key_length = row->key.length;
+		record->value_length = row->value.length;
+		record->node_count = row->node_count;
 		to += RECORD_WORDS;
 	}
 	nodes = (int32 *) to - 1;

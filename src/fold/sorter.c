@@ -79,7 +79,7 @@ typedef struct Division
 
 typedef struct RecentRow
 {
-	uint32 hash;  /* of the record's header */
+	uint32 hash;  /* of its key, group and first node */
 	uint32 place; /* in the buffer, or NO_PLACE */
 } RecentRow;
 
@@ -254,15 +254,17 @@ make_room(Sorter *sorter, Size words)
 
 /* Where there are few nodes and keys, this keeps most rows from the disk. */
 static inline bool
-repeats_recent_row(Sorter *sorter, const uint64 *record, Size words)
+repeats_recent_row(Sorter *sorter, const KeyedRow *row, uint32 hash, const uint64 *record,
+				   Size words)
 {
-	uint32 hash = hash_finish(hash_step(hash_step(0, record[0]), record[1]));
-	RecentRow *recent = &sorter->recent[hash >> (HASH_BITS - RECENT_BITS)];
+	uint32 node = row->node_count > 0 ? row->nodes[0] : 0;
+	uint32 mixed = hash_finish(hash_step((uint64) row->group << 32 | node, (uint64) hash << 16));
+	RecentRow *recent = &sorter->recent[mixed >> (HASH_BITS - RECENT_BITS)];
 
-	if (recent->hash == hash && recent->place != NO_PLACE &&
+	if (recent->hash == mixed && recent->place != NO_PLACE &&
 		memcmp(sorter->rows.words + recent->place, record, words * sizeof(uint64)) == 0)
 		return true;
-	*recent = (RecentRow){hash, sorter->rows.count};
+	*recent = (RecentRow){mixed, sorter->rows.count};
 	return false;
 }
 
@@ -270,13 +272,14 @@ void
 sorter_add(Sorter *sorter, const KeyedRow *row)
 {
 	Size words = row_words(row);
+	uint32 hash = key_hash(sorter->layout, row->key);
 	uint64 *record;
 
 	if (unlikely(sorter->rows.count + words > Min(sorter->rows.capacity, sorter->limit)))
 		make_room(sorter, words);
 	record = sorter->rows.words + sorter->rows.count;
-	record_write(record, row, key_hash(sorter->layout, row->key));
-	if (sorter->recent == NULL || !repeats_recent_row(sorter, record, words))
+	record_write(record, row, hash);
+	if (sorter->recent == NULL || !repeats_recent_row(sorter, row, hash, record, words))
 		sorter->rows.count += words;
 }
 
