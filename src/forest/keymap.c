@@ -38,6 +38,12 @@ allocate_slots(KeyMap *map, Size size)
 	map->slots = (KeySlot *) TYPEALIGN(LINE_SIZE, map->allocation);
 }
 
+static void
+allocate_slots_for(KeyMap *map, const KeyList *keys)
+{
+	allocate_slots(map, 2 * Min(keys->count, MAX_KEYS) + MIN_SLOTS);
+}
+
 static KeyMap *
 create_without_table(const KeyLayout *layout, Size expected)
 {
@@ -54,6 +60,16 @@ keymap_create(const KeyLayout *layout)
 	KeyMap *map = create_without_table(layout, 0);
 
 	allocate_slots(map, MIN_SLOTS);
+	return map;
+}
+
+KeyMap *
+keymap_create_for(const KeyList *like)
+{
+	KeyMap *map = create_without_table(like->layout, like->count);
+
+	reserve_array(map->keys.images, map->keys.image_capacity, like->image_words);
+	allocate_slots_for(map, like);
 	return map;
 }
 
@@ -119,8 +135,8 @@ likely_slot(const KeyMap *map, uint32 hash)
 	KeySlot *line = home_line(map, hash);
 	int place = 0;
 
-	for (int i = SLOTS_PER_LINE - 1; i > 0; i--)
-		place = line[i].hash == hash ? i : place;
+	for (int i = 1; i < SLOTS_PER_LINE; i++)
+		place |= i & -(line[i].hash == hash);
 	return line + place;
 }
 
@@ -146,6 +162,18 @@ find_slot(const KeyMap *map, KeySlot *guess, const KeyLayout *layout, Key key, u
 	while (slot->number != 0 && !slot_holds(map, slot, layout, key, hash, is_word))
 		slot = next_slot(map, slot);
 	return slot;
+}
+
+/* Adds a key that lies in the list's own arrays, at or after the place where it belongs. */
+static inline void
+keep_in_place(KeyList *list, Key key, bool is_word)
+{
+	list->entries[list->count++] = is_word ? key.words[0] : list->image_words;
+	if (is_word)
+		return;
+	if (key.words != list->images + list->image_words)
+		memmove(list->images + list->image_words, key.words, key.length * sizeof(uint64));
+	list->image_words += key.length;
 }
 
 /*
@@ -188,7 +216,10 @@ find_batch(const KeyMap *map, KeyMap *growing, const KeyList *keys, Size first, 
 						 hashes[i], is_word);
 		if (growing != NULL && slot->number == 0)
 		{
-			key_list_add(&growing->keys, wanted[i]);
+			if (keys->entries == growing->keys.entries)
+				keep_in_place(&growing->keys, wanted[i], is_word);
+			else
+				key_list_add(&growing->keys, wanted[i]);
 			*slot = (KeySlot){map->keys.entries[map->keys.count - 1], hashes[i], map->keys.count};
 		}
 		numbers[first + i] = slot->number - 1;
@@ -236,9 +267,21 @@ keymap_of(const KeyList *keys, int32 *numbers)
 	map->packed = packedmap_create(keys, &map->keys, numbers);
 	if (map->packed == NULL)
 	{
-		allocate_slots(map, 2 * Min(keys->count, MAX_KEYS) + MIN_SLOTS);
+		allocate_slots_for(map, keys);
 		keymap_intern(map, keys, numbers);
 	}
+	return map;
+}
+
+KeyMap *
+keymap_adopt(const KeyList *keys, int32 *numbers)
+{
+	KeyMap *map = palloc0(sizeof(KeyMap));
+
+	map->keys = *keys;
+	key_list_clear(&map->keys);
+	allocate_slots_for(map, keys);
+	keymap_intern(map, keys, numbers);
 	return map;
 }
 

@@ -32,8 +32,14 @@ typedef struct KeyMap
 /* An empty map, for keymap_intern. */
 extern KeyMap *keymap_create(const KeyLayout *layout);
 
+/* The same, with room for as many keys as the list has. */
+extern KeyMap *keymap_create_for(const KeyList *like);
+
 /* A map of just these keys, which gives each its position in map->keys. No more can be added. */
 extern KeyMap *keymap_of(const KeyList *keys, int32 *numbers);
+
+/* Like keymap_of, but it takes over the list's arrays rather than copy them, and can grow. */
+extern KeyMap *keymap_adopt(const KeyList *keys, int32 *numbers);
 extern void keymap_free(KeyMap *map);
 
 /* Frees all but map->keys. */

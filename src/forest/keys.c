@@ -101,7 +101,25 @@ key_list_add(KeyList *list, Key key)
 	copy_words(extend_image(list, key.length), key.words, key.length);
 }
 
+/* Most strings are short, and then two copies that overlap cost less than a call of memcpy. */
 static inline void
+copy_bytes(char *to, const char *from, Size size)
+{
+	if (size >= 8 && size <= 16)
+	{
+		memcpy(to, from, 8);
+		memcpy(to + size - 8, from + size - 8, 8);
+	}
+	else if (size >= 4 && size < 8)
+	{
+		memcpy(to, from, 4);
+		memcpy(to + size - 4, from + size - 4, 4);
+	}
+	else
+		memcpy(to, from, size);
+}
+
+static pg_attribute_always_inline void
 add_varlena(KeyList *list, Datum value)
 {
 	struct varlena *stored = (struct varlena *) DatumGetPointer(value);
@@ -109,10 +127,11 @@ add_varlena(KeyList *list, Datum value)
 								? pg_detoast_datum_packed(stored)
 								: stored;
 	Size size = VARSIZE_ANY_EXHDR(plain);
+	const char *data = VARDATA_ANY(plain);
 	char *copy = (char *) extend_image(list, WORDS(VARHDRSZ + size));
 
 	SET_VARSIZE(copy, VARHDRSZ + size);
-	memcpy(copy + VARHDRSZ, VARDATA_ANY(plain), size);
+	copy_bytes(copy + VARHDRSZ, data, size);
 	if (plain != stored)
 		pfree(plain);
 }

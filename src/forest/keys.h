@@ -158,9 +158,9 @@ key_list_value(const KeyList *list, Size i)
 static inline uint64
 hash_step(uint64 state, uint64 word)
 {
-	uint128 product = (uint128) (state ^ word) * UINT64CONST(0x9E3779B97F4A7C15);
+	uint64 product = (state ^ word) * UINT64CONST(0x9E3779B97F4A7C15);
 
-	return (uint64) product ^ (uint64) (product >> 64);
+	return product ^ (uint64) ((uint128) (state ^ word) * UINT64CONST(0x9E3779B97F4A7C15) >> 64);
 }
 
 static inline uint32
@@ -179,12 +179,20 @@ static inline uint32
 key_hash(const KeyLayout *layout, Key key)
 {
 	uint64 state = 0;
+	uint64 other = 1;
 
 	if (!layout->bytewise)
 		return key_hash_by_parts(layout, key);
-	for (Size i = 0; i < key.length; i++)
+	if (key.length == 1)
+		return word_hash(key.words[0]);
+
+	/* A step waits for the one before it, so two words are taken side by side. */
+	for (Size i = key.length % 2; i < key.length; i += 2)
+	{
 		state = hash_step(state, key.words[i]);
-	return hash_finish(state);
+		other = hash_step(other, key.words[i + 1]);
+	}
+	return hash_finish(hash_step(hash_step(state, key.words[0]), other));
 }
 
 static inline bool

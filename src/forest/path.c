@@ -153,13 +153,68 @@ segments_end(SegmentReader *reader)
 		pfree(reader->unquoted.data);
 }
 
+/* Whether the text has a quote, or that character twice in a row. It tests many bytes at once. */
+static bool
+has_quote_or_pair(const char *text, int length, char mark)
+{
+	typedef char Bytes __attribute__((vector_size(16)));
+	Bytes found = {0};
+	uint64 halves[2];
+
+	if (length <= sizeof(Bytes))
+	{
+		for (int i = 0; i < length; i++)
+			if (text[i] == '"' || (i > 0 && text[i] == mark && text[i - 1] == mark))
+				return true;
+		return false;
+	}
+	for (int next = 0; next < length - 1; next += sizeof(Bytes))
+	{
+		const char *at = text + Min(next, length - 1 - sizeof(Bytes));
+		Bytes these;
+		Bytes following;
+
+		memcpy(&these, at, sizeof(Bytes));
+		memcpy(&following, at + 1, sizeof(Bytes));
+		found |= (Bytes) ((following == '"') | ((these == mark) & (following == mark)));
+	}
+	memcpy(halves, &found, sizeof(halves));
+	return text[0] == '"' || (halves[0] | halves[1]) != 0;
+}
+
+/*
+ * With a separator of one ASCII character, which no server encoding has inside another character,
+ * a path without quotes or empty segments only loses the separators at its ends.
+ */
+static bool
+normalize_plain_path(StringInfo result, const char *separator, const char *path, int length,
+					 int *parent_length)
+{
+	const char *end = path + length;
+	const char *last;
+
+	if (separator[1] != '\0' || IS_HIGHBIT_SET(*separator) || length < 2 ||
+		has_quote_or_pair(path, length, *separator))
+		return false;
+	path += *path == *separator;
+	end -= end[-1] == *separator;
+	for (last = end - 1; last > path && *last != *separator;)
+		last--;
+	*parent_length = last - path;
+	appendBinaryStringInfo(result, path, end - path);
+	return true;
+}
+
 int
 path_normalize(StringInfo result, const char *separator, const char *path, int length)
 {
-	SegmentReader reader = segments_begin(separator, path, length);
+	SegmentReader reader;
 	int start = result->len;
 	int parent_length = -1;
 
+	if (normalize_plain_path(result, separator, path, length, &parent_length))
+		return parent_length;
+	reader = segments_begin(separator, path, length);
 	while (next_segment(&reader))
 	{
 		parent_length = result->len - start;

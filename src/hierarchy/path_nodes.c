@@ -210,14 +210,16 @@ path_nodes_assign(NodeIds *ids, KeyTable *nodes, const List *weights, const KeyL
 
 	key_list_init(&paths.probe, layout);
 	reserve_array(paths.added, paths.added_capacity, 1);
-	ids->by_key = keymap_create(layout);
 
 	MemoryContextSwitchTo(paths.scratch);
 	for (int32 row = 0; row < read_rows; row++)
 		add_row(&paths, spelling_of_row(&paths, row));
-	keymap_intern(ids->by_key, &ids->column->keys, node_of_row);
+	MemoryContextSwitchTo(paths.context);
+	ids->by_key = keymap_adopt(&ids->column->keys, node_of_row);
 	key_column_spread(ids->column, node_of_row, NO_KEY);
+	key_list_init(&ids->column->keys, layout);
 	paths.read_count = ids_count(ids);
+	MemoryContextSwitchTo(paths.scratch);
 	chosen = choose_rows(&paths, node_of_row, read_rows);
 	MemoryContextSwitchTo(paths.context);
 

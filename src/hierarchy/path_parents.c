@@ -37,116 +37,194 @@ repeated_path_hint(const Shape *shape)
 					hint_argument("id", shape->spec.path_to_root), path_hint(shape));
 }
 
-static void
-add_path(KeyColumn *column, StringInfo buffer, int length)
-{
-	Datum path = PointerGetDatum(buffer->data);
-	bool is_null = false;
+/* Paths are copied in batches that stay in the processor's cache. */
+#define BATCH_PATHS 256
+#define BATCH_WORDS 16384
 
-	if (length < 0)
-	{
-		key_column_add_null(column);
-		return;
-	}
-	SET_VARSIZE(buffer->data, VARHDRSZ + length);
-	key_list_add_values(&column->keys, &path, &is_null);
+typedef struct PathIndex
+{
+	EdgeSet *set;
+	const int32 *child_of_row;
+	KeyMap *known;		  /* the distinct paths, each in its one spelling */
+	int32 *path_of_row;	  /* or NO_KEY */
+	int32 *parent_length; /* by row: of the part of its path that is its parent's, or -1 */
+	bool is_split;		  /* some path holds the separator */
+
+	StringInfoData buffer; /* for a text */
+	KeyList batch;
+	int32 batch_rows[BATCH_PATHS];
+} PathIndex;
+
+/* Adds the text in the buffer to the batch. */
+static void
+add_to_batch(PathIndex *index, int32 row)
+{
+	SET_VARSIZE(index->buffer.data, index->buffer.len);
+	index->batch_rows[index->batch.count] = row;
+	key_list_add_values(&index->batch, &(Datum){PointerGetDatum(index->buffer.data)},
+						&(bool){false});
 }
 
-/*
- * Fills a column with each row's path in its one spelling, and another with its parent's. Returns
- * whether any path holds the separator.
- */
-static bool
-normalize_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *given,
-				KeyColumn *paths, KeyColumn *parents)
+static inline bool
+batch_is_due(const PathIndex *index, int32 row)
 {
-	StringInfoData buffer;
-	bool is_split = false;
+	return index->batch.count == BATCH_PATHS || index->batch.image_words > BATCH_WORDS ||
+		   row == index->set->rows - 1;
+}
 
-	initStringInfo(&buffer);
-	for (int32 row = 0, nulls = 0; row < set->rows; row++)
+static void
+report_null_path(const EdgeSet *set, int32 node)
+{
+	const char *id = ids_text(set->ids, node);
+
+	report_problem(set->problems, (Problem){"null path", id, "Its path_to_root is NULL."},
+				   ERRCODE_NULL_VALUE_NOT_ALLOWED, psprintf("node \"%s\" has no path", id),
+				   path_hint(set->ids->shape));
+}
+
+static void
+number_paths(PathIndex *index, const KeyColumn *given)
+{
+	const char *separator = index->set->ids->shape->path_form->separator;
+	int32 numbers[BATCH_PATHS];
+
+	for (int32 row = 0, nulls = 0; row < index->set->rows; row++)
 	{
 		bool is_null = nulls < given->null_count && given->null_rows[nulls] == row;
-		int parent_length = -1;
-		int length = -1;
 
 		nulls += is_null;
-		if (child_of_row[row] != NO_KEY && is_null)
-		{
-			const char *id = ids_text(set->ids, child_of_row[row]);
-
-			report_problem(set->problems, (Problem){"null path", id, "Its path_to_root is NULL."},
-						   ERRCODE_NULL_VALUE_NOT_ALLOWED, psprintf("node \"%s\" has no path", id),
-						   path_hint(set->ids->shape));
-		}
-		else if (child_of_row[row] != NO_KEY)
+		index->path_of_row[row] = NO_KEY;
+		index->parent_length[row] = -1;
+		if (index->child_of_row[row] != NO_KEY && is_null)
+			report_null_path(index->set, index->child_of_row[row]);
+		else if (index->child_of_row[row] != NO_KEY)
 		{
 			const text *path = (const text *) key_at(&given->keys, row - nulls).words;
 
-			buffer.len = VARHDRSZ;
-			parent_length = path_normalize(&buffer, set->ids->shape->path_form->separator,
-										   VARDATA(path), VARSIZE(path) - VARHDRSZ);
-			length = buffer.len - VARHDRSZ;
-			is_split |= parent_length > 0 || buffer.len < VARSIZE(path);
+			index->buffer.len = VARHDRSZ;
+			index->parent_length[row] =
+				path_normalize(&index->buffer, separator, VARDATA(path), VARSIZE(path) - VARHDRSZ);
+			index->is_split |= index->parent_length[row] > 0 || index->buffer.len < VARSIZE(path);
+			add_to_batch(index, row);
 		}
-		add_path(paths, &buffer, length);
-		add_path(parents, &buffer, parent_length);
+
+		if (!batch_is_due(index, row))
+			continue;
+		keymap_intern(index->known, &index->batch, numbers);
+		for (Size i = 0; i < index->batch.count; i++)
+			index->path_of_row[index->batch_rows[i]] = numbers[i];
+		key_list_clear(&index->batch);
 	}
-	return is_split;
+}
+
+static void
+report_repeated_path(const PathIndex *index, int32 row, int32 other)
+{
+	const EdgeSet *set = index->set;
+	const char *id = ids_text(set->ids, index->child_of_row[row]);
+	const text *path = (const text *) key_at(&index->known->keys, index->path_of_row[row]).words;
+
+	report_problem(set->problems,
+				   (Problem){"repeated path", id,
+							 psprintf("Node \"%s\" has the path \"%s\" too.",
+									  ids_text(set->ids, other), text_to_cstring(path))},
+				   ERRCODE_UNIQUE_VIOLATION,
+				   psprintf("node \"%s\" has the same path_to_root as another", id),
+				   repeated_path_hint(set->ids->shape));
 }
 
 /* Returns the node of each distinct path. */
 static int32 *
-index_paths(const EdgeSet *set, const int32 *child_of_row, const KeyColumn *paths, KeyMap **known)
+find_nodes(const PathIndex *index)
 {
-	int32 *path_of_row = new_array(int32, set->rows);
-	int32 *nodes = new_array(int32, paths->keys.count);
+	int32 *nodes = new_array(int32, index->known->keys.count);
 
-	*known = keymap_of(&paths->keys, path_of_row);
-	key_column_spread(paths, path_of_row, NO_KEY);
-	for (int32 row = 0, next = 0; row < set->rows; row++)
+	for (int32 row = 0, next = 0; row < index->set->rows; row++)
 	{
-		int32 path = path_of_row[row];
+		int32 path = index->path_of_row[row];
 
 		if (path == next)
-			nodes[next++] = child_of_row[row];
-		else if (path != NO_KEY && nodes[path] != child_of_row[row])
-		{
-			const char *id = ids_text(set->ids, child_of_row[row]);
-			const char *spelled =
-				text_to_cstring((const text *) key_at(&(*known)->keys, path).words);
-
-			report_problem(set->problems,
-						   (Problem){"repeated path", id,
-									 psprintf("Node \"%s\" has the path \"%s\" too.",
-											  ids_text(set->ids, nodes[path]), spelled)},
-						   ERRCODE_UNIQUE_VIOLATION,
-						   psprintf("node \"%s\" has the same path_to_root as another", id),
-						   repeated_path_hint(set->ids->shape));
-		}
+			nodes[next++] = index->child_of_row[row];
+		else if (path != NO_KEY && nodes[path] != index->child_of_row[row])
+			report_repeated_path(index, row, nodes[path]);
 	}
-	pfree(path_of_row);
 	return nodes;
+}
+
+/* Equal paths may differ in their bytes, so a row whose path is not the known one has its own. */
+static void
+write_parent_path(PathIndex *index, int32 row, const text *given, bool is_first)
+{
+	index->buffer.len = VARHDRSZ;
+	if (is_first)
+		appendBinaryStringInfo(&index->buffer,
+							   VARDATA(key_at(&index->known->keys, index->path_of_row[row]).words),
+							   index->parent_length[row]);
+	else
+		path_normalize(&index->buffer, index->set->ids->shape->path_form->separator, VARDATA(given),
+					   VARSIZE(given) - VARHDRSZ);
+	index->buffer.len = VARHDRSZ + index->parent_length[row];
+}
+
+static KeyColumn *
+look_up_parent_paths(PathIndex *index, const KeyColumn *given, int32 *found)
+{
+	KeyColumn *parents = key_column_create(given->keys.layout);
+	uint64 empty = 0;
+
+	SET_VARSIZE(&empty, VARHDRSZ);
+	for (int32 row = 0, nulls = 0, next = 0; row < index->set->rows; row++)
+	{
+		bool is_first = index->path_of_row[row] == next;
+
+		next += is_first;
+		nulls += nulls < given->null_count && given->null_rows[nulls] == row;
+		if (index->parent_length[row] >= 0)
+		{
+			write_parent_path(index, row, (const text *) key_at(&given->keys, row - nulls).words,
+							  is_first);
+			add_to_batch(index, row);
+		}
+
+		if (!batch_is_due(index, row))
+			continue;
+		keymap_lookup(index->known, &index->batch, found);
+		for (Size i = 0; i < index->batch.count; i++)
+		{
+			while (key_column_rows(parents) < index->batch_rows[i])
+				key_column_add_null(parents);
+			key_list_add(&parents->keys,
+						 *found++ == NO_KEY ? key_at(&index->batch, i) : (Key){&empty, 1});
+		}
+		key_list_clear(&index->batch);
+	}
+	while (key_column_rows(parents) < index->set->rows)
+		key_column_add_null(parents);
+	return parents;
 }
 
 KeyColumn *
 path_parents(EdgeSet *set, const int32 *child_of_row, KeyColumn *given, int32 *found)
 {
-	KeyColumn *paths = key_column_create(given->keys.layout);
-	KeyColumn *parents = key_column_create(given->keys.layout);
-	bool is_split = normalize_paths(set, child_of_row, given, paths, parents);
-	KeyMap *known;
+	PathIndex index = {set, child_of_row, keymap_create_for(&given->keys),
+					   new_array(int32, set->rows), new_array(int32, set->rows)};
+	KeyColumn *parents;
 	int32 *nodes;
 
-	key_column_free(given);
-	nodes = index_paths(set, child_of_row, paths, &known);
-	key_column_free(paths);
-	if (!is_split)
-		check_unsplit_paths(set, &known->keys, nodes);
+	initStringInfo(&index.buffer);
+	key_list_init(&index.batch, given->keys.layout);
+	number_paths(&index, given);
+	nodes = find_nodes(&index);
+	if (!index.is_split)
+		check_unsplit_paths(set, &index.known->keys, nodes);
 
-	keymap_renumber(known, nodes);
-	keymap_lookup(known, &parents->keys, found);
-	keymap_free(known);
+	keymap_renumber(index.known, nodes);
+	parents = look_up_parent_paths(&index, given, found);
+	key_column_free(given);
+	keymap_free(index.known);
+	key_list_free(&index.batch);
+	pfree(index.path_of_row);
+	pfree(index.parent_length);
 	pfree(nodes);
 	return parents;
 }
