@@ -59,10 +59,11 @@ typedef struct PathIndex
 static void
 add_to_batch(PathIndex *index, int32 row)
 {
+	Datum path = PointerGetDatum(index->buffer.data);
+
 	SET_VARSIZE(index->buffer.data, index->buffer.len);
 	index->batch_rows[index->batch.count] = row;
-	key_list_add_values(&index->batch, &(Datum){PointerGetDatum(index->buffer.data)},
-						&(bool){false});
+	key_list_add_values(&index->batch, &path, &(bool){false});
 }
 
 static inline bool
