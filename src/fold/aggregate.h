@@ -22,7 +22,6 @@ typedef struct AggregateInfo
 	bool is_numeric;		  /* it takes numbers; the others only count their values */
 	bool is_distinct;		  /* it takes equal values once */
 	bool is_invertible;		  /* a fact can be taken out again without reading the others */
-	bool is_divisible;		  /* parts of the facts can be folded apart, and then merged */
 	bool empty_is_zero;		  /* over no facts it gives 0, and not NULL */
 } AggregateInfo;
 

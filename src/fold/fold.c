@@ -178,10 +178,16 @@ fold_add_distinct(Fold *fold, const Fact *fact, Key value)
 													  .group = fact->group});
 }
 
+Sorter *
+fold_sorter(const Fold *fold)
+{
+	return fold->distinct_values;
+}
+
 void
 fold_send(Fold *fold, Spool *spool)
 {
-	Assert(!fold->finished && aggregate_info(fold->aggregate)->is_divisible);
+	Assert(!fold->finished);
 	if (fold->recent != NULL)
 		recent_flush(fold->recent);
 	spool_write(spool, &fold->scale, sizeof(fold->scale));

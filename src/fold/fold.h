@@ -4,8 +4,8 @@
 
 #include "fold/aggregate.h"
 #include "fold/fact.h"
+#include "fold/sorter.h"
 #include "forest/forest.h"
-#include "forest/keys.h"
 
 #define ANY_SCALE (-1)
 
@@ -19,7 +19,10 @@ extern Fold *fold_create(const Forest *forest, Aggregate aggregate, bool grouped
 extern void fold_add(Fold *fold, const Fact *facts, int count);
 extern void fold_add_distinct(Fold *fold, const Fact *fact, Key value);
 
-/* Moves one fold's facts into another over the same forest. Not for count_distinct. */
+/* Where fold_add_distinct keeps its facts; NULL unless the aggregate is count_distinct. */
+extern Sorter *fold_sorter(const Fold *fold);
+
+/* Moves one fold's facts, but for those in its sorter, into another over the same forest. */
 extern void fold_send(Fold *fold, Spool *spool);
 extern void fold_receive(Fold *fold, Spool *spool, const int32 *groups);
 

@@ -18,7 +18,7 @@
 
 static FactReader *
 create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const KeyLayout *groups,
-			  const KeyLayout *values)
+			  const KeyLayout *values, const KeyLayout *ids)
 {
 	FactReader *reader = palloc0(sizeof(FactReader));
 
@@ -41,6 +41,12 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	}
 	if (values != NULL)
 		key_list_init(&reader->batch_values, values);
+	reader->sorter = fold_sorter(reader->fold);
+	if (ids != NULL)
+	{
+		key_list_init(&reader->batch_ids, ids);
+		reader->sorter = reader->by_fact_id = sorter_create(ids, false);
+	}
 	return reader;
 }
 
@@ -62,7 +68,6 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 					 measure->weight != NULL};
 	bool keeps_values = measure->value != NULL && (measure->fact_id != NIL ||
 												   aggregate_info(measure->aggregate)->is_distinct);
-	FactReader *reader;
 
 	if (plan.has_amount && columns.counts == NO_COLUMN &&
 		is_integer_type(getBaseType(measure->value->type)))
@@ -71,17 +76,11 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 		plan.time_type = getBaseType(measure->value->type);
 	if (columns.counts == NO_COLUMN && scanned_value(measure) != measure->value)
 		plan.float_type = getBaseType(measure->float_value->type);
-	reader = create_reader(
-		&plan, hierarchy->forest, linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
-		measure->groups ? layout_for_keys(measure->groups, true) : NULL,
-		keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL);
-
-	if (measure->fact_id != NIL)
-	{
-		key_list_init(&reader->batch_ids, layout_for_keys(measure->fact_id, false));
-		reader->by_fact_id = sorter_create(reader->batch_ids.layout, false);
-	}
-	return reader;
+	return create_reader(&plan, hierarchy->forest,
+						 linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
+						 measure->groups ? layout_for_keys(measure->groups, true) : NULL,
+						 keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL,
+						 measure->fact_id ? layout_for_keys(measure->fact_id, false) : NULL);
 }
 
 void
@@ -169,6 +168,26 @@ raise_weighted_twice(const char *detail)
 			"With a weight every route counts, so each fact needs one node. Use one link, or drop the weight."));
 }
 
+/* Once all rows are read, the batch holds merged facts that have one node. */
+static void
+fold_merged_facts(FactReader *reader)
+{
+	fold_add(reader->fold, reader->batch, reader->count);
+	reader->count = 0;
+}
+
+static inline void
+hold_merged_fact(FactReader *reader, const Fact *fact)
+{
+	int row = reader->count++;
+
+	reader->merged_nodes[row] = fact->nodes[0];
+	reader->batch[row] = *fact;
+	reader->batch[row].nodes = &reader->merged_nodes[row];
+	if (reader->count == FACT_BATCH)
+		fold_merged_facts(reader);
+}
+
 /* Gets each fact once its rows have been merged. */
 static void
 place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argument)
@@ -192,6 +211,8 @@ place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argu
 	}
 	else if (aggregate_info(reader->plan.aggregate)->is_distinct)
 		fold_add_distinct(reader->fold, fact, value);
+	else if (fact->node_count == 1 && fact->amount.wide == NULL)
+		hold_merged_fact(reader, fact);
 	else
 		fold_add(reader->fold, fact, 1);
 	if (fact->amount.wide != NULL)
@@ -313,7 +334,7 @@ use_batch(FactReader *reader)
 			reader->batch[row].group = groups[row];
 	}
 
-	if (fact_reader_is_divisible(reader))
+	if (reader->sorter == NULL)
 		fold_batch(reader);
 	else
 		sort_batch(reader);
@@ -463,26 +484,27 @@ fact_reader_finish(FactReader *reader, const Datum *weights)
 {
 	flush_batch(reader);
 	if (reader->by_fact_id != NULL)
+	{
 		merge_fact_rows(reader->by_fact_id, reader->batch_ids.layout, reader->batch_values.layout,
 						place_merged_fact, reader);
+		fold_merged_facts(reader);
+	}
 	unplaced_settle(&reader->unplaced);
 	reader->unplaced.found.placed_rows += reader->rows;
 	fold_finish(reader->fold, reader->groups ? reader->groups->keys.count : 1, weights);
 }
 
-bool
-fact_reader_is_divisible(const FactReader *reader)
-{
-	return reader->by_fact_id == NULL && aggregate_info(reader->plan.aggregate)->is_divisible;
-}
-
 void
 fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes)
 {
-	Assert(fact_reader_is_divisible(reader) && reader->count == 0 && reader->rows == 0);
+	Assert(reader->count == 0 && reader->rows == 0);
 	spool_write(spool, &reader->plan, sizeof(FactPlan));
 	linker_send(reader->linker, spool, known_indexes);
 	layout_send(reader->batch_groups.layout, spool);
+	layout_send(reader->batch_values.layout, spool);
+	layout_send(reader->batch_ids.layout, spool);
+	if (reader->sorter != NULL)
+		sorter_send_setup(reader->sorter, spool);
 }
 
 FactReader *
@@ -490,10 +512,18 @@ fact_reader_receive(const Forest *forest, Spool *spool, List **known_indexes)
 {
 	FactPlan plan;
 	Linker *linker;
+	const KeyLayout *groups;
+	const KeyLayout *values;
+	FactReader *reader;
 
 	spool_read(spool, &plan, sizeof(FactPlan));
 	linker = linker_receive(spool, known_indexes);
-	return create_reader(&plan, forest, linker, layout_receive(spool), NULL);
+	groups = layout_receive(spool);
+	values = layout_receive(spool);
+	reader = create_reader(&plan, forest, linker, groups, values, layout_receive(spool));
+	if (reader->sorter != NULL)
+		sorter_receive_setup(reader->sorter, spool);
+	return reader;
 }
 
 void
@@ -505,6 +535,8 @@ fact_reader_send_result(FactReader *reader, Spool *spool)
 	if (reader->groups != NULL)
 		key_list_send(&reader->groups->keys, spool);
 	fold_send(reader->fold, spool);
+	if (reader->sorter != NULL)
+		sorter_send(reader->sorter, spool);
 }
 
 void
@@ -524,4 +556,6 @@ fact_reader_merge_result(FactReader *reader, Spool *spool)
 		keymap_intern(reader->groups, &groups, our_groups);
 	}
 	fold_receive(reader->fold, spool, our_groups);
+	if (reader->sorter != NULL)
+		sorter_receive(reader->sorter, spool, our_groups);
 }

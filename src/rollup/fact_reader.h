@@ -64,7 +64,9 @@ typedef struct FactReader
 	MemoryContext batch_context; /* for wide amounts */
 	Datum rare_time; /* the last that was infinite, and its amount, while that context has it */
 	Amount rare_amount;
+	Sorter *sorter; /* takes the rows first: by_fact_id, or the fold's; NULL if there is neither */
 	Sorter *by_fact_id;
+	int32 merged_nodes[FACT_BATCH];
 	NodeSet packed_link;
 } FactReader;
 
@@ -82,9 +84,6 @@ extern void fact_readers_join(const List *readers);
 extern void fact_readers_take(void *readers, const RowBatch *rows);
 extern void read_facts(const BulkQuery *query, const List *types, List *readers);
 extern void fact_reader_finish(FactReader *reader, const Datum *weights);
-
-/* Whether several processes can each read a part of the facts. */
-extern bool fact_reader_is_divisible(const FactReader *reader);
 
 /* The first two copy an unused reader to a worker. The others bring the worker's result back. */
 extern void fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes);

@@ -78,13 +78,8 @@ const ScanWork hierroll_folding_work = {
 static bool
 could_divide(const FactScan *scan, const Plan *plan, const Forest *forest)
 {
-	ListCell *cell;
-
 	if (!parallel_scan_is_possible(list_length(scan->select)))
 		return false;
-	foreach (cell, scan->readers)
-		if (!fact_reader_is_divisible(lfirst(cell)))
-			return false;
 
 	/* A small scan is spared a second planning, which could not choose workers. */
 	if (plan->total_cost + plan->plan_rows * cpu_operator_cost < parallel_setup_cost)
