@@ -9,4 +9,4 @@ RESET max_parallel_workers_per_gather;
 CALL bench.time('one link', $$
     SELECT sum(total_value) FROM hierroll.rollup('account', 'opportunity', 'amount', 'account_id', parent => 'parent_id')
 $$);
-CALL bench.report('one link', against => 'scan');
+CALL bench.report('one link', against => 'scan', at_most => 0.75);
