@@ -96,7 +96,8 @@ CREATE TABLE measure (name, value, links, aggregate, filter) AS
 VALUES ('a', 'float', 'one, other', 'sum', NULL), ('b', 'float', 'one, other', 'max', NULL), ('c', 'long', 'one, other', 'avg', NULL),
        ('d', NULL, 'one, other', 'count', NULL), ('e', 'float', 'one', 'sum', NULL), ('f', 'cents', 'other', 'min', 'id % 3 = 0'),
        ('g', 'cents', 'other', 'sum', 'id % 3 = 0'), ('h', 'cents', 'other', 'sum', 'id % 3 = 1'),
-       ('i', 'long * 1e30', 'other', 'sum', NULL), ('j', 'long * 1e30', 'other', 'max', NULL);
+       ('i', 'long * 1e30', 'other', 'sum', NULL), ('j', 'long * 1e30', 'other', 'max', NULL),
+       ('k', 'equal', 'one, other', 'count_distinct', NULL), ('l', 'cents', 'one, other', 'count_distinct', NULL);
 CALL hierroll.create_hierarchy('shared', 'node', 'id', 'parent');
 SELECT format('CALL hierroll.add_measure(''shared'', %L, ''fact'', %L, %L, aggregate => %L, fact_filter => %L, unplaced => ''ignore'')',
               name, value, links, aggregate, filter)

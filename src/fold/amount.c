@@ -71,15 +71,8 @@ decode(const char *data, Size size, int max_digits, Amount *amount)
 	{
 		int64 digits = 0;
 
-		/* The number of digits varies at random, so this does not branch on it. */
-#pragma GCC unroll 4
-		for (int position = 1; position <= INT64_PLACES; position++)
-		{
-			int64 if_stored = -(int64) (position <= count);
-
-			digits +=
-				(digits * (PLACE_BASE - 1) + read_field(data, position & if_stored)) & if_stored;
-		}
+		for (int position = 1; position <= count; position++)
+			digits = digits * PLACE_BASE + read_field(data, position);
 		for (; unlikely(places < 0); places++)
 			digits *= PLACE_BASE;
 		amount->digits = header & SHORT_NEGATIVE ? -digits : digits;
@@ -134,8 +127,15 @@ amount_from_numeric(Datum numeric)
 	return amount;
 }
 
-Numeric
-numeric_from_digits(int128 digits, int places, int scale)
+static inline uint16
+short_header(bool is_negative, int scale, int weight)
+{
+	return FORM_SHORT | is_negative * SHORT_NEGATIVE | scale << SHORT_SCALE_SHIFT |
+		   (weight & (SHORT_WEIGHT_NEGATIVE | SHORT_WEIGHT_MASK));
+}
+
+static pg_noinline Numeric
+encode_any(int128 digits, int places, int scale)
 {
 	char *result = palloc(VARHDRSZ + (2 + MAX_ENCODED_DIGITS) * sizeof(uint16));
 	uint16 *field = (uint16 *) (result + VARHDRSZ);
@@ -161,8 +161,7 @@ numeric_from_digits(int128 digits, int places, int scale)
 	weight = count == 0 ? 0 : count - places - 1;
 
 	if (scale <= SHORT_SCALE_MAX)
-		*field++ = FORM_SHORT | (digits < 0 ? SHORT_NEGATIVE : 0) | scale << SHORT_SCALE_SHIFT |
-				   (weight & (SHORT_WEIGHT_NEGATIVE | SHORT_WEIGHT_MASK));
+		*field++ = short_header(digits < 0, scale, weight);
 	else
 	{
 		*field++ = (digits < 0 ? FORM_LONG_NEGATIVE : 0) | scale;
@@ -171,6 +170,33 @@ numeric_from_digits(int128 digits, int places, int scale)
 	while (count > last)
 		*field++ = reversed[--count];
 	SET_VARSIZE(result, (char *) field - result);
+	return (Numeric) result;
+}
+
+/* A result has millions of these, whose lengths vary at random, so short ones take no branch. */
+Numeric
+numeric_from_digits(int128 digits, int places, int scale)
+{
+	uint64 magnitude = magnitude_of(digits);
+	uint32 high = magnitude / (PLACE_BASE * PLACE_BASE);
+	uint32 low = magnitude % (PLACE_BASE * PLACE_BASE);
+	uint16 fields[INT64_PLACES] = {high / PLACE_BASE, high % PLACE_BASE, low / PLACE_BASE,
+								   low % PLACE_BASE};
+	int leading = (high < PLACE_BASE) + (high == 0) + (magnitude < PLACE_BASE) + (magnitude == 0);
+	int trailing = (fields[3] == 0) + (low == 0) + ((low | fields[1]) == 0);
+	int count = Max(INT64_PLACES - leading - trailing, 0);
+	int weight = (INT64_PLACES - leading - places - 1) & -(magnitude != 0);
+	uint16 *stored;
+	char *result;
+
+	if (unlikely(magnitude_of(digits) >= place_values[INT64_PLACES] || scale > SHORT_SCALE_MAX))
+		return encode_any(digits, places, scale);
+	result = palloc(VARHDRSZ + (1 + INT64_PLACES) * sizeof(uint16));
+	stored = (uint16 *) (result + VARHDRSZ);
+	stored[0] = short_header(digits < 0, scale, weight);
+	for (int i = 0; i < INT64_PLACES; i++)
+		stored[1 + i] = fields[(leading + i) % INT64_PLACES];
+	SET_VARSIZE(result, VARHDRSZ + (1 + count) * sizeof(uint16));
 	return (Numeric) result;
 }
 

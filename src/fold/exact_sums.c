@@ -8,7 +8,6 @@
 
 #include "fold/exact_sums.h"
 
-#define LOOKAHEAD 32
 #define RUN_LENGTH 512
 #define PIECE_LENGTH 8192
 
@@ -42,11 +41,30 @@ linked_digits(const Sums *sums)
 	return sums->lanes[LANE_DIGITS].tables[CELLS_LINKED];
 }
 
+static pg_noinline void
+flush_queue(Sums *sums)
+{
+	WordQueue *queue = &sums->for_narrow;
+
+	for (int i = 0; i < queue->count; i++)
+	{
+		int64 *narrow = word_queue_target(queue, i, sums->narrow);
+		int64 sum;
+
+		if (likely(!pg_add_s64_overflow(*narrow, queue->words[i], &sum)))
+			*narrow = sum;
+		else
+			cell_table_update_integer(linked_digits(sums), 0, queue->nodes[i], queue->words[i]);
+	}
+	queue->count = 0;
+}
+
 static void
 drain_narrow(Sums *sums)
 {
 	Cell *cells;
 
+	flush_queue(sums);
 	if (sums->narrow == NULL || sums->magnitude == 0)
 		return;
 	cells = cell_table_cells(linked_digits(sums));
@@ -143,12 +161,10 @@ need_narrow(Sums *sums)
 static inline void
 add_narrowly(Sums *sums, int32 node, int128 digits)
 {
-	int64 sum;
-
-	if (likely(fits_int64(digits) && !pg_add_s64_overflow(sums->narrow[node], digits, &sum)))
-		sums->narrow[node] = sum;
-	else
+	if (unlikely(!fits_int64(digits)))
 		cell_table_update_integer(linked_digits(sums), 0, node, digits);
+	else if (word_queue_add(&sums->for_narrow, node, digits))
+		flush_queue(sums);
 }
 
 /* Adds a fact at its first node and returns true, or else adds it in full by the general way. */
@@ -198,27 +214,18 @@ static pg_attribute_always_inline void
 add_run(Sums *sums, Lineage *lineage, const Fact *facts, int count, bool counting)
 {
 	int32 most_nodes = lineage != NULL && lineage->junction == NULL ? 2 : 1;
-	const int64 *narrow = sums->narrow;
 	const Fact *pairs[RUN_LENGTH];
 	int pair_count = 0;
 	Amount scratch;
 
-	for (int i = 0; i < Min(count, LOOKAHEAD); i++)
-		prefetch(&narrow[facts[i].nodes[0]]);
 	for (const Fact *fact = facts; fact < facts + count; fact++)
 	{
-		if (fact + LOOKAHEAD < facts + count)
-			prefetch(&narrow[fact[LOOKAHEAD].nodes[0]]);
 		pairs[pair_count] = fact;
 		if (add_at_first_node(sums, lineage, fact, summand(fact, counting, &scratch), most_nodes))
 			pair_count += fact->node_count - 1;
 	}
 	for (int i = 0; i < pair_count; i++)
-	{
-		if (i + LOOKAHEAD / 2 < pair_count)
-			prefetch(&narrow[pairs[i + LOOKAHEAD / 2]->nodes[1]]);
 		add_at_second_node(sums, lineage, pairs[i], summand(pairs[i], counting, &scratch));
-	}
 }
 
 static pg_attribute_always_inline void
@@ -333,6 +340,7 @@ sums_values(const Sums *sums, int32 node, int scale, Numeric *values)
 void
 sums_send(Sums *sums, Spool *spool)
 {
+	flush_queue(sums);
 	spool_write(spool, &sums->places, sizeof(sums->places));
 	spool_write_array(spool, sums->narrow, sums->narrow ? linked_digits(sums)->node_count : 0,
 					  sizeof(int64));

@@ -10,6 +10,7 @@
 
 #include "fold/aggregate.h"
 #include "fold/subtree_totals.h"
+#include "fold/word_queue.h"
 
 typedef enum Lane
 {
@@ -34,6 +35,7 @@ typedef struct Sums
 	 * are half the size of cells, so they miss the cache far less. They end up in CELLS_LINKED.
 	 */
 	int64 *narrow;
+	WordQueue for_narrow;
 } Sums;
 
 extern Sums *sums_create(const Forest *forest, bool grouped, List **tables);

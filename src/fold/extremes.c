@@ -5,9 +5,9 @@
 
 #include "fold/aggregate.h"
 #include "fold/extremes.h"
+#include "fold/word_queue.h"
 
 #define MIN_STRETCHES 4096
-#define LOOKAHEAD 32
 
 /*
  * A score is an amount in one word, such that the better amount has the higher score. Its digits,
@@ -43,7 +43,8 @@ struct Extremes
 
 	/* Without groups, most values wait here by node for CELLS_RISING, and need no comparing call.
 	 */
-	uint64 *scores;
+	int64 *scores;
+	WordQueue for_scores;
 	int score_places;
 	bool has_scores;
 
@@ -230,6 +231,20 @@ scored_amount(CellKind kind, uint64 score, int places)
 					score & ((1 << SCALE_BITS) - 1)};
 }
 
+static pg_noinline void
+flush_queue(Extremes *extremes)
+{
+	WordQueue *queue = &extremes->for_scores;
+
+	for (int i = 0; i < queue->count; i++)
+	{
+		int64 *best = word_queue_target(queue, i, extremes->scores);
+
+		*best = Max((uint64) *best, (uint64) queue->words[i]);
+	}
+	queue->count = 0;
+}
+
 static void
 drain_scores(Extremes *extremes)
 {
@@ -237,6 +252,7 @@ drain_scores(Extremes *extremes)
 
 	if (!extremes->has_scores)
 		return;
+	flush_queue(extremes);
 	cells = cell_table_cells(extremes->tables[CELLS_RISING]);
 	for (int32 node = 0; node < extremes->forest->count; node++)
 	{
@@ -256,7 +272,7 @@ static void
 need_scores(Extremes *extremes)
 {
 	if (extremes->scores == NULL)
-		extremes->scores = new_zeroed_array(uint64, extremes->forest->count);
+		extremes->scores = new_zeroed_array(int64, extremes->forest->count);
 }
 
 static pg_attribute_always_inline void
@@ -272,10 +288,11 @@ add_by_score(Extremes *extremes, Lineage *lineage, const Fact *fact, const Amoun
 	if (likely(fact->node_count == 1 && amount_digits_at(amount, extremes->score_places, &digits) &&
 			   magnitude_of(digits) < SCORE_BIAS && amount->scale >> SCALE_BITS == 0))
 	{
-		uint64 *best = &extremes->scores[fact->nodes[0]];
 		uint64 score = SCORE_BIAS + (int64) (extremes->kind == CELL_MIN ? -digits : digits);
 
-		*best = Max(*best, score << SCALE_BITS | amount->scale);
+		if (word_queue_add(&extremes->for_scores, fact->nodes[0],
+						   score << SCALE_BITS | amount->scale))
+			flush_queue(extremes);
 		extremes->has_scores = true;
 	}
 	else
@@ -296,8 +313,6 @@ add_facts(Extremes *extremes, Lineage *lineage, const Fact *facts, int count, bo
 
 		if (takes_scales && fact->amount.scale == 0)
 			continue;
-		if (!grouped && fact + LOOKAHEAD < facts + count)
-			prefetch(&extremes->scores[fact[LOOKAHEAD].nodes[0]]);
 		if (grouped)
 			add_to_cells(extremes, lineage, fact, fact->count > 0 ? amount : NULL);
 		else if (fact->count > 0)
@@ -369,6 +384,7 @@ void
 extremes_send(Extremes *extremes, Spool *spool)
 {
 	paint_stretches(extremes);
+	flush_queue(extremes);
 	spool_write(spool, &extremes->score_places, sizeof(extremes->score_places));
 	spool_write_array(spool, extremes->scores, extremes->has_scores ? extremes->forest->count : 0,
 					  sizeof(uint64));

@@ -5,29 +5,57 @@
 
 #include "forest/packedmap.h"
 
+#define KEYS_PER_LINE 8
 #define LOOKAHEAD 32
+
+typedef uint32 Lanes __attribute__((vector_size(16)));
+
+/* One cache line. It fills from its start, and a key that finds it full goes to the next. */
+typedef union Line
+{
+	struct
+	{
+		uint32 offsets[KEYS_PER_LINE]; /* from the lowest key */
+		uint32 numbers[KEYS_PER_LINE]; /* plus one, so that zero is an empty place */
+	} at;
+	Lanes lanes[4];
+} Line;
+
+struct PackedMap
+{
+	uint64 lowest;
+	Size count;
+	Line *lines;
+	void *allocation;
+};
 
 static void
 allocate_lines(PackedMap *map)
 {
-	map->allocation = new_zeroed_array(PackedLine, map->count + 1);
-	map->lines = (PackedLine *) TYPEALIGN(sizeof(PackedLine), map->allocation);
+	map->allocation = new_zeroed_array(Line, map->count + 1);
+	map->lines = (Line *) TYPEALIGN(sizeof(Line), map->allocation);
 }
 
-static inline PackedLine *
-next_line(const PackedMap *map, PackedLine *line)
+static inline Line *
+home_line(const PackedMap *map, uint64 key)
+{
+	return &map->lines[word_hash(key) * map->count >> 32];
+}
+
+static inline Line *
+next_line(const PackedMap *map, Line *line)
 {
 	return line + 1 == map->lines + map->count ? map->lines : line + 1;
 }
 
 static inline bool
-is_full(const PackedLine *line)
+is_full(const Line *line)
 {
 	return line->at.numbers[KEYS_PER_LINE - 1] != 0;
 }
 
 static inline int
-count_used(const PackedLine *line)
+count_used(const Line *line)
 {
 	Lanes empty = (Lanes) (line->lanes[2] == 0) + (Lanes) (line->lanes[3] == 0); /* each adds -1 */
 
@@ -35,7 +63,7 @@ count_used(const PackedLine *line)
 }
 
 static inline uint32
-find_in_line(const PackedLine *line, uint32 offset)
+find_in_line(const Line *line, uint32 offset)
 {
 	Lanes found = ((Lanes) (line->lanes[0] == offset) & line->lanes[2]) |
 				  ((Lanes) (line->lanes[1] == offset) & line->lanes[3]);
@@ -66,13 +94,13 @@ packedmap_create(const KeyList *keys, KeyList *distinct, int32 *numbers)
 	allocate_lines(map);
 	for (Size i = 0; i < keys->count; i++)
 	{
-		PackedLine *line = packedmap_home_line(map, keys->entries[i]);
+		Line *line = home_line(map, keys->entries[i]);
 		uint32 offset = keys->entries[i] - map->lowest;
 		uint32 found;
 
 		CHECK_FOR_INTERRUPTS();
 		if (i + LOOKAHEAD < keys->count)
-			prefetch(packedmap_home_line(map, keys->entries[i + LOOKAHEAD]));
+			prefetch(home_line(map, keys->entries[i + LOOKAHEAD]));
 		while ((found = find_in_line(line, offset)) == 0 && is_full(line))
 			line = next_line(map, line);
 		if (found == 0)
@@ -98,7 +126,7 @@ packedmap_free(PackedMap *map)
 void
 packedmap_renumber(PackedMap *map, const int32 *renumbered)
 {
-	for (PackedLine *line = map->lines; line < map->lines + map->count; line++)
+	for (Line *line = map->lines; line < map->lines + map->count; line++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		for (int place = 0; place < KEYS_PER_LINE; place++)
@@ -110,19 +138,19 @@ void
 packedmap_lookup(const PackedMap *shared, const uint64 *keys, Size count, int32 *numbers)
 {
 	const PackedMap map = *shared; /* so that it stays in registers */
-	PackedLine *ahead[LOOKAHEAD];
+	Line *ahead[LOOKAHEAD];
 
 	for (Size i = 0; i < Min(count, LOOKAHEAD); i++)
-		prefetch(ahead[i] = packedmap_home_line(&map, keys[i]));
+		prefetch(ahead[i] = home_line(&map, keys[i]));
 	for (Size i = 0; i < count; i++)
 	{
 		uint64 offset = keys[i] - map.lowest;
-		PackedLine *line = ahead[i % LOOKAHEAD];
+		Line *line = ahead[i % LOOKAHEAD];
 		uint32 found;
 
 		CHECK_FOR_INTERRUPTS();
 		if (i + LOOKAHEAD < count)
-			prefetch(ahead[i % LOOKAHEAD] = packedmap_home_line(&map, keys[i + LOOKAHEAD]));
+			prefetch(ahead[i % LOOKAHEAD] = home_line(&map, keys[i + LOOKAHEAD]));
 		while ((found = find_in_line(line, offset)) == 0 && is_full(line))
 			line = next_line(&map, line);
 		numbers[i] = offset > PG_UINT32_MAX ? -1 : (int32) (found - 1);
@@ -134,7 +162,7 @@ packedmap_send(const PackedMap *map, Spool *spool)
 {
 	spool_write_array(spool, map, map != NULL, sizeof(PackedMap));
 	if (map != NULL)
-		spool_write(spool, map->lines, map->count * sizeof(PackedLine));
+		spool_write(spool, map->lines, map->count * sizeof(Line));
 }
 
 PackedMap *
@@ -145,6 +173,6 @@ packedmap_receive(Spool *spool)
 	if (map == NULL)
 		return NULL;
 	allocate_lines(map);
-	spool_read(spool, map->lines, map->count * sizeof(PackedLine));
+	spool_read(spool, map->lines, map->count * sizeof(Line));
 	return map;
 }

@@ -8,28 +8,7 @@
 #include "forest/keys.h"
 #include "pg/spool.h"
 
-#define KEYS_PER_LINE 8
-
-typedef uint32 Lanes __attribute__((vector_size(16)));
-
-/* One cache line. It fills from its start, and a key that finds it full goes to the next. */
-typedef union PackedLine
-{
-	struct
-	{
-		uint32 offsets[KEYS_PER_LINE]; /* from the lowest key */
-		uint32 numbers[KEYS_PER_LINE]; /* plus one, so that zero is an empty place */
-	} at;
-	Lanes lanes[4];
-} PackedLine;
-
-typedef struct PackedMap
-{
-	uint64 lowest;
-	Size count;
-	PackedLine *lines;
-	void *allocation;
-} PackedMap;
+typedef struct PackedMap PackedMap;
 
 /*
  * Adds each new key to `distinct`, and gives each key its position there. No more can be added
@@ -47,12 +26,6 @@ extern void packedmap_lookup(const PackedMap *map, const uint64 *keys, Size coun
 /* The map may be NULL. */
 extern void packedmap_send(const PackedMap *map, Spool *spool);
 extern PackedMap *packedmap_receive(Spool *spool);
-
-static inline PackedLine *
-packedmap_home_line(const PackedMap *map, uint64 key)
-{
-	return &map->lines[word_hash(key) * map->count >> 32];
-}
 
 /*
  * Renumbers what a slot of either map stores: a number plus one, or zero if it is empty. It does

@@ -14,12 +14,6 @@
 #include "pg/progress.h"
 #include "pg/snapshot.h"
 
-#if PG_VERSION_NUM >= 180000
-#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0)
-#else
-#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
-#endif
-
 typedef struct BatchReceiver
 {
 	DestReceiver base;

@@ -90,6 +90,12 @@
 #define plan_require_no_rights(plan, entry) ((entry)->requiredPerms = 0)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0)
+#else
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#endif
+
 /* Goes before a declaration. */
 #define NORETURN __attribute__((noreturn))
 

@@ -409,24 +409,14 @@ take_values(FactReader *reader, int row, const Datum *values, const bool *nulls,
 static void
 take_part(FactReader *reader, int first, RowBatch rows)
 {
-	const PackedMap *map = reader->lead ? NULL : reader->linker->links->index->map->packed;
-	const Link *link = reader->linker->links;
-
 	if (!reader->is_plain)
 		for (int row = 0; row < rows.count; row++)
 			take_values(reader, first + row, batch_values(&rows, row), batch_nulls(&rows, row),
 						false);
 	else if (!reader->has_leads_amounts)
 		for (int row = 0; row < rows.count; row++)
-		{
-			/* The wait for the first link's node passes while the amounts are decoded. */
-			if (map != NULL && link->integer_length > 0)
-				prefetch(
-					packedmap_home_line(map, integer_word(batch_values(&rows, row)[link->column],
-														  link->integer_length)));
 			take_values(reader, first + row, batch_values(&rows, row), batch_nulls(&rows, row),
 						true);
-		}
 }
 
 static void
