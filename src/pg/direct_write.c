@@ -1,7 +1,7 @@
 /* Decides whether a table can be written directly, and writes it. */
 #include "postgres.h"
 
-#include "access/heapam.h"
+#include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/pg_trigger.h"
@@ -41,7 +41,6 @@ struct DirectWrite
 	TupleTableSlot *batch[BATCH_ROWS]; /* made when first needed */
 	int batch_rows;
 	Size batch_bytes;
-	BulkInsertState bulk;
 };
 
 static bool
@@ -147,8 +146,6 @@ prepare_to_write(DirectWrite *write)
 	write->nulls = memset(palloc(width * sizeof(bool)), true, width * sizeof(bool));
 	if (write->command == CMD_UPDATE)
 		write->old_row = table_slot_create(write->table, &write->estate->es_tupleTable);
-	else
-		write->bulk = GetBulkInsertState();
 }
 
 static void
@@ -223,8 +220,8 @@ store_batch(DirectWrite *write)
 {
 	MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(write->estate));
 
-	table_multi_insert(write->table, write->batch, write->batch_rows, write->command_id, 0,
-					   write->bulk);
+	/* A ring of buffers would push out the pages that index builds and readers need next. */
+	table_multi_insert(write->table, write->batch, write->batch_rows, write->command_id, 0, NULL);
 	MemoryContextSwitchTo(caller);
 	for (int i = 0; i < write->batch_rows; i++)
 	{
@@ -291,8 +288,6 @@ direct_write_end(DirectWrite *write)
 
 	if (write->batch_rows > 0)
 		store_batch(write);
-	if (write->bulk != NULL)
-		FreeBulkInsertState(write->bulk);
 	index_entries_finish(write->entries, write->phase);
 	close_table(write);
 	CommandCounterIncrement();

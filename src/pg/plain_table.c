@@ -5,13 +5,21 @@
 #include "access/tableam.h"
 #include "catalog/pg_am_d.h"
 #include "parser/parse_relation.h"
+#include "storage/bufmgr.h"
 #include "utils/acl.h"
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
 
 #include "pg/citus.h"
+#include "pg/memory.h"
 #include "pg/plain_table.h"
 #include "pg/progress.h"
+
+#define CACHE_LINE 64
+#define LINE_POINTER_BYTES 256
+
+/* Looking for a page that is not in shared buffers costs a system call. */
+#define PAGES_AFTER_MISS 256
 
 struct PlainReader
 {
@@ -97,15 +105,63 @@ wanted_columns(const PlainReader *shared)
 	return reader.row;
 }
 
+/* Where the page after the scan's is in memory. It is not pinned, so we only ever prefetch from it.
+ */
+typedef struct NextPage
+{
+	BlockNumber after;
+	BlockNumber end;  /* of the table */
+	int pause;		  /* the pages to pass before we look again */
+	const char *page; /* NULL if it is not known */
+} NextPage;
+
+static void
+find_next_page(NextPage *next, Relation table, BlockNumber block)
+{
+	Buffer buffer;
+
+	next->after = block;
+	next->page = NULL;
+	if (block + 1 >= next->end || next->pause-- > 0)
+		return;
+	buffer = PrefetchBuffer(table, MAIN_FORKNUM, block + 1).recent_buffer;
+	next->pause = buffer == InvalidBuffer ? PAGES_AFTER_MISS : 0;
+	if (buffer == InvalidBuffer)
+		return;
+	next->page = BufferGetPage(buffer);
+	for (int offset = 0; offset < LINE_POINTER_BYTES; offset += CACHE_LINE)
+		prefetch(next->page + offset);
+}
+
+/*
+ * A scan of wide rows mostly waits for memory, since each value's place depends on the one before.
+ * So each row asks for the bytes at its own place in the next page.
+ */
+static inline void
+prefetch_next_page(NextPage *next, Relation table, const BufferHeapTupleTableSlot *row)
+{
+	const HeapTupleData *tuple = row->base.tuple;
+	Size start = (const char *) tuple->t_data - BufferGetPage(row->buffer);
+
+	if (ItemPointerGetBlockNumber(&tuple->t_self) != next->after)
+		find_next_page(next, table, ItemPointerGetBlockNumber(&tuple->t_self));
+	if (next->page == NULL)
+		return;
+	for (Size offset = start; offset < start + tuple->t_len; offset += CACHE_LINE)
+		prefetch(next->page + offset);
+}
+
 void
 plain_reader_scan(PlainReader *reader, const char *phase, RowHandler handler, void *argument)
 {
 	TableScanDesc scan = table_beginscan(reader->table, GetActiveSnapshot(), 0, NULL);
+	NextPage next = {InvalidBlockNumber, RelationGetNumberOfBlocks(reader->table)};
 
 	for (uint64 done = 0; table_scan_getnextslot(scan, ForwardScanDirection, reader->stored);
 		 done++)
 	{
 		progress_step(phase, done);
+		prefetch_next_page(&next, reader->table, (BufferHeapTupleTableSlot *) reader->stored);
 		handler(wanted_columns(reader), argument);
 	}
 	table_endscan(scan);
