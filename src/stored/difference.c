@@ -128,15 +128,8 @@ difference_add(Difference *difference)
 bool
 difference_is_stale(const Difference *difference, TableRow stored)
 {
-	TableRow fresh = difference->fresh;
-	const ImageType *types = difference->types;
-	int compared = difference->table->compared;
-
-	for (int i = 0; i < compared; i++)
-		if (stored.nulls[i] != fresh.nulls[i] ||
-			(!fresh.nulls[i] && !images_are_equal(stored.values[i], fresh.values[i], types[i])))
-			return true;
-	return false;
+	return !rows_are_equal(stored, difference->fresh, difference->types,
+						   difference->table->compared);
 }
 
 void

@@ -67,6 +67,17 @@ table_row_at(const TupleTableSlot *slot, int column)
 	return (TableRow){slot->tts_values + column, slot->tts_isnull + column};
 }
 
+/* Whether the first `count` values have the same images. */
+static inline bool
+rows_are_equal(TableRow a, TableRow b, const ImageType *types, int count)
+{
+	for (int i = 0; i < count; i++)
+		if (a.nulls[i] != b.nulls[i] ||
+			(!a.nulls[i] && !images_are_equal(a.values[i], b.values[i], types[i])))
+			return false;
+	return true;
+}
+
 /* The fresh row is not stored; is stored as that row, perhaps differently; or should not exist. */
 extern void difference_add(Difference *difference);
 extern void difference_compare(Difference *difference, TableRow stored);

@@ -24,6 +24,10 @@ struct GroupMerge
 	Difference *difference;
 	GroupSort *stored; /* NULL until there is a row */
 
+	/* The group of the last stored row, or -1; and its values. */
+	int32 last_group;
+	TableRow last_values;
+
 	RollupRow next; /* its group is NO_MORE_GROUPS at the end */
 	uint64 rows;
 	uint64 rows_at_reset;
@@ -40,16 +44,46 @@ GroupMerge *
 group_merge_begin(const FullTotals *totals, const Series *series, Difference *difference)
 {
 	GroupMerge *merge = palloc(sizeof(GroupMerge));
+	int groups = list_length(series->measure->groups);
 
-	*merge = (GroupMerge){series, totals_rollup(totals, series), totals->hierarchy, difference};
+	*merge = (GroupMerge){series,
+						  totals_rollup(totals, series),
+						  totals->hierarchy,
+						  difference,
+						  .last_group = -1,
+						  .last_values = {new_array(Datum, groups), new_array(bool, groups)}};
 	return merge;
+}
+
+static bool
+is_of_last_group(const GroupMerge *merge, TableRow groups)
+{
+	return merge->last_group >= 0 &&
+		   rows_are_equal(groups, merge->last_values,
+						  merge->difference->types + SUMMARY_COLUMN_FIRST_GROUP,
+						  list_length(merge->series->measure->groups));
+}
+
+/* Returns -1 if the rollup has no such group. */
+static int32
+find_group(GroupMerge *merge, TableRow stored)
+{
+	TableRow groups = {stored.values + SUMMARY_COLUMN_FIRST_GROUP,
+					   stored.nulls + SUMMARY_COLUMN_FIRST_GROUP};
+
+	if (is_of_last_group(merge, groups))
+		return merge->last_group;
+	merge->last_group = rollup_find_group(merge->rollup, groups.values, groups.nulls);
+	if (merge->last_group >= 0)
+		rollup_group_values(merge->rollup, merge->last_group, merge->last_values.values,
+							merge->last_values.nulls);
+	return merge->last_group;
 }
 
 void
 group_merge_row(GroupMerge *merge, TableRow stored)
 {
-	int32 group = rollup_find_group(merge->rollup, stored.values + SUMMARY_COLUMN_FIRST_GROUP,
-									stored.nulls + SUMMARY_COLUMN_FIRST_GROUP);
+	int32 group = find_group(merge, stored);
 
 	if (group < 0)
 	{
