@@ -211,6 +211,20 @@ CALL hierroll.create_hierarchy('org', 'node', 'id', 'parent', apply_policies => 
 ALTER TABLE org_summary ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own ON org_summary USING (true) WITH CHECK (node_value < 2);
 CALL hierroll.refresh('org');
+ALTER POLICY own ON org_summary WITH CHECK (true);
+
+-- Under a policy, grouped rows are compared by SQL. Here they also lie in another order.
+CALL hierroll.add_measure('org', 'by kind', 'fact', 'amount', 'node', group_by => 'kind', target => 'org_kinds');
+SELECT wrong, total FROM refreshed();
+CREATE INDEX backward ON org_kinds (node_id DESC);
+CLUSTER org_kinds USING backward;
+UPDATE org_kinds SET total_value = 0 WHERE node_id = 7;
+DELETE FROM org_kinds WHERE node_id = 2500;
+INSERT INTO org_kinds (node_id, measure_type, kind) VALUES (2499, 'by kind', 'even'), (0, 'by kind', NULL);
+SELECT problem, count(*) FROM hierroll.verify('org') GROUP BY 1 ORDER BY 1;
+ALTER TABLE org_kinds ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own ON org_kinds USING (true);
+SELECT * FROM refreshed();
 RESET ROLE;
 
 CALL hierroll.drop_hierarchy('org');

@@ -75,5 +75,24 @@ CALL bench.time(:'work', $$CALL hierroll.refresh('sales')$$,
 CALL bench.agree(:'work', 'SELECT sum(total_value) FROM sales_summary',
                  'SELECT sum(amount * (depth + 1)) FROM deal JOIN sales_node ON node_id = account_id');
 CALL bench.report(:'work', against => 'copy', at_most => 1);
-CALL hierroll.drop_hierarchy('sales');
 DROP TABLE deal;
+
+-- Each figure needs a new connection, since a peak never falls.
+CALL bench.section('Memory, on one core');
+CREATE PROCEDURE report_refresh_memory(work text, nodes bigint) LANGUAGE plpgsql
+SET max_parallel_workers_per_gather = 0 SET max_parallel_maintenance_workers = 0 AS $$
+DECLARE
+    idle bigint := bench.idle_bytes();
+    bytes numeric;
+BEGIN
+    CALL hierroll.refresh('sales');
+    bytes := (bench.address_space('VmPeak') - idle)::numeric / nodes;
+    CALL bench.add_line(work, bytes, memory => round(bytes) || ' bytes a node', at_most => 200);
+END
+$$;
+SELECT format(:'define', 'sales') \gexec
+\connect
+CALL report_refresh_memory('a first `refresh`', :nodes);
+\connect
+CALL report_refresh_memory('a `refresh` with nothing changed', :nodes);
+CALL hierroll.drop_hierarchy('sales');

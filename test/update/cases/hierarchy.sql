@@ -64,6 +64,7 @@ CALL test.expect('SELECT total_of(1) - sum(amount), total_of(2) FROM sale', '0,1
 CALL test.expect($$SELECT count(*) FROM hierroll.verify('h')$$, '0');
 CALL test.expect('SELECT n.label = t.name, n.note FROM h_node n JOIN team t ON id = node_id ORDER BY id', 't, t,kept t,');
 CALL test.expect('SELECT node_id FROM h_summary WHERE note IS NOT NULL', '2 2');
+CALL test.expect($$SELECT reloptions FROM pg_class WHERE oid = 'h_summary'::regclass$$, '{fillfactor=50}');
 
 INSERT INTO sale VALUES (3, 'after', 5000);
 CALL hierroll.refresh('h');
