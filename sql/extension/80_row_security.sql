@@ -122,7 +122,9 @@ BEGIN
                         relation_name LIKE '%\_tally' AND EXISTS (
                             SELECT FROM pg_attribute
                             WHERE attrelid = c.oid AND attname = 'measure_type' AND NOT attnotnull) AS is_state
-                 FROM hierroll.created_relation r JOIN pg_class c ON c.oid = hierroll.present_relation(r) AND relkind = 'r')
+                 FROM hierroll.created_relation r JOIN pg_class c ON c.oid = hierroll.present_relation(r) AND relkind = 'r'
+                 -- Most objects have none, and then their relations need not be looked at.
+                 WHERE object_id = ANY (ARRAY(SELECT object_id FROM hierroll.created_relation WHERE relation_name LIKE '%\_tally')))
              SELECT c.oid::regclass AS name, c.relowner, c.relacl, object_id, recorded, facts,
                     tables || facts AS origins
              FROM stored state JOIN pg_class c ON c.oid = state.oid,

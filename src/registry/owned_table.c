@@ -109,8 +109,11 @@ static Oid
 create_table(const StoredObject *object, const OwnedTable *table)
 {
 	const char *name = owned_table_name(table);
-	Oid relid = created_relation_make(object, table->schema, table->name,
-									  psprintf("CREATE TABLE %s", owned_table_sql(table)));
+	const char *options =
+		table->fillfactor > 0 ? psprintf(" WITH (fillfactor = %d)", table->fillfactor) : "";
+	Oid relid =
+		created_relation_make(object, table->schema, table->name,
+							  psprintf("CREATE TABLE %s%s", owned_table_sql(table), options));
 	ListCell *cell;
 
 	add_key(table);
@@ -314,6 +317,15 @@ change_table(const Adaptation *adaptation, bool is_emptied)
 }
 
 static void
+set_fillfactor(const OwnedTable *table, Oid relid)
+{
+	if (catalog_query("SELECT FROM pg_class, pg_options_to_table(reloptions) "
+					  "WHERE oid = $1::oid AND option_name = 'fillfactor'",
+					  psprintf("%u", relid)) == NIL)
+		run_ddl("ALTER TABLE %s SET (fillfactor = %d)", owned_table_name(table), table->fillfactor);
+}
+
+static void
 adapt_table(const StoredObject *object, const OwnedTable *table, Oid relid)
 {
 	Adaptation adaptation = {table, relid, managed_columns(object, table, relid)};
@@ -335,15 +347,8 @@ adapt_table(const StoredObject *object, const OwnedTable *table, Oid relid)
 	if (loss != NULL)
 		check_rows_can_go(object, relid, loss);
 	change_table(&adaptation, loss != NULL);
-}
-
-static void
-set_fillfactor(const OwnedTable *table, Oid relid)
-{
-	if (catalog_query("SELECT FROM pg_class, pg_options_to_table(reloptions) "
-					  "WHERE oid = $1::oid AND option_name = 'fillfactor'",
-					  psprintf("%u", relid)) == NIL)
-		run_ddl("ALTER TABLE %s SET (fillfactor = %d)", owned_table_name(table), table->fillfactor);
+	if (table->fillfactor > 0)
+		set_fillfactor(table, relid);
 }
 
 Oid
@@ -358,8 +363,6 @@ owned_table_define(const StoredObject *object, const OwnedTable *table)
 		adapt_table(object, table, relid);
 	else
 		relid = create_table(object, table);
-	if (table->fillfactor > 0)
-		set_fillfactor(table, relid);
 	if (!table->drops_users_columns)
 		created_columns_record(object, relid, table->columns);
 	return relid;
