@@ -228,6 +228,39 @@ add_run(Sums *sums, Lineage *lineage, const Fact *facts, int count, bool countin
 		add_at_second_node(sums, lineage, pairs[i], summand(pairs[i], counting, &scratch));
 }
 
+/*
+ * Adds facts for as long as each has one node, and digits that fit an int64 at the sums' places,
+ * as nearly all have under one link. Returns how many it has added.
+ */
+static pg_attribute_always_inline int
+add_usual(Sums *sums, const Fact *facts, int count, bool counting)
+{
+	int places = sums->places;
+	uint128 magnitude = 0;
+	Amount scratch;
+	int added = 0;
+
+	if (sums->max_magnitude - sums->magnitude <= (int128) count << 63)
+		return 0;
+	for (const Fact *fact = facts; added < count; added++, fact++)
+	{
+		const Amount *amount = summand(fact, counting, &scratch);
+		int64 digits = amount->digits;
+
+		if (fact->node_count != 1 || amount->wide != NULL || digits != amount->digits)
+			break;
+		if (unlikely(amount->places != places) &&
+			((uint32) (places - amount->places) > INT64_PLACES ||
+			 pg_mul_s64_overflow(digits, place_values[places - amount->places], &digits)))
+			break;
+		magnitude += digits < 0 ? -(uint64) digits : (uint64) digits;
+		if (word_queue_add(&sums->for_narrow, fact->nodes[0], digits))
+			flush_queue(sums);
+	}
+	sums->magnitude += magnitude;
+	return added;
+}
+
 static pg_attribute_always_inline void
 add_facts(Sums *sums, Lineage *lineage, const Fact *facts, int count, bool counting)
 {
@@ -240,7 +273,7 @@ add_facts(Sums *sums, Lineage *lineage, const Fact *facts, int count, bool count
 		return;
 	}
 	need_narrow(sums);
-	for (int first = 0; first < count; first += RUN_LENGTH)
+	for (int first = add_usual(sums, facts, count, counting); first < count; first += RUN_LENGTH)
 		add_run(sums, lineage, facts + first, Min(RUN_LENGTH, count - first), counting);
 }
 

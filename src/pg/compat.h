@@ -96,6 +96,13 @@
 #define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
 #endif
 
+/* The counter behind seq_tup_read. */
+#if PG_VERSION_NUM >= 160000
+#define tuples_returned(table) ((table)->pgstat_info->counts.tuples_returned)
+#else
+#define tuples_returned(table) ((table)->pgstat_info->t_counts.t_tuples_returned)
+#endif
+
 /* Goes before a declaration. */
 #define NORETURN __attribute__((noreturn))
 

@@ -187,7 +187,6 @@ collect_tuples(PageReader *reader, SeqScanState *scan, HeapScanDesc heap)
 		OffsetNumber offset = heap->rs_vistuples[i];
 		HeapTupleHeader tuple = (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offset));
 
-		pgstat_count_heap_getnext(table);
 		if (has_condition && !meets_condition(scan, heap, page, offset))
 			continue;
 		reader->tuples[count] = tuple;
@@ -195,6 +194,8 @@ collect_tuples(PageReader *reader, SeqScanState *scan, HeapScanDesc heap)
 	}
 	reader->count = count;
 	heap->rs_cindex = end - 1;
+	if (pgstat_should_count_relation(table))
+		tuples_returned(table) += end - first;
 }
 
 /* Notes which of the eight attributes from `first` on each tuple stores. */

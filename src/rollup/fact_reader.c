@@ -405,52 +405,70 @@ take_values(FactReader *reader, int row, const Datum *values, const bool *nulls,
 			key_list_add_values(&reader->batch_ids, values + at->fact_id, nulls + at->fact_id);
 }
 
-/* Fills the batch from `first` on. */
-static void
-take_part(FactReader *reader, int first, RowBatch rows)
+/* Fills the batch from `first` on. It is compiled for one row, and for any number. */
+static pg_attribute_always_inline void
+take_part(FactReader *reader, int first, const RowBatch *rows, int start, int count)
 {
+	const Datum *values = batch_values(rows, start);
+	const bool *nulls = batch_nulls(rows, start);
+	Size width = rows->width;
+
 	if (!reader->is_plain)
-		for (int row = 0; row < rows.count; row++)
-			take_values(reader, first + row, batch_values(&rows, row), batch_nulls(&rows, row),
-						false);
+		for (int row = first; row < first + count; row++, values += width, nulls += width)
+			take_values(reader, row, values, nulls, false);
 	else if (!reader->has_leads_amounts)
-		for (int row = 0; row < rows.count; row++)
-			take_values(reader, first + row, batch_values(&rows, row), batch_nulls(&rows, row),
-						true);
+		for (int row = first; row < first + count; row++, values += width, nulls += width)
+			take_values(reader, row, values, nulls, true);
 }
 
-static void
-take_unfiltered(FactReader *lead, RowBatch rows)
+static pg_noinline void
+take_for_followers(const FactReader *lead, const RowBatch *rows, int start, int count)
 {
-	while (rows.count > 0)
-	{
-		RowBatch part = batch_part(&rows, 0, linker_add_rows(lead->linker, lead->count, &rows));
-		ListCell *cell;
+	ListCell *cell;
 
-		take_part(lead, lead->count, part);
-		foreach (cell, lead->followers)
-			take_part(lfirst(cell), lead->count, part);
-		lead->count += part.count;
-		if (lead->count == lead->linker->batch_size)
-			flush_batch(lead);
-		rows = batch_part(&rows, part.count, rows.count - part.count);
+	foreach (cell, lead->followers)
+		take_part(lfirst(cell), lead->count, rows, start, count);
+}
+
+/* Adds rows whose links the linker has got. */
+static pg_attribute_always_inline void
+take_linked(FactReader *lead, const RowBatch *rows, int start, int count)
+{
+	take_part(lead, lead->count, rows, start, count);
+	if (lead->followers != NIL)
+		take_for_followers(lead, rows, start, count);
+	lead->count += count;
+	if (lead->count == lead->linker->batch_size)
+		flush_batch(lead);
+}
+
+static pg_noinline void
+take_together(FactReader *lead, const RowBatch *rows)
+{
+	for (int start = 0, count; start < rows->count; start += count)
+	{
+		RowBatch rest = batch_part(rows, start, rows->count - start);
+
+		count = linker_add_rows(lead->linker, lead->count, &rest);
+		take_linked(lead, rows, start, count);
 	}
 }
 
-/* Takes the runs between the rows that the measure's own filter leaves out. */
-static void
-take_rows(FactReader *lead, const RowBatch *rows)
+static inline void
+take_singly(FactReader *lead, const RowBatch *rows)
 {
 	int filter = lead->plan.columns.filter;
-	int first = 0;
 
-	for (int row = 0; filter != NO_COLUMN && row < rows->count; row++)
-		if (batch_nulls(rows, row)[filter] || !DatumGetBool(batch_values(rows, row)[filter]))
-		{
-			take_unfiltered(lead, batch_part(rows, first, row - first));
-			first = row + 1;
-		}
-	take_unfiltered(lead, batch_part(rows, first, rows->count - first));
+	for (int row = 0; row < rows->count; row++)
+	{
+		const Datum *values = batch_values(rows, row);
+		const bool *nulls = batch_nulls(rows, row);
+
+		if (filter != NO_COLUMN && (nulls[filter] || !DatumGetBool(values[filter])))
+			continue;
+		linker_add_row(lead->linker, lead->count, values, nulls);
+		take_linked(lead, rows, row, 1);
+	}
 }
 
 void
@@ -459,8 +477,16 @@ fact_readers_take(void *readers, const RowBatch *rows)
 	ListCell *cell;
 
 	foreach (cell, (List *) readers)
-		if (((FactReader *) lfirst(cell))->lead == NULL)
-			take_rows(lfirst(cell), rows);
+	{
+		FactReader *reader = lfirst(cell);
+
+		if (reader->lead != NULL)
+			continue;
+		if (rows->count > 1 && reader->plan.columns.filter == NO_COLUMN)
+			take_together(reader, rows);
+		else
+			take_singly(reader, rows);
+	}
 }
 
 void
