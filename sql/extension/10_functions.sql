@@ -14,7 +14,7 @@ CREATE FUNCTION hierroll.flatten(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
 RETURNS TABLE (node_id text, parent_id text, ancestors text[], path text, depth integer,
                root_id text, is_leaf boolean, status text)
 AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
@@ -26,7 +26,7 @@ CREATE FUNCTION hierroll.flatten_as(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, parent_id anyelement, ancestors anyarray, path text, depth integer,
                root_id anyelement, is_leaf boolean, status text)
 AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
@@ -70,7 +70,7 @@ CREATE FUNCTION hierroll.rollup(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
 RETURNS TABLE (node_id text, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
@@ -84,7 +84,7 @@ CREATE FUNCTION hierroll.rollup_as(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;

@@ -64,7 +64,7 @@ typedef struct Shape
 	SqlExpr *edge_filter;
 	OrderBy *order_by; /* NULL leaves the order of siblings open */
 
-	bool is_one_chain; /* its filters leave just the nodes above one, of a larger hierarchy */
+	bool is_narrowed; /* its scopes give just some nodes of a larger hierarchy */
 
 	/* How an id is shown and stored: the key's own type, or text for a composite key. */
 	SqlExpr shown_id;

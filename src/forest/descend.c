@@ -49,19 +49,22 @@ pass_length(int32 parent, int32 child, int nth, void *argument)
 }
 
 int32
-forest_longest_route(const Forest *forest)
+forest_longest_route(const Forest *forest, const bool *marked)
 {
 	int32 *lengths;
 	int32 longest = 0;
 
-	if (forest->parents == NULL)
+	if (forest->parents == NULL && marked == NULL)
 		return forest->max_depth;
 
-	lengths = new_zeroed_array(int32, forest->count);
-	descend(forest, NO_NODE, pass_length, lengths);
+	lengths = forest->parents ? new_zeroed_array(int32, forest->count) : forest->depth;
+	if (forest->parents != NULL)
+		descend(forest, NO_NODE, pass_length, lengths);
 	for (int32 node = 0; node < forest->count; node++)
-		longest = Max(longest, lengths[node]);
-	pfree(lengths);
+		if (marked == NULL || marked[node])
+			longest = Max(longest, lengths[node]);
+	if (forest->parents != NULL)
+		pfree(lengths);
 	return longest;
 }
 
@@ -74,7 +77,7 @@ pass_route_count(int32 parent, int32 child, int nth, void *argument)
 }
 
 int64
-forest_extra_routes(const Forest *forest)
+forest_extra_routes(const Forest *forest, const bool *marked)
 {
 	int64 *routes;
 	int64 extra = 0;
@@ -87,7 +90,8 @@ forest_extra_routes(const Forest *forest)
 		routes[node] = forest_is_root(forest, node);
 	descend(forest, NO_NODE, pass_route_count, routes);
 	for (int32 node = 0; node < forest->count; node++)
-		extra += Max(routes[node] - 1, 0);
+		if (marked == NULL || marked[node])
+			extra += Max(routes[node] - 1, 0);
 	pfree(routes);
 	return extra;
 }

@@ -14,10 +14,12 @@ typedef void (*DescendStep)(int32 parent, int32 child, int nth, void *argument);
  */
 extern void descend(const Forest *forest, int32 top, DescendStep step, void *argument);
 
+/* The next two count the routes to the nodes that are marked, or to all if `marked` is NULL. */
+
 /* The number of steps in the longest route, over all parents. */
-extern int32 forest_longest_route(const Forest *forest);
+extern int32 forest_longest_route(const Forest *forest, const bool *marked);
 
 /* The number of routes from a root beyond one for each node. It is exact up to PG_INT32_MAX. */
-extern int64 forest_extra_routes(const Forest *forest);
+extern int64 forest_extra_routes(const Forest *forest, const bool *marked);
 
 #endif

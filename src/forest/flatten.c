@@ -7,6 +7,7 @@
 struct Flatten
 {
 	const Forest *forest;
+	const bool *marked;
 	int32 next_node;
 	int32 *route;
 
@@ -17,12 +18,13 @@ struct Flatten
 };
 
 Flatten *
-flatten_create(const Forest *forest, int32 longest)
+flatten_create(const Forest *forest, const bool *marked, int32 longest)
 {
 	Flatten *flatten = palloc0(sizeof(Flatten));
 
-	Assert(longest >= forest->max_depth);
+	Assert(marked != NULL || longest >= forest->max_depth);
 	flatten->forest = forest;
+	flatten->marked = marked;
 	flatten->route = new_array(int32, longest + 1);
 	flatten->depth = -1;
 	if (forest->parents != NULL)
@@ -33,7 +35,16 @@ flatten_create(const Forest *forest, int32 longest)
 	return flatten;
 }
 
-/* Moves to the next route, and returns its last node; or a broken node; or NO_NODE at the end. */
+static inline bool
+is_left_out(const Flatten *flatten, int32 node)
+{
+	return flatten->marked != NULL && node != NO_NODE && !flatten->marked[node];
+}
+
+/*
+ * Moves to the next route, and returns its last node; or a broken node; or NO_NODE at the end. A
+ * node that is left out does not join the route.
+ */
 static int32
 search_on(Flatten *flatten)
 {
@@ -57,7 +68,8 @@ search_on(Flatten *flatten)
 				return node;
 		} while (!forest_is_root(forest, node));
 	}
-	flatten->next_child[++flatten->depth] = flatten->children.start[node];
+	if (!is_left_out(flatten, node))
+		flatten->next_child[++flatten->depth] = flatten->children.start[node];
 	return node;
 }
 
@@ -66,10 +78,13 @@ flatten_next(Flatten *flatten, FlatRow *row)
 {
 	const Forest *forest = flatten->forest;
 
-	if (forest->parents != NULL)
-		row->node = search_on(flatten);
-	else
-		row->node = flatten->next_node < forest->count ? flatten->next_node++ : NO_NODE;
+	do
+	{
+		if (forest->parents != NULL)
+			row->node = search_on(flatten);
+		else
+			row->node = flatten->next_node < forest->count ? flatten->next_node++ : NO_NODE;
+	} while (is_left_out(flatten, row->node));
 	if (row->node == NO_NODE)
 		return false;
 

@@ -13,8 +13,11 @@ typedef struct FlatRow
 	const int32 *route; /* depth + 1 nodes, from the root down to the node itself */
 } FlatRow;
 
-/* `longest` is forest_longest_route, which the caller has held against its limit. */
-extern Flatten *flatten_create(const Forest *forest, int32 longest);
+/*
+ * Lists the nodes that are marked, whose ancestors must be too, or all if `marked` is NULL.
+ * `longest` is their forest_longest_route, which the caller has held against its limit.
+ */
+extern Flatten *flatten_create(const Forest *forest, const bool *marked, int32 longest);
 
 /*
  * One row for each route, and one for each broken node. Routes come depth first, so each extends

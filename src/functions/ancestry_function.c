@@ -5,6 +5,7 @@
 #include "forest/walk.h"
 #include "functions/id_output.h"
 #include "hierarchy/chain.h"
+#include "hierarchy/loaded_branch.h"
 #include "pg/call.h"
 
 enum
@@ -28,6 +29,16 @@ typedef struct AncestryCall
 	int32 reached;
 } AncestryCall;
 
+/* Either id may be NULL. */
+static const Hierarchy *
+read_part(const Shape *shape, const TypedId *ancestor, const TypedId *descendant)
+{
+	if (descendant != NULL)
+		return hierarchy_read(shape_above(shape, descendant), NIL, NIL);
+	return ancestor ? branch_read(shape, ancestor, NIL)->hierarchy
+					: hierarchy_read(shape, NIL, NIL);
+}
+
 static void *
 begin_ancestry(FunctionCallInfo fcinfo, TupleDesc columns)
 {
@@ -38,8 +49,8 @@ begin_ancestry(FunctionCallInfo fcinfo, TupleDesc columns)
 		ancestor_text ? read_typed_id(shape, "ancestor", ancestor_text) : (TypedId){0};
 	TypedId descendant_id =
 		descendant_text ? read_typed_id(shape, "descendant", descendant_text) : (TypedId){0};
-	const Hierarchy *hierarchy =
-		hierarchy_read(descendant_text ? shape_above(shape, &descendant_id) : shape, NIL, NIL);
+	const Hierarchy *hierarchy = read_part(shape, ancestor_text ? &ancestor_id : NULL,
+										   descendant_text ? &descendant_id : NULL);
 	const Forest *forest = hierarchy->forest;
 	int32 ancestor = ancestor_text ? find_typed_id(hierarchy, &ancestor_id) : NO_NODE;
 	int32 descendant = descendant_text ? find_typed_id(hierarchy, &descendant_id) : NO_NODE;

@@ -14,8 +14,12 @@
 #include "pg/call_argument.h"
 #include "pg/compat.h"
 
-/* The share of the nodes that a named ancestor is taken to have below it. */
-#define SUBTREE_SHARE 0.1
+/*
+ * A named node is taken to have this share of the nodes below it. Most branches are small, and the
+ * limit keeps a query on one from being compiled, which would take longer than running it.
+ */
+#define BRANCH_SHARE 0.1
+#define MAX_BRANCH_NODES 1000
 
 typedef struct Estimate
 {
@@ -80,9 +84,16 @@ planned_rows(const Scope *scope, const char *columns, const char *filter_name, c
 }
 
 static double
-flatten_rows(const Estimate *estimate)
+branch_nodes(const Estimate *estimate)
 {
-	return estimate->nodes;
+	return Min(estimate->nodes * BRANCH_SHARE, MAX_BRANCH_NODES);
+}
+
+/* The nodes that flatten and rollup give rows for. */
+static double
+shown_nodes(const Estimate *estimate)
+{
+	return is_given(estimate, "root") ? branch_nodes(estimate) : estimate->nodes;
 }
 
 static double
@@ -92,7 +103,7 @@ ancestry_rows(const Estimate *estimate)
 
 	if (is_given(estimate, "descendant"))
 		return has_ancestor ? 1 : estimate->depth;
-	return estimate->nodes * (has_ancestor ? SUBTREE_SHARE : estimate->depth);
+	return has_ancestor ? branch_nodes(estimate) : estimate->nodes * estimate->depth;
 }
 
 /*
@@ -110,12 +121,12 @@ rollup_rows(const Estimate *estimate)
 	const char *distinct;
 
 	if (facts == NULL || group_by == NULL)
-		return estimate->nodes;
+		return shown_nodes(estimate);
 	groups = argument_list(facts, "group_by", group_by);
 	check_hashable(groups, "group_by");
 	distinct = psprintf("DISTINCT %s", expression_list_sql(groups));
-	return Min(estimate->nodes * planned_rows(facts, distinct, "fact_filter", filter),
-			   estimate->depth * fact_rows);
+	return Min(shown_nodes(estimate) * planned_rows(facts, distinct, "fact_filter", filter),
+			   estimate->depth * fact_rows * shown_nodes(estimate) / Max(estimate->nodes, 1));
 }
 
 static Datum
@@ -142,7 +153,7 @@ SQL_FUNCTION(hierroll_flatten_support);
 Datum
 hierroll_flatten_support(PG_FUNCTION_ARGS)
 {
-	return answer((Node *) PG_GETARG_POINTER(0), flatten_rows);
+	return answer((Node *) PG_GETARG_POINTER(0), shown_nodes);
 }
 
 SQL_FUNCTION(hierroll_ancestry_support);

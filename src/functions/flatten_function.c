@@ -2,10 +2,12 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 
 #include "argument/shape.h"
 #include "forest/route.h"
 #include "functions/id_output.h"
+#include "functions/root_argument.h"
 #include "pg/call.h"
 
 enum
@@ -23,6 +25,7 @@ enum
 typedef struct FlattenCall
 {
 	Flatten *rows;
+	const LoadedBranch *branch; /* NULL without a root */
 	IdOutput ids;
 	bool include_self;
 	Route *route;
@@ -32,9 +35,12 @@ static void *
 begin_flatten(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	bool root_first = optional_bool(fcinfo, "root_first");
-	const Hierarchy *hierarchy = hierarchy_read(shape_from_call(fcinfo), NIL, NIL);
+	const Shape *shape = shape_from_call(fcinfo);
+	const LoadedBranch *branch = read_root_branch(fcinfo, shape, NIL, false);
+	const Hierarchy *hierarchy = branch ? branch->hierarchy : hierarchy_read(shape, NIL, NIL);
 	FlattenCall *call = palloc(sizeof(FlattenCall));
 
+	call->branch = branch;
 	call->rows = hierarchy_flatten(hierarchy);
 	call->ids = id_output_create(hierarchy, columns);
 	call->include_self = optional_bool(fcinfo, "include_self");
@@ -62,6 +68,21 @@ extend_route(FlattenCall *call, const FlatRow *row, Datum id)
 	route_set(call->route, row->depth, row->node, id, segment);
 }
 
+/* The nodes above a branch get no rows, but are on its routes. */
+static bool
+next_shown_row(FlattenCall *call, FlatRow *row)
+{
+	while (flatten_next(call->rows, row))
+	{
+		if (call->branch == NULL || call->branch->contains[row->node])
+			return true;
+		CHECK_FOR_INTERRUPTS();
+		if (row->depth >= 0)
+			extend_route(call, row, output_id(&call->ids, row->node));
+	}
+	return false;
+}
+
 static bool
 next_flat_row(void *state, Datum *values, bool *nulls)
 {
@@ -69,7 +90,7 @@ next_flat_row(void *state, Datum *values, bool *nulls)
 	FlatRow row;
 	bool is_leaf;
 
-	if (!flatten_next(call->rows, &row))
+	if (!next_shown_row(call, &row))
 		return false;
 	is_leaf = call->ids.hierarchy->forest->flags[row.node].is_leaf;
 	values[COLUMN_NODE_ID] = output_id(&call->ids, row.node);

@@ -2,12 +2,14 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "argument/shape.h"
 #include "functions/id_output.h"
+#include "functions/root_argument.h"
 #include "pg/call.h"
 #include "rollup/rollup.h"
 #include "rollup/unplaced_rule.h"
@@ -23,6 +25,8 @@ enum
 typedef struct RollupCall
 {
 	Rollup *rollup;
+	const LoadedBranch *branch; /* NULL without a root */
+	int32 next_member;
 	IdOutput ids;
 	Datum incomplete;
 	List *group_casts;
@@ -37,15 +41,29 @@ begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 	const Shape *shape = shape_from_call(fcinfo);
 	MeasureSpec spec = measure_arguments(fcinfo);
 	Measure *measure = measure_check(shape, &spec);
-	const Hierarchy *hierarchy = hierarchy_read(shape, list_make1(measure), NIL);
+	List *measures = list_make1(measure);
+	bool asks_for_unplaced =
+		measure->unplaced == UNPLACED_WARN || measure->unplaced == UNPLACED_ERROR;
+	const LoadedBranch *branch = read_root_branch(fcinfo, shape, measures, asks_for_unplaced);
+	const Hierarchy *hierarchy = branch ? branch->hierarchy : hierarchy_read(shape, measures, NIL);
 	RollupCall *call = palloc0(sizeof(RollupCall));
-	MeasureFinding finding = {measure};
+	List *rollups;
 	ListCell *cell;
 
 	hierarchy_warn_if_broken(hierarchy);
-	call->rollup = linitial(rollup_measures(hierarchy, list_make1(measure)));
-	finding.unplaced = rollup_unplaced(call->rollup);
-	unplaced_report(shape, list_make1(&finding), NULL);
+
+	/* Only a rollup over all the nodes can tell which facts match none. */
+	if (branch != NULL)
+		measures = list_concat_copy(branch->measures, asks_for_unplaced ? measures : NIL);
+	rollups = rollup_measures(hierarchy, measures);
+	if (llast(measures) == measure)
+	{
+		MeasureFinding finding = {measure, .unplaced = rollup_unplaced(llast(rollups))};
+
+		unplaced_report(shape, list_make1(&finding), NULL);
+	}
+	call->rollup = linitial(rollups);
+	call->branch = branch;
 	call->ids = id_output_create(hierarchy, columns);
 	call->incomplete = CStringGetTextDatum(INCOMPLETE_STATUS);
 	call->group = -1;
@@ -79,12 +97,37 @@ enter_group(RollupCall *call, int32 group)
 }
 
 static bool
+next_shown_row(RollupCall *call, RollupRow *row)
+{
+	const LoadedBranch *branch = call->branch;
+
+	if (branch == NULL)
+		return rollup_next(call->rollup, row);
+
+	/* With groups, the only other rows are those above the branch. Without, they may be most. */
+	if (call->group_casts != NIL)
+	{
+		while (rollup_next(call->rollup, row))
+		{
+			if (branch->contains[row->node])
+				return true;
+			CHECK_FOR_INTERRUPTS();
+		}
+		return false;
+	}
+	if (call->next_member == branch->count)
+		return false;
+	rollup_row_of(call->rollup, branch->nodes[call->next_member++], row);
+	return true;
+}
+
+static bool
 next_rollup_row(void *state, Datum *values, bool *nulls)
 {
 	RollupCall *call = state;
 	RollupRow row;
 
-	if (!rollup_next(call->rollup, &row))
+	if (!next_shown_row(call, &row))
 		return false;
 	if (call->group_casts != NIL && row.group != call->group)
 		enter_group(call, row.group);

@@ -1,128 +1,49 @@
-/* Reads an id that a user typed, and narrows a shape to the chain of nodes above that id. */
+/*
+ * Follows chains of parents and of children by index, and narrows a shape to the rows that it
+ * meets.
+ *
+ * A recursive query finds the ids, and the narrowed shape joins its tables to them. So the rows are
+ * read by SQL, under the caller's rights and policies, and are loaded as any others are.
+ */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/pg_type.h"
-#include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
-#include "utils/builtins.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
-#include "argument/keytype.h"
-#include "forest/path.h"
 #include "hierarchy/chain.h"
 #include "hierarchy/key_lookup.h"
 #include "pg/cast.h"
 #include "pg/citus.h"
+#include "pg/guc.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 
-/* Climbing takes a lookup for each level, so this many must cost less than a whole read. */
+/* A walk takes a lookup for each level, so this many must cost less than a whole read. */
 #define ASSUMED_LEVELS 4
 
-static void
-read_parts(const Shape *shape, const char *text, TypedId *id)
-{
-	const KeyLayout *layout = layout_for_values(shape->given_id);
-	TupleDesc columns;
-	Datum row;
+/*
+ * A walk down gives up after this share of the rows, or after a fixed number in a small table. That
+ * bounds the work that is lost on a large branch.
+ */
+#define WALKED_SHARE 0.005
+#define ALWAYS_WALKED 500
 
-	if (layout->count == 1)
-	{
-		id->parts[0] =
-			cast_from_text(text_cast_create(layout->parts[0].type), cstring_to_text(text));
-		return;
-	}
-	columns = key_row_type(layout);
-	row = OidInputFunctionCall(F_RECORD_IN, pstrdup(text), RECORDOID, columns->tdtypmod);
-	for (int i = 0; i < layout->count; i++)
-		id->parts[i] = GetAttributeByNum(DatumGetHeapTupleHeader(row), i + 1, &id->nulls[i]);
+/* The planner takes each lookup to go to disk, and so overrates it against a scan. */
+#define LOOKUP_OVERRATING 4
+
+/* A walk holds all integers as bigint. */
+static Oid
+held_type(const SqlExpr *id)
+{
+	Oid type = getBaseType(id->type);
+
+	return is_integer_type(type) ? INT8OID : type;
 }
 
-TypedId
-read_typed_id(const Shape *shape, const char *argument, const char *text)
-{
-	MemoryContext context = CurrentMemoryContext;
-	TypedId id = {new_array(Datum, list_length(shape->id)),
-				  new_zeroed_array(bool, list_length(shape->id))};
-
-	PG_TRY();
-	{
-		read_parts(shape, text, &id);
-	}
-	PG_CATCH();
-	{
-		ErrorData *error;
-
-		MemoryContextSwitchTo(context);
-		error = argument_error(argument);
-		error->hint = "Give a node's id as the functions show it, such as 42 or (1,4000).";
-		ReThrowError(error);
-	}
-	PG_END_TRY();
-	return id;
-}
-
-/* Makes the id's parts parameters, and returns them as a key. */
-static List *
-as_parameters(const Shape *shape, const TypedId *id, QueryInputs *inputs)
-{
-	List *key = NIL;
-
-	for (int i = 0; i < list_length(shape->given_id); i++)
-	{
-		SqlExpr *part = palloc0(sizeof(SqlExpr));
-
-		part->type = getBaseType(((SqlExpr *) list_nth(shape->given_id, i))->type);
-		part->sql =
-			psprintf("$%d", query_add_param(inputs, part->type, id->parts[i], id->nulls[i]));
-		key = lappend(key, part);
-	}
-	return key;
-}
-
-static void
-keep_key(TupleTableSlot *row, void *keys)
-{
-	key_list_add_values(keys, row->tts_values, row->tts_isnull);
-}
-
-static void
-keep_path_key(const Hierarchy *hierarchy, const TypedId *id, KeyList *keys)
-{
-	Datum key = PointerGetDatum(path_key(hierarchy->shape->path_form->separator,
-										 cast_to_text(hierarchy->ids->cast, id->parts[0]), NULL));
-
-	key_list_add_values(keys, &key, id->nulls);
-}
-
-int32
-find_typed_id(const Hierarchy *hierarchy, const TypedId *id)
-{
-	const KeyMap *nodes = hierarchy->ids->by_key;
-	QueryInputs inputs = {0};
-	List *key = as_parameters(hierarchy->shape, id, &inputs);
-	int32 node = NO_NODE;
-	KeyList wanted;
-	ListCell *cell;
-
-	foreach (cell, key)
-		lfirst(cell) = cast_expression(lfirst(cell),
-									   nodes->keys.layout->parts[foreach_current_index(cell)].type);
-	key_list_init(&wanted, nodes->keys.layout);
-	if (hierarchy->shape->id_is_path)
-		keep_path_key(hierarchy, id, &wanted);
-	else
-		query_read(psprintf("SELECT %s", expression_list_sql(key)), &inputs, NULL, keep_key,
-				   &wanted);
-	keymap_lookup(nodes, &wanted, &node);
-	return node;
-}
-
-/* A select list of the key in the types that the chain holds. All integers are held as bigint. */
+/* A select list of the key in the types that a walk holds. */
 static char *
 chain_key_sql(const Shape *shape, const List *key)
 {
@@ -131,34 +52,22 @@ chain_key_sql(const Shape *shape, const List *key)
 	for (int i = 0; i < list_length(key); i++)
 	{
 		const SqlExpr *id = list_nth(shape->id, i);
-		Oid type = getBaseType(id->type);
 
-		parts =
-			lappend(parts, quote_cast(((SqlExpr *) list_nth(key, i))->sql,
-									  is_integer_type(type) ? INT8OID : type, -1, id->collation));
+		parts = lappend(parts, quote_cast(((SqlExpr *) list_nth(key, i))->sql, held_type(id), -1,
+										  id->collation));
 	}
 	return join_strings(parts, ", ");
 }
 
-/* A filter for the rows whose key is in the chain's row. */
-static SqlExpr *
-chain_filter(const KeyLookup *lookup, const List *chain_key)
+/* The columns of a relation that holds ids, each with the prefix. */
+static List *
+key_columns(const Shape *shape, const char *prefix)
 {
-	SqlExpr *filter = palloc0(sizeof(SqlExpr));
+	List *names = NIL;
 
-	filter->sql = key_lookup_condition(lookup, chain_key);
-	return filter;
-}
-
-static Scope *
-joined_to_chain(const Scope *scope, const char *chain, const QueryInputs *inputs)
-{
-	Scope *joined = palloc(sizeof(Scope));
-
-	*joined = *scope;
-	joined->from = psprintf("%s, %s", chain, scope->from);
-	joined->inputs = inputs;
-	return joined;
+	for (int i = 0; i < list_length(shape->id); i++)
+		names = lappend(names, psprintf("%shierroll_key%d", prefix, i));
+	return names;
 }
 
 /* Views are looked through, and a filter's subqueries count too. */
@@ -179,15 +88,11 @@ reads_citus_table(const Scope *scope, const SqlExpr *filter)
 	return false;
 }
 
-/*
- * The chain holds ids, so parents must compare as those do. An added node is known only from rows
- * below it. Citus cannot run the recursive query.
- */
+/* The walk holds ids, so parents must compare as those do. Citus cannot run the recursive query. */
 static bool
-can_climb(const Shape *shape)
+can_walk(const Shape *shape)
 {
-	if (shape->path != NULL || shape->missing_parents == MISSING_PARENTS_ADD ||
-		!shape_compares_as_id(shape, shape->id_as_parent) ||
+	if (shape->path != NULL || !shape_compares_as_id(shape, shape->id_as_parent) ||
 		(shape->edges != NULL && !shape_compares_as_id(shape, shape->id_as_child)))
 		return false;
 	return !citus_is_installed() ||
@@ -195,42 +100,210 @@ can_climb(const Shape *shape)
 			 (shape->edges != NULL && reads_citus_table(shape->edges, shape->edge_filter)));
 }
 
+static KeyLookup
+nodes_by_id(const Shape *shape)
+{
+	return (KeyLookup){shape->nodes, shape->id, shape->node_filter};
+}
+
+/* Finds the rows that name the parents of a node. */
+static KeyLookup
+rows_by_child(const Shape *shape)
+{
+	if (shape->edges == NULL)
+		return nodes_by_id(shape);
+	return (KeyLookup){shape->edges, shape->edge_child, shape->edge_filter};
+}
+
+static bool
+climbing_beats_scan(const Shape *shape)
+{
+	KeyLookup nodes = nodes_by_id(shape);
+	KeyLookup edges = rows_by_child(shape);
+
+	return key_lookup_beats_scan(&nodes, ASSUMED_LEVELS) &&
+		   (shape->edges == NULL || key_lookup_beats_scan(&edges, ASSUMED_LEVELS));
+}
+
+/* An item of WITH RECURSIVE that goes from each id to `next` in its rows. UNION ends it at a loop.
+ */
+static char *
+walk_sql(const Shape *shape, const char *name, const char *start, KeyLookup rows, const List *next)
+{
+	return psprintf("%1$s (%2$s) AS (%3$s UNION SELECT hierroll_found.* FROM %1$s, %4$s)", name,
+					join_strings(key_columns(shape, ""), ", "), start,
+					key_lookup_lateral(&rows, chain_key_sql(shape, next),
+									   key_columns(shape, psprintf("%s.", name))));
+}
+
+static char *
+walk_up_sql(const Shape *shape, const char *start)
+{
+	return walk_sql(shape, "hierroll_up", start, rows_by_child(shape), shape->parent);
+}
+
+static char *
+start_sql(const Shape *shape, const TypedId *id, QueryInputs *inputs)
+{
+	return psprintf("SELECT %s", chain_key_sql(shape, typed_id_parameters(shape, id, inputs)));
+}
+
+/*
+ * `ids` is a FROM item without an alias. A key that is no plain column is computed only in rows
+ * that pass the filter, or else the other rows stay, so that they can be told from missing ones.
+ */
+static Scope *
+joined_to_ids(const Shape *shape, KeyLookup rows, const char *ids, const QueryInputs *inputs)
+{
+	Scope *joined = palloc(sizeof(Scope));
+	bool is_plain = true;
+	ListCell *cell;
+
+	foreach (cell, rows.key)
+		is_plain &= IsA(expression_tree(lfirst(cell)), Var);
+	if (is_plain)
+		rows.filter = NULL;
+	*joined = *rows.scope;
+	joined->from = psprintf("%s hierroll_ids JOIN %s ON %s", ids, rows.scope->from,
+							key_lookup_condition(&rows, key_columns(shape, "hierroll_ids.")));
+	joined->inputs = inputs;
+	return joined;
+}
+
+static const Shape *
+shape_of_ids(const Shape *shape, const char *ids, const QueryInputs *inputs)
+{
+	Shape *narrowed = palloc(sizeof(Shape));
+
+	*narrowed = *shape;
+	narrowed->is_narrowed = true;
+	narrowed->nodes = joined_to_ids(shape, nodes_by_id(shape), ids, inputs);
+	if (shape->edges != NULL)
+		narrowed->edges = joined_to_ids(shape, rows_by_child(shape), ids, inputs);
+	return narrowed;
+}
+
+static QueryInputs *
+own_inputs(const Shape *shape)
+{
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+
+	if (shape->spec.inputs != NULL)
+		*inputs = *shape->spec.inputs;
+	return inputs;
+}
+
+/* An added node is known only from the rows below it. */
 const Shape *
 shape_above(const Shape *shape, const TypedId *id)
 {
-	KeyLookup nodes = {shape->nodes, shape->id, .filter = shape->node_filter};
-	KeyLookup edges = {shape->edges, shape->edge_child, .filter = shape->edge_filter};
-	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
-	Shape *narrowed = palloc(sizeof(Shape));
-	List *names = NIL;
-	List *chain_key = NIL;
-	const char *chain;
+	QueryInputs *inputs = own_inputs(shape);
 
-	if (!can_climb(shape) || !key_lookup_beats_scan(&nodes, ASSUMED_LEVELS) ||
-		(shape->edges != NULL && !key_lookup_beats_scan(&edges, ASSUMED_LEVELS)))
+	if (!can_walk(shape) || shape->missing_parents == MISSING_PARENTS_ADD ||
+		!climbing_beats_scan(shape))
 		return shape;
+	return shape_of_ids(shape,
+						psprintf("(WITH RECURSIVE %s TABLE hierroll_up)",
+								 walk_up_sql(shape, start_sql(shape, id, inputs))),
+						inputs);
+}
 
-	for (int i = 0; i < list_length(shape->id); i++)
+/*
+ * No index finds the elements of an array by "=". An added node is ordered by all the rows below
+ * it, and with several parents the order of the nodes above a branch shows in the branch.
+ */
+static bool
+can_walk_down(const Shape *shape)
+{
+	const SqlExpr *parent;
+
+	if (!can_walk(shape) || (shape->missing_parents == MISSING_PARENTS_ADD &&
+							 shape->order_by != NULL && shape->spec.several_parents))
+		return false;
+	parent = linitial(shape->parent);
+	return type_is_array_domain(parent->type) ||
+		   !type_is_array_domain(exprType(expression_tree(parent)));
+}
+
+/* How many ids a walk down may find before a scan is the better way; 0 if it is from the start. */
+static int64
+walk_limit(const KeyLookup *rows_by_parent)
+{
+	LookupEstimate estimate = key_lookup_estimate(rows_by_parent);
+
+	if (estimate.lookups_per_scan <= ASSUMED_LEVELS)
+		return 0;
+	return Min(Max(estimate.rows * WALKED_SHARE, ALWAYS_WALKED),
+			   estimate.lookups_per_scan * LOOKUP_OVERRATING);
+}
+
+static RowStore *
+read_ids(const Shape *shape, const char *sql, const QueryInputs *inputs)
+{
+	TupleDesc columns = CreateTemplateTupleDesc(list_length(shape->id));
+	const List *names = key_columns(shape, "");
+	RowStore *ids = rowstore_create("hierroll_branch", columns, 1);
+	GucScope settings = guc_scope_begin();
+	List *types = NIL;
+
+	for (int i = 0; i < columns->natts; i++)
 	{
-		names = lappend(names, psprintf("hierroll_key%d", i));
-		chain_key = lappend(chain_key, psprintf("hierroll_chain.%s", (char *) llast(names)));
+		types = lappend_oid(types, held_type(list_nth(shape->id, i)));
+		TupleDescInitEntry(columns, i + 1, list_nth(names, i), llast_oid(types), -1, 0);
 	}
 
-	/* UNION ends the climb at a loop. */
-	chain = psprintf(
-		"(WITH RECURSIVE hierroll_chain (%s) AS (SELECT %s UNION SELECT hierroll_found.* FROM hierroll_chain, %s) TABLE hierroll_chain) hierroll_chain",
-		join_strings(names, ", "), chain_key_sql(shape, as_parameters(shape, id, inputs)),
-		key_lookup_lateral(shape->edges ? &edges : &nodes, chain_key_sql(shape, shape->parent),
-						   chain_key));
+	/* The estimate for a recursive query knows nothing of the limit. */
+	guc_set("jit", "off");
+	query_read_typed(sql, inputs, NULL, types, rowstore_add_slot, ids);
+	guc_scope_end(settings);
+	return ids;
+}
 
-	*narrowed = *shape;
-	narrowed->is_one_chain = true;
-	narrowed->nodes = joined_to_chain(shape->nodes, chain, inputs);
-	narrowed->node_filter = chain_filter(&nodes, chain_key);
-	if (shape->edges != NULL)
+/*
+ * The query gives more rows than the limit if it has left any out. Where a node's own row names its
+ * one parent, the chain above the top is the only one.
+ */
+static char *
+branch_ids_sql(const Shape *shape, const char *start, KeyLookup rows_by_parent, int64 limit)
+{
+	const char *down =
+		walk_sql(shape, "hierroll_down", start, rows_by_parent, rows_by_child(shape).key);
+	const char *below = psprintf("(TABLE hierroll_down LIMIT " INT64_FORMAT ")", limit + 1);
+
+	if (shape->spec.several_parents || shape->edges != NULL)
+		return psprintf("WITH RECURSIVE %s, %s TABLE hierroll_up LIMIT " INT64_FORMAT, down,
+						walk_up_sql(shape, below), limit + 1);
+	return psprintf("WITH RECURSIVE %s, %s %s UNION TABLE hierroll_up", down,
+					walk_up_sql(shape, start), below);
+}
+
+NarrowedShape
+shape_around(const Shape *shape, const TypedId *id)
+{
+	KeyLookup rows_by_parent = rows_by_child(shape);
+	QueryInputs *inputs = own_inputs(shape);
+	int64 limit;
+	RowStore *ids;
+
+	rows_by_parent.key = shape->parent;
+	limit = can_walk_down(shape) ? walk_limit(&rows_by_parent) : 0;
+	if (limit == 0 || !climbing_beats_scan(shape))
+		return (NarrowedShape){shape};
+
+	ids = read_ids(
+		shape, branch_ids_sql(shape, start_sql(shape, id, inputs), rows_by_parent, limit), inputs);
+	if (rowstore_count(ids) > limit)
 	{
-		narrowed->edges = joined_to_chain(shape->edges, chain, inputs);
-		narrowed->edge_filter = chain_filter(&edges, chain_key);
+		rowstore_end(ids);
+		return (NarrowedShape){shape};
 	}
-	return narrowed;
+	rowstore_offer(ids, inputs);
+	return (NarrowedShape){shape_of_ids(shape, ids->name, inputs), ids};
+}
+
+void
+narrowed_shape_end(NarrowedShape narrowed)
+{
+	if (narrowed.ids != NULL)
+		rowstore_end(narrowed.ids);
 }

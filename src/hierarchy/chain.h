@@ -1,22 +1,24 @@
-/* One node and its ancestors, found by index without reading the rest of the hierarchy. */
+/* The nodes above one node, or above and below it, found by index without reading the rest. */
 #ifndef HIERROLL_HIERARCHY_CHAIN_H
 #define HIERROLL_HIERARCHY_CHAIN_H
 
-#include "hierarchy/hierarchy.h"
+#include "hierarchy/typed_id.h"
+#include "pg/rowstore.h"
 
-typedef struct TypedId
+typedef struct NarrowedShape
 {
-	Datum *parts; /* in the types of the shape's given_id */
-	bool *nulls;
-} TypedId;
-
-/* Reads an id as a user types it. Errors name the argument. */
-extern TypedId read_typed_id(const Shape *shape, const char *argument, const char *text);
-
-/* The node whose id equals it part by part, however each is spelled; or NO_NODE. */
-extern int32 find_typed_id(const Hierarchy *hierarchy, const TypedId *id);
+	const Shape *shape;
+	RowStore *ids; /* that the shape's queries read; NULL if it is not narrowed */
+} NarrowedShape;
 
 /* A shape that has at least that node and all above it: the given one, if no index helps. */
 extern const Shape *shape_above(const Shape *shape, const TypedId *id);
+
+/*
+ * A shape that has at least that node, those below it, and all above any of them: the given one, if
+ * no index helps or they are many. End it once its rows have been read.
+ */
+extern NarrowedShape shape_around(const Shape *shape, const TypedId *id);
+extern void narrowed_shape_end(NarrowedShape narrowed);
 
 #endif

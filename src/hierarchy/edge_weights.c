@@ -15,6 +15,13 @@ edge_text(const EdgeSet *set, int32 edge)
 					edges_parent_text(set, edge));
 }
 
+static void
+report_weight(const EdgeSet *set, int32 edge, int code, const char *message, const char *hint)
+{
+	report_problem(set->problems, (Problem){"weight", ids_text(set->ids, set->edges[edge].child)},
+				   code, message, hint);
+}
+
 /* Each row of an edge table is a route, and two routes side by side act as one with their sum. */
 static Datum
 repeated_weight(const EdgeSet *set, int32 edge, Datum earlier, Datum weight)
@@ -24,16 +31,35 @@ repeated_weight(const EdgeSet *set, int32 edge, Datum earlier, Datum weight)
 	if (shape->edges != NULL && shape->spec.several_parents)
 		return DirectFunctionCall2(numeric_add, earlier, weight);
 	if (shape->edges != NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
-			errmsg("the weighted edge %s is repeated", edge_text(set, edge)),
-			errhint(
-				"To count every row, pass several_parents => true. To count one of them, leave the others out with edge_filter."));
-	if (!DatumGetBool(DirectFunctionCall2(numeric_eq, earlier, weight)))
-		ereport(ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
-				errmsg("the edge %s is repeated with different weights", edge_text(set, edge)),
-				errhint("Keep one of the rows with a filter, or add them up in a view."));
+		report_weight(
+			set, edge, ERRCODE_CARDINALITY_VIOLATION,
+			psprintf("the weighted edge %s is repeated", edge_text(set, edge)),
+			"To count every row, pass several_parents => true. To count one of them, leave the others out with edge_filter.");
+	else if (!DatumGetBool(DirectFunctionCall2(numeric_eq, earlier, weight)))
+		report_weight(
+			set, edge, ERRCODE_CARDINALITY_VIOLATION,
+			psprintf("the edge %s is repeated with different weights", edge_text(set, edge)),
+			"Keep one of the rows with a filter, or add them up in a view.");
 	return weight;
+}
+
+/* Where problems are only listed, zero stands in for a weight that cannot be used. */
+static Datum
+checked_weight(const EdgeSet *set, int32 edge, const SqlExpr *expr, Datum weight, bool is_null)
+{
+	if (is_null)
+		report_weight(
+			set, edge, ERRCODE_NULL_VALUE_NOT_ALLOWED,
+			psprintf("the weight %s is null", edge_text(set, edge)),
+			psprintf("Give every edge a number, as in %s.",
+					 hint_argument("weight", psprintf("coalesce(%s, 1)", expr->written))));
+	else if (numeric_is_nan(DatumGetNumeric(weight)) || numeric_is_inf(DatumGetNumeric(weight)))
+		report_weight(set, edge, ERRCODE_INVALID_PARAMETER_VALUE,
+					  psprintf("the weight %s is not finite", edge_text(set, edge)),
+					  "Give every edge a finite number.");
+	else
+		return weight;
+	return NumericGetDatum(int64_to_numeric(0));
 }
 
 Datum *
@@ -51,16 +77,7 @@ edge_weights(const EdgeSet *set, const SqlExpr *expr, const KeyColumn *column)
 		if (edge == NO_EDGE || set->edges[edge].parent < 0)
 			continue;
 		key_decode(column->keys.layout, key_at(&column->keys, row).words, &weight, &is_null);
-
-		if (is_null)
-			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-					errmsg("the weight %s is null", edge_text(set, edge)),
-					errhint("Give every edge a number, as in %s.",
-							hint_argument("weight", psprintf("coalesce(%s, 1)", expr->written))));
-		if (numeric_is_nan(DatumGetNumeric(weight)) || numeric_is_inf(DatumGetNumeric(weight)))
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("the weight %s is not finite", edge_text(set, edge)),
-					errhint("Give every edge a finite number."));
+		weight = checked_weight(set, edge, expr, weight, is_null);
 		if (weights[edge] != 0)
 		{
 			weight = repeated_weight(set, edge, weights[edge], weight);

@@ -75,12 +75,15 @@ static const char *
 second_parent_hint(const EdgeSet *set, const EdgeSource *source)
 {
 	const Shape *shape = set->ids->shape;
-	const char *today = history_filter(shape);
+
+	/* These two tests are too slow to make for each problem of a list. */
+	const char *today = set->problems ? NULL : history_filter(shape);
 
 	if (today != NULL)
 		return psprintf("The table seems to keep a history. Pick the rows of one day, as in %s.",
 						today);
-	if (shape->edges != NULL && !source->is_weighted && edges_are_transitive(set))
+	if (set->problems == NULL && shape->edges != NULL && !source->is_weighted &&
+		edges_are_transitive(set))
 		return psprintf(
 			"If this is a closure table, with a row for each ancestor, keep only those of direct parents with %s. If every row names a direct parent, pass several_parents => true.",
 			closure_filter(shape));
@@ -121,7 +124,7 @@ check_one_parent_each(const EdgeSet *set, const EdgeSource *source)
 										  parents[0], parents[1])},
 					   ERRCODE_CARDINALITY_VIOLATION,
 					   psprintf("node \"%s\" has two different parents", id),
-					   set->problems ? NULL : second_parent_hint(set, source));
+					   second_parent_hint(set, source));
 	}
 	pfree(first_edge);
 }

@@ -12,17 +12,27 @@
 #define BREAK_HINT                                                                                 \
 	"hierroll.problems lists all such nodes. Correct them, or give another missing_parents."
 
+static inline bool
+is_wanted(const Hierarchy *hierarchy, int32 node)
+{
+	return hierarchy->wanted == NULL || hierarchy->wanted[node];
+}
+
 /* With several parents, a node that reaches a root may still name one that is missing. */
-static void
-refuse_breaks(const Hierarchy *hierarchy)
+void
+hierarchy_refuse_breaks(const Hierarchy *hierarchy)
 {
 	const EdgeSet *edges = hierarchy->edges;
 
+	if (hierarchy->shape->missing_parents != MISSING_PARENTS_ERROR)
+		return;
 	for (int32 i = 0; i < edges->count; i++)
 	{
 		Edge edge = edges->edges[i];
 
 		CHECK_FOR_INTERRUPTS();
+		if (!is_wanted(hierarchy, hierarchy->renumbered[edge.child]))
+			continue;
 		if (edge.parent <= MISSING_NODE)
 			ereport(ERROR, errcode(ERRCODE_FOREIGN_KEY_VIOLATION),
 					errmsg("the parent \"%s\" of node \"%s\" does not exist",
@@ -40,8 +50,7 @@ hierarchy_read(const Shape *shape, List *measures, List *details)
 {
 	Hierarchy *hierarchy = load_hierarchy(shape, measures, details, NULL);
 
-	if (shape->missing_parents == MISSING_PARENTS_ERROR)
-		refuse_breaks(hierarchy);
+	hierarchy_refuse_breaks(hierarchy);
 	return hierarchy;
 }
 
@@ -132,6 +141,8 @@ warn_of_breaks(const Hierarchy *hierarchy)
 	/* The first orphan is the top of its branch. */
 	for (int32 node = 0; node < forest->count; node++)
 	{
+		if (!is_wanted(hierarchy, node))
+			continue;
 		counts[forest->flags[node].status]++;
 		incomplete += forest_is_incomplete(forest, node);
 		if (example == NO_NODE &&
@@ -140,7 +151,8 @@ warn_of_breaks(const Hierarchy *hierarchy)
 	}
 	if (example == NO_NODE)
 		return;
-	if (counts[NODE_OK] == 0 && counts[NODE_CYCLE] == 0 && !hierarchy->shape->is_one_chain)
+	if (counts[NODE_OK] == 0 && counts[NODE_CYCLE] == 0 && !hierarchy->shape->is_narrowed &&
+		hierarchy->wanted == NULL)
 	{
 		warn_of_no_root(hierarchy, example);
 		return;
@@ -186,16 +198,16 @@ check_depth(int32 depth)
 void
 hierarchy_check_depth(const Hierarchy *hierarchy)
 {
-	check_depth(forest_longest_route(hierarchy->forest));
+	check_depth(forest_longest_route(hierarchy->forest, hierarchy->wanted));
 }
 
 Flatten *
 hierarchy_flatten(const Hierarchy *hierarchy)
 {
-	int32 longest = forest_longest_route(hierarchy->forest);
+	int32 longest = forest_longest_route(hierarchy->forest, hierarchy->wanted);
 
 	check_depth(longest);
-	if (forest_extra_routes(hierarchy->forest) > hierroll_max_routes)
+	if (forest_extra_routes(hierarchy->forest, hierarchy->wanted) > hierroll_max_routes)
 		ereport(
 			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("the hierarchy has more routes than hierroll.max_routes"),
@@ -203,7 +215,7 @@ hierarchy_flatten(const Hierarchy *hierarchy)
 					  hierroll_max_routes),
 			errhint(
 				"Use hierroll.ancestry, which gives each ancestor once, or raise hierroll.max_routes."));
-	return flatten_create(hierarchy->forest, longest);
+	return flatten_create(hierarchy->forest, hierarchy->wanted, longest);
 }
 
 Datum

@@ -24,6 +24,9 @@ typedef struct Hierarchy
 	const int32 *renumbered; /* the node that each became, by the order of reading */
 	List *attachments;
 	const KeyList *details; /* by row */
+
+	/* If not NULL, just these nodes are checked and flattened. Their ancestors are among them. */
+	const bool *wanted;
 } Hierarchy;
 
 /*
@@ -32,6 +35,9 @@ typedef struct Hierarchy
  * over the nodes whose values are kept, from each node's first row.
  */
 extern Hierarchy *hierarchy_read(const Shape *shape, List *measures, List *details);
+
+/* Raises the error that missing_parents => 'error' asks for, as hierarchy_read does. */
+extern void hierarchy_refuse_breaks(const Hierarchy *hierarchy);
 
 /* Returns a Problem for all that hierarchy_read would refuse or warn about. */
 extern List *hierarchy_problems(const Shape *shape);

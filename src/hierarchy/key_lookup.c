@@ -16,19 +16,19 @@ key_lookup_condition(const KeyLookup *lookup, const List *values)
 	return lookup->filter ? psprintf("%s AND %s", lookup->filter->sql, equality) : equality;
 }
 
-static Cost
-cost_of_rows(const Scope *scope, const char *where)
+static const Plan *
+plan_for_rows(const Scope *scope, const char *where)
 {
-	return query_plan(psprintf("SELECT FROM %s%s", scope->from, where), scope->inputs)
-		->planTree->total_cost;
+	return query_plan(psprintf("SELECT FROM %s%s", scope->from, where), scope->inputs)->planTree;
 }
 
-bool
-key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count)
+LookupEstimate
+key_lookup_estimate(const KeyLookup *lookup)
 {
+	const Plan *scan = plan_for_rows(lookup->scope, where_clause(lookup->filter));
 	List *unknowns = NIL;
 	ListCell *cell;
-	Cost one_lookup;
+	const Plan *one_lookup;
 
 	/* The planner takes each of these subqueries for a value that it does not know yet. */
 	foreach (cell, lookup->key)
@@ -38,8 +38,16 @@ key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count)
 		unknowns = lappend(unknowns, psprintf("(SELECT NULL::%s)", quote_type(type, -1)));
 	}
 	one_lookup =
-		cost_of_rows(lookup->scope, psprintf(" WHERE %s", key_lookup_condition(lookup, unknowns)));
-	return key_count * one_lookup < cost_of_rows(lookup->scope, where_clause(lookup->filter));
+		plan_for_rows(lookup->scope, psprintf(" WHERE %s", key_lookup_condition(lookup, unknowns)));
+	return (LookupEstimate){scan->plan_rows, one_lookup->total_cost > 0
+												 ? scan->total_cost / one_lookup->total_cost
+												 : 0};
+}
+
+bool
+key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count)
+{
+	return key_count < key_lookup_estimate(lookup).lookups_per_scan;
 }
 
 /* OFFSET keeps the planner from joining in any other way than a lookup for each row. */

@@ -20,6 +20,14 @@ typedef struct KeyLookup
 /* The condition that a row is wanted. `values` has an operand for each part of the key. */
 extern char *key_lookup_condition(const KeyLookup *lookup, const List *values);
 
+typedef struct LookupEstimate
+{
+	double rows;			 /* that pass the filter */
+	double lookups_per_scan; /* that cost as much as reading all of those */
+} LookupEstimate;
+
+extern LookupEstimate key_lookup_estimate(const KeyLookup *lookup);
+
 /* Whether that many lookups cost less than reading all the rows. */
 extern bool key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count);
 

@@ -33,6 +33,9 @@ link_index_create(KeyColumn *link_to, const int32 *node_of_row)
 	key_column_spread(link_to, numbers, NO_KEY);
 	key_column_free(link_to);
 	key_count = index->map->keys.count;
+	for (int32 row = 0; row < rows; row++)
+		if (node_of_row[row] == NO_KEY)
+			numbers[row] = NO_KEY;
 	rows_of_key = buckets_fill(key_count, numbers, 1, rows);
 
 	nodeset_init(&lists);
@@ -193,16 +196,45 @@ look_up(Link *link, int count)
 }
 
 static inline int32
-nodes_found(const Link *link, const int32 *found, const int32 **nodes)
+nodes_found(const LinkIndex *index, const int32 *found, const int32 **nodes)
 {
 	const int32 *list;
 
 	*nodes = found;
 	if (likely(*found >= NO_KEY))
 		return *found != NO_KEY;
-	list = &link->index->lists[LIST_CODE(*found)];
+	list = &index->lists[LIST_CODE(*found)];
 	*nodes = list + 1;
 	return list[0];
+}
+
+LinkIndex *
+link_index_within(const LinkIndex *index, const bool *marked)
+{
+	const KeyList *keys = &index->map->keys;
+	int32 *found = new_array(int32, keys->count);
+	KeyColumn *kept = key_column_create(keys->layout);
+	NodeSet node_of_row;
+	LinkIndex *within;
+
+	nodeset_init(&node_of_row);
+	keymap_lookup(index->map, keys, found);
+	for (Size key = 0; key < keys->count; key++)
+	{
+		const int32 *nodes;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int32 i = nodes_found(index, &found[key], &nodes); i > 0; i--, nodes++)
+			if (marked[*nodes])
+			{
+				key_list_add(&kept->keys, key_at(keys, key));
+				nodeset_add(&node_of_row, *nodes);
+			}
+	}
+	pfree(found);
+	within = link_index_create(kept, node_of_row.nodes);
+	pfree(node_of_row.nodes);
+	return within;
 }
 
 /* Either node may be NO_KEY. No branch here depends on the data. */
@@ -261,7 +293,7 @@ add_found(NodeSet *all, const Link *link, const int32 *found)
 {
 	const int32 *nodes;
 
-	for (int32 i = nodes_found(link, found, &nodes); i > 0; i--)
+	for (int32 i = nodes_found(link->index, found, &nodes); i > 0; i--)
 		nodeset_add(all, *nodes++);
 }
 
@@ -321,7 +353,8 @@ linker_resolve(Linker *linker, Fact *facts, int count)
 
 	if (linker->link_count == 1 && !has_arrays)
 		for (int row = 0; row < count; row++)
-			facts[row].node_count = nodes_found(links, &links->found[row], &facts[row].nodes);
+			facts[row].node_count =
+				nodes_found(links->index, &links->found[row], &facts[row].nodes);
 	else if (linker->link_count == 1 && !has_lists)
 		resolve_array(linker, facts, count);
 	else if (linker->link_count == 2 && !has_arrays && !has_lists)

@@ -50,11 +50,14 @@ typedef struct Linker
 	int batch_size; /* the rows that this batch can hold, which long arrays make fewer */
 } Linker;
 
-/* `node_of_row` has the forest's numbers. Frees the column. */
+/* `node_of_row` has the forest's numbers, or NO_KEY for a row that is no node. Frees the column. */
 extern LinkIndex *link_index_create(KeyColumn *link_to, const int32 *node_of_row);
 
 /* `indexes` has a LinkIndex for each of the measure's links. */
 extern Linker *linker_create(const List *indexes, const Measure *measure);
+
+/* An index of just the nodes that are marked, and of their keys. */
+extern LinkIndex *link_index_within(const LinkIndex *index, const bool *marked);
 
 extern Linker *linker_copy(const Linker *linker);
 

@@ -165,7 +165,8 @@ index_targets(Loader *loader, int32 *node_of_row)
 	/* The first target is the id, which has its index already. Only the others need the rows. */
 	if (list_length(loader->targets) > 1)
 		for (int32 row = 0; row < loader->nodes.rows; row++)
-			node_of_row[row] = hierarchy->renumbered[node_of_row[row]];
+			if (node_of_row[row] != NO_KEY)
+				node_of_row[row] = hierarchy->renumbered[node_of_row[row]];
 
 	foreach (cell, loader->targets)
 	{

@@ -19,8 +19,9 @@ report_problem(List **problems, Problem problem, int code, const char *message, 
 {
 	if (problems == NULL)
 		ereport(ERROR, errcode(code), errmsg_internal("%s", message),
-				errdetail_internal("%s", problem.detail), errhint("%s", hint));
-	add_problem(problems, problem);
+				problem.detail ? errdetail_internal("%s", problem.detail) : 0, errhint("%s", hint));
+	add_problem(problems,
+				(Problem){problem.kind, problem.node_id, problem.detail, code, message, hint});
 }
 
 void
@@ -31,7 +32,7 @@ warn_of_problem(List **problems, List **warnings, Problem problem, const char *m
 
 	if (problems != NULL)
 	{
-		add_problem(problems, problem);
+		report_problem(problems, problem, ERRCODE_WARNING, message, hint);
 		return;
 	}
 	warning = palloc(sizeof(Warning));

@@ -9,6 +9,11 @@ typedef struct Problem
 	const char *kind;
 	const char *node_id; /* may be NULL */
 	const char *detail;
+
+	/* report_problem and warn_of_problem keep here what they would have raised. */
+	int code;
+	const char *message;
+	const char *hint;
 } Problem;
 
 /* A warning that waits for hierarchy_warn_if_broken. */

@@ -3,6 +3,7 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "argument/fact_value.h"
@@ -31,6 +32,7 @@ struct Classification
 	const Selection *selection;
 	const Measure *measure;
 	const Hierarchy *hierarchy;
+	const LoadedBranch *branch;
 	const Linker *linker;
 	SavedRole caller;
 
@@ -52,6 +54,32 @@ check_facts_agree(const Hierarchy *hierarchy, Measure *measure)
 		rollup_measures(hierarchy, list_make1(measure));
 }
 
+/* Reads the selected node's branch, or else all nodes. Returns the measure that goes with them. */
+static Measure *
+read_nodes(Classification *scan)
+{
+	const Selection *selection = scan->selection;
+	const Shape *shape = selection->stored->shape;
+	List *measures = list_make1(selection->measure->measure);
+	TypedId top;
+
+	if (selection->node_text == NULL)
+	{
+		scan->hierarchy = hierarchy_read(shape, measures, NIL);
+		return linitial(measures);
+	}
+
+	/* The text is made anew, since it was given under the caller's settings. */
+	top = read_typed_id(
+		shape, "node_id",
+		text_to_cstring(cast_to_text(text_cast_create(selection->id_type), selection->node_id)));
+	scan->branch = branch_read(shape, &top, measures);
+	if (scan->branch->top == NO_NODE)
+		selection_no_such_node(selection);
+	scan->hierarchy = scan->branch->hierarchy;
+	return linitial(scan->branch->measures);
+}
+
 Classification *
 classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 {
@@ -67,9 +95,9 @@ classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 
 	scan->call_context = ((ReturnSetInfo *) fcinfo->resultinfo)->econtext;
 	scan->selection = selection;
-	scan->measure = measure = selection->measure->measure;
+	measure = read_nodes(scan);
+	scan->measure = measure;
 	scan->identity = measure->fact_id ? list_concat_copy(measure->fact_id, measure->groups) : NIL;
-	scan->hierarchy = hierarchy_read(stored->shape, list_make1(measure), NIL);
 	scan->linker = hierarchy_attachment(scan->hierarchy, measure)->linker;
 	check_facts_agree(scan->hierarchy, measure);
 	return scan;
@@ -79,6 +107,12 @@ const Hierarchy *
 classification_hierarchy(const Classification *scan)
 {
 	return scan->hierarchy;
+}
+
+const LoadedBranch *
+classification_branch(const Classification *scan)
+{
+	return scan->branch;
 }
 
 static List *
@@ -200,7 +234,8 @@ distinct_facts(const Classification *scan)
 const char *
 classify_facts(Classification *scan, const char *fact, Classifier classifier, const void *argument)
 {
-	QueryInputs inputs = {0};
+	const QueryInputs *given = scan->measure->facts->inputs;
+	QueryInputs inputs = given ? *given : (QueryInputs){0};
 	const char *select = facts_select_list(scan, fact);
 	const char *where = facts_where_clause(scan, &inputs);
 	int width = FACT_FIRST_ID + list_length(scan->identity);

@@ -8,7 +8,7 @@
 #ifndef HIERROLL_STORED_REPORT_CLASSIFY_H
 #define HIERROLL_STORED_REPORT_CLASSIFY_H
 
-#include "hierarchy/hierarchy.h"
+#include "hierarchy/loaded_branch.h"
 #include "stored/report/selection.h"
 
 typedef struct Classification Classification;
@@ -27,9 +27,11 @@ typedef struct FactRow
 /* False leaves the row out. */
 typedef bool (*Classifier)(FactRow *row, const void *argument);
 
-/* Becomes the owner, until classification_finish, and reads the hierarchy. */
+/* Becomes the owner, until classification_finish, and reads the hierarchy or the selected branch.
+ */
 extern Classification *classification_begin(FunctionCallInfo fcinfo, const Selection *selection);
 extern const Hierarchy *classification_hierarchy(const Classification *scan);
+extern const LoadedBranch *classification_branch(const Classification *scan);
 
 /*
  * `fact` is the SQL for what to keep of a row. Returns a FROM item that has each fact once, with

@@ -84,10 +84,8 @@ begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 	required_argument(fcinfo, "node_id");
 	selection = selection_read(fcinfo, "node_id");
 	scan = classification_begin(fcinfo, selection);
-	drill = (Drill){classification_hierarchy(scan), selection->measure->measure};
-	drill.top = hierarchy_find(drill.hierarchy, selection->node_id);
-	if (drill.top == NO_NODE)
-		selection_no_such_node(selection);
+	drill = (Drill){classification_hierarchy(scan), selection->measure->measure,
+					classification_branch(scan)->top};
 	find_factors(&drill);
 
 	facts = classify_facts(scan, readable_row(drill.measure->facts), classify_contribution, &drill);

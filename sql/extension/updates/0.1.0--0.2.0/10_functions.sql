@@ -9,6 +9,9 @@ BEGIN
         CALL hierroll.append_arguments(('hierroll.' || routine)::pg_catalog.regproc,
                                        'missing_parents text DEFAULT NULL, order_by text DEFAULT NULL');
     END LOOP;
+    FOREACH routine IN ARRAY '{flatten,flatten_as,rollup,rollup_as}'::text[] LOOP
+        CALL hierroll.append_arguments(('hierroll.' || routine)::pg_catalog.regproc, 'root "any" DEFAULT NULL');
+    END LOOP;
 END
 $$;
 

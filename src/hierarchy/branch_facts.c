@@ -1,0 +1,196 @@
+/*
+ * A branch's measure gets a linker that knows only the branch's keys, which decides what counts.
+ * Where those keys are few, its filter lists them too, so that the planner can use an index on the
+ * link or drop other rows early. That list may let too much through, as for a composite link.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_operator.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "parser/parse_oper.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "argument/key_sql.h"
+#include "argument/link_key.h"
+#include "hierarchy/branch_facts.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+
+/* Planning takes time for each key in a list, and a branch with more has many of the facts. */
+#define MAX_LISTED_KEYS 30000
+
+/* One part of each key, as an array of the link's type. An integer too large for that is left out.
+ */
+static Datum
+key_part_array(const KeyList *keys, int part, Oid type)
+{
+	Datum *values = new_array(Datum, keys->layout->count);
+	bool *nulls = new_array(bool, keys->layout->count);
+	ArrayBuildState *array = initArrayResult(type, CurrentMemoryContext, false);
+
+	for (Size i = 0; i < keys->count; i++)
+	{
+		Datum value;
+
+		CHECK_FOR_INTERRUPTS();
+		key_decode(keys->layout, key_at(keys, i).words, values, nulls);
+		value = values[part];
+		if (!is_integer_type(type) || integer_word(value, array->typlen) == (uint64) value)
+			accumArrayResult(array, value, false, type, CurrentMemoryContext);
+	}
+	return makeArrayResult(array, CurrentMemoryContext);
+}
+
+static char *
+equality_operator_sql(Oid type)
+{
+	Oid equality;
+	HeapTuple row;
+	Form_pg_operator form;
+	char *sql;
+
+	get_sort_group_operators(type, false, true, false, NULL, &equality, NULL, NULL);
+	row = SearchSysCache1(OPEROID, ObjectIdGetDatum(equality));
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for operator %u", equality);
+	form = (Form_pg_operator) GETSTRUCT(row);
+	sql = psprintf("OPERATOR(%s.%s)", quote_identifier(get_namespace_name(form->oprnamespace)),
+				   NameStr(form->oprname));
+	ReleaseSysCache(row);
+	return sql;
+}
+
+/* A condition that holds where the nth link has one of the keys, or NULL if none can be written. */
+static char *
+link_condition(const Measure *measure, int nth, const KeyList *keys, QueryInputs *inputs)
+{
+	const List *link = list_nth(measure->links, nth);
+	int array_part = link_array_part(link, list_nth(measure->link_to, nth));
+	List *conditions = NIL;
+
+	/* The linker builds each distinct path once, and SQL would build one for every row. */
+	if (list_nth(measure->link_paths, nth) != NULL || keys->count > MAX_LISTED_KEYS)
+		return NULL;
+	for (int i = 0; i < list_length(link); i++)
+	{
+		const SqlExpr *part = list_nth(link, i);
+		Oid type = getBaseType(part->type);
+		Oid element = i == array_part ? get_element_type(type) : type;
+		const char *own;
+		int list;
+
+		if (type_is_array(element) || get_typtype(element) == TYPTYPE_PSEUDO ||
+			get_typtype(element) == TYPTYPE_DOMAIN || !OidIsValid(get_array_type(element)))
+			continue;
+		own = quote_cast(guarded_unless_column_sql(part, measure->fact_filter), type, -1,
+						 part->collation);
+		list = query_add_param(inputs, get_array_type(element), key_part_array(keys, i, element),
+							   false);
+		conditions = lappend(
+			conditions, i == array_part
+							? psprintf("%s OPERATOR(pg_catalog.&&) $%d", own, list)
+							: psprintf("%s %s ANY ($%d)", own, equality_operator_sql(type), list));
+	}
+	return conditions ? join_strings(conditions, " AND ") : NULL;
+}
+
+static bool
+has_array_link(const Measure *measure)
+{
+	for (int i = 0; i < list_length(measure->links); i++)
+		if (link_array_part(list_nth(measure->links, i), list_nth(measure->link_to, i)) != NO_ARRAY)
+			return true;
+	return false;
+}
+
+static Cost
+cost_with_filter(const Scope *facts, const SqlExpr *filter)
+{
+	return query_plan(psprintf("SELECT FROM %s%s", facts->from, where_clause(filter)),
+					  facts->inputs)
+		->planTree->total_cost;
+}
+
+/* The measure's filter, with the keys of its links if they help. */
+static SqlExpr *
+narrowed_filter(const Measure *measure, const List *indexes, QueryInputs *inputs)
+{
+	SqlExpr *given = measure->fact_filter;
+	SqlExpr *filter = palloc0(sizeof(SqlExpr));
+	List *conditions = NIL;
+
+	for (int i = 0; i < list_length(indexes); i++)
+	{
+		const LinkIndex *index = list_nth(indexes, i);
+		char *condition = link_condition(measure, i, &index->map->keys, inputs);
+
+		if (condition == NULL)
+			return given;
+		conditions = lappend(conditions, condition);
+	}
+	filter->type = BOOLOID;
+	filter->typmod = -1;
+	filter->sql = filter->written =
+		psprintf("(%s AND (%s))", given ? given->sql : "true", join_strings(conditions, " OR "));
+	filter->query =
+		query_analyze(psprintf("SELECT %s FROM %s", filter->sql, measure->facts->from), inputs);
+
+	/* Without an index, an overlap compares each element of a row with each key. */
+	if (has_array_link(measure) &&
+		cost_with_filter(measure->facts, filter) > cost_with_filter(measure->facts, given) / 4)
+		return given;
+	return filter;
+}
+
+/* Links that share an index go on sharing one. `known` has pairs of an index and its part. */
+static LinkIndex *
+index_within(const LinkIndex *index, const bool *contains, List **known)
+{
+	for (int i = 0; i < list_length(*known); i += 2)
+		if (list_nth(*known, i) == index)
+			return list_nth(*known, i + 1);
+	*known = list_concat(
+		*known, list_make2(unconstify(LinkIndex *, index), link_index_within(index, contains)));
+	return llast(*known);
+}
+
+List *
+attach_to_branch(Hierarchy *hierarchy, const bool *contains, const List *measures)
+{
+	/* Measures may share a scan, so they share the inputs. */
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+	bool is_everything =
+		!hierarchy->shape->is_narrowed && memchr(contains, 0, hierarchy->forest->count) == NULL;
+	List *copies = NIL;
+	List *known = NIL;
+	ListCell *cell;
+
+	if (hierarchy->shape->spec.inputs != NULL)
+		*inputs = *hierarchy->shape->spec.inputs;
+	foreach (cell, measures)
+	{
+		const Attachment *whole = hierarchy_attachment(hierarchy, lfirst(cell));
+		Attachment *attachment = memcpy(palloc(sizeof(Attachment)), whole, sizeof(Attachment));
+		Measure *measure = memcpy(palloc(sizeof(Measure)), whole->measure, sizeof(Measure));
+		List *indexes = NIL;
+
+		attachment->measure = measure;
+		hierarchy->attachments = lappend(hierarchy->attachments, attachment);
+		copies = lappend(copies, measure);
+		if (is_everything)
+			continue;
+
+		for (int i = 0; i < whole->linker->link_count; i++)
+			indexes =
+				lappend(indexes, index_within(whole->linker->links[i].index, contains, &known));
+		attachment->linker = linker_create(indexes, measure);
+		measure->facts = memcpy(palloc(sizeof(Scope)), measure->facts, sizeof(Scope));
+		measure->facts->inputs = inputs;
+		measure->fact_filter = narrowed_filter(measure, indexes, inputs);
+	}
+	return copies;
+}
