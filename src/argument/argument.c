@@ -74,6 +74,17 @@ scope_create(RowSource source, const char *alias, const QueryInputs *inputs)
 	return scope;
 }
 
+Scope *
+scope_over(const Scope *scope, const char *rows, const QueryInputs *inputs)
+{
+	Scope *copy = memcpy(palloc(sizeof(Scope)), scope, sizeof(Scope));
+
+	copy->relid = InvalidOid;
+	copy->from = psprintf("%s %s", rows, quote_identifier(scope->alias));
+	copy->inputs = inputs;
+	return copy;
+}
+
 static bool
 is_column_name(const Scope *scope, const char *text)
 {

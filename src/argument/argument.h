@@ -39,6 +39,12 @@ typedef struct SqlExpr
 
 extern Scope *scope_create(RowSource source, const char *alias, const QueryInputs *inputs);
 
+/*
+ * The scope with other rows, which have the columns that its expressions use. `rows` is a FROM item
+ * without an alias.
+ */
+extern Scope *scope_over(const Scope *scope, const char *rows, const QueryInputs *inputs);
+
 /* Errors name `argument`. */
 extern SqlExpr *argument_expression(const Scope *scope, const char *argument, const char *text);
 extern SqlExpr *argument_condition(const Scope *scope, const char *argument, const char *text);

@@ -49,3 +49,18 @@ key_equals_sql(const List *key, const SqlExpr *guard, const List *values)
 			lappend(equalities, part_equals_sql(list_nth(key, i), guard, list_nth(values, i)));
 	return join_strings(equalities, " AND ");
 }
+
+char *
+collated_key_sql(const List *key)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach (cell, key)
+	{
+		const SqlExpr *part = lfirst(cell);
+
+		parts = lappend(parts, psprintf("%s%s", part->sql, quote_collate_clause(part->collation)));
+	}
+	return join_strings(parts, ", ");
+}

@@ -20,4 +20,7 @@ extern const char *guarded_unless_column_sql(const SqlExpr *expression, const Sq
  */
 extern char *key_equals_sql(const List *key, const SqlExpr *guard, const List *values);
 
+/* A select list of the key, with each part in the collation that it is compared in. */
+extern char *collated_key_sql(const List *key);
+
 #endif

@@ -1,8 +1,10 @@
 /* Turns an array of parents into a row for each, which is how several parents are read anyway. */
 #include "postgres.h"
 
+#include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 
+#include "argument/deparse.h"
 #include "argument/keytype.h"
 #include "argument/parent_array.h"
 #include "pg/quote.h"
@@ -40,4 +42,19 @@ expand_parent_array(const Shape *shape, const char *argument, List *parent)
 	element->typmod = -1;
 	element->is_whole_argument = false;
 	return list_make1(element);
+}
+
+SqlExpr *
+parent_array(const Shape *shape)
+{
+	const SqlExpr *element = shape->parent ? linitial(shape->parent) : NULL;
+	const Scope *scope = shape->edges ? shape->edges : shape->nodes;
+	SqlExpr *array;
+
+	if (element == NULL || type_is_array_domain(element->type) ||
+		!type_is_array_domain(exprType(expression_tree(element))))
+		return NULL;
+	array = argument_expression(scope, "parent", deparse_target(element->query, scope->alias));
+	array->collation = element->collation;
+	return cast_expression(array, get_array_type(getBaseType(element->type)));
 }

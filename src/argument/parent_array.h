@@ -10,4 +10,7 @@
  */
 extern List *expand_parent_array(const Shape *shape, const char *argument, List *parent);
 
+/* The array that the shape's parent stands for each element of, or NULL. */
+extern SqlExpr *parent_array(const Shape *shape);
+
 #endif

@@ -132,6 +132,12 @@ shape_compares_as_id(const Shape *shape, const List *id_as_reference)
 							 layout_for_keys(id_as_reference, false));
 }
 
+bool
+link_to_is_id(const Shape *shape, const List *link_to)
+{
+	return same_expressions(link_to, shape->given_id) && shape_compares_as_id(shape, link_to);
+}
+
 static void
 check_edges(Shape *shape)
 {

@@ -79,6 +79,9 @@ extern Shape *shape_from_call(FunctionCallInfo fcinfo);
 /* Whether id_as_parent or id_as_child is compared just as the id itself is. */
 extern bool shape_compares_as_id(const Shape *shape, const List *id_as_reference);
 
+/* Whether a link_to is the id, and is compared just as that is. */
+extern bool link_to_is_id(const Shape *shape, const List *link_to);
+
 /* SQL for the key of the node that has a shown id, which must not be composite. */
 extern const char *shape_key_of_id_sql(const Shape *shape, const char *shown_id);
 

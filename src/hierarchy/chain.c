@@ -9,14 +9,10 @@
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/optimizer.h"
-#include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
 
 #include "hierarchy/chain.h"
-#include "hierarchy/key_lookup.h"
-#include "pg/cast.h"
-#include "pg/citus.h"
+#include "hierarchy/key_walk.h"
 #include "pg/guc.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
@@ -34,87 +30,6 @@
 /* The planner takes each lookup to go to disk, and so overrates it against a scan. */
 #define LOOKUP_OVERRATING 4
 
-/* A walk holds all integers as bigint. */
-static Oid
-held_type(const SqlExpr *id)
-{
-	Oid type = getBaseType(id->type);
-
-	return is_integer_type(type) ? INT8OID : type;
-}
-
-/* A select list of the key in the types that a walk holds. */
-static char *
-chain_key_sql(const Shape *shape, const List *key)
-{
-	List *parts = NIL;
-
-	for (int i = 0; i < list_length(key); i++)
-	{
-		const SqlExpr *id = list_nth(shape->id, i);
-
-		parts = lappend(parts, quote_cast(((SqlExpr *) list_nth(key, i))->sql, held_type(id), -1,
-										  id->collation));
-	}
-	return join_strings(parts, ", ");
-}
-
-/* The columns of a relation that holds ids, each with the prefix. */
-static List *
-key_columns(const Shape *shape, const char *prefix)
-{
-	List *names = NIL;
-
-	for (int i = 0; i < list_length(shape->id); i++)
-		names = lappend(names, psprintf("%shierroll_key%d", prefix, i));
-	return names;
-}
-
-/* Views are looked through, and a filter's subqueries count too. */
-static bool
-reads_citus_table(const Scope *scope, const SqlExpr *filter)
-{
-	const char *sql = psprintf("SELECT FROM %s%s", scope->from, where_clause(filter));
-	List *relids;
-	List *other_objects;
-	bool has_policies;
-	ListCell *cell;
-
-	extract_query_dependencies((Node *) QueryRewrite(query_analyze(sql, scope->inputs)), &relids,
-							   &other_objects, &has_policies);
-	foreach (cell, relids)
-		if (is_citus_table(lfirst_oid(cell)))
-			return true;
-	return false;
-}
-
-/* The walk holds ids, so parents must compare as those do. Citus cannot run the recursive query. */
-static bool
-can_walk(const Shape *shape)
-{
-	if (shape->path != NULL || !shape_compares_as_id(shape, shape->id_as_parent) ||
-		(shape->edges != NULL && !shape_compares_as_id(shape, shape->id_as_child)))
-		return false;
-	return !citus_is_installed() ||
-		   !(reads_citus_table(shape->nodes, shape->node_filter) ||
-			 (shape->edges != NULL && reads_citus_table(shape->edges, shape->edge_filter)));
-}
-
-static KeyLookup
-nodes_by_id(const Shape *shape)
-{
-	return (KeyLookup){shape->nodes, shape->id, shape->node_filter};
-}
-
-/* Finds the rows that name the parents of a node. */
-static KeyLookup
-rows_by_child(const Shape *shape)
-{
-	if (shape->edges == NULL)
-		return nodes_by_id(shape);
-	return (KeyLookup){shape->edges, shape->edge_child, shape->edge_filter};
-}
-
 static bool
 climbing_beats_scan(const Shape *shape)
 {
@@ -125,27 +40,10 @@ climbing_beats_scan(const Shape *shape)
 		   (shape->edges == NULL || key_lookup_beats_scan(&edges, ASSUMED_LEVELS));
 }
 
-/* An item of WITH RECURSIVE that goes from each id to `next` in its rows. UNION ends it at a loop.
- */
-static char *
-walk_sql(const Shape *shape, const char *name, const char *start, KeyLookup rows, const List *next)
-{
-	return psprintf("%1$s (%2$s) AS (%3$s UNION SELECT hierroll_found.* FROM %1$s, %4$s)", name,
-					join_strings(key_columns(shape, ""), ", "), start,
-					key_lookup_lateral(&rows, chain_key_sql(shape, next),
-									   key_columns(shape, psprintf("%s.", name))));
-}
-
-static char *
-walk_up_sql(const Shape *shape, const char *start)
-{
-	return walk_sql(shape, "hierroll_up", start, rows_by_child(shape), shape->parent);
-}
-
 static char *
 start_sql(const Shape *shape, const TypedId *id, QueryInputs *inputs)
 {
-	return psprintf("SELECT %s", chain_key_sql(shape, typed_id_parameters(shape, id, inputs)));
+	return psprintf("SELECT %s", walk_key_sql(shape, typed_id_parameters(shape, id, inputs)));
 }
 
 /*
@@ -165,7 +63,7 @@ joined_to_ids(const Shape *shape, KeyLookup rows, const char *ids, const QueryIn
 		rows.filter = NULL;
 	*joined = *rows.scope;
 	joined->from = psprintf("%s hierroll_ids JOIN %s ON %s", ids, rows.scope->from,
-							key_lookup_condition(&rows, key_columns(shape, "hierroll_ids.")));
+							key_lookup_condition(&rows, walk_columns(shape, "hierroll_ids.")));
 	joined->inputs = inputs;
 	return joined;
 }
@@ -199,7 +97,7 @@ shape_above(const Shape *shape, const TypedId *id)
 {
 	QueryInputs *inputs = own_inputs(shape);
 
-	if (!can_walk(shape) || shape->missing_parents == MISSING_PARENTS_ADD ||
+	if (!shape_can_walk(shape) || shape->missing_parents == MISSING_PARENTS_ADD ||
 		!climbing_beats_scan(shape))
 		return shape;
 	return shape_of_ids(shape,
@@ -217,8 +115,8 @@ can_walk_down(const Shape *shape)
 {
 	const SqlExpr *parent;
 
-	if (!can_walk(shape) || (shape->missing_parents == MISSING_PARENTS_ADD &&
-							 shape->order_by != NULL && shape->spec.several_parents))
+	if (!shape_can_walk(shape) || (shape->missing_parents == MISSING_PARENTS_ADD &&
+								   shape->order_by != NULL && shape->spec.several_parents))
 		return false;
 	parent = linitial(shape->parent);
 	return type_is_array_domain(parent->type) ||
@@ -227,9 +125,9 @@ can_walk_down(const Shape *shape)
 
 /* How many ids a walk down may find before a scan is the better way; 0 if it is from the start. */
 static int64
-walk_limit(const KeyLookup *rows_by_parent)
+walk_limit(const KeyLookup *by_parent)
 {
-	LookupEstimate estimate = key_lookup_estimate(rows_by_parent);
+	LookupEstimate estimate = key_lookup_estimate(by_parent);
 
 	if (estimate.lookups_per_scan <= ASSUMED_LEVELS)
 		return 0;
@@ -241,14 +139,14 @@ static RowStore *
 read_ids(const Shape *shape, const char *sql, const QueryInputs *inputs)
 {
 	TupleDesc columns = CreateTemplateTupleDesc(list_length(shape->id));
-	const List *names = key_columns(shape, "");
+	const List *names = walk_columns(shape, "");
 	RowStore *ids = rowstore_create("hierroll_branch", columns, 1);
 	GucScope settings = guc_scope_begin();
 	List *types = NIL;
 
 	for (int i = 0; i < columns->natts; i++)
 	{
-		types = lappend_oid(types, held_type(list_nth(shape->id, i)));
+		types = lappend_oid(types, walk_column(shape, i, NULL)->type);
 		TupleDescInitEntry(columns, i + 1, list_nth(names, i), llast_oid(types), -1, 0);
 	}
 
@@ -264,10 +162,9 @@ read_ids(const Shape *shape, const char *sql, const QueryInputs *inputs)
  * one parent, the chain above the top is the only one.
  */
 static char *
-branch_ids_sql(const Shape *shape, const char *start, KeyLookup rows_by_parent, int64 limit)
+branch_ids_sql(const Shape *shape, const char *start, int64 limit)
 {
-	const char *down =
-		walk_sql(shape, "hierroll_down", start, rows_by_parent, rows_by_child(shape).key);
+	const char *down = walk_down_sql(shape, start);
 	const char *below = psprintf("(TABLE hierroll_down LIMIT " INT64_FORMAT ")", limit + 1);
 
 	if (shape->spec.several_parents || shape->edges != NULL)
@@ -280,18 +177,16 @@ branch_ids_sql(const Shape *shape, const char *start, KeyLookup rows_by_parent, 
 NarrowedShape
 shape_around(const Shape *shape, const TypedId *id)
 {
-	KeyLookup rows_by_parent = rows_by_child(shape);
+	KeyLookup by_parent = rows_by_parent(shape);
 	QueryInputs *inputs = own_inputs(shape);
 	int64 limit;
 	RowStore *ids;
 
-	rows_by_parent.key = shape->parent;
-	limit = can_walk_down(shape) ? walk_limit(&rows_by_parent) : 0;
+	limit = can_walk_down(shape) ? walk_limit(&by_parent) : 0;
 	if (limit == 0 || !climbing_beats_scan(shape))
 		return (NarrowedShape){shape};
 
-	ids = read_ids(
-		shape, branch_ids_sql(shape, start_sql(shape, id, inputs), rows_by_parent, limit), inputs);
+	ids = read_ids(shape, branch_ids_sql(shape, start_sql(shape, id, inputs), limit), inputs);
 	if (rowstore_count(ids) > limit)
 	{
 		rowstore_end(ids);

@@ -8,10 +8,31 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 
+/* A GIN index can serve this. */
+static char *
+array_holds_sql(const KeyLookup *lookup, const List *values)
+{
+	Oid type = getBaseType(lookup->array->type);
+	Oid collation = lookup->array->collation;
+	const char *value = list_nth(values, lookup->array_part);
+	char *holds = psprintf(
+		"%s OPERATOR(pg_catalog.@>) %s",
+		quote_cast(guarded_unless_column_sql(lookup->array, lookup->guard), type, -1, InvalidOid),
+		quote_cast(psprintf("ARRAY[%s]", value), type, -1, collation));
+	List *other_parts = list_delete_nth_cell(list_copy(lookup->key), lookup->array_part);
+
+	if (other_parts == NIL)
+		return holds;
+	return psprintf("%s AND %s", holds,
+					key_equals_sql(other_parts, lookup->guard,
+								   list_delete_nth_cell(list_copy(values), lookup->array_part)));
+}
+
 char *
 key_lookup_condition(const KeyLookup *lookup, const List *values)
 {
-	char *equality = key_equals_sql(lookup->key, lookup->guard, values);
+	char *equality = lookup->array ? array_holds_sql(lookup, values)
+								   : key_equals_sql(lookup->key, lookup->guard, values);
 
 	return lookup->filter ? psprintf("%s AND %s", lookup->filter->sql, equality) : equality;
 }
@@ -58,18 +79,34 @@ key_lookup_lateral(const KeyLookup *lookup, const char *columns, const List *val
 					lookup->scope->from, key_lookup_condition(lookup, values));
 }
 
-char *
-key_lookup_query(const KeyLookup *lookup, const char *keys, int64 key_count)
+static List *
+part_names(const KeyLookup *lookup)
 {
 	List *parts = NIL;
-	const char *from;
 
 	for (int i = 0; i < list_length(lookup->key); i++)
 		parts = lappend(parts, psprintf("hierroll_part_%d", i));
-	from = psprintf("%s hierroll_keys(%s)", keys, join_strings(parts, ", "));
+	return parts;
+}
+
+static char *
+keys_from_item(const KeyLookup *lookup, const char *keys)
+{
+	return psprintf("%s hierroll_keys(%s)", keys, join_strings(part_names(lookup), ", "));
+}
+
+char *
+key_lookup_each(const KeyLookup *lookup, const char *columns, const char *keys)
+{
+	return psprintf("SELECT hierroll_found.* FROM %s, %s", keys_from_item(lookup, keys),
+					key_lookup_lateral(lookup, columns, part_names(lookup)));
+}
+
+char *
+key_lookup_query(const KeyLookup *lookup, const char *keys, int64 key_count)
+{
 	if (key_lookup_beats_scan(lookup, key_count))
-		return psprintf("SELECT hierroll_found.* FROM %s, %s", from,
-						key_lookup_lateral(lookup, "*", parts));
+		return key_lookup_each(lookup, "*", keys);
 	return psprintf("SELECT * FROM %s WHERE EXISTS (SELECT FROM %s WHERE %s)", lookup->scope->from,
-					from, key_lookup_condition(lookup, parts));
+					keys_from_item(lookup, keys), key_lookup_condition(lookup, part_names(lookup)));
 }

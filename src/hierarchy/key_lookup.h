@@ -15,6 +15,10 @@ typedef struct KeyLookup
 	const List *key;	   /* of SqlExpr over the scope */
 	const SqlExpr *filter; /* if not NULL, only rows that pass it are found */
 	const SqlExpr *guard;  /* as for key_equals_sql; rows that fail it may still be found */
+
+	/* If this is not NULL, that part of the key stands for each element of this array. */
+	const SqlExpr *array;
+	int array_part;
 } KeyLookup;
 
 /* The condition that a row is wanted. `values` has an operand for each part of the key. */
@@ -33,6 +37,9 @@ extern bool key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count);
 
 /* A FROM item named hierroll_found, which looks up `values` for each row of the items before it. */
 extern char *key_lookup_lateral(const KeyLookup *lookup, const char *columns, const List *values);
+
+/* A query for some columns of the rows that have each of the keys, given as for the next one. */
+extern char *key_lookup_each(const KeyLookup *lookup, const char *columns, const char *keys);
 
 /*
  * A query for the whole rows that have one of the keys, in the cheaper way. `keys` is a FROM item

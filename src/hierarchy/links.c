@@ -208,6 +208,12 @@ nodes_found(const LinkIndex *index, const int32 *found, const int32 **nodes)
 	return list[0];
 }
 
+int32
+link_index_nodes(const LinkIndex *index, const int32 *found, const int32 **nodes)
+{
+	return nodes_found(index, found, nodes);
+}
+
 LinkIndex *
 link_index_within(const LinkIndex *index, const bool *marked)
 {

@@ -53,6 +53,9 @@ typedef struct Linker
 /* `node_of_row` has the forest's numbers, or NO_KEY for a row that is no node. Frees the column. */
 extern LinkIndex *link_index_create(KeyColumn *link_to, const int32 *node_of_row);
 
+/* The nodes that the index's map has given a number for. They may point to that number. */
+extern int32 link_index_nodes(const LinkIndex *index, const int32 *found, const int32 **nodes);
+
 /* `indexes` has a LinkIndex for each of the measure's links. */
 extern Linker *linker_create(const List *indexes, const Measure *measure);
 
