@@ -32,6 +32,7 @@ const AggregateInfo aggregate_infos[AGGREGATES] = {
 								  .sql_function = "count",
 								  .partial = AGGREGATE_COUNT,
 								  .is_distinct = true,
+								  .is_invertible = true,
 								  .empty_is_zero = true}};
 
 Aggregate

@@ -21,7 +21,7 @@ typedef struct AggregateInfo
 	Aggregate partial;		  /* what is kept of several facts beside their count; sum, for avg */
 	bool is_numeric;		  /* it takes numbers; the others only count their values */
 	bool is_distinct;		  /* it takes equal values once */
-	bool is_invertible;		  /* a fact can be taken out again without reading the others */
+	bool is_invertible;		  /* a fact, or a distinct value, can be subtracted again */
 	bool empty_is_zero;		  /* over no facts it gives 0, and not NULL */
 } AggregateInfo;
 

@@ -473,3 +473,27 @@ forest_receive(Spool *spool)
 	forest->parents = spool_read_array(spool, NULL, sizeof(int32));
 	return forest;
 }
+
+Buckets
+forest_children_and_tops(const Forest *forest)
+{
+	int32 *parents = new_array(int32, forest->count);
+	Buckets children;
+
+	for (int32 node = 0; node < forest->count; node++)
+		parents[node] = forest->parent[node] == NO_NODE ? forest->count : forest->parent[node];
+	children = buckets_fill(forest->count + 1, parents, 1, forest->count);
+	pfree(parents);
+	return children;
+}
+
+int32 *
+forest_descendant_counts(const Forest *forest)
+{
+	int32 *counts = new_zeroed_array(int32, forest->count);
+
+	for (int32 node = forest->count; node-- > 0;)
+		if (forest->parent[node] != NO_NODE)
+			counts[forest->parent[node]] += counts[node] + 1;
+	return counts;
+}

@@ -87,6 +87,10 @@ extern int32 *forest_by_rank(const Forest *forest);
 
 extern Buckets forest_children(const Forest *forest);
 
+/* These are for the spanning forest. The tops are the children of one more node, after the last. */
+extern Buckets forest_children_and_tops(const Forest *forest);
+extern int32 *forest_descendant_counts(const Forest *forest);
+
 /* The copy has only each node's parents, which is enough to take in facts. */
 extern void forest_send(const Forest *forest, Spool *spool);
 extern Forest *forest_receive(Spool *spool);

@@ -2,10 +2,10 @@
  * Keeps the stored ranges that still nest, and fits the other nodes into their gaps.
  *
  * A node keeps its range if its parent does, and the range lies inside the parent's and apart from
- * those of the siblings before it. Only a node with new ancestors fails that, and its row is
- * written anyway. Siblings have no order but that of their ranges, so the order of the source's
- * rows does not matter. A walk that passes each node on its way down and again on its way up then
- * meets the kept numbers in rising order.
+ * those of the siblings before it. Without order_by, siblings have no order but that of their
+ * ranges, so the order of the source's rows does not matter, and only a node with new ancestors
+ * loses its range. A walk that passes each node on its way down and again on its way up then meets
+ * the kept numbers in rising order.
  */
 #include "postgres.h"
 
@@ -15,30 +15,15 @@
 #include "stored/branch_range.h"
 #include "stored/gaps.h"
 
-/* A new node comes after its siblings, and the next one will too. */
-static const GapRule branch_gaps = {.widest = 1000000000, .divisor = 16};
-
 typedef struct Ranges
 {
 	const Forest *forest;
 	int64 *starts;
 	int64 *ends;
-	Buckets children; /* the tops are the children of one more node, after the last */
+	Buckets children;
+	bool is_ordered;
 	bool has_unnumbered;
 } Ranges;
-
-static Buckets
-children_and_tops(const Forest *forest)
-{
-	int32 *parents = new_array(int32, forest->count);
-	Buckets children;
-
-	for (int32 node = 0; node < forest->count; node++)
-		parents[node] = forest->parent[node] == NO_NODE ? forest->count : forest->parent[node];
-	children = buckets_fill(forest->count + 1, parents, 1, forest->count);
-	pfree(parents);
-	return children;
-}
 
 /* Those without a number come last, since the subtraction takes them round to the highest. */
 static int
@@ -59,7 +44,28 @@ drop_range(Ranges *ranges, int32 node)
 	ranges->has_unnumbered = true;
 }
 
-/* Sorts the children by their ranges, and drops those that are not between low and high. */
+static void
+keep_most_in_order(Ranges *ranges, const int32 *children, int32 count)
+{
+	bool are_rising = true;
+	int64 *starts;
+
+	for (int32 i = 1; i < count && are_rising; i++)
+		are_rising = ranges->starts[children[i - 1]] < ranges->starts[children[i]];
+	if (are_rising)
+		return;
+	starts = new_array(int64, count);
+	for (int32 i = 0; i < count; i++)
+		starts[i] = ranges->starts[children[i]];
+	gaps_keep_rising(starts, count);
+	for (int32 i = 0; i < count; i++)
+		if (starts[i] == NO_NUMBER)
+			drop_range(ranges, children[i]);
+	pfree(starts);
+}
+
+/* Puts the children and their ranges in one order, and drops those that are not between low and
+ * high. */
 static void
 keep_nested_children(Ranges *ranges, int32 parent, int64 low, int64 high)
 {
@@ -71,24 +77,15 @@ keep_nested_children(Ranges *ranges, int32 parent, int64 low, int64 high)
 	for (int32 *child = first; child < end; child++)
 		if (starts[*child] <= low || ends[*child] <= starts[*child] || ends[*child] >= high)
 			drop_range(ranges, *child);
-	if (end - first > 1)
+	if (ranges->is_ordered)
+		keep_most_in_order(ranges, first, end - first);
+	else if (end - first > 1)
 		qsort_interruptible(first, end - first, sizeof(int32), compare_starts, ranges->starts);
 	for (int32 *child = first; child < end; child++)
 		if (starts[*child] <= low)
 			drop_range(ranges, *child);
 		else
 			low = ends[*child];
-}
-
-static int32 *
-count_descendants(const Forest *forest)
-{
-	int32 *counts = new_zeroed_array(int32, forest->count);
-
-	for (int32 node = forest->count; node-- > 0;)
-		if (forest->parent[node] != NO_NODE)
-			counts[forest->parent[node]] += counts[node] + 1;
-	return counts;
 }
 
 /* Gives the children their places in the walk, from that one on. */
@@ -109,7 +106,7 @@ static void
 number_the_rest(const Ranges *ranges)
 {
 	int32 count = ranges->forest->count;
-	int32 *descendants = count_descendants(ranges->forest);
+	int32 *descendants = forest_descendant_counts(ranges->forest);
 	uint32 *places = new_array(uint32, count);
 	int64 *walk = new_array(int64, 2 * (Size) count);
 
@@ -121,7 +118,8 @@ number_the_rest(const Ranges *ranges)
 		walk[places[node]] = ranges->starts[node];
 		walk[places[node] + 2 * (Size) descendants[node] + 1] = ranges->ends[node];
 	}
-	gaps_fill(walk, 2 * (int64) count, branch_gaps);
+	gaps_fill(walk, 2 * (int64) count,
+			  (GapRule){WIDEST_BRANCH_GAP, ranges->is_ordered ? 1 : BRANCH_GAP_DIVISOR});
 	for (int32 node = 0; node < count; node++)
 	{
 		ranges->starts[node] = walk[places[node]];
@@ -133,9 +131,9 @@ number_the_rest(const Ranges *ranges)
 }
 
 void
-branch_ranges_mend(const Forest *forest, int64 *starts, int64 *ends)
+branch_ranges_mend(const Forest *forest, int64 *starts, int64 *ends, bool is_ordered)
 {
-	Ranges ranges = {forest, starts, ends, children_and_tops(forest)};
+	Ranges ranges = {forest, starts, ends, forest_children_and_tops(forest), is_ordered};
 
 	Assert(forest->parents == NULL);
 	keep_nested_children(&ranges, forest->count, 0, NUMBER_LIMIT);

@@ -8,7 +8,15 @@
 
 #include "forest/forest.h"
 
-/* Takes each node's stored numbers, or NO_NUMBER, and leaves all as they are if they nest so. */
-extern void branch_ranges_mend(const Forest *forest, int64 *starts, int64 *ends);
+#define WIDEST_BRANCH_GAP 1000000000
+
+/* Nodes that come after their siblings take this fraction of the room, since the next will too. */
+#define BRANCH_GAP_DIVISOR 16
+
+/*
+ * Takes each node's stored numbers, or NO_NUMBER, and leaves all as they are if they nest so. With
+ * `is_ordered`, siblings' ranges are in the forest's order.
+ */
+extern void branch_ranges_mend(const Forest *forest, int64 *starts, int64 *ends, bool is_ordered);
 
 #endif

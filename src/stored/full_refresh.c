@@ -160,7 +160,8 @@ full_refresh_run(FullRefresh *refresh)
 	ForeignSources foreign = {refresh->plan, refresh->was_requested, CurrentMemoryContext};
 	const Hierarchy *hierarchy;
 
-	refresh_totals(refresh, refresh_nodes(refresh, &foreign), &foreign);
+	refresh_totals(refresh, refresh->keeps_nodes ? NULL : refresh_nodes(refresh, &foreign),
+				   &foreign);
 	node_indexes_build(refresh->plan->stored, refresh->plan->node_table->relid);
 
 	hierarchy = refresh->totals->hierarchy;

@@ -11,10 +11,11 @@ typedef struct FullRefresh
 {
 	const RefreshPlan *plan;
 	bool was_requested; /* then a foreign table may have become empty */
+	bool keeps_nodes;	/* the node table is current already */
 
 	/* This may be NULL. It is called when the snapshot has come to see the refresh's writes. */
-	void (*on_own_writes)(const void *argument);
-	const void *argument;
+	void (*on_own_writes)(void *argument);
+	void *argument;
 
 	/* The results. */
 	const FullTotals *totals;

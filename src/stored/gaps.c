@@ -8,6 +8,7 @@
 
 #include "miscadmin.h"
 
+#include "pg/memory.h"
 #include "stored/gaps.h"
 
 typedef struct Places
@@ -79,4 +80,55 @@ gaps_fill(int64 *numbers, int64 count, GapRule rule)
 		if (numbers[place] == NO_NUMBER)
 			place = fill_gap(&places, place);
 	}
+}
+
+/* Returns how many of the `length` ends have a number below this one. Mostly all do. */
+static int32
+count_lower_ends(const int64 *numbers, const int32 *ends, int32 length, int64 number)
+{
+	int32 low = 0;
+
+	if (length > 0 && numbers[ends[length - 1]] < number)
+		return length;
+	while (low < length)
+	{
+		int32 middle = low + (length - low) / 2;
+
+		if (numbers[ends[middle]] < number)
+			low = middle + 1;
+		else
+			length = middle;
+	}
+	return low;
+}
+
+void
+gaps_keep_rising(int64 *numbers, int32 count)
+{
+	int32 *ends = new_array(int32, count); /* the place with the lowest end, for each length */
+	int32 *previous = new_array(int32, count);
+	int32 longest = 0;
+	int32 kept;
+
+	for (int32 place = 0; place < count; place++)
+	{
+		int32 length;
+
+		CHECK_FOR_INTERRUPTS();
+		if (numbers[place] == NO_NUMBER)
+			continue;
+		length = count_lower_ends(numbers, ends, longest, numbers[place]);
+		previous[place] = length > 0 ? ends[length - 1] : -1;
+		ends[length] = place;
+		longest = Max(longest, length + 1);
+	}
+
+	kept = longest > 0 ? ends[longest - 1] : -1;
+	for (int32 place = count; place-- > 0;)
+		if (place == kept)
+			kept = previous[place];
+		else
+			numbers[place] = NO_NUMBER;
+	pfree(ends);
+	pfree(previous);
 }

@@ -15,6 +15,9 @@ typedef struct GapRule
 	int divisor;
 } GapRule;
 
+/* Clears all the numbers that are not in one longest rising sequence. */
+extern void gaps_keep_rising(int64 *numbers, int32 count);
+
 /* The numbers that are there must rise. It changes some of them only where a gap is full. */
 extern void gaps_fill(int64 *numbers, int64 count, GapRule rule);
 

@@ -8,7 +8,7 @@
 #include "stored/node_numbers.h"
 #include "stored/sort_order.h"
 
-#define MAX_NUMBER_COLUMNS 3
+#define MAX_NUMBER_COLUMNS 2
 
 struct NodeNumbers
 {
@@ -21,6 +21,8 @@ struct NodeNumbers
 	int64 *sort_order;
 	int64 *starts;
 	int64 *ends;
+
+	int copy_of_start; /* the position of sort_order in a table that has ranges, or -1 */
 };
 
 /* Returns NULL if the table has no such column. */
@@ -41,9 +43,13 @@ node_numbers_begin(const Forest *forest, const StoredTable *table)
 	NodeNumbers *numbers = palloc0(sizeof(NodeNumbers));
 
 	numbers->forest = forest;
-	numbers->sort_order = add_number_column(numbers, table, SORT_ORDER_COLUMN);
 	numbers->starts = add_number_column(numbers, table, BRANCH_START_COLUMN);
 	numbers->ends = add_number_column(numbers, table, BRANCH_END_COLUMN);
+	numbers->copy_of_start = -1;
+	if (numbers->starts != NULL)
+		numbers->copy_of_start = position_standing_for(table->columns, SORT_ORDER_COLUMN);
+	else
+		numbers->sort_order = add_number_column(numbers, table, SORT_ORDER_COLUMN);
 	return numbers;
 }
 
@@ -71,7 +77,8 @@ node_numbers_mend(NodeNumbers *numbers, bool *changed)
 	if (numbers->sort_order != NULL)
 		sort_order_mend(numbers->forest, numbers->sort_order);
 	if (numbers->starts != NULL && numbers->ends != NULL)
-		branch_ranges_mend(numbers->forest, numbers->starts, numbers->ends);
+		branch_ranges_mend(numbers->forest, numbers->starts, numbers->ends,
+						   numbers->copy_of_start >= 0);
 	for (int i = 0; i < numbers->count; i++)
 	{
 		for (int32 node = 0; node < nodes; node++)
@@ -88,4 +95,17 @@ node_numbers_fill(const NodeNumbers *numbers, int32 node, TableRow row)
 		row.values[numbers->positions[i]] = Int64GetDatum(numbers->values[i][node]);
 		row.nulls[numbers->positions[i]] = false;
 	}
+	if (numbers->copy_of_start >= 0)
+	{
+		row.values[numbers->copy_of_start] = Int64GetDatum(numbers->starts[node]);
+		row.nulls[numbers->copy_of_start] = false;
+	}
+}
+
+bool
+node_numbers_ranges(NodeNumbers *numbers, int64 **starts, int64 **ends)
+{
+	*starts = numbers->starts;
+	*ends = numbers->ends;
+	return numbers->starts != NULL && numbers->ends != NULL;
 }

@@ -15,12 +15,12 @@
 #include "pg/memory.h"
 #include "registry/give_way.h"
 #include "stored/node_match.h"
-#include "stored/node_numbers.h"
 #include "stored/node_rows.h"
+#include "stored/size_limits.h"
 
 #define LABEL_BLOCK_SIZE 8192
 
-typedef struct NodeRows
+struct NodeRows
 {
 	const StoredHierarchy *stored;
 	const Hierarchy *hierarchy;
@@ -42,7 +42,7 @@ typedef struct NodeRows
 	ItemPointerData *places; /* of each node's stored row; not valid if it has none */
 	bool *is_stale;
 	MemoryContext row_context;
-} NodeRows;
+};
 
 List *
 node_rows_details(const StoredHierarchy *stored)
@@ -232,10 +232,9 @@ set_route(const NodeRows *rows)
 	set_column(rows, NODE_COLUMN_ROOT_ID, route_id(route, 0));
 }
 
-static void
-fill_row(int32 node, void *argument)
+void
+node_rows_fill(const NodeRows *rows, int32 node)
 {
-	const NodeRows *rows = argument;
 	TableRow fresh = rows->difference->fresh;
 	NodeFlags flags = rows->hierarchy->forest->flags[node];
 	int first_detail = NODE_COLUMN_FIRST_LEVEL + rows->stored->levels;
@@ -266,6 +265,12 @@ fill_row(int32 node, void *argument)
 	memcpy(fresh.nulls + first_detail, rows->detail_nulls, details * sizeof(bool));
 }
 
+static void
+fill_row(int32 node, void *rows)
+{
+	node_rows_fill(rows, node);
+}
+
 /* Whether the row's numbers can stay is known only after the last row, so it is not replaced yet.
  */
 static void
@@ -279,7 +284,7 @@ read_stored_row(TupleTableSlot *slot, void *argument)
 	if (node != NO_NODE)
 	{
 		node_numbers_take(rows->numbers, node, stored);
-		fill_row(node, rows);
+		node_rows_fill(rows, node);
 		rows->is_stale[node] = difference_is_stale(rows->difference, stored);
 		rows->places[node] = *stored_row_place(rows->difference, stored);
 	}
@@ -297,7 +302,7 @@ replace_stale_rows(NodeRows *rows)
 		if (!rows->is_stale[node] || !ItemPointerIsValid(&rows->places[node]))
 			continue;
 		CHECK_FOR_INTERRUPTS();
-		fill_row(node, rows);
+		node_rows_fill(rows, node);
 		difference_replace(rows->difference, &rows->places[node]);
 		MemoryContextReset(rows->row_context);
 	}
@@ -318,9 +323,16 @@ create_label_route(const StoredHierarchy *stored, Oid id_type)
 }
 
 void
-node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Difference *difference)
+node_rows_check_size(const Hierarchy *hierarchy)
 {
-	MemoryContext caller = MemoryContextSwitchTo(difference->context);
+	hierarchy_check_depth(hierarchy);
+	check_ancestor_count(hierarchy->forest);
+}
+
+NodeRows *
+node_rows_begin(const StoredHierarchy *stored, const Hierarchy *hierarchy, Difference *difference,
+				NodeNumbers *numbers)
+{
 	const Forest *forest = hierarchy->forest;
 	const OwnedColumn *id = list_nth(difference->table->columns, NODE_COLUMN_ID);
 	NodeRows *rows = palloc(sizeof(NodeRows));
@@ -331,21 +343,31 @@ node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Dif
 		.difference = difference,
 		.incomplete = CStringGetTextDatum(INCOMPLETE_STATUS),
 		.total_status = position_standing_for(difference->table->columns, TOTAL_STATUS_COLUMN),
-		.numbers = node_numbers_begin(forest, difference->table),
+		.numbers = numbers,
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
 		.route = create_label_route(stored, id->type),
 		.details = new_array(Datum, list_length(stored->details) + 1),
-		.detail_nulls = new_array(bool, list_length(stored->details) + 1),
-		.match = node_match_begin(hierarchy, difference, fill_row, rows),
-		.places = new_zeroed_array(ItemPointerData, forest->count),
-		.is_stale = new_zeroed_array(bool, forest->count),
-		.row_context =
-			AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
+		.detail_nulls = new_array(bool, list_length(stored->details) + 1)};
 	for (NodeStatus status = 0; status < lengthof(rows->statuses); status++)
 		rows->statuses[status] = CStringGetTextDatum(node_status_name(status));
 	make_labels(rows);
+	return rows;
+}
 
+void
+node_rows_compare(const StoredHierarchy *stored, const Hierarchy *hierarchy, Difference *difference)
+{
+	MemoryContext caller = MemoryContextSwitchTo(difference->context);
+	const Forest *forest = hierarchy->forest;
+	NodeRows *rows = node_rows_begin(stored, hierarchy, difference,
+									 node_numbers_begin(forest, difference->table));
+
+	rows->match = node_match_begin(hierarchy, difference, fill_row, rows);
+	rows->places = new_zeroed_array(ItemPointerData, forest->count);
+	rows->is_stale = new_zeroed_array(bool, forest->count);
+	rows->row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
 	stored_rows_read(difference, "comparing node rows", read_stored_row, rows);
 	node_numbers_mend(rows->numbers, rows->is_stale);
 	replace_stale_rows(rows);

@@ -20,10 +20,8 @@
 #include "registry/run_log.h"
 #include "stored/format_update.h"
 #include "stored/full_refresh.h"
-#include "stored/incremental/delta_compare.h"
-#include "stored/incremental/incremental_refresh.h"
+#include "stored/incremental/catch_up.h"
 #include "stored/type_swap.h"
-#include "stored/write_rows.h"
 
 /* Each further attempt takes one more partition with rows, attached during the one before. */
 #define MAX_ATTEMPTS 5
@@ -40,29 +38,18 @@ typedef struct Refresh
 	const Hierarchy *hierarchy; /* NULL if the nodes were not read */
 } Refresh;
 
-static bool
-is_on_facts(Oid trigger, const void *fingerprint)
-{
-	const Watch *watch = fingerprint_find_watch(fingerprint, trigger);
-
-	return watch != NULL && watch->role == WATCH_FACTS;
-}
-
-/* Our writes may have changed facts, as by a cascade. The scan that follows will see that. */
 static void
-forget_own_changes(const void *argument)
+forget_own_changes(void *incremental)
 {
-	const IncrementalPlan *incremental = argument;
-
-	change_log_delete(incremental->plan->stored->object->id, GetActiveSnapshot(), is_on_facts,
-					  incremental->fingerprint);
+	incremental_forget_own_changes(incremental);
 }
 
 static const FullTotals *
 refresh_in_full(Refresh *refresh, const char *reason)
 {
 	FullRefresh full = {refresh->plan, refresh->full_refresh,
-						refresh->incremental ? forget_own_changes : NULL, refresh->incremental};
+						.on_own_writes = refresh->incremental ? forget_own_changes : NULL,
+						.argument = unconstify(IncrementalPlan *, refresh->incremental)};
 	Run *run = refresh->run;
 
 	full_refresh_run(&full);
@@ -78,28 +65,28 @@ refresh_in_full(Refresh *refresh, const char *reason)
 	return full.totals;
 }
 
-/* Frees the backlog's rows. Returns NULL, or else writes nothing and says why it cannot be done. */
+/* Frees the backlog's rows. Returns NULL and sets the baseline, or says why it cannot be done. */
 static const char *
-refresh_from_backlog(Refresh *refresh, Backlog *backlog)
+refresh_from_backlog(Refresh *refresh, Backlog *backlog, Baseline *next)
 {
-	Deltas *deltas = incremental_compute(refresh->incremental, backlog);
-	const char *full_reason = deltas->full_reason;
-	List *differences = NIL;
+	const Findings *last = refresh->plan->last_findings;
+	CatchUp done = catch_up(refresh->incremental, backlog);
 	Run *run = refresh->run;
 
-	backlog_free_rows(backlog);
-	if (full_reason == NULL)
-		differences = deltas_compare(refresh->plan, deltas, &full_reason);
-	deltas_end(deltas);
-	if (full_reason != NULL)
-		return full_reason;
-	run->rows_written += differences_write(refresh->plan, differences);
-	refresh->findings = *refresh->plan->last_findings;
-	refresh->findings.measures = deltas->findings;
+	run->rows_written += done.rows_written;
+	if (done.full_reason != NULL)
+		return done.full_reason;
+	refresh->findings = done.findings;
+	if (done.findings.nodes != last->nodes || done.findings.broken_nodes != last->broken_nodes ||
+		done.reason != NULL)
+		findings_save_nodes(refresh->plan->stored, &done.findings);
+	*next = done.baseline;
 
+	if (done.reason != NULL)
+		run->reason = done.reason;
 	run->incremental = run->reason == NULL;
-	run->nodes = deltas->nodes;
-	run->facts = deltas->facts;
+	run->nodes = done.nodes;
+	run->facts = done.facts;
 	return NULL;
 }
 
@@ -127,11 +114,8 @@ refresh_tracked(void *argument)
 	if (full_reason != NULL)
 		backlog_free_rows(backlog);
 	else
-		full_reason = refresh_from_backlog(refresh, backlog);
-
-	if (full_reason == NULL)
-		next = *backlog->baseline;
-	else
+		full_reason = refresh_from_backlog(refresh, backlog, &next);
+	if (full_reason != NULL)
 		next = incremental_new_baseline(incremental, refresh_in_full(refresh, full_reason));
 	next.unlogged_before = unlogged_before;
 	incremental_leave_baseline(incremental, &next);
@@ -168,6 +152,10 @@ report_findings(const Refresh *refresh)
 
 	if (refresh->hierarchy != NULL)
 		hierarchy_warn_if_broken(refresh->hierarchy);
+	else if (findings->broken_nodes > refresh->plan->last_findings->broken_nodes)
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg("some nodes do not reach a root: " INT64_FORMAT, findings->broken_nodes),
+				errhint("hierroll.problems lists the causes."));
 	else if (findings->broken_nodes > 0)
 		ereport(WARNING, errcode(ERRCODE_WARNING),
 				errmsg("some nodes are still broken: " INT64_FORMAT, findings->broken_nodes),

@@ -105,3 +105,32 @@ refresh_plan_with(const RefreshPlan *plan, const List *series)
 			wider->tables, unconstify(StoredTable *, ((Series *) lfirst(cell))->table));
 	return wider;
 }
+
+const RefreshPlan *
+refresh_plan_part(const RefreshPlan *plan, const List *places, const List *private_series)
+{
+	RefreshPlan part = *plan;
+	List *series = NIL;
+	ListCell *cell;
+
+	part.measures = part.series = NIL;
+	part.has_all_measures = false;
+	part.tables = list_make1(linitial(plan->tables));
+	foreach (cell, places)
+	{
+		part.measures = lappend(part.measures, list_nth(plan->measures, lfirst_int(cell)));
+		series = lappend(series, list_nth(plan->series, lfirst_int(cell)));
+	}
+	return refresh_plan_with(&part, list_concat(series, private_series));
+}
+
+List *
+refresh_plan_measures(const RefreshPlan *plan)
+{
+	List *measures = NIL;
+	ListCell *cell;
+
+	foreach (cell, plan->series)
+		measures = lappend(measures, ((Series *) lfirst(cell))->measure);
+	return measures;
+}

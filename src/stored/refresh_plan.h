@@ -49,6 +49,13 @@ extern const RefreshPlan *refresh_plan_make(StoredHierarchy *stored, StoredMeasu
 /* Returns another plan, which also fills these series and their tables. */
 extern const RefreshPlan *refresh_plan_with(const RefreshPlan *plan, const List *series);
 
+/* Returns a plan for just the measures at those places, and for those of the private series. */
+extern const RefreshPlan *refresh_plan_part(const RefreshPlan *plan, const List *places,
+											const List *private_series);
+
+/* The Measure of each series. */
+extern List *refresh_plan_measures(const RefreshPlan *plan);
+
 /* Describes a table that has the columns of a summary or a target. */
 extern StoredTable *plan_measure_table(Oid relid, List *columns, bool is_private);
 

@@ -3,24 +3,12 @@
 
 #include "stored/measure_rows.h"
 #include "stored/node_rows.h"
-#include "stored/size_limits.h"
 #include "stored/totals.h"
-
-static List *
-series_measures(const RefreshPlan *plan)
-{
-	List *measures = NIL;
-	ListCell *cell;
-
-	foreach (cell, plan->series)
-		measures = lappend(measures, ((Series *) lfirst(cell))->measure);
-	return measures;
-}
 
 const Hierarchy *
 totals_read_hierarchy(const RefreshPlan *plan)
 {
-	return hierarchy_read(plan->stored->shape, series_measures(plan),
+	return hierarchy_read(plan->stored->shape, refresh_plan_measures(plan),
 						  node_rows_details(plan->stored));
 }
 
@@ -29,15 +17,15 @@ totals_compute(const RefreshPlan *plan, const Hierarchy *hierarchy)
 {
 	FullTotals *totals = palloc(sizeof(FullTotals));
 
-	*totals = (FullTotals){plan, hierarchy, rollup_measures(hierarchy, series_measures(plan))};
+	*totals =
+		(FullTotals){plan, hierarchy, rollup_measures(hierarchy, refresh_plan_measures(plan))};
 	return totals;
 }
 
 void
 totals_compare_nodes(const RefreshPlan *plan, const Hierarchy *hierarchy, const List *differences)
 {
-	hierarchy_check_depth(hierarchy);
-	check_ancestor_count(hierarchy->forest);
+	node_rows_check_size(hierarchy);
 	node_rows_compare(plan->stored, hierarchy, difference_of(differences, plan->node_table));
 }
 

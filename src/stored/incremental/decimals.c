@@ -9,8 +9,8 @@
 
 #include "argument/key_sql.h"
 #include "pg/query.h"
-#include "stored/incremental/branch.h"
 #include "stored/incremental/decimals.h"
+#include "stored/incremental/linked_shape.h"
 
 #define COUNT_DIGITS 12
 
@@ -47,8 +47,8 @@ scale_is_in_use(const Shape *shape, const Measure *measure, int scale)
 		psprintf("(SELECT * FROM %s WHERE pg_catalog.scale(%s) OPERATOR(pg_catalog.=) %d LIMIT %d)",
 				 measure->facts->from, guarded_sql(measure->value, measure->fact_filter), scale,
 				 SCALE_SAMPLE);
+	LinkedRows linked = {measure, sample, SCALE_SAMPLE};
 
-	return query_count(psprintf("%s LIMIT 1",
-								linked_nodes_query(shape, measure, sample, SCALE_SAMPLE, NULL)),
+	return query_count(psprintf("%s LIMIT 1", linked_nodes_query(shape, list_make1(&linked), NULL)),
 					   NULL) > 0;
 }

@@ -1,313 +1,288 @@
 /*
- * The changed facts are rolled up their branch by the usual engine, the removed ones negated. That
- * gives each node, or pair of node and group, a delta, which is later added to its stored row.
+ * A delta is what the facts concerned give now, in the hierarchy as it is, less what they gave at
+ * the last refresh, in the hierarchy as it was. The one engine rolls up both, over just the nodes
+ * that those facts reach. Every other fact counts for the same nodes as before, and in the same
+ * way.
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-#include "utils/builtins.h"
-#include "utils/memutils.h"
-#include "utils/numeric.h"
-
 #include "fold/fold.h"
 #include "rollup/rollup.h"
-#include "stored/incremental/branch.h"
+#include "stored/incremental/concerned_facts.h"
 #include "stored/incremental/decimals.h"
-#include "stored/incremental/delta.h"
+#include "stored/incremental/delta_rows.h"
 #include "stored/incremental/delta_unplaced.h"
-#include "stored/incremental/derived_nodes.h"
+#include "stored/incremental/linked_shape.h"
 
-bool
-value_is_finite(Datum value)
+/* A measure whose rows may change. */
+typedef struct Concern
 {
-	return !numeric_is_nan(DatumGetNumeric(value)) && !numeric_is_inf(DatumGetNumeric(value));
-}
+	MeasureDelta *delta;
+	ConcernedFacts facts;
+	bool has_moved_nodes;
+	DeltaRollups rollups;
+} Concern;
 
-bool
-value_is_zero(Datum value)
+/* Returns NULL if the measure's rows stay as they are, or if it must be recalculated. */
+static Concern *
+find_concern(const RefreshPlan *plan, Changes *changes, const NodeDelta *nodes, MeasureDelta *delta)
 {
-	return DatumGetBool(
-		DirectFunctionCall2(numeric_eq, value, NumericGetDatum(int64_to_numeric(0))));
-}
+	const Measure *measure = delta->state->shown->measure;
+	ChangedLinks links =
+		nodes ? changed_links_find(changes, nodes->pair, measure) : (ChangedLinks){0};
+	Concern *concern;
 
-static TupleDesc
-delta_row_type(const MeasureDelta *delta)
-{
-	const List *stored = delta->state->shown->table->columns;
-	TupleDesc columns = CreateTemplateTupleDesc(delta_part_column(delta, ADDITIVE_PARTS));
-
-	for (int i = 0; i < columns->natts; i++)
+	if (!links.has_moved_nodes && links.count == 0 &&
+		rowstore_count(changes_of(changes, WATCH_FACTS, measure->facts)->rows) == 0)
+		return NULL;
+	if (!measure_is_additive(measure))
 	{
-		const OwnedColumn *like = list_nth(stored, SUMMARY_COLUMN_FIRST_VALUE);
-
-		if (i == 0)
-			like = list_nth(stored, SUMMARY_COLUMN_NODE_ID);
-		else if (i <= delta->groups)
-			like = list_nth(stored, SUMMARY_COLUMN_FIRST_GROUP + i - 1);
-		TupleDescInitEntry(columns, i + 1, psprintf("c%d", i), like->type, -1, 0);
-		TupleDescInitEntryCollation(columns, i + 1, like->collation);
+		delta->reason =
+			psprintf("a fact cannot be taken out of measure \"%s\"", delta->state->shown->type);
+		return NULL;
 	}
-	return columns;
+	concern = palloc0(sizeof(Concern));
+	*concern =
+		(Concern){delta, concerned_facts_find(changes, plan->stored->shape, delta->finding, links),
+				  links.has_moved_nodes || links.count > 0};
+	delta->reason = concern->facts.obstacle;
+	return delta->reason ? NULL : concern;
 }
 
-/* Returns a measure that sums, over the changed rows, what each adds to the part. */
-static Measure *
-delta_measure(const Measure *part, const Branch *branch, const TableChanges *changes)
-{
-	MeasureSpec spec = part->spec;
-	const char *value = "1";
-
-	if (part->aggregate == AGGREGATE_SUM)
-		value = part->value->sql;
-	else if (part->value != NULL)
-		value = psprintf("pg_catalog.num_nonnulls(%s)", part->value->sql);
-	spec.facts = (RowSource){.query = psprintf("SELECT * FROM %s", changes->rows->name)};
-	spec.value = psprintf("pg_catalog.numeric_mul(%s, " CHANGE_COUNT ")", value);
-	spec.aggregate = "sum";
-	return branch_measure(branch, branch->shape, part, spec);
-}
-
-/* Turns the rollups of one measure's parts into its delta's rows. */
-typedef struct DeltaBuilder
-{
-	const MeasureDelta *delta;
-	const Hierarchy *branch;
-	Rollup *rollups[ADDITIVE_PARTS]; /* NULL for a part that is not kept */
-	Datum *values;
-	bool *nulls;
-	bool has_nonfinite;
-} DeltaBuilder;
-
-/* Returns whether any of the values is other than zero. */
-static bool
-set_part_values(DeltaBuilder *builder, StatePart part, const RollupRow *row)
-{
-	int first = delta_part_column(builder->delta, part);
-	bool moves = false;
-
-	for (int set = 0; set < FACT_SETS; set++)
-	{
-		builder->values[first + set] = row->values[set];
-		builder->nulls[first + set] = row->nulls[set];
-		if (row->nulls[set])
-			continue;
-		builder->has_nonfinite |= !value_is_finite(row->values[set]);
-		moves = moves || !value_is_zero(row->values[set]);
-	}
-	return moves;
-}
-
-/* The parts' rollups have the same facts, so they give the same rows in the same order. */
-static bool
-add_next_row(DeltaBuilder *builder)
-{
-	const Rollup *leader = NULL;
-	RollupRow key = {0};
-	bool moves = false;
-
-	for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
-	{
-		RollupRow row;
-
-		if (builder->rollups[part] == NULL)
-			continue;
-		if (!rollup_next(builder->rollups[part], &row))
-			return false;
-		if (leader != NULL && (row.node != key.node || row.group != key.group))
-			elog(ERROR, "rollups of the same facts gave different rows");
-		leader = builder->rollups[part];
-		key = row;
-		moves |= set_part_values(builder, part, &row);
-	}
-	Assert(leader != NULL);
-	if (moves)
-	{
-		builder->values[0] = hierarchy_id(builder->branch, key.node);
-		builder->nulls[0] = false;
-		if (builder->delta->groups > 0)
-			rollup_group_values(leader, key.group, builder->values + 1, builder->nulls + 1);
-		rowstore_add(builder->delta->rows, builder->values, builder->nulls);
-	}
-	return true;
-}
-
-static void
-add_rows(DeltaBuilder *builder)
-{
-	int width = builder->delta->rows->columns->natts;
-	MemoryContext row_context =
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller;
-
-	builder->values = palloc0(width * sizeof(Datum));
-	builder->nulls = memset(palloc(width), true, width);
-	caller = MemoryContextSwitchTo(row_context);
-	while (add_next_row(builder))
-	{
-		CHECK_FOR_INTERRUPTS();
-		MemoryContextReset(row_context);
-	}
-	MemoryContextSwitchTo(caller);
-}
-
-/* Every sum shows the largest scale among the values, so if that changes, all rows do. */
-static bool
-scale_changes(const DeltaBuilder *builder, const Branch *branch, const Changes *changes)
-{
-	const Measure *measure = builder->delta->state->shown->measure;
-	int stored = builder->delta->scale;
-	int changed;
-
-	if (measure->aggregate != AGGREGATE_SUM || measure->scale != ANY_SCALE)
-		return false;
-	changed = rollup_scale(builder->rollups[PART_SUM]);
-	if (changed != stored)
-		return changed > stored;
-	return stored > 0 && changes_of(changes, measure->facts)->has_removals &&
-		   !scale_is_in_use(branch->whole,
-							branch_measure(branch, branch->whole, measure, measure->spec), stored);
-}
-
-/* Returns the measures to roll up: one for each additive part of each delta, in order. */
 static List *
-part_measures(const List *deltas, const Branch *branch, const Changes *changes)
+linked_rows(const List *concerns)
+{
+	List *linked = NIL;
+	ListCell *cell;
+
+	foreach (cell, concerns)
+	{
+		const Concern *concern = lfirst(cell);
+		LinkedRows *rows = palloc(sizeof(LinkedRows));
+
+		*rows = (LinkedRows){concern->delta->state->shown->measure, concern->facts.rows,
+							 concern->facts.count};
+		linked = lappend(linked, rows);
+	}
+	return linked;
+}
+
+/* Returns a measure over that version's rows for each part of each concern, in order. */
+static List *
+part_measures(const Changes *changes, const List *concerns, const LinkedShape *shape,
+			  Version version)
 {
 	List *measures = NIL;
 	ListCell *cell;
 
-	foreach (cell, deltas)
+	foreach (cell, concerns)
 	{
-		const MeasureState *state = ((MeasureDelta *) lfirst(cell))->state;
+		const Concern *concern = lfirst(cell);
+		Series *const *parts = concern->delta->state->parts;
 
 		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
-			if (state->parts[part] != NULL)
+			if (parts[part] != NULL)
 				measures = lappend(
-					measures, delta_measure(state->parts[part]->measure, branch,
-											changes_of(changes, state->shown->measure->facts)));
+					measures,
+					measure_over_rows(changes, linked_shape_measure(shape, parts[part]->measure),
+									  concern->facts.versions.rows[version]));
 	}
 	return measures;
 }
 
-/* Fills the deltas' rows and counts the nodes. Returns why the refresh must be full, or NULL. */
-static const char *
-roll_up_branch(Deltas *deltas, const Branch *branch, const Changes *changes)
+static void
+roll_up_version(const List *concerns, const Hierarchy *hierarchy, List *measures, Version version)
 {
-	List *measures = part_measures(deltas->measures, branch, changes);
-	const Hierarchy *hierarchy = hierarchy_read(branch->shape, measures, NIL);
 	List *rollups = rollup_measures(hierarchy, measures);
 	int next = 0;
 	ListCell *cell;
 
-	deltas->nodes = hierarchy->forest->count;
-	foreach (cell, deltas->measures)
+	foreach (cell, concerns)
 	{
-		DeltaBuilder builder = {.delta = lfirst(cell), .branch = hierarchy};
-		const MeasureState *state = builder.delta->state;
+		Concern *concern = lfirst(cell);
 
-		delta_count_unplaced(lfirst(cell), hierarchy, list_nth(measures, next));
+		concern->rollups.leaders[version] = list_nth(rollups, next);
+		concern->rollups.leading_measures[version] = list_nth(measures, next);
 		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
-			if (state->parts[part] != NULL)
-				builder.rollups[part] = list_nth(rollups, next++);
-		add_rows(&builder);
-		if (builder.has_nonfinite)
-			return psprintf("a changed value of measure \"%s\" is NaN or infinite",
-							state->shown->type);
-		if (scale_changes(&builder, branch, changes))
-			return psprintf("the number of decimals in measure \"%s\" changed", state->shown->type);
+			if (concern->delta->state->parts[part] != NULL)
+				concern->rollups.parts[version][part] = list_nth(rollups, next++);
 	}
 	Assert(next == list_length(rollups));
-	return NULL;
 }
 
-/* The branch and its rollups are freed here, since a full refresh may yet need the memory. */
-static void
-fill_deltas(Deltas *deltas, const RefreshPlan *plan, const Changes *changes)
+/* Every sum shows the largest scale among the values, so if that changes, all rows do. */
+static bool
+scale_changes(const Concern *concern, const LinkedShape *shape)
 {
-	MemoryContext context =
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll branch", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	GucScope settings = branch_set_planner();
-	const char *reason = "a node is missing from the node table";
-	List *measures = NIL;
-	Branch branch;
+	const Measure *measure = concern->delta->state->shown->measure;
+	int stored = concern->delta->scale;
+	int now;
+
+	if (measure->aggregate != AGGREGATE_SUM || measure->scale != ANY_SCALE)
+		return false;
+	now = rollup_scale(concern->rollups.parts[VERSION_NOW][PART_SUM]);
+	if (now >= stored)
+		return now > stored;
+	return rollup_scale(concern->rollups.parts[VERSION_BEFORE][PART_SUM]) == stored &&
+		   !scale_is_in_use(shape->whole, linked_shape_measure(shape, measure), stored);
+}
+
+static void
+finish_delta(const RefreshPlan *plan, Changes *changes, const Concern *concern,
+			 const HierarchyPair *pair, const LinkedShape *shape)
+{
+	MeasureDelta *delta = concern->delta;
+	const char *type = delta->state->shown->type;
+
+	if (!delta_fill_rows(delta, changes, pair, &concern->rollups))
+		delta->reason = psprintf("a changed value of measure \"%s\" is NaN or infinite", type);
+	else if (scale_changes(concern, shape))
+		delta->reason = psprintf("the number of decimals in measure \"%s\" changed", type);
+	else
+		delta_count_unplaced(delta, plan->stored->shape, pair, &concern->rollups);
+}
+
+/* The nodes that the facts reach, and the measures that they are read with. */
+typedef struct ReachedNodes
+{
+	const char *obstacle;
+	LinkedShape shape;
+	List *measures[VERSIONS];
+	const HierarchyPair *pair;
+} ReachedNodes;
+
+static ReachedNodes
+reach_in_unmoved_nodes(const RefreshPlan *plan, Changes *changes, const List *concerns)
+{
+	ReachedNodes reach = {.shape = linked_shape_find(plan, changes, linked_rows(concerns))};
+
+	if (reach.shape.shape == NULL)
+		return (ReachedNodes){"a node is missing from the node table"};
+	for (Version version = 0; version < VERSIONS; version++)
+		reach.measures[version] = part_measures(changes, concerns, &reach.shape, version);
+	reach.pair = hierarchy_pair_of_one(hierarchy_read(
+		reach.shape.shape,
+		list_concat_copy(reach.measures[VERSION_BEFORE], reach.measures[VERSION_NOW]), NIL));
+	return reach;
+}
+
+static ReachedNodes
+reach_in_region(const RefreshPlan *plan, Changes *changes, const List *concerns, Region region)
+{
+	const Shape *defined = plan->stored->shape;
+	ReachedNodes reach = {.shape = {defined, defined, defined}};
+
+	region = region_with_linked_nodes(plan, changes, region, linked_rows(concerns));
+	if (region.obstacle != NULL)
+		return (ReachedNodes){region.obstacle};
+	for (Version version = 0; version < VERSIONS; version++)
+		reach.measures[version] = part_measures(changes, concerns, &reach.shape, version);
+	reach.pair = hierarchy_pair_read(region.shapes, reach.measures, NIL);
+	return reach.pair ? reach : (ReachedNodes){"the changed nodes are no hierarchy on their own"};
+}
+
+static void
+roll_up_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, const List *concerns)
+{
+	bool has_moved_nodes = false;
+	ReachedNodes reach;
 	ListCell *cell;
 
-	foreach (cell, deltas->measures)
-		measures = lappend(measures, ((MeasureDelta *) lfirst(cell))->state->shown->measure);
-	branch = branch_find(plan, changes, measures);
-	if (branch.shape != NULL)
-		reason = roll_up_branch(deltas, &branch, changes);
-	branch_end(branch);
-	guc_scope_end(settings);
-	MemoryContextSwitchTo(caller);
-	deltas->full_reason = reason ? pstrdup(reason) : NULL;
-	MemoryContextDelete(context);
-}
+	foreach (cell, concerns)
+		has_moved_nodes |= ((Concern *) lfirst(cell))->has_moved_nodes;
+	reach = has_moved_nodes ? reach_in_region(plan, changes, concerns, deltas->nodes->region)
+							: reach_in_unmoved_nodes(plan, changes, concerns);
+	if (reach.obstacle != NULL)
+	{
+		foreach (cell, concerns)
+			((Concern *) lfirst(cell))->delta->reason = reach.obstacle;
+		return;
+	}
 
-static MeasureDelta *
-create_delta(const MeasureState *state, int scale, MeasureFinding *finding, int measures)
-{
-	MeasureDelta *delta = palloc(sizeof(MeasureDelta));
-
-	*delta = (MeasureDelta){state, list_length(state->shown->measure->groups), scale, finding};
-	delta->rows = rowstore_create("deltas", delta_row_type(delta), measures);
-	return delta;
+	deltas->nodes_read = reach.pair->versions[VERSION_NOW]->forest->count;
+	for (Version version = 0; version < VERSIONS; version++)
+		roll_up_version(concerns, reach.pair->versions[version], reach.measures[version], version);
+	foreach (cell, concerns)
+		finish_delta(plan, changes, lfirst(cell), reach.pair, &reach.shape);
 }
 
 Deltas *
-deltas_compute(const RefreshPlan *plan, const List *states, const int32 *scales,
-			   const Changes *changes)
+deltas_create(const RefreshPlan *plan, const List *states, const int32 *scales)
 {
 	Deltas *deltas = palloc0(sizeof(Deltas));
-	ListCell *cell;
 
-	if (!plan->last_findings->is_whole)
+	for (int i = 0; i < list_length(states); i++)
 	{
-		deltas->full_reason = "the last refresh did not count unplaced facts";
-		return deltas;
-	}
-	if (nodes_are_paths_of_facts(plan))
-		deltas->full_reason = changed_paths_reason(plan, changes);
-	if (deltas->full_reason != NULL)
-		return deltas;
-	foreach (cell, states)
-	{
-		const MeasureState *state = lfirst(cell);
-		const Measure *measure = state->shown->measure;
+		const MeasureState *state = list_nth(states, i);
+		MeasureDelta *delta = palloc(sizeof(MeasureDelta));
 		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
-		*finding = *(MeasureFinding *) list_nth(plan->last_findings->measures,
-												foreach_current_index(cell));
-		if (finding->unplaced.amount != NULL)
-			finding->unplaced.amount = numeric_copy(finding->unplaced.amount);
-		deltas->findings = lappend(deltas->findings, finding);
-		if (changes_of(changes, measure->facts) == NULL)
-			continue;
-		if (!measure_is_additive(measure))
-		{
-			deltas->full_reason = psprintf(
-				"a fact cannot be taken out of measure \"%s\", which uses %s", state->shown->type,
-				measure->fact_id ? "fact_id" : measure->spec.aggregate);
-			return deltas;
-		}
-		deltas->measures =
-			lappend(deltas->measures, create_delta(state, scales[foreach_current_index(cell)],
-												   finding, list_length(states)));
+		*finding = *(MeasureFinding *) list_nth(plan->last_findings->measures, i);
+		*delta =
+			(MeasureDelta){state, list_length(state->shown->measure->groups), scales[i], finding};
+		deltas->measures = lappend(deltas->measures, delta);
 	}
-	if (deltas->measures != NIL)
-		fill_deltas(deltas, plan, changes);
-	if (deltas->full_reason == NULL)
-		foreach (cell, deltas->measures)
-			delta_finish_unplaced(lfirst(cell), plan->stored->shape);
 	return deltas;
 }
 
-void
-deltas_end(Deltas *deltas)
+static void
+compute_measures(const RefreshPlan *plan, Changes *changes, Deltas *deltas)
 {
+	List *concerns = NIL;
 	ListCell *cell;
 
 	foreach (cell, deltas->measures)
-		rowstore_end(((MeasureDelta *) lfirst(cell))->rows);
-	deltas->measures = NIL;
+	{
+		MeasureDelta *delta = lfirst(cell);
+		Concern *concern = delta->reason ? NULL : find_concern(plan, changes, deltas->nodes, delta);
+
+		if (concern != NULL)
+			concerns = lappend(concerns, concern);
+	}
+	if (concerns != NIL)
+		roll_up_concerns(plan, changes, deltas, concerns);
+}
+
+static const char *
+copy_if_given(const char *text)
+{
+	return text ? pstrdup(text) : NULL;
+}
+
+static void
+copy_texts_and_amounts(Deltas *deltas)
+{
+	ListCell *cell;
+
+	deltas->full_reason = copy_if_given(deltas->full_reason);
+	foreach (cell, deltas->measures)
+	{
+		MeasureDelta *delta = lfirst(cell);
+		Unplaced *unplaced = &delta->finding->unplaced;
+
+		delta->reason = copy_if_given(delta->reason);
+		unplaced->example_link = copy_if_given(unplaced->example_link);
+		if (unplaced->amount != NULL)
+			unplaced->amount = numeric_copy(unplaced->amount);
+	}
+}
+
+void
+deltas_compute(const RefreshPlan *plan, Changes *changes, Deltas *deltas)
+{
+	MemoryContext caller = MemoryContextSwitchTo(changes->context);
+	GucScope settings = lookups_set_planner();
+
+	deltas->nodes = node_delta_compute(plan, changes);
+	if (deltas->nodes != NULL && deltas->nodes->full_reason != NULL)
+		deltas->full_reason = deltas->nodes->full_reason;
+	else
+	{
+		if (deltas->nodes != NULL)
+			deltas->nodes_read = deltas->nodes->pair->versions[VERSION_NOW]->forest->count;
+		compute_measures(plan, changes, deltas);
+	}
+	guc_scope_end(settings);
+	MemoryContextSwitchTo(caller);
+	copy_texts_and_amounts(deltas);
 }

@@ -3,7 +3,7 @@
 #define HIERROLL_STORED_INCREMENTAL_DELTA_H
 
 #include "stored/incremental/measure_state.h"
-#include "stored/incremental/net_changes.h"
+#include "stored/incremental/node_delta.h"
 
 /* The changes to the rows of one measure. */
 typedef struct MeasureDelta
@@ -12,19 +12,24 @@ typedef struct MeasureDelta
 	int groups;
 	int scale;				 /* of its stored sums */
 	MeasureFinding *finding; /* that of the last refresh, to which the changes are applied */
-	bool needs_recount;		 /* of its unplaced facts */
+	const char *reason;		 /* why it must be recalculated; the rest is then of no use */
 
-	/* A row has the node, the groups, and then the values of each additive part: c0, c1, ... */
+	/*
+	 * NULL if nothing concerns the measure. A row has the node's stored id, the groups, the values
+	 * of each additive part, and the node's id now: c0, c1, ... An id is NULL if the node comes or
+	 * goes.
+	 */
 	RowStore *rows;
 } MeasureDelta;
 
+/* The nodes and the measures' rows last only as long as the changes. */
 typedef struct Deltas
 {
-	const char *full_reason; /* if it is set, the deltas are incomplete and must not be used */
-	List *measures;			 /* of MeasureDelta, for those whose facts changed */
-	List *findings;			 /* a MeasureFinding for every measure */
-	int64 nodes;			 /* in the branch */
-	int64 facts;			 /* added or removed */
+	const char *full_reason; /* if it is set, nothing else is */
+	NodeDelta *nodes;		 /* NULL if they have not changed */
+	List *measures;			 /* a MeasureDelta for each of the plan's */
+	int64 nodes_read;
+	int64 facts; /* added or removed */
 } Deltas;
 
 /* The position in a delta's row of the first of a part's values. */
@@ -35,18 +40,16 @@ delta_part_column(const MeasureDelta *delta, StatePart part)
 	return 1 + delta->groups + part * FACT_SETS;
 }
 
-/*
- * Rolls up the net changes, under the active snapshot. `scales` has one number for each of the
- * states. The result does not depend on the changes' memory.
- */
-extern Deltas *deltas_compute(const RefreshPlan *plan, const List *states, const int32 *scales,
-							  const Changes *changes);
+static inline int
+delta_new_id_column(const MeasureDelta *delta)
+{
+	return delta_part_column(delta, ADDITIVE_PARTS);
+}
 
-/* Frees the rows. The counts stay. */
-extern void deltas_end(Deltas *deltas);
+/* Returns a delta without rows for each of the states. `scales` has a number for each. */
+extern Deltas *deltas_create(const RefreshPlan *plan, const List *states, const int32 *scales);
 
-/* These take a numeric. */
-extern bool value_is_finite(Datum value);
-extern bool value_is_zero(Datum value);
+/* Fills in those that have no reason yet, under the active snapshot. It writes nothing. */
+extern void deltas_compute(const RefreshPlan *plan, Changes *changes, Deltas *deltas);
 
 #endif

@@ -8,9 +8,10 @@
 #include "fold/fold.h"
 #include "pg/quote.h"
 #include "stored/group_match.h"
-#include "stored/incremental/branch.h"
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta_compare.h"
+#include "stored/incremental/delta_rows.h"
+#include "stored/incremental/linked_shape.h"
 #include "stored/measure_rows.h"
 
 /* The comparison of one measure. */
@@ -19,17 +20,16 @@ typedef struct DeltaReader
 	const MeasureDelta *delta;
 	Difference *differences[STATE_PARTS]; /* of the table that holds each part */
 	MemoryContext row_context;
-	const char *full_reason;
+	const char *reason;
 } DeltaReader;
 
 /* The format has a %s for the measure. The reason outlasts the current row. */
 static void
-require_full_refresh(DeltaReader *reader, const char *format)
+require_recalculation(DeltaReader *reader, const char *format)
 {
-	if (reader->full_reason == NULL)
-		reader->full_reason =
-			MemoryContextStrdup(MemoryContextGetParent(reader->row_context),
-								psprintf(format, reader->delta->state->shown->type));
+	if (reader->reason == NULL)
+		reader->reason = MemoryContextStrdup(MemoryContextGetParent(reader->row_context),
+											 psprintf(format, reader->delta->state->shown->type));
 }
 
 static Datum
@@ -104,7 +104,7 @@ average(DeltaReader *reader, const RollupRow *results, FactSet set)
 
 	result = DirectFunctionCall2(numeric_div, with_scale(sum, 0), count);
 	if (value_is_finite(result) && numeric_shown_scale(DatumGetNumeric(result)) < SHORT_SCALE)
-		require_full_refresh(
+		require_recalculation(
 			reader, "an average of measure \"%s\" is so large that its decimals are in doubt");
 	return result;
 }
@@ -145,7 +145,8 @@ compare_part(const DeltaReader *reader, StatePart part, TableRow key, TableRow s
 			difference_remove(difference, stored);
 		return;
 	}
-	series_fill_row(delta->state->parts[part], key.values[0], result, fresh);
+	series_fill_row(delta->state->parts[part], key.values[delta_new_id_column(delta)], result,
+					fresh);
 	memcpy(fresh.values + SUMMARY_COLUMN_FIRST_GROUP, key.values + 1,
 		   delta->groups * sizeof(Datum));
 	memcpy(fresh.nulls + SUMMARY_COLUMN_FIRST_GROUP, key.nulls + 1, delta->groups * sizeof(bool));
@@ -165,7 +166,8 @@ compare_row(TupleTableSlot *slot, void *argument)
 	int column = delta->rows->columns->natts;
 	TableRow stored[STATE_PARTS] = {0};
 	RollupRow results[STATE_PARTS] = {0};
-	bool stays;
+	bool is_new = slot->tts_isnull[0];
+	bool stays = !slot->tts_isnull[delta_new_id_column(delta)];
 
 	for (StatePart part = 0; part < STATE_PARTS; part++)
 	{
@@ -173,8 +175,8 @@ compare_row(TupleTableSlot *slot, void *argument)
 			continue;
 		stored[part] = table_row_at(slot, column);
 		column += reader->differences[part]->row_type->natts;
-		if (delta->groups == 0 && stored[part].nulls[SUMMARY_COLUMN_NODE_ID])
-			require_full_refresh(reader, "a stored row of measure \"%s\" is missing");
+		if (delta->groups == 0 && stays && !is_new && stored[part].nulls[SUMMARY_COLUMN_NODE_ID])
+			require_recalculation(reader, "a stored row of measure \"%s\" is missing");
 		if (part == PART_AVERAGE)
 			derive_average(reader, results);
 		else
@@ -184,7 +186,7 @@ compare_row(TupleTableSlot *slot, void *argument)
 	}
 	Assert(column == slot->tts_nvalid);
 
-	stays = parts[PART_FACTS] == NULL || has_facts(&results[PART_FACTS]);
+	stays &= parts[PART_FACTS] == NULL || has_facts(&results[PART_FACTS]);
 	for (StatePart part = 0; part < STATE_PARTS; part++)
 		if (parts[part] != NULL)
 			compare_part(reader, part, table_row_at(slot, 0), stored[part],
@@ -193,7 +195,7 @@ compare_row(TupleTableSlot *slot, void *argument)
 	MemoryContextReset(reader->row_context);
 }
 
-/* Returns the reason why the refresh must be full, or NULL. */
+/* Returns the reason why the measure must be recalculated, or NULL. */
 static const char *
 compare_measure(const MeasureDelta *delta, const List *differences)
 {
@@ -201,7 +203,7 @@ compare_measure(const MeasureDelta *delta, const List *differences)
 						  .row_context = AllocSetContextCreate(CurrentMemoryContext, "hierroll row",
 															   ALLOCSET_DEFAULT_SIZES)};
 	QueryInputs inputs = {0};
-	GucScope settings = branch_set_planner();
+	GucScope settings = lookups_set_planner();
 
 	for (StatePart part = 0; part < STATE_PARTS; part++)
 		if (delta->state->parts[part] != NULL)
@@ -210,25 +212,18 @@ compare_measure(const MeasureDelta *delta, const List *differences)
 	query_read(stored_rows_query(delta), &inputs, "applying changes", compare_row, &reader);
 	guc_scope_end(settings);
 	MemoryContextDelete(reader.row_context);
-	return reader.full_reason;
+	return reader.reason;
 }
 
 List *
-deltas_compare(const RefreshPlan *plan, const Deltas *deltas, const char **full_reason)
+delta_compare(const RefreshPlan *plan, const MeasureDelta *delta, const char **reason)
 {
 	List *differences = differences_create(plan);
-	ListCell *cell;
 
-	Assert(deltas->full_reason == NULL);
-	*full_reason = NULL;
-	foreach (cell, deltas->measures)
-	{
-		*full_reason = compare_measure(lfirst(cell), differences);
-		if (*full_reason != NULL)
-		{
-			differences_end(differences);
-			return NIL;
-		}
-	}
-	return differences;
+	Assert(delta->reason == NULL && delta->rows != NULL);
+	*reason = compare_measure(delta, differences);
+	if (*reason == NULL)
+		return differences;
+	differences_end(differences);
+	return NIL;
 }

@@ -1,16 +1,13 @@
-/* The compare step of an incremental refresh. */
+/* The compare step of an incremental refresh, for one measure. */
 #ifndef HIERROLL_STORED_INCREMENTAL_DELTA_COMPARE_H
 #define HIERROLL_STORED_INCREMENTAL_DELTA_COMPARE_H
 
-#include "stored/difference.h"
 #include "stored/incremental/delta.h"
 
 /*
- * Returns the differences that a full refresh would find, under the active snapshot. The plan must
- * have the state tables. If it cannot be sure of the last digit, it sets the reason and returns
- * NIL.
+ * Returns a Difference for each of the plan's tables, under the active snapshot. If the measure
+ * must be recalculated after all, it sets the reason instead.
  */
-extern List *deltas_compare(const RefreshPlan *plan, const Deltas *deltas,
-							const char **full_reason);
+extern List *delta_compare(const RefreshPlan *plan, const MeasureDelta *delta, const char **reason);
 
 #endif

@@ -1,128 +1,99 @@
-/* Adds the changed facts that match no node to the last refresh's count, and takes the removed off.
+/* Takes what the facts concerned had of unplaced ones off the last count, and adds what they have.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type_d.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "rollup/rollup.h"
 #include "stored/incremental/delta_unplaced.h"
 
-enum
+typedef struct ExampleSearch
 {
-	CHANGED_COUNT,
-	CHANGED_HAS_VALUE,
-	CHANGED_AMOUNT, /* times the count */
-	CHANGED_FIRST_LINK
-};
-
-typedef struct ChangeCounter
-{
-	MeasureDelta *delta;
-	const Hierarchy *branch;
-	const Measure *part;
-	const char *added_link;
-	MemoryContext result_context;
+	const Hierarchy *hierarchy;
+	const Measure *measure;
+	const char *example;
+	bool is_found;
 	MemoryContext row_context;
-} ChangeCounter;
-
-/* The example must be a link that some fact still has. */
-static void
-follow_example(ChangeCounter *counter, const Linker *linker, int64 count)
-{
-	Unplaced *unplaced = &counter->delta->finding->unplaced;
-	MemoryContext caller = MemoryContextSwitchTo(counter->row_context);
-
-	if (count > 0 && counter->added_link == NULL)
-		counter->added_link =
-			MemoryContextStrdup(counter->result_context, linker_row_text(linker, 0));
-	else if (count < 0 && unplaced->example_link != NULL &&
-			 strcmp(unplaced->example_link, linker_row_text(linker, 0)) == 0)
-		unplaced->example_link = NULL;
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(counter->row_context);
-}
+} ExampleSearch;
 
 static void
-add_amount(ChangeCounter *counter, Datum amount, int64 count)
+look_for_example(TupleTableSlot *row, void *argument)
 {
-	Unplaced *unplaced = &counter->delta->finding->unplaced;
-	MemoryContext caller = MemoryContextSwitchTo(counter->row_context);
-	Numeric number = DatumGetNumeric(amount);
-
-	/* NaN and the infinities cannot be taken off. */
-	counter->delta->needs_recount |= count < 0 && !value_is_finite(amount);
-	MemoryContextSwitchTo(counter->result_context);
-	unplaced_add_amount(unplaced, AGGREGATE_SUM, number);
-	MemoryContextSwitchTo(caller);
-}
-
-static void
-count_changed_row(TupleTableSlot *row, void *argument)
-{
-	ChangeCounter *counter = argument;
-	Unplaced *unplaced = &counter->delta->finding->unplaced;
-	const Linker *linker = hierarchy_attachment(counter->branch, counter->part)->linker;
-	int64 count = DatumGetInt64(row->tts_values[CHANGED_COUNT]);
+	ExampleSearch *search = argument;
+	const Linker *linker = hierarchy_attachment(search->hierarchy, search->measure)->linker;
 	const int32 *nodes;
+	MemoryContext caller;
 
-	if (hierarchy_linked_nodes(counter->branch, counter->part, row->tts_values + CHANGED_FIRST_LINK,
-							   row->tts_isnull + CHANGED_FIRST_LINK, &nodes) > 0)
-		unplaced->placed_rows += count;
-	else if (linker_row_has_link(linker, 0))
-	{
-		unplaced->facts += count;
-		unplaced->values += count * DatumGetInt32(row->tts_values[CHANGED_HAS_VALUE]);
-		if (!row->tts_isnull[CHANGED_AMOUNT])
-			add_amount(counter, row->tts_values[CHANGED_AMOUNT], count);
-		follow_example(counter, linker, count);
-	}
+	if (search->is_found ||
+		hierarchy_linked_nodes(search->hierarchy, search->measure, row->tts_values, row->tts_isnull,
+							   &nodes) > 0 ||
+		!linker_row_has_link(linker, 0))
+		return;
+	caller = MemoryContextSwitchTo(search->row_context);
+	search->is_found = strcmp(search->example, linker_row_text(linker, 0)) == 0;
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(search->row_context);
 }
 
-static char *
-changed_rows_query(const Measure *measure, const Measure *part)
+/* Whether an unplaced one of the measure's rows has that link. */
+static bool
+has_example(const Hierarchy *hierarchy, const Measure *measure, const char *example)
 {
-	const char *value = measure->value ? measure->value->sql : "1";
+	const List *links = measure_link_parts(measure);
+	ExampleSearch search = {
+		hierarchy, measure, example, false,
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
 
-	return psprintf("SELECT " CHANGE_COUNT "::pg_catalog.int8, pg_catalog.num_nonnulls(%s), "
-					"pg_catalog.numeric_mul(%s, " CHANGE_COUNT "), %s FROM %s%s",
-					value, aggregate_info(measure->aggregate)->is_numeric ? value : "NULL",
-					expression_list_sql(measure_link_parts(part)), part->facts->from,
-					where_clause(part->fact_filter));
+	query_read_typed(psprintf("SELECT %s FROM %s%s", expression_list_sql(links),
+							  measure->facts->from, where_clause(measure->fact_filter)),
+					 measure->facts->inputs, NULL, expression_list_types(links), look_for_example,
+					 &search);
+	MemoryContextDelete(search.row_context);
+	return search.is_found;
+}
+
+/* Returns false if the amount cannot be taken off, as NaN and the infinities cannot. */
+static bool
+exchange_amounts(Unplaced *unplaced, const Unplaced *before, const Unplaced *now)
+{
+	if (unplaced->amount != NULL)
+		unplaced->amount = numeric_copy(unplaced->amount);
+	if (now->amount != NULL)
+		unplaced_add_amount(unplaced, AGGREGATE_SUM, now->amount);
+	if (before->amount == NULL)
+		return true;
+	unplaced_add_amount(
+		unplaced, AGGREGATE_SUM,
+		DatumGetNumeric(DirectFunctionCall1(numeric_uminus, NumericGetDatum(before->amount))));
+	return value_is_finite(NumericGetDatum(before->amount));
 }
 
 void
-delta_count_unplaced(MeasureDelta *delta, const Hierarchy *branch, const Measure *part)
+delta_count_unplaced(const MeasureDelta *delta, const Shape *whole, const HierarchyPair *pair,
+					 const DeltaRollups *rollups)
 {
 	Unplaced *unplaced = &delta->finding->unplaced;
-	ChangeCounter counter = {
-		delta, branch, part, .result_context = GetMemoryChunkContext(delta->finding),
-		.row_context =
-			AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
-	List *types = list_concat(list_make3_oid(INT8OID, INT4OID, NUMERICOID),
-							  expression_list_types(measure_link_parts(part)));
+	Unplaced before = rollup_unplaced(rollups->leaders[VERSION_BEFORE]);
+	Unplaced now = rollup_unplaced(rollups->leaders[VERSION_NOW]);
+	bool is_known = exchange_amounts(unplaced, &before, &now);
+	List *measures = list_make1(delta->state->shown->measure);
 
-	query_read_typed(changed_rows_query(delta->finding->measure, part), part->facts->inputs, NULL,
-					 types, count_changed_row, &counter);
-	MemoryContextDelete(counter.row_context);
-
-	if (unplaced->example_link == NULL)
-		unplaced->example_link = counter.added_link;
+	unplaced->placed_rows += now.placed_rows - before.placed_rows;
+	unplaced->facts += now.facts - before.facts;
+	unplaced->values += now.values - before.values;
 	if (unplaced->facts == 0)
 	{
 		*unplaced = (Unplaced){.placed_rows = unplaced->placed_rows};
-		delta->needs_recount = false;
+		return;
 	}
-}
 
-void
-delta_finish_unplaced(const MeasureDelta *delta, const Shape *whole)
-{
-	MeasureFinding *finding = delta->finding;
-	List *measures = list_make1(delta->state->shown->measure);
-
-	if (delta->needs_recount ||
-		(finding->unplaced.example_link == NULL && unplaced_is_problem(whole, finding)))
-		finding->unplaced = rollup_unplaced(
+	/* The example must be a link that some fact still has. */
+	if (unplaced->example_link == NULL ||
+		(before.facts > 0 &&
+		 has_example(pair->versions[VERSION_BEFORE], rollups->leading_measures[VERSION_BEFORE],
+					 unplaced->example_link)))
+		unplaced->example_link = now.example_link;
+	if (!is_known || (unplaced->example_link == NULL && unplaced_is_problem(whole, delta->finding)))
+		*unplaced = rollup_unplaced(
 			linitial(rollup_measures(hierarchy_read(whole, measures, NIL), measures)));
 }

@@ -1,16 +1,11 @@
-/* Keeps the count of a measure's unplaced facts true, from the changed facts alone. */
+/* Keeps a measure's count of unplaced facts true through an incremental refresh. */
 #ifndef HIERROLL_STORED_INCREMENTAL_DELTA_UNPLACED_H
 #define HIERROLL_STORED_INCREMENTAL_DELTA_UNPLACED_H
 
-#include "hierarchy/hierarchy.h"
-#include "stored/incremental/delta.h"
+#include "stored/incremental/delta_rows.h"
 
-/* Applies the changes to the delta's finding. `part` is any measure over them that the branch has.
- */
-extern void delta_count_unplaced(MeasureDelta *delta, const Hierarchy *branch, const Measure *part);
-
-/* Reads all the facts, in the rare case that a warning would otherwise lack its value or example.
- */
-extern void delta_finish_unplaced(const MeasureDelta *delta, const Shape *whole);
+/* Changes the delta's finding. Where the changes cannot tell, it reads all the facts. */
+extern void delta_count_unplaced(const MeasureDelta *delta, const Shape *whole,
+								 const HierarchyPair *pair, const DeltaRollups *rollups);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "pg/quote.h"
 #include "pg/strings.h"
-#include "rollup/unplaced_rule.h"
 #include "stored/incremental/derived_nodes.h"
 
 bool
@@ -23,10 +22,8 @@ needs_only_ids(const Shape *shape, const Measure *measure)
 		return false;
 	if (shape->id_is_path)
 		return !list_member_ptr(measure->link_paths, NULL);
-	if (!measure_links_to_id(shape, measure))
-		return false;
 	foreach (cell, measure->link_to)
-		if (!shape_compares_as_id(shape, lfirst(cell)))
+		if (!link_to_is_id(shape, lfirst(cell)))
 			return false;
 	return true;
 }
@@ -56,9 +53,9 @@ node_table_shape(const RefreshPlan *plan)
 }
 
 Measure *
-node_table_measure(const Shape *stand_in, const Shape *shape, const Measure *measure,
-				   MeasureSpec spec)
+node_table_measure(const Shape *stand_in, const Shape *shape, const Measure *measure)
 {
+	MeasureSpec spec = measure->spec;
 	const char *collate = quote_collate_clause(((SqlExpr *) linitial(shape->id))->collation);
 	List *links = NIL;
 	Measure *checked;
@@ -129,21 +126,21 @@ new_paths_query(const RefreshPlan *plan, const TableChanges *table)
 		quote_equality("stored.node_id", "changed.id", getBaseType(shape->shown_id.type)));
 }
 
-/* It would take a scan to tell whether a path that lost a row has another. */
-const char *
-changed_paths_reason(const RefreshPlan *plan, const Changes *changes)
+TableChanges *
+node_changes(const RefreshPlan *plan, const Changes *changes)
 {
-	const Shape *shape = plan->stored->shape;
-	const TableChanges *table = changes_of(changes, shape->nodes);
+	return changes_of(changes, nodes_are_paths_of_facts(plan) ? WATCH_FACTS : WATCH_SHAPE,
+					  plan->stored->shape->nodes);
+}
 
-	if (table == NULL)
-		return NULL;
-	if (query_count(new_paths_query(plan, table), &changes->inputs) > 0)
-		return psprintf("a row of %s has a new path, or spells one in a new way",
-						quote_relation(shape->nodes->relid));
-	if (query_count(psprintf("SELECT FROM %s LIMIT 1", changed_paths(shape, table, "<")),
-					&changes->inputs) > 0)
-		return psprintf("a path in %s lost a row, which may have been its last",
-						quote_relation(shape->nodes->relid));
-	return NULL;
+/* The log cannot tell whether a path that lost a row has another. */
+bool
+paths_may_have_changed(const RefreshPlan *plan, const Changes *changes)
+{
+	const TableChanges *table = node_changes(plan, changes);
+
+	return query_count(new_paths_query(plan, table), &changes->inputs) > 0 ||
+		   query_count(
+			   psprintf("SELECT FROM %s LIMIT 1", changed_paths(plan->stored->shape, table, "<")),
+			   &changes->inputs) > 0;
 }

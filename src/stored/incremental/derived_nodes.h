@@ -15,12 +15,9 @@ extern bool node_table_suffices(const Shape *shape, const List *measures);
 /* The same hierarchy, as the node table has it. */
 extern const Shape *node_table_shape(const RefreshPlan *plan);
 
-/*
- * Checks `spec` against `stand_in`, which is the node_table_shape of `shape` or a part of it, with
- * the links and the filter that `measure` has on `shape`.
- */
+/* Returns a measure of `shape` as one of `stand_in`, which is the node_table_shape of that. */
 extern Measure *node_table_measure(const Shape *stand_in, const Shape *shape,
-								   const Measure *measure, MeasureSpec spec);
+								   const Measure *measure);
 
 /*
  * Whether the nodes are nothing but the paths in a table of facts. Its logged rows then show
@@ -28,7 +25,10 @@ extern Measure *node_table_measure(const Shape *stand_in, const Shape *shape,
  */
 extern bool nodes_are_paths_of_facts(const RefreshPlan *plan);
 
-/* For such nodes: why the changed rows may have changed them, or NULL. */
-extern const char *changed_paths_reason(const RefreshPlan *plan, const Changes *changes);
+/* For such nodes: false if the changed rows are on paths that were nodes, and still are. */
+extern bool paths_may_have_changed(const RefreshPlan *plan, const Changes *changes);
+
+/* The changed rows of the nodes' source, whichever watch has logged them. */
+extern TableChanges *node_changes(const RefreshPlan *plan, const Changes *changes);
 
 #endif

@@ -26,6 +26,7 @@
 #include "pg/attempt.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
+#include "pg/snapshot.h"
 #include "stored/incremental/incremental_refresh.h"
 #include "stored/incremental/logging_trigger.h"
 #include "stored/incremental/state_table.h"
@@ -36,7 +37,6 @@
 #define MIN_CHANGE_LIMIT 2500
 #define MAX_CHANGE_LIMIT 2000000
 
-#define TOO_MANY_CHANGES "so many rows changed that a scan is cheaper"
 #define UNREADABLE_LOG "the change log was written by another version of hierroll, or is damaged"
 
 static List *
@@ -96,7 +96,7 @@ touch_reason(const Watch *watch)
 {
 	static const char *const formats[] = {
 		[WATCH_FACTS] = "a change to %s could not be logged",
-		[WATCH_SHAPE] = "nodes or edges changed in %s",
+		[WATCH_SHAPE] = "a change to %s could not be logged",
 		[WATCH_TRUNCATE] = "%s was truncated or rewritten",
 		[WATCH_STORED] = "%s was written to by something other than a refresh",
 		[WATCH_STATE_TABLE] = "%s was written to by something other than a refresh",
@@ -145,6 +145,8 @@ backlog_full_reason(const IncrementalPlan *incremental, const Backlog *backlog)
 		return touch_reason(backlog->touched);
 	if (backlog->paused || backlog->too_large)
 		return TOO_MANY_CHANGES;
+	if (!incremental->plan->last_findings->is_whole)
+		return "the last refresh did not count unplaced facts";
 	if (backlog->baseline->unlogged_before != 0)
 		return "a transaction that may not have logged its changes was open at the last refresh";
 	return NULL;
@@ -170,13 +172,14 @@ incremental_compute(const IncrementalPlan *incremental, Backlog *backlog)
 		return no_deltas(full_reason);
 
 	/* Only now do we know that the logged rows have the columns that the watches have today. */
-	facts = changes_net(backlog->changes);
+	facts = changes_net(backlog->changes, incremental->watches);
 	if (facts < 0)
 		return no_deltas(UNREADABLE_LOG);
 	if (facts > backlog->baseline->change_limit)
 		return no_deltas(TOO_MANY_CHANGES);
-	deltas = deltas_compute(incremental->plan, incremental->states, backlog->baseline->scales,
-							backlog->changes);
+	backlog->changes->limit = backlog->baseline->change_limit;
+	deltas = deltas_create(incremental->plan, incremental->states, backlog->baseline->scales);
+	deltas_compute(incremental->plan, backlog->changes, deltas);
 	deltas->facts = facts;
 	return deltas;
 }
@@ -261,12 +264,7 @@ incremental_new_baseline(const IncrementalPlan *incremental, const FullTotals *t
 		return baseline;
 	take_hashes(&baseline, fingerprint);
 	foreach (cell, incremental->states)
-	{
-		const Series *sum = ((MeasureState *) lfirst(cell))->parts[PART_SUM];
-
-		baseline.scales[baseline.scale_count++] =
-			sum ? rollup_scale(totals_rollup(totals, sum)) : 0;
-	}
+		baseline.scales[baseline.scale_count++] = measure_state_scale(lfirst(cell), totals);
 
 	/* A partition attached just now has been read, and might be gone before anyone notices it. */
 	CommandCounterIncrement();
@@ -274,6 +272,55 @@ incremental_new_baseline(const IncrementalPlan *incremental, const FullTotals *t
 							   baseline.hash_count) != NULL)
 		baseline.hash_count = 0;
 	return baseline;
+}
+
+typedef struct OwnChanges
+{
+	const IncrementalPlan *incremental;
+	bool has_any;
+	Oid on_shape; /* a trigger that has logged a change of the nodes or edges */
+} OwnChanges;
+
+static void
+note_own_change(LogEntry entry, void *argument)
+{
+	OwnChanges *own = argument;
+	const Shape *shape = own->incremental->plan->stored->shape;
+	const Watch *watch = fingerprint_find_watch(own->incremental->fingerprint, entry.trigger);
+
+	if (entry.data != NULL)
+		pfree(entry.data);
+	if (watch == NULL || !watch_is_on_source(watch))
+		return;
+	own->has_any = true;
+	if (watch->relid == shape->nodes->relid ||
+		(shape->edges && watch->relid == shape->edges->relid))
+		own->on_shape = entry.trigger;
+}
+
+static bool
+is_on_facts(Oid trigger, const void *fingerprint)
+{
+	const Watch *watch = fingerprint_find_watch(fingerprint, trigger);
+
+	return watch != NULL && watch->role == WATCH_FACTS;
+}
+
+/* The nodes may or may not be read again, so a change of those makes the next refresh full. */
+bool
+incremental_forget_own_changes(const IncrementalPlan *incremental)
+{
+	int32 object_id = incremental->plan->stored->object->id;
+	OwnChanges own = {incremental};
+
+	change_log_read(object_id, GetActiveSnapshot(), note_own_change, &own);
+	if (!own.has_any)
+		return false;
+	change_log_delete(object_id, GetActiveSnapshot(), is_on_facts, incremental->fingerprint);
+	if (OidIsValid(own.on_shape))
+		change_log_append(object_id, (LogEntry){ENTRY_TOUCHED, own.on_shape});
+	snapshot_see_own_writes();
+	return true;
 }
 
 static bool

@@ -1,6 +1,6 @@
 /*
  * What tracking adds to the steps of a refresh. All of it runs as the hierarchy's owner, and all
- * but the plan under one snapshot. Only the two functions at the end write anything.
+ * but the plan under one snapshot. Only the three functions at the end write anything.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_INCREMENTAL_REFRESH_H
 #define HIERROLL_STORED_INCREMENTAL_INCREMENTAL_REFRESH_H
@@ -37,6 +37,12 @@ extern Baseline incremental_new_baseline(const IncrementalPlan *incremental,
 
 /* Deletes the backlog's entries from the log. Returns the next baseline's unlogged_before. */
 extern uint64 incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog);
+
+/*
+ * Our writes to the node table may have changed facts, as by a cascade. Call this once the snapshot
+ * sees them. It returns whether any source has changed so, and all facts must then be read.
+ */
+extern bool incremental_forget_own_changes(const IncrementalPlan *incremental);
 
 /* Comes after the tables are written. It also deletes what their own triggers have logged, and puts
  * lost triggers back, which blocks the writers of their tables. So little should follow it. */

@@ -48,15 +48,17 @@ begin_capture(const TriggerData *event, MemoryContext context)
 {
 	const Trigger *trigger = event->tg_trigger;
 	int count = trigger->tgnargs - WATCH_FIRST_COLUMN;
+	WatchRole role;
+	bool is_known = watch_role_find(trigger->tgargs[WATCH_ROLE], &role);
 	Capture *capture =
 		MemoryContextAllocZero(context, offsetof(Capture, columns) + count * sizeof(AttrNumber));
 
 	capture->object_id = pg_strtoint32(trigger->tgargs[WATCH_OBJECT_ID]);
 	capture->trigger = trigger->tgoid;
-	capture->logs_rows = strcmp(trigger->tgargs[WATCH_ROLE], watch_role_name(WATCH_FACTS)) == 0;
+	capture->logs_rows = is_known && watch_logs_rows(role);
 	capture->finished = !trigger_must_log(capture->object_id, trigger->tgoid, event->tg_relation) ||
 						change_log_is_paused(capture->object_id);
-	capture->only_touches = !watch_role_is_known(trigger->tgargs[WATCH_ROLE]);
+	capture->only_touches = !is_known;
 	capture->count = count;
 
 	/* Columns go by name, since partitions and restored tables number them differently. */

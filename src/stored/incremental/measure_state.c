@@ -6,10 +6,14 @@
 #include "stored/incremental/measure_state.h"
 #include "stored/incremental/state_table.h"
 
+/* Equal values of one fact's rows may have different decimals, which would be different scales. */
 bool
 measure_is_additive(const Measure *measure)
 {
-	return measure->fact_id == NIL && aggregate_info(measure->aggregate)->is_invertible;
+	if (measure->aggregate == AGGREGATE_AVG && measure->fact_id != NIL &&
+		measure->scale == ANY_SCALE)
+		return false;
+	return aggregate_info(measure->aggregate)->is_invertible;
 }
 
 static bool
@@ -35,6 +39,21 @@ tables_needing_state(const RefreshPlan *plan)
 	return tables;
 }
 
+/* A row that has neither a fact_id nor a value is passed over, and so makes no row of its group. */
+static const char *
+rows_that_count(const Measure *measure)
+{
+	const char *counts;
+
+	if (measure->fact_id == NIL || measure->value == NULL)
+		return measure->spec.fact_filter;
+	counts = psprintf("pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0",
+					  expression_list_sql(measure->fact_id));
+	return measure->fact_filter
+			   ? psprintf("CASE WHEN %s THEN %s END", measure->fact_filter->sql, counts)
+			   : counts;
+}
+
 /* The names are stored, in measure_type. */
 static Series *
 plan_part(const Shape *shape, const Series *shown, StatePart part, const StoredTable *state_table)
@@ -47,7 +66,10 @@ plan_part(const Shape *shape, const Series *shown, StatePart part, const StoredT
 	if (part == PART_SCALES)
 		spec.value = scale_counter(shown->measure->value);
 	if (part == PART_FACTS)
-		spec.value = spec.weight = NULL;
+	{
+		spec.value = spec.weight = spec.fact_id = NULL;
+		spec.fact_filter = rows_that_count(shown->measure);
+	}
 	return series_create(measure_check(shape, &spec), state_table,
 						 psprintf("%s of %s", names[part], shown->type), NULL);
 }
@@ -125,4 +147,12 @@ private_series(const List *states)
 				series = lappend(series, state->parts[part]);
 	}
 	return series;
+}
+
+int32
+measure_state_scale(const MeasureState *state, const FullTotals *totals)
+{
+	const Series *sum = state->parts[PART_SUM];
+
+	return sum ? rollup_scale(totals_rollup(totals, sum)) : 0;
 }

@@ -5,7 +5,7 @@
 #ifndef HIERROLL_STORED_INCREMENTAL_MEASURE_STATE_H
 #define HIERROLL_STORED_INCREMENTAL_MEASURE_STATE_H
 
-#include "stored/refresh_plan.h"
+#include "stored/totals.h"
 
 typedef enum StatePart
 {
@@ -26,7 +26,7 @@ typedef struct MeasureState
 	Series *parts[STATE_PARTS]; /* NULL for those that it does not need; one may be `shown` */
 } MeasureState;
 
-/* Whether a fact can be taken out of the measure again. Any other has no parts. */
+/* Whether whole facts can be taken out of the measure again. Any other has no parts. */
 extern bool measure_is_additive(const Measure *measure);
 
 /* Returns those of the plan's StoredTables that need a state table. */
@@ -37,5 +37,8 @@ extern List *measure_states_plan(const RefreshPlan *plan);
 
 /* Returns the parts, of Series, that are kept in state tables. */
 extern List *private_series(const List *states);
+
+/* The number of decimals in the sums that were calculated for the measure. */
+extern int32 measure_state_scale(const MeasureState *state, const FullTotals *totals);
 
 #endif

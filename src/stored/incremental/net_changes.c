@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
@@ -12,15 +13,36 @@
 #include "pg/settings.h"
 #include "stored/incremental/net_changes.h"
 
+/* Few of the stores are large at once. */
+#define STORES_IN_WORK_MEM 2
+
 static TableChanges *
-find_table(const Changes *changes, Oid relid)
+find_table(const Changes *changes, WatchRole role, Oid relid)
 {
 	ListCell *cell;
 
 	foreach (cell, changes->tables)
-		if (((TableChanges *) lfirst(cell))->watch->relid == relid)
-			return lfirst(cell);
+	{
+		TableChanges *table = lfirst(cell);
+
+		if (table->watch->role == role && table->watch->relid == relid)
+			return table;
+	}
 	return NULL;
+}
+
+static TableChanges *
+table_of_watch(Changes *changes, const Watch *watch)
+{
+	TableChanges *table = find_table(changes, watch->role, watch->relid);
+
+	if (table == NULL)
+	{
+		table = palloc0(sizeof(TableChanges));
+		table->watch = watch;
+		changes->tables = lappend(changes->tables, table);
+	}
+	return table;
 }
 
 Changes *
@@ -37,7 +59,7 @@ changes_create(void)
 bool
 changes_add(Changes *changes, const Watch *watch, LogEntry entry)
 {
-	TableChanges *table = find_table(changes, watch->relid);
+	TableChanges *table = table_of_watch(changes, watch);
 
 	Assert(CurrentMemoryContext == changes->context);
 	Assert(entry.kind == ENTRY_ADDED || entry.kind == ENTRY_REMOVED);
@@ -46,12 +68,6 @@ changes_add(Changes *changes, const Watch *watch, LogEntry entry)
 	changes->bytes += GetMemoryChunkSpace(entry.data) + 2 * sizeof(LogEntry);
 	if (changes->bytes > (Size) hierroll_max_memory * 1024 / 8)
 		return false;
-	if (table == NULL)
-	{
-		table = palloc0(sizeof(TableChanges));
-		table->watch = watch;
-		changes->tables = lappend(changes->tables, table);
-	}
 	reserve_array(table->entries, table->capacity, table->count + 1);
 	table->entries[table->count++] = entry;
 	return true;
@@ -154,7 +170,6 @@ net_table(TableChanges *table)
 		if (!holds_columns(entries[i].data, table->rows->columns))
 			return -1;
 		put_row(table->rows, entries[i].data, net);
-		table->has_removals |= net < 0;
 		left += net < 0 ? -net : net;
 		net = 0;
 	}
@@ -162,39 +177,72 @@ net_table(TableChanges *table)
 }
 
 int64
-changes_net(Changes *changes)
+changes_net(Changes *changes, const List *watches)
 {
 	MemoryContext caller = MemoryContextSwitchTo(changes->context);
-	int64 left = 0;
+	int64 facts = 0;
 	ListCell *cell;
 
-	foreach (cell, changes->tables)
+	foreach (cell, watches)
 	{
-		TableChanges *table = lfirst(cell);
+		const Watch *watch = lfirst(cell);
+		TableChanges *table;
 		int64 rows;
 
+		if (!watch_logs_rows(watch->role))
+			continue;
+		table = table_of_watch(changes, watch);
 		Assert(table->rows == NULL);
-		table->rows = rowstore_create(psprintf("hierroll_changes_%d", foreach_current_index(cell)),
-									  logged_columns(table->watch), list_length(changes->tables));
+		table->rows = changes_new_rows(changes, logged_columns(watch));
 		rows = net_table(table);
 		if (rows < 0)
 		{
-			left = -1;
+			facts = -1;
 			break;
 		}
-		rowstore_offer(table->rows, &changes->inputs);
-		left += rows;
+		changes_offer(changes, table->rows);
+		facts += watch->role == WATCH_FACTS ? rows : 0;
 	}
 	MemoryContextSwitchTo(caller);
-	return left;
+	return facts;
 }
 
-const TableChanges *
-changes_of(const Changes *changes, const Scope *source)
+TableChanges *
+changes_of(const Changes *changes, WatchRole role, const Scope *source)
 {
-	const TableChanges *table = find_table(changes, source->relid);
+	return find_table(changes, role, source->relid);
+}
 
-	return table != NULL && rowstore_count(table->rows) > 0 ? table : NULL;
+RowStore *
+changes_new_rows(Changes *changes, TupleDesc columns)
+{
+	MemoryContext caller = MemoryContextSwitchTo(changes->context);
+	RowStore *rows = rowstore_create(psprintf("hierroll_rows_%d", list_length(changes->stores)),
+									 CreateTupleDescCopy(columns), STORES_IN_WORK_MEM);
+
+	changes->stores = lappend(changes->stores, rows);
+	MemoryContextSwitchTo(caller);
+	return rows;
+}
+
+void
+changes_offer(Changes *changes, const RowStore *rows)
+{
+	MemoryContext caller = MemoryContextSwitchTo(changes->context);
+
+	rowstore_offer(rows, &changes->inputs);
+	MemoryContextSwitchTo(caller);
+}
+
+RowStore *
+changes_keep_query(Changes *changes, const char *sql)
+{
+	RowStore *rows = changes_new_rows(
+		changes, ExecCleanTypeFromTL(query_analyze(sql, &changes->inputs)->targetList));
+
+	query_read(sql, &changes->inputs, "finding the nodes concerned", rowstore_add_slot, rows);
+	changes_offer(changes, rows);
+	return rows;
 }
 
 void
@@ -202,12 +250,7 @@ changes_free(Changes *changes)
 {
 	ListCell *cell;
 
-	foreach (cell, changes->tables)
-	{
-		const TableChanges *table = lfirst(cell);
-
-		if (table->rows != NULL)
-			rowstore_end(table->rows);
-	}
+	foreach (cell, changes->stores)
+		rowstore_end(lfirst(cell));
 	MemoryContextDelete(changes->context);
 }

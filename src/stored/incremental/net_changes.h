@@ -1,4 +1,5 @@
-/* The net change to each fact table, out of the log's entries. */
+/* The net change to each source, out of the log's entries, and the rows that are derived from it.
+ */
 #ifndef HIERROLL_STORED_INCREMENTAL_NET_CHANGES_H
 #define HIERROLL_STORED_INCREMENTAL_NET_CHANGES_H
 
@@ -9,6 +10,22 @@
 /* Beside the logged columns, a changed row says how often it was added; or removed, if negative. */
 #define CHANGE_COUNT "hierroll_change_count"
 
+#define TOO_MANY_CHANGES "so many rows changed that a scan is cheaper"
+
+typedef enum Version
+{
+	VERSION_BEFORE,
+	VERSION_NOW
+} Version;
+
+#define VERSIONS 2
+
+/* See row_versions.h. */
+typedef struct RowVersions
+{
+	const RowStore *rows[VERSIONS];
+} RowVersions;
+
 typedef struct TableChanges
 {
 	const Watch *watch;
@@ -16,9 +33,8 @@ typedef struct TableChanges
 	Size capacity;
 	Size count;
 
-	/* changes_net sets these. */
-	RowStore *rows;
-	bool has_removals;
+	RowStore *rows;		  /* changes_net sets this */
+	RowVersions versions; /* of just those rows, once they are needed */
 } TableChanges;
 
 typedef struct Changes
@@ -26,7 +42,11 @@ typedef struct Changes
 	MemoryContext context; /* holds all of this, and the entries' data */
 	List *tables;		   /* of TableChanges */
 	Size bytes;
-	QueryInputs inputs; /* offers the rows of each table */
+	List *stores;
+	QueryInputs inputs; /* offers the stores */
+
+	int64 limit;		   /* past this many rows concerned, a scan is cheaper */
+	List *missing_indexes; /* statements that make those which would have found the rows */
 } Changes;
 
 extern Changes *changes_create(void);
@@ -36,13 +56,20 @@ extern void changes_free(Changes *changes);
 extern bool changes_add(Changes *changes, const Watch *watch, LogEntry entry);
 
 /*
- * Cancels each row that was both added and removed, and returns how many are left. No expression
- * ever sees a row that came and went, on which it might fail. Returns -1 if an entry does not hold
- * the columns of its watch.
+ * Cancels each row that was both added and removed, and returns how many facts are left. No
+ * expression ever sees a row that came and went, on which it might fail. Returns -1 if an entry
+ * does not hold the columns of its watch.
  */
-extern int64 changes_net(Changes *changes);
+extern int64 changes_net(Changes *changes, const List *watches);
 
-/* Returns the rows of that fact table, or NULL if it has no net change. */
-extern const TableChanges *changes_of(const Changes *changes, const Scope *source);
+/* Returns NULL if the source has no watch with that role. */
+extern TableChanges *changes_of(const Changes *changes, WatchRole role, const Scope *source);
+
+/* A store that lasts as long as the changes. Offer it once it is filled. */
+extern RowStore *changes_new_rows(Changes *changes, TupleDesc columns);
+extern void changes_offer(Changes *changes, const RowStore *rows);
+
+/* The same for a query's rows, which it reads and offers. */
+extern RowStore *changes_keep_query(Changes *changes, const char *sql);
 
 #endif

@@ -59,10 +59,10 @@ watch_role_name(WatchRole role)
 }
 
 bool
-watch_role_is_known(const char *name)
+watch_role_find(const char *name, WatchRole *role)
 {
-	for (WatchRole role = 0; role < lengthof(roles); role++)
-		if (strcmp(name, roles[role].name) == 0)
+	for (*role = 0; *role < lengthof(roles); (*role)++)
+		if (strcmp(name, roles[*role].name) == 0)
 			return true;
 	return false;
 }

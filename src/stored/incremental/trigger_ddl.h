@@ -19,7 +19,7 @@ enum
 };
 
 extern const char *watch_role_name(WatchRole role);
-extern bool watch_role_is_known(const char *name);
+extern bool watch_role_find(const char *name, WatchRole *role);
 
 /* Whether the trigger would see all that is written to the relation, and harm no writer. */
 extern bool relation_can_be_watched(Relation relation);

@@ -7,7 +7,7 @@
 typedef enum WatchRole
 {
 	WATCH_FACTS,	  /* logs rows */
-	WATCH_SHAPE,	  /* nodes or edges: notes a change to a column in use */
+	WATCH_SHAPE,	  /* the same, for nodes or edges */
 	WATCH_TRUNCATE,	  /* any source */
 	WATCH_STORED,	  /* notes that somebody wrote to one of the hierarchy's own tables */
 	WATCH_STATE_TABLE /* the same, and is what identifies a state table */
@@ -30,6 +30,12 @@ static inline bool
 watch_is_on_source(const Watch *watch)
 {
 	return watch->role < WATCH_STORED;
+}
+
+static inline bool
+watch_logs_rows(WatchRole role)
+{
+	return role <= WATCH_SHAPE;
 }
 
 #endif

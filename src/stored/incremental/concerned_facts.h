@@ -1,0 +1,30 @@
+/*
+ * The rows that a measure must take out and put in again: those that have changed, those whose
+ * links have, and all that share a fact_id or a distinct value with any of these. More would do no
+ * harm.
+ */
+#ifndef HIERROLL_STORED_INCREMENTAL_CONCERNED_FACTS_H
+#define HIERROLL_STORED_INCREMENTAL_CONCERNED_FACTS_H
+
+#include "rollup/unplaced_rule.h"
+#include "stored/incremental/changed_links.h"
+
+typedef struct ConcernedFacts
+{
+	const char *obstacle; /* why they cannot be found at less cost than all the facts; or NULL */
+	RowVersions versions;
+
+	/* A FROM item without an alias that has the rows of both versions, and their number. */
+	const char *rows;
+	int64 count;
+} ConcernedFacts;
+
+/* The finding is the measure's last. It gives up past the limit of the changes. */
+extern ConcernedFacts concerned_facts_find(Changes *changes, const Shape *shape,
+										   const MeasureFinding *finding, ChangedLinks links);
+
+/* The measure, or one of its state parts, over one version of the rows. */
+extern Measure *measure_over_rows(const Changes *changes, const Measure *measure,
+								  const RowStore *rows);
+
+#endif

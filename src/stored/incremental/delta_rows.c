@@ -1,0 +1,268 @@
+/* Gathers the rollups' rows by node and group, which each version numbers in its own way. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+#include "utils/numeric.h"
+
+#include "argument/keytype.h"
+#include "fold/amount.h"
+#include "forest/keymap.h"
+#include "stored/incremental/delta_rows.h"
+
+/* One row of the delta. */
+typedef struct PairedRow
+{
+	int32 nodes[VERSIONS];
+	int32 group;
+	Numeric changes[ADDITIVE_PARTS][FACT_SETS]; /* NULL for none */
+} PairedRow;
+
+typedef struct RowPairing
+{
+	const MeasureDelta *delta;
+	const HierarchyPair *pair;
+	KeyMap *groups; /* NULL without any */
+	KeyList group;
+	KeyMap *places; /* in `rows`, by node and group */
+	KeyList place;
+	PairedRow *rows;
+	Size capacity;
+	Datum *values; /* room for a row of the delta */
+	bool *nulls;
+} RowPairing;
+
+bool
+value_is_finite(Datum value)
+{
+	return !numeric_is_nan(DatumGetNumeric(value)) && !numeric_is_inf(DatumGetNumeric(value));
+}
+
+bool
+value_is_zero(Datum value)
+{
+	Amount amount;
+
+	if (amount_decode(value, &amount))
+		return amount.digits == 0;
+	return DatumGetBool(
+		DirectFunctionCall2(numeric_eq, value, NumericGetDatum(int64_to_numeric(0))));
+}
+
+static TupleDesc
+delta_row_type(const MeasureDelta *delta)
+{
+	const List *stored = delta->state->shown->table->columns;
+	TupleDesc columns = CreateTemplateTupleDesc(delta_new_id_column(delta) + 1);
+
+	for (int i = 0; i < columns->natts; i++)
+	{
+		const OwnedColumn *like = list_nth(stored, SUMMARY_COLUMN_FIRST_VALUE);
+
+		if (i == 0 || i == delta_new_id_column(delta))
+			like = list_nth(stored, SUMMARY_COLUMN_NODE_ID);
+		else if (i <= delta->groups)
+			like = list_nth(stored, SUMMARY_COLUMN_FIRST_GROUP + i - 1);
+		TupleDescInitEntry(columns, i + 1, psprintf("c%d", i), like->type, -1, 0);
+		TupleDescInitEntryCollation(columns, i + 1, like->collation);
+	}
+	return columns;
+}
+
+static int32
+shared_group(RowPairing *pairing, const Rollup *rollup, int32 group)
+{
+	int32 shared = 0;
+
+	if (pairing->groups == NULL)
+		return 0;
+	rollup_group_values(rollup, group, pairing->values, pairing->nulls);
+	key_list_clear(&pairing->group);
+	key_list_add_values(&pairing->group, pairing->values, pairing->nulls);
+	keymap_intern(pairing->groups, &pairing->group, &shared);
+	return shared;
+}
+
+/* A node that is gone goes by its earlier number, which is made negative. */
+static PairedRow *
+paired_row(RowPairing *pairing, Version version, int32 node, int32 group)
+{
+	Size known = pairing->places->keys.count;
+	PairedRow row = {.group = group};
+	int32 place;
+
+	row.nodes[version] = node;
+	row.nodes[other_version(version)] = node_twin(pairing->pair, version, node);
+	key_list_clear(&pairing->place);
+	key_list_add_word(
+		&pairing->place,
+		(uint64) group << 32 |
+			(uint32) (row.nodes[VERSION_NOW] != NO_NODE ? row.nodes[VERSION_NOW] : ~node));
+	keymap_intern(pairing->places, &pairing->place, &place);
+	reserve_array(pairing->rows, pairing->capacity, known + 1);
+	if ((Size) place == known)
+		pairing->rows[place] = row;
+	return &pairing->rows[place];
+}
+
+static bool
+has_other_than_zero(const RollupRow *row)
+{
+	for (int set = 0; set < FACT_SETS; set++)
+		if (!row->nulls[set] && !value_is_zero(row->values[set]))
+			return true;
+	return false;
+}
+
+static bool
+add_values(Numeric *changes, const RollupRow *row, Version version)
+{
+	for (int set = 0; set < FACT_SETS; set++)
+	{
+		Numeric value;
+
+		if (row->nulls[set] || value_is_zero(row->values[set]))
+			continue;
+		if (!value_is_finite(row->values[set]))
+			return false;
+		value = DatumGetNumeric(row->values[set]);
+		if (changes[set] != NULL)
+			changes[set] = numeric_add_opt_error(changes[set], value, NULL);
+		else if (version == VERSION_BEFORE)
+			changes[set] = DatumGetNumeric(DirectFunctionCall1(numeric_uminus, row->values[set]));
+		else
+			changes[set] = numeric_copy(value);
+	}
+	return true;
+}
+
+/* The earlier version must come first. */
+static bool
+add_rollup(RowPairing *pairing, Rollup *rollup, Version version, StatePart part)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+	int32 own_group = -1;
+	int32 group = 0;
+	bool is_finite = true;
+	RollupRow row;
+
+	for (Size count = 1; is_finite; count++)
+	{
+		bool has_row;
+
+		CHECK_FOR_INTERRUPTS();
+		job_check_memory_often(count);
+		MemoryContextReset(row_context);
+		MemoryContextSwitchTo(row_context);
+		has_row = rollup_next(rollup, &row);
+		MemoryContextSwitchTo(caller);
+		if (!has_row)
+			break;
+		if (!has_other_than_zero(&row) && !node_is_recast(pairing->pair, version, row.node))
+			continue;
+		if (row.group != own_group)
+			group = shared_group(pairing, rollup, own_group = row.group);
+		is_finite =
+			add_values(paired_row(pairing, version, row.node, group)->changes[part], &row, version);
+	}
+	MemoryContextDelete(row_context);
+	return is_finite;
+}
+
+static void
+set_id(const RowPairing *pairing, const PairedRow *row, Version version, int column)
+{
+	pairing->nulls[column] = row->nodes[version] == NO_NODE;
+	if (!pairing->nulls[column])
+		pairing->values[column] =
+			hierarchy_id(pairing->pair->versions[version], row->nodes[version]);
+}
+
+/* A node on a loop has only a value of its own. Returns whether any of the values changes. */
+static bool
+set_changes(const RowPairing *pairing, const PairedRow *row, Datum zero)
+{
+	int32 node = row->nodes[VERSION_NOW];
+	bool on_loop =
+		node != NO_NODE && pairing->pair->versions[VERSION_NOW]->forest->flags[node].on_loop;
+	bool changes = false;
+
+	for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		for (int set = 0; set < FACT_SETS; set++)
+		{
+			int column = delta_part_column(pairing->delta, part) + set;
+			Numeric change = row->changes[part][set];
+
+			pairing->values[column] = change ? NumericGetDatum(change) : zero;
+			pairing->nulls[column] =
+				pairing->delta->state->parts[part] == NULL || (on_loop && set != OWN_FACTS);
+			changes = changes || (change != NULL && !value_is_zero(NumericGetDatum(change)));
+		}
+	return changes;
+}
+
+static void
+store_rows(const RowPairing *pairing)
+{
+	const MeasureDelta *delta = pairing->delta;
+	Datum zero = NumericGetDatum(int64_to_numeric(0));
+
+	for (Size i = 0; i < pairing->places->keys.count; i++)
+	{
+		const PairedRow *row = &pairing->rows[i];
+		Version version = row->nodes[VERSION_NOW] != NO_NODE ? VERSION_NOW : VERSION_BEFORE;
+
+		CHECK_FOR_INTERRUPTS();
+		if (!set_changes(pairing, row, zero) &&
+			!node_is_recast(pairing->pair, version, row->nodes[version]))
+			continue;
+		set_id(pairing, row, VERSION_BEFORE, 0);
+		set_id(pairing, row, VERSION_NOW, delta_new_id_column(delta));
+		if (pairing->groups != NULL)
+			key_decode(pairing->group.layout, key_at(&pairing->groups->keys, row->group).words,
+					   pairing->values + 1, pairing->nulls + 1);
+		rowstore_add(delta->rows, pairing->values, pairing->nulls);
+	}
+}
+
+static void
+begin_pairing(RowPairing *pairing)
+{
+	const List *groups = pairing->delta->state->shown->measure->groups;
+	int width = pairing->delta->rows->columns->natts;
+
+	pairing->values = new_zeroed_array(Datum, width);
+	pairing->nulls = new_array(bool, width);
+	pairing->places = keymap_create(&word_layout);
+	key_list_init(&pairing->place, &word_layout);
+	if (groups == NIL)
+		return;
+	pairing->groups = keymap_create(layout_for_keys(groups, true));
+	key_list_init(&pairing->group, pairing->groups->keys.layout);
+}
+
+bool
+delta_fill_rows(MeasureDelta *delta, Changes *changes, const HierarchyPair *pair,
+				const DeltaRollups *rollups)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll delta", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	RowPairing pairing = {delta, pair};
+	bool is_finite = true;
+
+	delta->rows = changes_new_rows(changes, delta_row_type(delta));
+	begin_pairing(&pairing);
+	for (Version version = 0; version < VERSIONS; version++)
+		for (StatePart part = 0; part < ADDITIVE_PARTS && is_finite; part++)
+			if (rollups->parts[version][part] != NULL)
+				is_finite = add_rollup(&pairing, rollups->parts[version][part], version, part);
+	if (is_finite)
+		store_rows(&pairing);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+	return is_finite;
+}

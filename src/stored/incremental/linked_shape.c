@@ -1,0 +1,214 @@
+/*
+ * Finds the nodes that some facts reach, and describes them to the engine as a shape.
+ *
+ * No plan here may rest on the planner's row estimates: one that is too low, as for a filter on an
+ * expression, gives a nested loop over two large sides. So key_lookup.h chooses between a lookup
+ * for each key and a hashed scan, and we forbid all other nested loops.
+ */
+#include "postgres.h"
+
+#include "utils/lsyscache.h"
+
+#include "argument/key_sql.h"
+#include "argument/link_key.h"
+#include "hierarchy/key_lookup.h"
+#include "pg/quote.h"
+#include "pg/strings.h"
+#include "stored/incremental/derived_nodes.h"
+#include "stored/incremental/linked_shape.h"
+
+/* With facts for more than this share of the nodes, most nodes are above one. */
+#define LARGEST_SHARE 0.05
+#define SMALLEST_LIMIT 2500
+
+/*
+ * A query for the scope's rows that have one of the keys, which are at most `count` rows of a FROM
+ * item. Some of the rows may not pass the filter.
+ */
+static char *
+rows_with_keys(const Scope *scope, const List *key, const SqlExpr *filter, const char *keys,
+			   int64 count)
+{
+	KeyLookup lookup = {.scope = scope, .key = key, .guard = filter};
+
+	return key_lookup_query(&lookup, keys, count);
+}
+
+char *
+nodes_of_link_query(const Shape *shape, const LinkedRows *linked, int nth, const char *columns,
+					const QueryInputs *inputs)
+{
+	const Measure *measure = linked->measure;
+	const List *link = list_nth(measure->links, nth);
+	const List *link_to = list_nth(measure->link_to, nth);
+	const char *links = psprintf("(SELECT DISTINCT %s FROM %s fact%s)",
+								 collated_key_sql(link_elements(link, link_to)), linked->rows,
+								 where_clause(measure->fact_filter));
+	int64 keys =
+		link_array_part(link, link_to) == NO_ARRAY ? linked->count : query_count(links, inputs);
+
+	return psprintf("SELECT %s FROM (%s) node%s", columns,
+					rows_with_keys(shape->nodes, link_to, shape->node_filter, links, keys),
+					where_clause(shape->node_filter));
+}
+
+char *
+linked_nodes_query(const Shape *shape, const List *linked, const QueryInputs *inputs)
+{
+	List *queries = NIL;
+	ListCell *cell;
+
+	foreach (cell, linked)
+		for (int i = 0; i < list_length(((LinkedRows *) lfirst(cell))->measure->links); i++)
+		{
+			char *query = nodes_of_link_query(shape, lfirst(cell), i, shape->shown_id.sql, inputs);
+
+			if (find_string(queries, query) < 0)
+				queries = lappend(queries, query);
+		}
+	return join_strings(queries, " UNION ALL ");
+}
+
+/* A query for some columns of the node table, with one row for each id, NULL if it is missing. */
+static char *
+stored_nodes_query(const RefreshPlan *plan, const char *columns, const char *ids)
+{
+	return psprintf(
+		"SELECT stored.* FROM (SELECT DISTINCT * FROM (%s) ids) ids(id) LEFT JOIN LATERAL "
+		"(SELECT %s FROM ONLY %s stored WHERE %s LIMIT 1) stored ON true",
+		ids, columns, quote_relation(plan->node_table->relid),
+		quote_equality("stored.node_id", "ids.id",
+					   getBaseType(plan->stored->shape->shown_id.type)));
+}
+
+/* A node on a loop has no ancestors. If one is linked, all such nodes come, to keep loops whole. */
+static char *
+reached_ids_query(const RefreshPlan *plan, const char *linked_ids)
+{
+	return psprintf(
+		"WITH linked AS (%s) "
+		"SELECT pg_catalog.unnest(pg_catalog.array_append(ancestors, node_id)) FROM linked "
+		"UNION SELECT node_id FROM ONLY %s "
+		"WHERE depth IS NULL AND ancestors IS NULL AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)",
+		stored_nodes_query(plan, "node_id, ancestors", linked_ids),
+		quote_relation(plan->node_table->relid));
+}
+
+/* The parts of a composite key are the node table's first details. */
+static char *
+key_part_columns(const StoredHierarchy *stored)
+{
+	List *parts = NIL;
+
+	for (int i = 0; i < list_length(stored->shape->id); i++)
+		parts = lappend(parts, pstrdup(((SqlExpr *) list_nth(stored->details, i))->name));
+	return quote_columns(parts);
+}
+
+static bool
+has_null_key(RowStore *keys)
+{
+	const TupleTableSlot *row;
+
+	rowstore_rewind(keys);
+	while ((row = rowstore_next(keys)) != NULL)
+		if (row->tts_isnull[0])
+			return true;
+	return false;
+}
+
+static Scope *
+scope_of_keys(const Changes *changes, const Scope *scope, const List *key, const SqlExpr *filter,
+			  const RowStore *keys)
+{
+	return scope_over(
+		scope,
+		psprintf("(%s)", rows_with_keys(scope, key, filter, keys->name, rowstore_count(keys))),
+		&changes->inputs);
+}
+
+static Shape *
+without_order(const Shape *shape)
+{
+	Shape *copy = memcpy(palloc(sizeof(Shape)), shape, sizeof(Shape));
+
+	copy->order_by = NULL;
+	return copy;
+}
+
+/* The measures are those of the whole. Returns NULL if the node table lacks one of the nodes. */
+static const Shape *
+cut_shape(const RefreshPlan *plan, Changes *changes, const Shape *whole, const List *linked)
+{
+	const char *query =
+		reached_ids_query(plan, linked_nodes_query(whole, linked, &changes->inputs));
+	Shape *shape = without_order(whole);
+	RowStore *keys;
+
+	if (list_length(whole->id) > 1)
+		query = stored_nodes_query(plan, key_part_columns(plan->stored), query);
+	keys = changes_keep_query(changes, query);
+	if (has_null_key(keys))
+		return NULL;
+
+	shape->spec.inputs = &changes->inputs;
+	shape->is_narrowed = true;
+	shape->nodes = scope_of_keys(changes, whole->nodes, whole->id, whole->node_filter, keys);
+	if (whole->edges != NULL)
+		shape->edges =
+			scope_of_keys(changes, whole->edges, whole->edge_child, whole->edge_filter, keys);
+	return shape;
+}
+
+LinkedShape
+linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
+{
+	const Shape *defined = plan->stored->shape;
+	LinkedShape found = {.defined = defined, .whole = defined};
+	List *measures = NIL;
+	List *on_whole = NIL;
+	int64 largest = 0;
+	ListCell *cell;
+
+	foreach (cell, linked)
+	{
+		measures = lappend(measures, unconstify(Measure *, ((LinkedRows *) lfirst(cell))->measure));
+		largest = Max(largest, ((LinkedRows *) lfirst(cell))->count);
+	}
+	if (has_derived_nodes(defined) && node_table_suffices(defined, measures))
+		found.whole = node_table_shape(plan);
+	if (has_derived_nodes(found.whole) ||
+		largest > SMALLEST_LIMIT + plan->last_findings->nodes * LARGEST_SHARE)
+	{
+		found.shape = without_order(found.whole);
+		return found;
+	}
+
+	foreach (cell, linked)
+	{
+		LinkedRows *rows = memcpy(palloc(sizeof(LinkedRows)), lfirst(cell), sizeof(LinkedRows));
+
+		rows->measure = linked_shape_measure(&found, rows->measure);
+		on_whole = lappend(on_whole, rows);
+	}
+	found.shape = cut_shape(plan, changes, found.whole, on_whole);
+	return found;
+}
+
+const Measure *
+linked_shape_measure(const LinkedShape *found, const Measure *defined)
+{
+	return found->whole == found->defined
+			   ? defined
+			   : node_table_measure(found->whole, found->defined, defined);
+}
+
+GucScope
+lookups_set_planner(void)
+{
+	GucScope settings = guc_scope_begin();
+
+	prefer_index_lookups();
+	guc_set("enable_nestloop", "off");
+	return settings;
+}

@@ -1,0 +1,46 @@
+/*
+ * The part of a hierarchy that some facts reach: the nodes that they are linked to, and all their
+ * ancestors. Rolling the facts up it gives what the whole hierarchy would.
+ *
+ * This is for when no node has moved since the last refresh. The node table then knows the
+ * ancestors, and the nodes and edges themselves are looked up in their own tables. Derived nodes
+ * are looked up in the node table; where that lacks what a measure needs, the part is the whole.
+ */
+#ifndef HIERROLL_STORED_INCREMENTAL_LINKED_SHAPE_H
+#define HIERROLL_STORED_INCREMENTAL_LINKED_SHAPE_H
+
+#include "pg/guc.h"
+#include "stored/incremental/net_changes.h"
+
+/* Some rows of a measure's facts. */
+typedef struct LinkedRows
+{
+	const Measure *measure;
+	const char *rows; /* a FROM item without an alias */
+	int64 count;	  /* at most */
+} LinkedRows;
+
+typedef struct LinkedShape
+{
+	const Shape *shape; /* NULL if the node table lacks one of the nodes */
+	const Shape *defined;
+	const Shape *whole; /* that it is a part of: the defined shape, or that of the node table */
+} LinkedShape;
+
+/* Finding and reading parts of a hierarchy need these settings. guc_scope_end ends them. */
+extern GucScope lookups_set_planner(void);
+
+/* `linked` is a list of LinkedRows. */
+extern LinkedShape linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked);
+
+/* Returns a measure of the defined shape as one of the part, and of its whole. */
+extern const Measure *linked_shape_measure(const LinkedShape *found, const Measure *defined);
+
+/* A query for the ids of the nodes that a list of LinkedRows link to. */
+extern char *linked_nodes_query(const Shape *shape, const List *linked, const QueryInputs *inputs);
+
+/* A query for some columns of the rows of those nodes that one link leads to. */
+extern char *nodes_of_link_query(const Shape *shape, const LinkedRows *linked, int nth,
+								 const char *columns, const QueryInputs *inputs);
+
+#endif
