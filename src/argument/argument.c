@@ -356,3 +356,16 @@ where_clause(const SqlExpr *condition)
 {
 	return condition ? psprintf(" WHERE %s", condition->sql) : "";
 }
+
+SqlExpr *
+condition_with(const Scope *scope, const SqlExpr *condition, const char *more)
+{
+	SqlExpr *both = palloc0(sizeof(SqlExpr));
+
+	both->type = BOOLOID;
+	both->typmod = -1;
+	both->sql = both->written = psprintf("(%s%s)", condition ? condition->sql : "true", more);
+	both->query =
+		query_analyze(psprintf("SELECT %s FROM %s", both->sql, scope->from), scope->inputs);
+	return both;
+}

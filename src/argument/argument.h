@@ -76,6 +76,9 @@ extern char *expression_list_sql(const List *exprs);
 /* Their base types, as query_read_typed takes them. */
 extern List *expression_list_types(const List *exprs);
 
+/* The condition, which may be NULL, and also `more`, which is " AND ..." that we wrote. */
+extern SqlExpr *condition_with(const Scope *scope, const SqlExpr *condition, const char *more);
+
 /* " WHERE condition", or nothing for NULL. */
 extern char *where_clause(const SqlExpr *condition);
 

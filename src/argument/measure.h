@@ -55,6 +55,12 @@ typedef struct Measure
 
 	/* For each link, a PathForm if it is a node's path, and `links` has its key; else NULL. */
 	List *link_paths;
+
+	/*
+	 * A report sets this, to have the facts totalled by rollup/bucket.h's buckets in place of
+	 * nodes. Weights then play no part, and groups only say that a fact_id counts once in each.
+	 */
+	bool by_bucket;
 } Measure;
 
 /* Reads the arguments that rollup and add_measure share. */

@@ -120,7 +120,7 @@ static SqlExpr *
 narrowed_filter(const Measure *measure, const List *indexes, QueryInputs *inputs)
 {
 	SqlExpr *given = measure->fact_filter;
-	SqlExpr *filter = palloc0(sizeof(SqlExpr));
+	SqlExpr *filter;
 	List *conditions = NIL;
 
 	for (int i = 0; i < list_length(indexes); i++)
@@ -132,12 +132,8 @@ narrowed_filter(const Measure *measure, const List *indexes, QueryInputs *inputs
 			return given;
 		conditions = lappend(conditions, condition);
 	}
-	filter->type = BOOLOID;
-	filter->typmod = -1;
-	filter->sql = filter->written =
-		psprintf("(%s AND (%s))", given ? given->sql : "true", join_strings(conditions, " OR "));
-	filter->query =
-		query_analyze(psprintf("SELECT %s FROM %s", filter->sql, measure->facts->from), inputs);
+	filter = condition_with(measure->facts, given,
+							psprintf(" AND (%s)", join_strings(conditions, " OR ")));
 
 	/* Without an index, an overlap compares each element of a row with each key. */
 	if (has_array_link(measure) &&

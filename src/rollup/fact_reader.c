@@ -28,7 +28,8 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	reader->is_plain = plan->has_amount && plan->time_type == InvalidOid &&
 					   plan->columns.counts == NO_COLUMN && plan->columns.fact_id == NO_COLUMN &&
 					   groups == NULL;
-	reader->fold = fold_create(forest, plan->aggregate, groups != NULL, plan->scale, values);
+	reader->fold = fold_create(plan->by_bucket ? bucket_forest() : forest, plan->aggregate,
+							   groups != NULL && !plan->by_bucket, plan->scale, values);
 	reader->batch_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
 	unplaced_init(&reader->unplaced, plan->aggregate);
@@ -45,6 +46,7 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	if (ids != NULL)
 	{
 		key_list_init(&reader->batch_ids, ids);
+		reader->lone_values = plan->by_bucket ? reader->sorter : NULL;
 		reader->sorter = reader->by_fact_id = sorter_create(ids, false);
 	}
 	return reader;
@@ -68,7 +70,9 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 					 measure->weight != NULL};
 	bool keeps_values = measure->value != NULL && (measure->fact_id != NIL ||
 												   aggregate_info(measure->aggregate)->is_distinct);
+	FactReader *reader;
 
+	plan.by_bucket = measure->by_bucket;
 	if (plan.has_amount && columns.counts == NO_COLUMN &&
 		is_integer_type(getBaseType(measure->value->type)))
 		plan.integer_length = get_typlen(measure->value->type);
@@ -76,11 +80,14 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 		plan.time_type = getBaseType(measure->value->type);
 	if (columns.counts == NO_COLUMN && scanned_value(measure) != measure->value)
 		plan.float_type = getBaseType(measure->float_value->type);
-	return create_reader(&plan, hierarchy->forest,
-						 linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
-						 measure->groups ? layout_for_keys(measure->groups, true) : NULL,
-						 keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL,
-						 measure->fact_id ? layout_for_keys(measure->fact_id, false) : NULL);
+	reader = create_reader(&plan, hierarchy->forest,
+						   linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
+						   measure->groups ? layout_for_keys(measure->groups, true) : NULL,
+						   keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL,
+						   measure->fact_id ? layout_for_keys(measure->fact_id, false) : NULL);
+	if (plan.by_bucket)
+		reader->buckets.rule = bucket_rule_create(hierarchy->forest);
+	return reader;
 }
 
 void
@@ -188,18 +195,30 @@ hold_merged_fact(FactReader *reader, const Fact *fact)
 		fold_merged_facts(reader);
 }
 
+/* Of the buckets that a fact's rows are in, the first holds. */
+static inline void
+count_in_bucket(FactReader *reader, Fact *fact, int64 facts)
+{
+	fact->node_count = 1;
+	fact->group = 0;
+	bucket_total_add(&reader->buckets.totals[fact->nodes[0]],
+					 (BucketTotal){facts, fact->amount.scale});
+}
+
 /* Gets each fact once its rows have been merged. */
 static void
 place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argument)
 {
 	FactReader *reader = argument;
 
-	if (reader->plan.weighted && fact->node_count > 1)
+	if (reader->plan.weighted && !reader->plan.by_bucket && fact->node_count > 1)
 		raise_weighted_twice(psprintf("Its fact_id is \"%s\".",
 									  text_to_cstring(key_to_text(reader->batch_ids.layout, id))));
 	fact->count = value.length > 0 || reader->plan.columns.value == NO_COLUMN;
 	if (reader->plan.has_amount && value.length > 0)
 		read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
+	if (reader->plan.by_bucket)
+		count_in_bucket(reader, fact, 1);
 
 	if (fact->node_count == 0)
 	{
@@ -272,6 +291,19 @@ sort_by_fact_id(FactReader *reader, int row, Key id, Key value)
 	sorter_add(reader->by_fact_id, &keyed);
 }
 
+/* A row without a fact_id is a fact by itself, where it is not an error. */
+static void
+add_lone_row_to_bucket(FactReader *reader, Fact *fact, Key value)
+{
+	if (reader->plan.has_amount && value.length > 0)
+		read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
+	count_in_bucket(reader, fact, 1);
+	if (reader->lone_values != NULL)
+		fold_add_distinct(reader->fold, fact, value);
+	else
+		fold_add(reader->fold, fact, 1);
+}
+
 static void
 sort_batch(FactReader *reader)
 {
@@ -297,6 +329,8 @@ sort_batch(FactReader *reader)
 		}
 		else if (reader->by_fact_id == NULL)
 			fold_add_distinct(reader->fold, fact, value);
+		else if (reader->plan.by_bucket && (fact->count == 0 || !bucket_has_nodes(fact->nodes[0])))
+			add_lone_row_to_bucket(reader, fact, value);
 		else if (fact->count > 0)
 			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 					errmsg("invalid argument \"fact_id\": a fact's id is null"),
@@ -314,6 +348,18 @@ check_one_node_each(const FactReader *reader)
 		if (reader->batch[row].node_count > 1)
 			raise_weighted_twice(
 				psprintf("Its links are %s.", linker_row_text(reader->linker, row)));
+}
+
+/* With a fact_id, the facts are counted when their rows have been merged. */
+static void
+put_batch_in_buckets(FactReader *reader)
+{
+	link_to_buckets(&reader->buckets, reader->linker, reader->batch, reader->count);
+	if (reader->by_fact_id != NULL)
+		return;
+	for (int row = 0; row < reader->count; row++)
+		count_in_bucket(reader, &reader->batch[row],
+						reader->batch_sizes ? reader->batch_sizes[row] : 1);
 }
 
 /* The batch's facts have their nodes by now. */
@@ -334,6 +380,8 @@ use_batch(FactReader *reader)
 			reader->batch[row].group = groups[row];
 	}
 
+	if (reader->plan.by_bucket)
+		put_batch_in_buckets(reader);
 	if (reader->sorter == NULL)
 		fold_batch(reader);
 	else
@@ -507,7 +555,8 @@ fact_reader_finish(FactReader *reader, const Datum *weights)
 	}
 	unplaced_settle(&reader->unplaced);
 	reader->unplaced.found.placed_rows += reader->rows;
-	fold_finish(reader->fold, reader->groups ? reader->groups->keys.count : 1, weights);
+	fold_finish(reader->fold, reader->groups ? reader->groups->keys.count : 1,
+				reader->plan.by_bucket ? NULL : weights);
 }
 
 void
@@ -521,6 +570,9 @@ fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes)
 	layout_send(reader->batch_ids.layout, spool);
 	if (reader->sorter != NULL)
 		sorter_send_setup(reader->sorter, spool);
+	if (reader->lone_values != NULL)
+		sorter_send_setup(reader->lone_values, spool);
+	bucket_rule_send(&reader->buckets.rule, spool);
 }
 
 FactReader *
@@ -539,6 +591,9 @@ fact_reader_receive(const Forest *forest, Spool *spool, List **known_indexes)
 	reader = create_reader(&plan, forest, linker, groups, values, layout_receive(spool));
 	if (reader->sorter != NULL)
 		sorter_receive_setup(reader->sorter, spool);
+	if (reader->lone_values != NULL)
+		sorter_receive_setup(reader->lone_values, spool);
+	reader->buckets.rule = bucket_rule_receive(spool);
 	return reader;
 }
 
@@ -548,22 +603,30 @@ fact_reader_send_result(FactReader *reader, Spool *spool)
 	flush_batch(reader);
 	spool_write(spool, &reader->rows, sizeof(reader->rows));
 	unplaced_send(&reader->unplaced, spool);
+	spool_write(spool, reader->buckets.totals, sizeof(reader->buckets.totals));
 	if (reader->groups != NULL)
 		key_list_send(&reader->groups->keys, spool);
 	fold_send(reader->fold, spool);
 	if (reader->sorter != NULL)
 		sorter_send(reader->sorter, spool);
+	if (reader->lone_values != NULL)
+		sorter_send(reader->lone_values, spool);
 }
 
 void
 fact_reader_merge_result(FactReader *reader, Spool *spool)
 {
 	int32 *our_groups = NULL;
+	const int32 *folds_groups;
+	BucketTotal totals[BUCKETS];
 	uint64 rows;
 
 	spool_read(spool, &rows, sizeof(rows));
 	reader->rows += rows;
 	unplaced_receive(&reader->unplaced, spool);
+	spool_read(spool, totals, sizeof(totals));
+	for (int bucket = 0; bucket < BUCKETS; bucket++)
+		bucket_total_add(&reader->buckets.totals[bucket], totals[bucket]);
 	if (reader->groups != NULL)
 	{
 		KeyList groups = key_list_receive(reader->batch_groups.layout, spool);
@@ -571,7 +634,10 @@ fact_reader_merge_result(FactReader *reader, Spool *spool)
 		our_groups = new_array(int32, groups.count);
 		keymap_intern(reader->groups, &groups, our_groups);
 	}
-	fold_receive(reader->fold, spool, our_groups);
+	folds_groups = reader->plan.by_bucket ? NULL : our_groups;
+	fold_receive(reader->fold, spool, folds_groups);
 	if (reader->sorter != NULL)
-		sorter_receive(reader->sorter, spool, our_groups);
+		sorter_receive(reader->sorter, spool, reader->by_fact_id ? our_groups : folds_groups);
+	if (reader->lone_values != NULL)
+		sorter_receive(reader->lone_values, spool, NULL);
 }

@@ -6,6 +6,7 @@
 #include "fold/sorter.h"
 #include "hierarchy/hierarchy.h"
 #include "pg/bulk_query.h"
+#include "rollup/bucket.h"
 #include "rollup/unplaced.h"
 
 #define NO_COLUMN (-1)
@@ -35,6 +36,7 @@ typedef struct FactPlan
 	bool weighted;
 	Oid time_type;	/* of a value that is a date or a timestamp */
 	Oid float_type; /* of a value that is a float */
+	bool by_bucket;
 } FactPlan;
 
 typedef struct FactReader
@@ -52,6 +54,7 @@ typedef struct FactReader
 	KeyMap *groups; /* NULL without group_by */
 	uint64 rows;
 	UnplacedCounter unplaced; /* its placed_rows lacks `rows` until the reader is finished */
+	BucketCounter buckets;
 	int64 batches;
 
 	int count;
@@ -66,6 +69,7 @@ typedef struct FactReader
 	Amount rare_amount;
 	Sorter *sorter; /* takes the rows first: by_fact_id, or the fold's; NULL if there is neither */
 	Sorter *by_fact_id;
+	Sorter *lone_values; /* the fold's, if rows that lack a fact_id may go straight there */
 	int32 merged_nodes[FACT_BATCH];
 	NodeSet packed_link;
 } FactReader;

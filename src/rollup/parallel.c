@@ -4,10 +4,6 @@
  */
 #include "postgres.h"
 
-#include "optimizer/cost.h"
-#include "optimizer/optimizer.h"
-
-#include "pg/parallel_scan.h"
 #include "rollup/scan.h"
 
 typedef struct Folding
@@ -75,36 +71,8 @@ const ScanWork hierroll_folding_work = {
 	"hierroll_folding_work", "reading facts", take_facts, send_readers,
 	receive_readers,		 send_cells,	  merge_cells};
 
-static bool
-could_divide(const FactScan *scan, const Plan *plan, const Forest *forest)
+void
+fact_scan_fold(const FactScan *scan, const Forest *forest)
 {
-	if (!parallel_scan_is_possible(list_length(scan->select)))
-		return false;
-
-	/* A small scan is spared a second planning, which could not choose workers. */
-	if (plan->total_cost + plan->plan_rows * cpu_operator_cost < parallel_setup_cost)
-		return false;
-
-	/* With fewer facts than nodes, copying the nodes to a worker costs more than it saves. */
-	if (plan->plan_rows >= forest->count)
-		return true;
-
-	/* Rows that a filter drops have to be read too, so they count. */
-	return scan->where[0] != '\0' &&
-		   query_plan(psprintf("SELECT FROM %s", scan->facts->from), scan->facts->inputs)
-				   ->planTree->plan_rows >= forest->count;
-}
-
-bool
-scan_in_parallel(const FactScan *scan, const Plan *plan, const Forest *forest)
-{
-	const ParallelScan *parallel;
-
-	if (!could_divide(scan, plan, forest))
-		return false;
-	parallel =
-		parallel_scan_plan(expression_list_sql(scan->select), expression_list_types(scan->select),
-						   psprintf("%s%s", scan->facts->from, scan->where), scan->facts->inputs);
-	return parallel != NULL &&
-		   parallel_scan_run(parallel, &hierroll_folding_work, &(Folding){forest, scan->readers});
+	fact_scan_run(scan, forest, &hierroll_folding_work, &(Folding){forest, scan->readers});
 }

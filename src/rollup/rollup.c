@@ -1,4 +1,4 @@
-/* Decides which measures share a scan, writes its select list, and chooses how to run it. */
+/* Decides which measures share a scan, writes its select list, and gives out the results. */
 #include "postgres.h"
 
 #include "optimizer/optimizer.h"
@@ -127,18 +127,6 @@ link_set_of(const List *rollups, const Measure *measure, FactColumns columns)
 }
 
 static void
-run_scan(const FactScan *scan, const Forest *forest)
-{
-	BulkQuery query =
-		bulk_query_plan(psprintf("SELECT %s FROM %s%s", expression_list_sql(scan->select),
-								 scan->facts->from, scan->where),
-						scan->facts->inputs);
-
-	if (!scan_in_parallel(scan, query.plan->planTree, forest))
-		read_facts(&query, expression_list_types(scan->select), scan->readers);
-}
-
-static void
 scan_facts(const Hierarchy *hierarchy, const List *rollups)
 {
 	FactScan scan = {((Rollup *) linitial(rollups))->measure->facts};
@@ -165,7 +153,7 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 	fact_readers_join(scan.readers);
 	copy = local_copy_begin(scan.facts, expression_list_sql(scan.select), scan.where);
 	scan.facts = copy.scope;
-	run_scan(&scan, hierarchy->forest);
+	fact_scan_fold(&scan, hierarchy->forest);
 	local_copy_end(copy);
 }
 
@@ -233,6 +221,20 @@ Unplaced
 rollup_unplaced(const Rollup *rollup)
 {
 	return rollup->reader->unplaced.found;
+}
+
+int64
+rollup_bucket(const Rollup *rollup, Bucket bucket, Numeric *value)
+{
+	const BucketTotal *total = &rollup->reader->buckets.totals[bucket];
+	RollupRow row;
+
+	Assert(rollup->measure->by_bucket);
+	fold_row(rollup->reader->fold, bucket, &row);
+	*value = row.nulls[OWN_FACTS] ? NULL : DatumGetNumeric(row.values[OWN_FACTS]);
+	if (rollup->measure->aggregate == AGGREGATE_SUM)
+		*value = numeric_with_scale(*value, total->scale);
+	return total->facts;
 }
 
 int

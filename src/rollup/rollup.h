@@ -3,6 +3,7 @@
 #define HIERROLL_ROLLUP_ROLLUP_H
 
 #include "hierarchy/hierarchy.h"
+#include "rollup/bucket.h"
 #include "rollup/unplaced.h"
 
 typedef struct Rollup Rollup;
@@ -18,6 +19,9 @@ extern uint64 rollup_fact_count(const Rollup *rollup);
 
 /* A rollup only counts these. unplaced_rule.h warns of them. */
 extern Unplaced rollup_unplaced(const Rollup *rollup);
+
+/* For a measure that is by_bucket: returns a bucket's facts, and gives their aggregate or NULL. */
+extern int64 rollup_bucket(const Rollup *rollup, Bucket bucket, Numeric *value);
 
 /* The largest scale among the linked facts' values, which sums are shown with. */
 extern int rollup_scale(const Rollup *rollup);

@@ -2,6 +2,7 @@
 #ifndef HIERROLL_ROLLUP_SCAN_H
 #define HIERROLL_ROLLUP_SCAN_H
 
+#include "pg/parallel_scan.h"
 #include "rollup/fact_reader.h"
 
 typedef struct FactScan
@@ -12,8 +13,11 @@ typedef struct FactScan
 	List *readers;
 } FactScan;
 
-/* Returns false, having read nothing, if workers would not pay. `plan` is that of the plain query.
- */
-extern bool scan_in_parallel(const FactScan *scan, const Plan *plan, const Forest *forest);
+/* Gives all rows to the work, in this process or in workers too. */
+extern void fact_scan_run(const FactScan *scan, const Forest *forest, const ScanWork *work,
+						  void *state);
+
+/* The same, where the work is that of the scan's readers. */
+extern void fact_scan_fold(const FactScan *scan, const Forest *forest);
 
 #endif

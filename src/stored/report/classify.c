@@ -1,30 +1,36 @@
-/* Reads a measure's facts, has a report classify each by its nodes, and runs the report's query. */
+/* Keeps the facts that a report wants, each with its class, and runs the report's query on them. */
 #include "postgres.h"
 
-#include "executor/executor.h"
+#include "access/htup_details.h"
+#include "catalog/pg_type_d.h"
+#include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "argument/fact_value.h"
-#include "argument/local_copy.h"
+#include "pg/citus.h"
 #include "pg/quote.h"
 #include "pg/rowstore.h"
 #include "pg/snapshot.h"
 #include "pg/strings.h"
+#include "rollup/fact_list.h"
+#include "rollup/fact_reader.h"
 #include "rollup/rollup.h"
 #include "stored/check.h"
 #include "stored/report/classify.h"
 #include "stored/sources.h"
 
-/* These columns are kept. A fact's identity follows them, and then, in the query, its links. */
+#define KEPT_NAME "hierroll_kept"
+
+/* These columns are kept. A fact's value follows them if it has one, and then its identity. */
 enum
 {
-	FACT_CLASS,
-	FACT_FACTOR,
-	FACT_VALUE,
-	FACT_ROW,
-	FACT_FIRST_ID
+	KEPT_CLASS,
+	KEPT_FACTOR,
+	KEPT_ROW,
+	KEPT_FIRST_SCANNED
 };
 
 struct Classification
@@ -33,18 +39,36 @@ struct Classification
 	const Measure *measure;
 	const Hierarchy *hierarchy;
 	const LoadedBranch *branch;
-	const Linker *linker;
 	SavedRole caller;
 
 	Classifier classifier;
 	const void *classifier_argument;
 	List *identity; /* of SqlExpr: with a fact_id, its parts and then the groups */
+	List *scanned;	/* the value and the identity */
+	TupleDesc fact_columns;
+	Datum one;
 	Datum *values;
+	bool *nulls;
+	MemoryContext row_context;
 	RowStore *kept;
+	RowStore *receiver; /* where listed rows go now */
 
 	ExprContext *call_context;
 	RowStore *result;
 };
+
+SavedRole
+enter_sources(const Selection *selection)
+{
+	StoredHierarchy *stored = selection->stored;
+	SavedRole caller = stored_hierarchy_enter(stored);
+
+	stored_hierarchy_check(stored);
+	stored_measure_check(stored, selection->measure);
+	measure_table_find(stored, selection->measure); /* so the selection has the right types */
+	check_snapshot_covers(sources_lock(stored));
+	return caller;
+}
 
 /* Facts that contradict each other have no answer here either, and a rollup finds them. */
 static void
@@ -83,30 +107,17 @@ read_nodes(Classification *scan)
 Classification *
 classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 {
-	StoredHierarchy *stored = selection->stored;
 	Classification *scan = palloc0(sizeof(Classification));
 	Measure *measure;
 
-	scan->caller = stored_hierarchy_enter(stored);
-	stored_hierarchy_check(stored);
-	stored_measure_check(stored, selection->measure);
-	measure_table_find(stored, selection->measure); /* so the selection has the right types */
-	check_snapshot_covers(sources_lock(stored));
-
+	scan->caller = enter_sources(selection);
 	scan->call_context = ((ReturnSetInfo *) fcinfo->resultinfo)->econtext;
 	scan->selection = selection;
 	measure = read_nodes(scan);
 	scan->measure = measure;
 	scan->identity = measure->fact_id ? list_concat_copy(measure->fact_id, measure->groups) : NIL;
-	scan->linker = hierarchy_attachment(scan->hierarchy, measure)->linker;
 	check_facts_agree(scan->hierarchy, measure);
 	return scan;
-}
-
-const Hierarchy *
-classification_hierarchy(const Classification *scan)
-{
-	return scan->hierarchy;
 }
 
 const LoadedBranch *
@@ -115,43 +126,42 @@ classification_branch(const Classification *scan)
 	return scan->branch;
 }
 
-static List *
-append_sql(List *items, const List *expressions)
-{
-	ListCell *cell;
-
-	foreach (cell, expressions)
-		items = lappend(items, (char *) ((SqlExpr *) lfirst(cell))->sql);
-	return items;
-}
-
 static const char *
 value_sql(const Measure *measure)
 {
 	if (measure->value == NULL)
 		return "1";
 	if (measure->aggregate == AGGREGATE_COUNT)
-		return psprintf("CASE WHEN %s IS DISTINCT FROM NULL THEN 1 END", measure->value->sql);
+		return "CASE WHEN value IS DISTINCT FROM NULL THEN 1 END";
 	if (measure->aggregate == AGGREGATE_COUNT_DISTINCT)
-		return measure->value->sql;
-	return value_as_numeric_sql(measure->value, measure->value->sql);
+		return "value";
+	return value_as_numeric_sql(measure->value, "value");
 }
 
-/* COALESCE keeps the row from being expanded. */
-const char *
-readable_row(const Scope *facts)
+/* The columns of the facts that may be selected, as SqlExpr. */
+static List *
+readable_columns(const Scope *facts)
 {
+	bool reads_all = pg_class_aclcheck(facts->relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 	List *columns = NIL;
 	ListCell *cell;
 
-	if (pg_class_aclcheck(facts->relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
-		return "COALESCE(fact.*)";
 	foreach (cell, facts->column_names)
-		if (pg_attribute_aclcheck(facts->relid, get_attnum(facts->relid, lfirst(cell)), GetUserId(),
-								  ACL_SELECT) == ACLCHECK_OK)
-			columns = lappend(columns, lfirst(cell));
-	return psprintf("(SELECT COALESCE(part.*) FROM (SELECT %s) part)",
-					quote_columns_of("fact", columns));
+	{
+		AttrNumber number = get_attnum(facts->relid, lfirst(cell));
+		SqlExpr *column;
+
+		if (!reads_all &&
+			pg_attribute_aclcheck(facts->relid, number, GetUserId(), ACL_SELECT) != ACLCHECK_OK)
+			continue;
+		column = palloc0(sizeof(SqlExpr));
+		column->name = lfirst(cell);
+		column->sql = quote_qualified_identifier(facts->alias, column->name);
+		get_atttypetypmodcoll(facts->relid, number, &column->type, &column->typmod,
+							  &column->collation);
+		columns = lappend(columns, column);
+	}
+	return columns;
 }
 
 const char *
@@ -165,48 +175,104 @@ contributed_value(const Measure *measure, const char *distinct_within)
 		distinct_within);
 }
 
-static char *
-facts_select_list(const Classification *scan, const char *fact)
+static void
+describe_column(TupleDesc columns, int position, const char *name, const SqlExpr *expr)
 {
-	const Measure *measure = scan->measure;
-	List *items =
-		list_make1(psprintf("0 AS fact_class, 1::numeric AS factor, %s AS value, %s AS fact",
-							value_sql(measure), fact));
+	TupleDescInitEntry(columns, position + 1, name, expr->type, expr->typmod, 0);
+	TupleDescInitEntryCollation(columns, position + 1, expr->collation);
+}
+
+static TupleDesc
+describe_fact(const List *readable)
+{
+	TupleDesc columns = CreateTemplateTupleDesc(list_length(readable));
 	ListCell *cell;
 
-	foreach (cell, scan->identity)
-		items = lappend(items, psprintf("%s AS id_%d", ((SqlExpr *) lfirst(cell))->sql,
-										foreach_current_index(cell)));
-	return join_strings(append_sql(items, measure_link_parts(measure)), ", ");
+	foreach (cell, readable)
+		describe_column(columns, foreach_current_index(cell), ((SqlExpr *) lfirst(cell))->name,
+						lfirst(cell));
+	return BlessTupleDesc(columns);
 }
 
-static char *
-facts_where_clause(const Classification *scan, QueryInputs *inputs)
+static TupleDesc
+describe_kept(const Classification *scan)
 {
-	const Measure *measure = scan->measure;
+	TupleDesc columns = CreateTemplateTupleDesc(KEPT_FIRST_SCANNED + list_length(scan->scanned));
+	int first_id = list_length(scan->scanned) - list_length(scan->identity);
 
-	return psprintf(
-		" WHERE %s%s", measure->fact_filter ? measure->fact_filter->sql : "true",
-		selection_group_condition(scan->selection, append_sql(NIL, measure->groups), inputs));
+	TupleDescInitEntry(columns, KEPT_CLASS + 1, "fact_class", INT4OID, -1, 0);
+	TupleDescInitEntry(columns, KEPT_FACTOR + 1, "factor", NUMERICOID, -1, 0);
+	TupleDescInitEntry(columns, KEPT_ROW + 1, "fact", RECORDOID, -1, 0);
+	for (int i = 0; i < list_length(scan->scanned); i++)
+		describe_column(columns, KEPT_FIRST_SCANNED + i,
+						i < first_id ? "value" : psprintf("id_%d", i - first_id),
+						list_nth(scan->scanned, i));
+	return columns;
 }
 
+/* The listed columns are those that are kept as they are, and then the fact's own. */
 static void
-classify_row(TupleTableSlot *slot, void *argument)
+keep_fact(const ListedFact *fact, void *argument)
 {
 	Classification *scan = argument;
-	int first_link = scan->kept->columns->natts;
-	FactRow row = {.factor = slot->tts_values[FACT_FACTOR]};
+	MemoryContext caller = MemoryContextSwitchTo(scan->row_context);
+	FactClass found = {fact->bucket, scan->one};
+	int scanned = list_length(scan->scanned);
 
-	row.count =
-		hierarchy_linked_nodes(scan->hierarchy, scan->measure, slot->tts_values + first_link,
-							   slot->tts_isnull + first_link, &row.nodes);
-	row.has_link = linker_row_has_link(scan->linker, 0);
-	if (!scan->classifier(&row, scan->classifier_argument))
-		return;
-	memcpy(scan->values, slot->tts_values, first_link * sizeof(Datum));
-	scan->values[FACT_CLASS] = Int32GetDatum(row.fact_class);
-	scan->values[FACT_FACTOR] = row.factor;
-	rowstore_add(scan->kept, scan->values, slot->tts_isnull);
+	if (scan->classifier != NULL)
+		found = scan->classifier(fact->node, scan->classifier_argument);
+	scan->values[KEPT_CLASS] = Int32GetDatum(found.number);
+	scan->values[KEPT_FACTOR] = found.factor;
+	scan->values[KEPT_ROW] = HeapTupleGetDatum(
+		heap_form_tuple(scan->fact_columns, unconstify(Datum *, fact->values + scanned),
+						unconstify(bool *, fact->nulls + scanned)));
+	memcpy(scan->values + KEPT_FIRST_SCANNED, fact->values, scanned * sizeof(Datum));
+	memcpy(scan->nulls + KEPT_FIRST_SCANNED, fact->nulls, scanned * sizeof(bool));
+	rowstore_add(scan->receiver, scan->values, scan->nulls);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(scan->row_context);
+}
+
+/* " AND ..." that holds for the rows whose fact_id a kept row has. Citus cannot join those. */
+static char *
+same_fact_condition(const Classification *scan, QueryInputs *inputs)
+{
+	List *columns = NIL;
+	List *equalities = NIL;
+	ListCell *cell;
+
+	if (citus_is_installed())
+		return "";
+	rowstore_offer(scan->kept, inputs);
+	foreach (cell, scan->measure->fact_id)
+	{
+		const SqlExpr *part = lfirst(cell);
+		char *name = psprintf("hierroll_id_%d", foreach_current_index(cell));
+
+		columns = lappend(columns, psprintf("id_%d AS %s", foreach_current_index(cell), name));
+		equalities = lappend(equalities, quote_equality(part->sql, name, part->type));
+	}
+	return psprintf(" AND EXISTS (SELECT FROM (SELECT %s FROM " KEPT_NAME ") " KEPT_NAME
+					" WHERE %s)",
+					join_strings(columns, ", "), join_strings(equalities, " AND "));
+}
+
+/* A row in a bucket that is not wanted may still decide where the other rows of its fact go. */
+static void
+keep_deciding_rows(Classification *scan, FactRequest request)
+{
+	QueryInputs inputs = *request.inputs;
+	TupleTableSlot *row;
+
+	request.buckets = ~request.buckets;
+	request.condition = psprintf("%s%s", request.condition, same_fact_condition(scan, &inputs));
+	request.inputs = &inputs;
+	scan->receiver = rowstore_create(NULL, scan->kept->columns, 1);
+	list_facts(scan->hierarchy, scan->measure, &request, keep_fact, scan);
+	rowstore_rewind(scan->receiver);
+	while ((row = rowstore_next(scan->receiver)) != NULL)
+		rowstore_add_slot(row, scan->kept);
+	rowstore_end(scan->receiver);
 }
 
 static char *
@@ -223,39 +289,66 @@ id_columns(int count)
 static const char *
 distinct_facts(const Classification *scan)
 {
-	if (scan->identity == NIL)
-		return "kept";
-	return psprintf(
-		"((SELECT DISTINCT ON (%1$s) * FROM kept WHERE ROW(%2$s) IS NOT NULL ORDER BY %1$s, fact_class) "
-		"UNION ALL SELECT * FROM kept WHERE NOT ROW(%2$s) IS NOT NULL) kept",
-		id_columns(list_length(scan->identity)), id_columns(list_length(scan->measure->fact_id)));
+	const char *rows = KEPT_NAME;
+
+	if (scan->identity != NIL)
+		rows = psprintf(
+			"((SELECT DISTINCT ON (%1$s) * FROM %3$s WHERE ROW(%2$s) IS NOT NULL ORDER BY %1$s, fact_class) "
+			"UNION ALL SELECT * FROM %3$s WHERE NOT ROW(%2$s) IS NOT NULL) kept",
+			id_columns(list_length(scan->identity)),
+			id_columns(list_length(scan->measure->fact_id)), KEPT_NAME);
+	return psprintf("(SELECT fact_class, factor, %s AS value, fact FROM %s) kept",
+					value_sql(scan->measure), rows);
+}
+
+static FactRequest
+keep_facts(Classification *scan, int buckets)
+{
+	const Measure *measure = scan->measure;
+	List *readable = readable_columns(measure->facts);
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+	FactRequest request = {.buckets = buckets,
+						   .preferred_node = scan->branch ? scan->branch->top : NO_NODE,
+						   .inputs = inputs};
+
+	scan->scanned =
+		list_concat(measure->value ? list_make1(scanned_value(measure)) : NIL, scan->identity);
+	scan->fact_columns = describe_fact(readable);
+	scan->kept = scan->receiver = rowstore_create(KEPT_NAME, describe_kept(scan), 1);
+	scan->one = NumericGetDatum(int64_to_numeric(1));
+	scan->values = palloc(scan->kept->columns->natts * sizeof(Datum));
+	scan->nulls = palloc0(scan->kept->columns->natts * sizeof(bool));
+	scan->row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll fact", ALLOCSET_DEFAULT_SIZES);
+
+	if (measure->facts->inputs != NULL)
+		*inputs = *measure->facts->inputs;
+	request.columns = list_concat_copy(scan->scanned, readable);
+	request.condition = selection_fact_condition(scan->selection, inputs);
+	list_facts(scan->hierarchy, measure, &request, keep_fact, scan);
+	return request;
 }
 
 const char *
-classify_facts(Classification *scan, const char *fact, Classifier classifier, const void *argument)
+classify_linked_facts(Classification *scan, Classifier classifier, const void *argument)
 {
-	const QueryInputs *given = scan->measure->facts->inputs;
-	QueryInputs inputs = given ? *given : (QueryInputs){0};
-	const char *select = facts_select_list(scan, fact);
-	const char *where = facts_where_clause(scan, &inputs);
-	int width = FACT_FIRST_ID + list_length(scan->identity);
-	Scope facts = *scan->measure->facts;
-	LocalCopy copy;
-	const char *sql;
+	int buckets = 0;
 
-	facts.inputs = &inputs;
-	copy = local_copy_begin(&facts, select, where);
-	sql = psprintf("SELECT %s FROM %s%s", select, copy.scope->from, where);
-
+	for (Bucket bucket = 0; bucket_has_nodes(bucket); bucket++)
+		buckets |= BUCKET_BIT(bucket);
 	scan->classifier = classifier;
 	scan->classifier_argument = argument;
-	scan->values = palloc(width * sizeof(Datum));
-	scan->kept = rowstore_create(
-		"kept",
-		ExecTypeFromTL(list_truncate(query_analyze(sql, copy.scope->inputs)->targetList, width)),
-		1);
-	query_read(sql, copy.scope->inputs, "reading facts", classify_row, scan);
-	local_copy_end(copy);
+	keep_facts(scan, buckets);
+	return distinct_facts(scan);
+}
+
+const char *
+classify_lost_facts(Classification *scan)
+{
+	FactRequest request = keep_facts(scan, ~BUCKET_BIT(BUCKET_PLACED));
+
+	if (scan->identity != NIL && rowstore_count(scan->kept) > 0)
+		keep_deciding_rows(scan, request);
 	return distinct_facts(scan);
 }
 

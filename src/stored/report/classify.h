@@ -1,9 +1,8 @@
 /*
- * What reconcile and drill share: where the facts go, as they are now.
+ * What drill and unplaced share: a list of facts, as they are now.
  *
- * The facts are read as the owner, and the hierarchy itself says which nodes each row is linked to.
- * The rows are kept with a class that follows from that, and a second query makes the report of
- * them.
+ * The facts are read as the owner, and linked as a rollup links them. The rows that a report wants
+ * are kept with a class, and a second query makes the report of them.
  */
 #ifndef HIERROLL_STORED_REPORT_CLASSIFY_H
 #define HIERROLL_STORED_REPORT_CLASSIFY_H
@@ -13,35 +12,30 @@
 
 typedef struct Classification Classification;
 
-typedef struct FactRow
+typedef struct FactClass
 {
-	bool has_link;		/* that is not NULL or empty */
-	const int32 *nodes; /* that it is linked to */
-	int count;
+	int32 number; /* of the rows of one fact, that with the lowest holds */
+	Datum factor; /* a numeric */
+} FactClass;
 
-	/* The classifier sets these. Of the rows of one fact, that with the lowest class holds. */
-	int32 fact_class;
-	Datum factor; /* a numeric, which starts as 1 */
-} FactRow;
+/* Gets the branch's top if the row is linked to that, and otherwise any of the row's nodes. */
+typedef FactClass (*Classifier)(int32 node, const void *argument);
 
-/* False leaves the row out. */
-typedef bool (*Classifier)(FactRow *row, const void *argument);
+/* Becomes the owner, checks the hierarchy and the measure, and locks their sources. */
+extern SavedRole enter_sources(const Selection *selection);
 
-/* Becomes the owner, until classification_finish, and reads the hierarchy or the selected branch.
- */
+/* Does that until classification_finish, and reads the hierarchy or the selected branch. */
 extern Classification *classification_begin(FunctionCallInfo fcinfo, const Selection *selection);
-extern const Hierarchy *classification_hierarchy(const Classification *scan);
 extern const LoadedBranch *classification_branch(const Classification *scan);
 
 /*
- * `fact` is the SQL for what to keep of a row. Returns a FROM item that has each fact once, with
- * the columns fact_class, factor, value and fact.
+ * These return a FROM item that has each fact once, with the columns fact_class, factor, value and
+ * fact. The first has the facts that are linked into the branch. In the second the class is a
+ * Bucket, and all facts are there but for some that are placed.
  */
-extern const char *classify_facts(Classification *scan, const char *fact, Classifier classifier,
-								  const void *argument);
-
-/* SQL for as much of a fact's row as may be selected. */
-extern const char *readable_row(const Scope *facts);
+extern const char *classify_linked_facts(Classification *scan, Classifier classifier,
+										 const void *argument);
+extern const char *classify_lost_facts(Classification *scan);
 
 /*
  * SQL for what a fact adds to a total. Under count_distinct, the first of the facts that agree in

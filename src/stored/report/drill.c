@@ -53,24 +53,14 @@ find_factors(Drill *drill)
 	descend(forest, drill->top, pass_factor, drill);
 }
 
-static bool
-classify_contribution(FactRow *row, const void *argument)
+static FactClass
+classify_contribution(int32 node, const void *argument)
 {
 	const Drill *drill = argument;
-	int32 nearest = NO_NODE;
 
-	for (int i = 0; i < row->count; i++)
-	{
-		if (drill->factors[row->nodes[i]] != NULL)
-			nearest = row->nodes[i];
-		if (nearest == drill->top)
-			break;
-	}
-	if (nearest == NO_NODE)
-		return false;
-	row->fact_class = nearest == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD;
-	row->factor = NumericGetDatum(drill->factors[nearest]);
-	return true;
+	Assert(drill->factors[node] != NULL);
+	return (FactClass){node == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD,
+					   NumericGetDatum(drill->factors[node])};
 }
 
 static void *
@@ -84,11 +74,11 @@ begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 	required_argument(fcinfo, "node_id");
 	selection = selection_read(fcinfo, "node_id");
 	scan = classification_begin(fcinfo, selection);
-	drill = (Drill){classification_hierarchy(scan), selection->measure->measure,
+	drill = (Drill){classification_branch(scan)->hierarchy, selection->measure->measure,
 					classification_branch(scan)->top};
 	find_factors(&drill);
 
-	facts = classify_facts(scan, readable_row(drill.measure->facts), classify_contribution, &drill);
+	facts = classify_linked_facts(scan, classify_contribution, &drill);
 	return classification_finish(
 		scan,
 		psprintf(

@@ -1,85 +1,105 @@
 /* hierroll.reconcile and hierroll.unplaced: which facts reach a root, and why the others do not. */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "pg/call.h"
+#include "pg/strings.h"
+#include "rollup/rollup.h"
 #include "stored/report/classify.h"
 
-/* A fact with several links falls into the first that applies. */
-typedef enum Bucket
+/* The buckets in the order that they are shown in. */
+static const struct
 {
-	BUCKET_PLACED,
-	BUCKET_CYCLE,
-	BUCKET_ORPHAN,
-	BUCKET_UNKNOWN_RECORD,
-	BUCKET_NO_LINK
-} Bucket;
+	Bucket bucket;
+	const char *name;
+} shown_buckets[BUCKETS] = {{BUCKET_PLACED, "placed"},
+							{BUCKET_NO_LINK, "no link"},
+							{BUCKET_UNKNOWN_RECORD, "unknown record"},
+							{BUCKET_ORPHAN, "orphan"},
+							{BUCKET_CYCLE, "cycle"}};
 
 typedef struct Reconciliation
 {
-	const Measure *measure;
-	const Forest *forest;
+	Rollup *rollup;
+	int next; /* in shown_buckets */
 } Reconciliation;
 
-static bool
-classify_bucket(FactRow *row, const void *argument)
+/* A copy of the measure whose filter keeps just the picked group. */
+static Measure *
+selected_measure(const Selection *selection)
 {
-	static const Bucket by_status[] = {
-		[NODE_OK] = BUCKET_PLACED, [NODE_ORPHAN] = BUCKET_ORPHAN, [NODE_CYCLE] = BUCKET_CYCLE};
-	const Reconciliation *reconciliation = argument;
-	Bucket bucket = row->has_link ? BUCKET_UNKNOWN_RECORD : BUCKET_NO_LINK;
+	const Measure *whole = selection->measure->measure;
+	Measure *measure = memcpy(palloc(sizeof(Measure)), whole, sizeof(Measure));
+	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
+	const char *condition;
 
-	for (int i = 0; i < row->count; i++)
-		bucket = Min(bucket, by_status[reconciliation->forest->flags[row->nodes[i]].status]);
-	row->fact_class = bucket;
-	return true;
-}
-
-static bool
-classify_lost(FactRow *row, const void *argument)
-{
-	const Reconciliation *reconciliation = argument;
-
-	/* A placed row is needed only to place the other rows of its fact. */
-	classify_bucket(row, argument);
-	return row->fact_class != BUCKET_PLACED || reconciliation->measure->fact_id != NIL;
-}
-
-/* A FROM item with the buckets' names, in the order that they are shown in. */
-static char *
-buckets_sql(void)
-{
-	return psprintf("(VALUES (1, %d, 'placed'), (2, %d, 'no link'), (3, %d, 'unknown record'), "
-					"(4, %d, 'orphan'), (5, %d, 'cycle')) b (position, fact_class, name)",
-					BUCKET_PLACED, BUCKET_NO_LINK, BUCKET_UNKNOWN_RECORD, BUCKET_ORPHAN,
-					BUCKET_CYCLE);
+	if (selection->group_values == NULL)
+		return measure;
+	if (whole->facts->inputs != NULL)
+		*inputs = *whole->facts->inputs;
+	condition = selection_fact_condition(selection, inputs);
+	measure->facts = memcpy(palloc(sizeof(Scope)), whole->facts, sizeof(Scope));
+	measure->facts->inputs = inputs;
+	measure->fact_filter = condition_with(measure->facts, whole->fact_filter, condition);
+	return measure;
 }
 
 static void *
 begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	const Selection *selection = selection_read(fcinfo, NULL);
-	Classification *scan = classification_begin(fcinfo, selection);
-	Reconciliation reconciliation = {selection->measure->measure,
-									 classification_hierarchy(scan)->forest};
-	const char *facts = classify_facts(scan, "NULL::boolean", classify_bucket, &reconciliation);
-	Aggregate aggregate = reconciliation.measure->aggregate;
+	SavedRole caller = enter_sources(selection);
+	Measure *measure = selected_measure(selection);
+	const Hierarchy *hierarchy = hierarchy_read(selection->stored->shape, list_make1(measure), NIL);
+	Reconciliation *reconciliation = palloc0(sizeof(Reconciliation));
 
-	return classification_finish(
-		scan,
-		psprintf(
-			"SELECT b.name, COALESCE(f.facts, 0), COALESCE(f.value::numeric, %s) FROM %s "
-			"LEFT JOIN (SELECT fact_class, pg_catalog.count(*), %s FROM %s GROUP BY 1) f (fact_class, facts, value) "
-			"ON f.fact_class OPERATOR(pg_catalog.=) b.fact_class ORDER BY b.position",
-			aggregate_info(aggregate)->empty_is_zero ? "0" : "NULL", buckets_sql(),
-			aggregate_call_sql(aggregate, "value"), facts),
-		columns);
+	/* Buckets do not show whether the rows of a weighted fact have different nodes. */
+	if (measure->fact_id != NIL && measure->weight != NULL)
+		rollup_measures(hierarchy, list_make1(measure));
+	if (measure->fact_id == NIL)
+		measure->groups = NIL;
+	measure->by_bucket = true;
+	reconciliation->rollup = linitial(rollup_measures(hierarchy, list_make1(measure)));
+	owner_leave(caller);
+	return reconciliation;
+}
+
+static bool
+next_bucket(void *state, Datum *values, bool *nulls)
+{
+	Reconciliation *reconciliation = state;
+	int place = reconciliation->next++;
+	Numeric value;
+
+	if (place == BUCKETS)
+		return false;
+	values[0] = CStringGetTextDatum(shown_buckets[place].name);
+	values[1] =
+		Int64GetDatum(rollup_bucket(reconciliation->rollup, shown_buckets[place].bucket, &value));
+	values[2] = NumericGetDatum(value);
+	nulls[0] = nulls[1] = false;
+	nulls[2] = value == NULL;
+	return true;
 }
 
 SQL_FUNCTION(hierroll_reconcile);
 Datum
 hierroll_reconcile(PG_FUNCTION_ARGS)
 {
-	return return_rows(fcinfo, begin_reconcile, classification_next);
+	return return_rows(fcinfo, begin_reconcile, next_bucket);
+}
+
+/* A FROM item with each bucket's position, number and name. */
+static char *
+buckets_sql(void)
+{
+	List *rows = NIL;
+
+	for (int i = 0; i < BUCKETS; i++)
+		rows = lappend(rows, psprintf("(%d, %d, %s)", i, shown_buckets[i].bucket,
+									  quote_literal_cstr(shown_buckets[i].name)));
+	return psprintf("(VALUES %s) b (position, fact_class, name)", join_strings(rows, ", "));
 }
 
 static void *
@@ -88,9 +108,7 @@ begin_unplaced(FunctionCallInfo fcinfo, TupleDesc columns)
 	const Selection *selection = selection_read_measure(fcinfo);
 	Classification *scan = classification_begin(fcinfo, selection);
 	const Measure *measure = selection->measure->measure;
-	Reconciliation reconciliation = {measure, classification_hierarchy(scan)->forest};
-	const char *facts =
-		classify_facts(scan, readable_row(measure->facts), classify_lost, &reconciliation);
+	const char *facts = classify_lost_facts(scan);
 
 	return classification_finish(
 		scan,

@@ -139,3 +139,14 @@ selection_group_condition(const Selection *selection, const List *group_sql, Que
 	}
 	return sql.data;
 }
+
+char *
+selection_fact_condition(const Selection *selection, QueryInputs *inputs)
+{
+	List *group_sql = NIL;
+	ListCell *cell;
+
+	foreach (cell, selection->measure->measure->groups)
+		group_sql = lappend(group_sql, unconstify(char *, ((SqlExpr *) lfirst(cell))->sql));
+	return selection_group_condition(selection, group_sql, inputs);
+}

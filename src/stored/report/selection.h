@@ -35,6 +35,9 @@ extern Selection *selection_read_measure(FunctionCallInfo fcinfo);
 extern char *selection_group_condition(const Selection *selection, const List *group_sql,
 									   QueryInputs *inputs);
 
+/* The same over the measure's facts, once the measure has been checked. */
+extern char *selection_fact_condition(const Selection *selection, QueryInputs *inputs);
+
 NORETURN extern void selection_no_such_node(const Selection *selection);
 NORETURN extern void selection_wrong_groups(const Selection *selection);
 
