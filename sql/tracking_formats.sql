@@ -33,24 +33,32 @@ SELECT after_change(:id, 'b', 'data = data');
 
 -- A baseline has a count where its format should be, as in 0.1.0; has a later format; or has the wrong length.
 SELECT after_change(:id, 'b', $$data = overlay(data PLACING '\x1e000000' FROM 1)$$);
-SELECT after_change(:id, 'b', $$data = overlay(data PLACING '\xfefefefe' FROM 1)$$);
+SELECT after_change(:id, 'b', $$data = overlay(data PLACING '\xf0f0f0f0' FROM 1)$$);
 SELECT after_change(:id, 'b', 'data = substr(data, 1, length(data) - 1)');
 SELECT after_change(:id, 'b', $$data = data || '\x00'$$);
 SELECT after_change(:id, 'b', $$data = ''$$);
 SELECT after_change(:id, 'b', 'data = NULL');
 
--- A row is of an unknown kind, or does not hold the watched columns.
-SELECT after_change(:id, '+', $$kind = '?'$$);
-SELECT after_change(:id, '+', 'data = substr(data, 1, length(data) - 1)');
-SELECT after_change(:id, '+', $$data = overlay(data PLACING '\x7f7f7f7f' FROM 1)$$);
-SELECT after_change(:id, '+', 'data = NULL');
+-- An entry is of an unknown kind or format, is cut short, has a row of an unknown kind or of a wrong
+-- size, does not hold the watched columns, or has no rows.
+SELECT after_change(:id, 't', $$kind = '?'$$);
+SELECT after_change(:id, 't', $$data = overlay(data PLACING '\x02' FROM 1)$$);
+SELECT after_change(:id, 't', 'data = substr(data, 1, length(data) - 1)');
+SELECT after_change(:id, 't', $$data = overlay(data PLACING '?' FROM 2)$$);
+SELECT after_change(:id, 't', $$data = overlay(data PLACING '\xffffffff' FROM 3)$$);
+SELECT after_change(:id, 't', $$data = overlay(data PLACING '\x7f7f7f7f' FROM 7)$$);
+SELECT after_change(:id, 't', $$data = ''$$);
+SELECT after_change(:id, 't', 'data = NULL');
+
+-- A row on its own, as 0.1.0 logs it, is followed.
+SELECT after_change(:id, 't', $$kind = '+', data = substr(data, 7)$$);
 
 -- Writers look at the baseline now and then, and do without one that they cannot read.
 UPDATE hierroll.change_log SET data = NULL WHERE object_id = :id AND kind = 'b';
 INSERT INTO fact SELECT 2, 1 FROM generate_series(1, 5000);
 SELECT refreshed();
 
--- 30 at first, two for each of the eleven changes, and 5,000.
+-- 30 at first, two for each of the sixteen changes, and 5,000.
 SELECT total_value FROM org_summary WHERE node_id = 1;
 
 -- A trigger with an unknown role logs no rows. It notes any write, whatever its other arguments are.

@@ -134,7 +134,7 @@ SELECT refreshed();
 ALTER TABLE fact ENABLE ROW LEVEL SECURITY;
 SELECT refreshed();
 INSERT INTO fact VALUES (2, 1);
-SELECT count(*) FROM hierroll.change_log WHERE kind = '+';
+SELECT count(*) FROM hierroll.change_log WHERE kind = 't';
 ALTER TABLE fact DISABLE ROW LEVEL SECURITY, SET UNLOGGED;
 SELECT refreshed();
 ALTER TABLE fact SET LOGGED;

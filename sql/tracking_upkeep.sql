@@ -28,12 +28,12 @@ CREATE VIEW logged AS SELECT count(*) FROM hierroll.change_log WHERE kind <> 'b'
 BEGIN;
 ALTER INDEX hierroll.change_log_index RENAME TO renamed;
 SELECT added();
-CREATE INDEX by_size ON hierroll.change_log (length(data)) WHERE kind = '+';
+CREATE INDEX by_size ON hierroll.change_log (length(data)) WHERE kind = 't';
 CREATE INDEX by_hash ON hierroll.change_log USING hash (trigger);
 CREATE INDEX second ON hierroll.change_log (object_id, kind);
 INSERT INTO fact VALUES (2, 1);
 SET LOCAL enable_seqscan = off;
-SELECT count(*) FROM hierroll.change_log WHERE length(data) > 0 AND kind = '+';
+SELECT count(*) FROM hierroll.change_log WHERE length(data) > 0 AND kind = 't';
 UPDATE pg_index SET indisvalid = false, indisready = false WHERE indexrelid = 'hierroll.renamed'::regclass;
 SELECT added();
 DROP INDEX hierroll.second;

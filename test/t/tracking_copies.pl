@@ -1,4 +1,4 @@
-# Tracking on a logical subscriber and on a publisher, and after a dump is restored.
+# Tracking on a logical subscriber and on a publisher, after a dump is restored, and with prepared transactions.
 use strict;
 use warnings;
 use PostgreSQL::Test::Cluster;
@@ -9,6 +9,7 @@ my $publisher = PostgreSQL::Test::Cluster->new('publisher');
 my $subscriber = PostgreSQL::Test::Cluster->new('subscriber');
 $publisher->init(allows_streaming => 'logical');
 $subscriber->init;
+$publisher->append_conf('postgresql.conf', 'max_prepared_transactions = 2');
 for my $server ($publisher, $subscriber)
 {
 	$server->start;
@@ -81,5 +82,17 @@ $publisher->command_ok([ 'pg_restore', '-j2', '-e', '-d', 'restored', $dump ], '
 is(refreshed($publisher, 'restored'), 'full|8.00|0', 'the first refresh after a restore');
 $publisher->safe_psql('restored', 'INSERT INTO fact VALUES (6, 2, 5)');
 is(refreshed($publisher, 'restored'), 'incremental|13.00|0', 'tracking goes on with no manual step');
+
+# A prepared transaction has all its rows in the log, whoever ends it and when.
+for my $name ('kept', 'undone')
+{
+	my $first = $name eq 'kept' ? 100 : 200;
+	$publisher->safe_psql('restored',
+		"BEGIN; INSERT INTO fact SELECT $first + i, 2, 1 FROM generate_series(1, 10) i; PREPARE TRANSACTION '$name'");
+}
+is(refreshed($publisher, 'restored'), 'incremental|13.00|0', 'prepared transactions do not count yet');
+$publisher->restart;
+$publisher->safe_psql('restored', "COMMIT PREPARED 'kept'; ROLLBACK PREPARED 'undone'");
+is(refreshed($publisher, 'restored'), 'incremental|23.00|0', 'the one that commits counts whole');
 
 done_testing();

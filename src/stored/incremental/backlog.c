@@ -5,6 +5,7 @@
 #include "utils/snapmgr.h"
 
 #include "stored/incremental/backlog.h"
+#include "stored/incremental/row_batch.h"
 
 typedef struct BacklogReader
 {
@@ -52,7 +53,9 @@ take_entry(LogEntry entry, void *argument)
 				return;
 			break;
 		case ENTRY_TOUCHED:
-			if (backlog->touched == NULL)
+			if (entry.data != NULL)
+				backlog->unreadable |= !row_batch_unpack(entry, take_entry, argument);
+			else if (backlog->touched == NULL)
 				backlog->touched = watch;
 			break;
 		case ENTRY_REDEFINED:
@@ -61,6 +64,7 @@ take_entry(LogEntry entry, void *argument)
 		case ENTRY_MILESTONE:
 			break;
 		case ENTRY_PAUSE:
+		case ENTRY_TABLE_PAUSE:
 			backlog->paused = true;
 			break;
 		case ENTRY_BASELINE:

@@ -22,16 +22,17 @@
 
 #include "pg/compat.h"
 #include "pg/progress.h"
-#include "stored/incremental/baseline.h"
 #include "stored/incremental/change_log.h"
+#include "stored/incremental/pending_batches.h"
 
 /*
- * A shared counter would make writers wait for each other. Instead an entry leaves a milestone by
- * chance, with such odds that the log has MILESTONES of them when it is full, give or take a tenth.
+ * A shared counter would make writers wait for each other. Instead a row leaves a milestone by
+ * chance, with such odds that a table has MILESTONES of them when its share of the log is full,
+ * give or take a tenth.
  */
 #define MILESTONES 128
-#define ENTRIES_PER_CHECK 256
-#define SMALLEST_LOG (MILESTONES * ENTRIES_PER_CHECK)
+#define ROWS_PER_CHECK MAX_ROWS_PER_ENTRY
+#define SMALLEST_LOG (MILESTONES * ROWS_PER_CHECK)
 
 enum
 {
@@ -50,12 +51,18 @@ typedef struct LogScan
 } LogScan;
 
 /*
- * These logs were running when this backend last looked. Logging into a paused one does no harm, so
- * it looks again only once in ENTRIES_PER_CHECK entries, not for each statement.
+ * These origins were not paused when this backend last looked. Logging into a paused log does no
+ * harm, so it looks again only once in ROWS_PER_CHECK rows, not for each statement.
  */
-static int32 running_logs[16];
+static Oid running_triggers[61];
 
-#define running_log(object_id) running_logs[(uint32) (object_id) % lengthof(running_logs)]
+#define running_trigger(origin) running_triggers[(origin) % lengthof(running_triggers)]
+
+bool
+change_log_exists(void)
+{
+	return OidIsValid(get_relname_relid("change_log", get_namespace_oid("hierroll", true)));
+}
 
 static Relation
 open_log(LOCKMODE lock)
@@ -112,8 +119,8 @@ insert_in_all_indexes(Relation table, HeapTuple tuple)
 	FreeExecutorState(estate);
 }
 
-void
-change_log_append(int32 object_id, LogEntry entry)
+static void
+append_as_of(int32 object_id, LogEntry entry, CommandId command)
 {
 	Relation table = open_log(RowExclusiveLock);
 	List *indexes = RelationGetIndexList(table);
@@ -125,7 +132,7 @@ change_log_append(int32 object_id, LogEntry entry)
 	HeapTuple tuple = heap_form_tuple(RelationGetDescr(table), values, nulls);
 
 	/* A publication FOR ALL TABLES must not carry copies of users' rows. */
-	heap_insert(table, tuple, GetCurrentCommandId(true), HEAP_INSERT_NO_LOGICAL, NULL);
+	heap_insert(table, tuple, command, HEAP_INSERT_NO_LOGICAL, NULL);
 
 	/* The usual case is spared starting an executor for each row. */
 	if (only_index != NULL)
@@ -138,9 +145,15 @@ change_log_append(int32 object_id, LogEntry entry)
 		insert_in_all_indexes(table, tuple);
 	heap_freetuple(tuple);
 	list_free(indexes);
-	if (entry.kind == ENTRY_PAUSE)
-		running_log(object_id) = 0;
 	table_close(table, NoLock);
+}
+
+void
+change_log_append(int32 object_id, LogEntry entry)
+{
+	append_as_of(object_id, entry, GetCurrentCommandId(true));
+	if (entry.kind == ENTRY_PAUSE || entry.kind == ENTRY_TABLE_PAUSE)
+		memset(running_triggers, 0, sizeof(running_triggers));
 }
 
 /* Without a lookup index, this scans the table. */
@@ -188,16 +201,29 @@ read_entry(const LogScan *log, HeapTuple tuple)
 					  nulls[COLUMN_DATA] ? NULL : DatumGetByteaPCopy(values[COLUMN_DATA])};
 }
 
-/* Counts the entries that no refresh is deleting. Those of other open transactions may vanish. */
+static Datum
+entry_column(const LogScan *log, HeapTuple tuple, int column)
+{
+	bool is_null;
+
+	return heap_getattr(tuple, column + 1, RelationGetDescr(log->table), &is_null);
+}
+
+/*
+ * Counts the entries of that kind and trigger that no refresh is deleting. Those of other open
+ * transactions may vanish.
+ */
 static int
-count_entries(int32 object_id, EntryKind kind, bool only_lasting)
+count_entries(int32 object_id, LogEntry like, bool only_lasting)
 {
 	LogScan log;
+	HeapTuple tuple;
 	int count = 0;
 
-	begin_scan(&log, object_id, NULL, kind, RowExclusiveLock);
-	while (systable_getnext(log.scan) != NULL)
-		if (!TransactionIdIsValid(log.dirty.xmax) &&
+	begin_scan(&log, object_id, NULL, like.kind, RowExclusiveLock);
+	while ((tuple = systable_getnext(log.scan)) != NULL)
+		if (DatumGetObjectId(entry_column(&log, tuple, COLUMN_TRIGGER)) == like.trigger &&
+			!TransactionIdIsValid(log.dirty.xmax) &&
 			!(only_lasting && TransactionIdIsValid(log.dirty.xmin)))
 			count++;
 	end_scan(&log);
@@ -205,38 +231,34 @@ count_entries(int32 object_id, EntryKind kind, bool only_lasting)
 }
 
 static bool
-look_for_pause(int32 object_id)
+look_for_pause(LogWriter writer)
 {
-	bool paused = count_entries(object_id, ENTRY_PAUSE, true) > 0;
+	bool paused =
+		count_entries(writer.object_id, (LogEntry){ENTRY_PAUSE}, true) > 0 ||
+		count_entries(writer.object_id, (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}, true) > 0;
 
-	running_log(object_id) = paused ? 0 : object_id;
+	running_trigger(writer.origin) = paused ? InvalidOid : writer.origin;
 	return paused;
 }
 
 bool
-change_log_is_paused(int32 object_id)
+change_log_is_paused(LogWriter writer)
 {
-	return running_log(object_id) != object_id && look_for_pause(object_id);
+	return running_trigger(writer.origin) != writer.origin && look_for_pause(writer);
 }
 
-/* The log has room for two entries for each changed row, since an update takes two. */
-static int64
-log_capacity(int32 object_id)
+const Baseline *
+change_log_baseline(int32 object_id)
 {
-	int64 capacity = SMALLEST_LOG;
+	const Baseline *baseline = NULL;
 	LogScan log;
 	HeapTuple tuple;
 
-	begin_scan(&log, object_id, NULL, ENTRY_BASELINE, RowExclusiveLock);
+	begin_scan(&log, object_id, NULL, ENTRY_BASELINE, AccessShareLock);
 	if ((tuple = systable_getnext(log.scan)) != NULL)
-	{
-		const Baseline *baseline = baseline_decode(read_entry(&log, tuple).data);
-
-		if (baseline != NULL)
-			capacity = Max(capacity, 2 * baseline->change_limit);
-	}
+		baseline = baseline_decode(read_entry(&log, tuple).data);
 	end_scan(&log);
-	return capacity;
+	return baseline;
 }
 
 static bool
@@ -246,20 +268,29 @@ one_in(double odds)
 }
 
 bool
-change_log_record(int32 object_id, LogEntry entry)
+change_log_record(LogWriter writer, bytea *data, int rows, CommandId command)
 {
-	change_log_append(object_id, entry);
-	if (!one_in(ENTRIES_PER_CHECK))
+	LogEntry milestone = {ENTRY_MILESTONE, writer.origin};
+	const Baseline *baseline;
+
+	Assert(rows > 0 && rows <= MAX_ROWS_PER_ENTRY);
+	append_as_of(writer.object_id, (LogEntry){ENTRY_TOUCHED, writer.trigger, data}, command);
+	if (!one_in((double) ROWS_PER_CHECK / rows))
 		return true;
-	if (look_for_pause(object_id))
+	if (look_for_pause(writer))
 		return false;
-	if (!one_in((double) log_capacity(object_id) / SMALLEST_LOG))
+
+	/* The log has room for two rows for each change, since an update takes two. */
+	baseline = change_log_baseline(writer.object_id);
+	if (baseline != NULL && !one_in(2.0 * baseline->change_limit / SMALLEST_LOG))
+		return true;
+	change_log_append(writer.object_id, milestone);
+	if (count_entries(writer.object_id, milestone, false) < MILESTONES)
 		return true;
 
-	change_log_append(object_id, (LogEntry){ENTRY_MILESTONE});
-	if (count_entries(object_id, ENTRY_MILESTONE, false) < MILESTONES)
-		return true;
-	change_log_append(object_id, (LogEntry){ENTRY_PAUSE});
+	/* Without a baseline of ours the next refresh is full anyway, and may be that of 0.1.0. */
+	change_log_append(writer.object_id, baseline ? (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}
+												 : (LogEntry){ENTRY_PAUSE});
 	return false;
 }
 
@@ -271,6 +302,7 @@ change_log_read(int32 object_id, Snapshot snapshot, EntryHandler handler, void *
 	uint64 entries = 0;
 
 	Assert(IsMVCCSnapshot(snapshot));
+	pending_batches_write();
 	begin_scan(&log, object_id, snapshot, 0, AccessShareLock);
 	while ((tuple = systable_getnext(log.scan)) != NULL)
 	{
@@ -278,14 +310,6 @@ change_log_read(int32 object_id, Snapshot snapshot, EntryHandler handler, void *
 		handler(read_entry(&log, tuple), argument);
 	}
 	end_scan(&log);
-}
-
-static Datum
-entry_column(const LogScan *log, HeapTuple tuple, int column)
-{
-	bool is_null;
-
-	return heap_getattr(tuple, column + 1, RelationGetDescr(log->table), &is_null);
 }
 
 /* Another transaction may be deleting it too, if it has taken it for a stray. */
@@ -307,6 +331,7 @@ change_log_delete(int32 object_id, Snapshot snapshot, TriggerFilter filter, cons
 	uint64 entries = 0;
 
 	Assert(IsMVCCSnapshot(snapshot));
+	pending_batches_write();
 	begin_scan(&log, object_id, snapshot, 0, RowExclusiveLock);
 	while ((tuple = systable_getnext(log.scan)) != NULL)
 	{

@@ -17,11 +17,11 @@
 #include "utils/rel.h"
 
 #include "pg/compat.h"
-#include "stored/incremental/change_log.h"
 #include "stored/incremental/logging_trigger.h"
+#include "stored/incremental/pending_batches.h"
 #include "stored/incremental/trigger_ddl.h"
 
-/* A larger row is not logged. The number of entries is bounded too, and so the log's size is. */
+/* A larger row is not logged. The number of rows is bounded too, and so the log's size is. */
 #define MAX_ROW_SIZE (64 * 1024)
 
 /*
@@ -34,8 +34,9 @@
 /* What the trigger remembers for the length of one statement on one table. */
 typedef struct Capture
 {
-	int32 object_id;
-	Oid trigger;
+	LogWriter writer;
+	BatchHandle batch;
+	bool has_logged;
 	bool logs_rows;
 	bool only_touches; /* its arguments are in an unknown format, or name a column that is gone */
 	bool finished;	   /* no refresh will use what else the statement does */
@@ -48,16 +49,17 @@ begin_capture(const TriggerData *event, MemoryContext context)
 {
 	const Trigger *trigger = event->tg_trigger;
 	int count = trigger->tgnargs - WATCH_FIRST_COLUMN;
+	int32 object_id = pg_strtoint32(trigger->tgargs[WATCH_OBJECT_ID]);
 	WatchRole role;
 	bool is_known = watch_role_find(trigger->tgargs[WATCH_ROLE], &role);
 	Capture *capture =
 		MemoryContextAllocZero(context, offsetof(Capture, columns) + count * sizeof(AttrNumber));
 
-	capture->object_id = pg_strtoint32(trigger->tgargs[WATCH_OBJECT_ID]);
-	capture->trigger = trigger->tgoid;
+	capture->writer = (LogWriter){object_id, trigger->tgoid,
+								  logging_origin(object_id, trigger->tgoid, event->tg_relation)};
 	capture->logs_rows = is_known && watch_logs_rows(role);
-	capture->finished = !trigger_must_log(capture->object_id, trigger->tgoid, event->tg_relation) ||
-						change_log_is_paused(capture->object_id);
+	capture->finished =
+		!OidIsValid(capture->writer.origin) || change_log_is_paused(capture->writer);
 	capture->only_touches = !is_known;
 	capture->count = count;
 
@@ -140,13 +142,12 @@ may_copy(const Capture *capture, TupleTableSlot *row, bool is_insert)
 }
 
 /* Equal rows give equal bytes, toasted or not. */
-static bytea *
-serialize_row(const Capture *capture, TupleTableSlot *row)
+static void
+add_row(const Capture *capture, RowBatch *batch, EntryKind kind, TupleTableSlot *row)
 {
-	StringInfoData data;
+	StringInfo data = &batch->data;
 
-	initStringInfo(&data);
-	appendStringInfoSpaces(&data, VARHDRSZ);
+	row_batch_begin_row(batch, kind);
 	for (int i = 0; i < capture->count; i++)
 	{
 		Form_pg_attribute column = column_of(capture, row, i);
@@ -156,45 +157,54 @@ serialize_row(const Capture *capture, TupleTableSlot *row)
 
 		if (!is_null && column->attlen == -1)
 			value = PointerGetDatum(PG_DETOAST_DATUM(value));
-		enlargeStringInfo(&data,
+		enlargeStringInfo(data,
 						  datumEstimateSpace(value, is_null, column->attbyval, column->attlen));
-		end = data.data + data.len;
+		end = data->data + data->len;
 		datumSerialize(value, is_null, column->attbyval, column->attlen, &end);
-		data.len = end - data.data;
+		data->len = end - data->data;
 	}
-	SET_VARSIZE(data.data, data.len);
-	return (bytea *) data.data;
+	row_batch_end_row(batch);
 }
 
 static void
 log_touch(Capture *capture)
 {
-	change_log_record(capture->object_id, (LogEntry){ENTRY_TOUCHED, capture->trigger});
+	change_log_record(capture->writer, NULL, 1, GetCurrentCommandId(true));
 	capture->finished = true;
 }
 
-static void
-log_row(Capture *capture, EntryKind kind, TupleTableSlot *row)
-{
-	if (!capture->finished)
-		capture->finished = !change_log_record(
-			capture->object_id, (LogEntry){kind, capture->trigger, serialize_row(capture, row)});
-}
-
-/* An insert has no old row, and a delete no new one. */
+/*
+ * An insert has no old row, and a delete no new one. Most statements change one row, so the first
+ * is logged at once, and they leave nothing pending.
+ */
 static void
 log_rows(Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
 {
+	RowBatch at_once;
+	RowBatch *batch;
+
 	if (!capture->logs_rows || (old_row != NULL && !may_copy(capture, old_row, false)) ||
 		(new_row != NULL && !may_copy(capture, new_row, old_row == NULL)))
 	{
 		log_touch(capture);
 		return;
 	}
+	batch = capture->has_logged ? pending_batch(&capture->batch, capture->writer) : NULL;
+	if (batch == NULL)
+	{
+		batch = &at_once;
+		row_batch_init(batch, capture->writer);
+	}
 	if (old_row != NULL)
-		log_row(capture, ENTRY_REMOVED, old_row);
+		add_row(capture, batch, ENTRY_REMOVED, old_row);
 	if (new_row != NULL)
-		log_row(capture, ENTRY_ADDED, new_row);
+		add_row(capture, batch, ENTRY_ADDED, new_row);
+	if (batch == &at_once || row_batch_is_full(batch))
+	{
+		capture->finished = !row_batch_write(batch);
+		row_batch_clear(batch);
+	}
+	capture->has_logged = true;
 }
 
 static void

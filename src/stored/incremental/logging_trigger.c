@@ -29,6 +29,7 @@ typedef struct ListedTrigger
 {
 	int32 object_id;
 	Oid trigger;
+	Oid origin; /* not part of the key */
 } ListedTrigger;
 
 /* The cache has only triggers that were found listed, so being out of date loses no change. */
@@ -106,7 +107,8 @@ forget_if_changed(Datum argument, Oid relid)
 static void
 start_cache(Oid table)
 {
-	HASHCTL sizes = {.keysize = sizeof(ListedTrigger), .entrysize = sizeof(ListedTrigger)};
+	HASHCTL sizes = {.keysize = offsetof(ListedTrigger, origin),
+					 .entrysize = sizeof(ListedTrigger)};
 	HTAB *old = cache;
 
 	cache = hash_create("hierroll logging triggers", 16, &sizes, HASH_ELEM | HASH_BLOBS);
@@ -122,10 +124,11 @@ start_cache(Oid table)
 	}
 }
 
-bool
-trigger_must_log(int32 object_id, Oid trigger, Relation relation)
+Oid
+logging_origin(int32 object_id, Oid trigger, Relation relation)
 {
 	ListedTrigger key = {object_id, trigger};
+	ListedTrigger *listed;
 
 	if (!OidIsValid(cached_table))
 	{
@@ -133,15 +136,17 @@ trigger_must_log(int32 object_id, Oid trigger, Relation relation)
 
 		/* Until ALTER EXTENSION UPDATE, a session with the old library may rely on any trigger. */
 		if (!OidIsValid(table))
-			return RelationIsPermanent(relation);
+			return RelationIsPermanent(relation) ? trigger_origin(trigger) : InvalidOid;
 		start_cache(table);
 	}
-	if (hash_search(cache, &key, HASH_FIND, NULL) != NULL)
-		return true;
-	if (read_triggers(object_id, trigger_origin(trigger)) == NIL)
-		return false;
-	hash_search(cache, &key, HASH_ENTER, NULL);
-	return true;
+	listed = hash_search(cache, &key, HASH_FIND, NULL);
+	if (listed != NULL)
+		return listed->origin;
+	key.origin = trigger_origin(trigger);
+	if (read_triggers(object_id, key.origin) == NIL)
+		return InvalidOid;
+	*(ListedTrigger *) hash_search(cache, &key, HASH_ENTER, NULL) = key;
+	return key.origin;
 }
 
 List *

@@ -21,8 +21,11 @@ extern HeapTuple trigger_catalog_row(Oid trigger);
 /* Returns the trigger that this one is a partition's clone of, or itself. Only those are listed. */
 extern Oid trigger_origin(Oid trigger);
 
-/* Whether a writer must log. It goes by no snapshot, and counts a listing before its commit. */
-extern bool trigger_must_log(int32 object_id, Oid trigger, Relation relation);
+/*
+ * Returns the trigger's origin if a writer must log, and else InvalidOid. It goes by no snapshot,
+ * and counts a listing before its commit.
+ */
+extern Oid logging_origin(int32 object_id, Oid trigger, Relation relation);
 
 /* Returns the OIDs, sorted. They can change unless the hierarchy is locked. */
 extern List *logging_triggers(int32 object_id);

@@ -26,7 +26,7 @@ CALL test.expect('SELECT count(*) FROM hierroll.change_log WHERE object_id = 1',
 \elif :between
 -- A session with the release's library could still refresh from the log.
 INSERT INTO sale VALUES (2, 0);
-CALL test.expect($$SELECT count(*) FROM hierroll.change_log WHERE kind::text = '+' AND object_id <> 1$$, '2');
+CALL test.expect($$SELECT count(*) FROM hierroll.change_log WHERE kind::text IN ('+', 't') AND object_id <> 1$$, '2');
 
 \else
 INSERT INTO orphan VALUES (1);
