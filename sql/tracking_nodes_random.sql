@@ -10,23 +10,23 @@ SET jit = off;
 CREATE TABLE shape (nth serial, name text, arguments text, measures text[], nodes text DEFAULT 'SELECT id, record FROM unit WHERE live',
                     edges text DEFAULT 'SELECT id, parent, weight FROM unit WHERE live', number text DEFAULT '%s');
 INSERT INTO shape (name, arguments, measures) VALUES
-    ('tree', $$id => 'id', parent => 'parent'$$, '{sum,two_links,record,weighted,customers}'),
-    ('ordered', $$id => 'id', parent => 'parent', order_by => 'position DESC'$$, '{array,deals,by_region}');
+    ('tree', $$id => 'id', parent => 'parent'$$, '{sum,two_links,record,weighted,customers,highest,latest}'),
+    ('ordered', $$id => 'id', parent => 'parent', order_by => 'position DESC'$$, '{array,deals,by_region,lowest,least_deal}');
 INSERT INTO shape (name, arguments, measures, edges) VALUES
-    ('rooted', $$id => 'id', parent => 'parent', missing_parents => 'root', order_by => 'name'$$, '{sum,weighted}',
+    ('rooted', $$id => 'id', parent => 'parent', missing_parents => 'root', order_by => 'name'$$, '{sum,weighted,latest,mean_deal}',
      'SELECT id, parent, weight FROM unit WHERE live AND parent IN (SELECT id FROM node)'),
     ('edges', $$id => 'id', edges => 'part', edge_child => 'child', edge_parent => 'parent', order_by => 'position'$$,
-     '{two_links,record}', 'TABLE part'),
+     '{two_links,record,highest}', 'TABLE part'),
     ('graph', $$id => 'id', edges => 'part', edge_child => 'child', edge_parent => 'parent', several_parents => true$$,
-     '{sum,two_links,customers,deals}', 'TABLE part'),
-    ('arrays', $$id => 'id', parent => 'parents', several_parents => true$$, '{record,array,weighted}',
+     '{sum,two_links,customers,deals,latest,least_deal}', 'TABLE part'),
+    ('arrays', $$id => 'id', parent => 'parents', several_parents => true$$, '{record,array,weighted,lowest}',
      'SELECT DISTINCT id, unnest(parents), weight FROM unit WHERE live');
 INSERT INTO shape (name, arguments, measures, nodes) VALUES
-    ('added', $$id => 'id', parent => 'parent', missing_parents => 'add'$$, '{sum,two_links,record,weighted}',
+    ('added', $$id => 'id', parent => 'parent', missing_parents => 'add'$$, '{sum,two_links,record,weighted,lowest,highest}',
      'SELECT id, max(record) FROM (SELECT id, record FROM unit WHERE live UNION SELECT parent, NULL FROM unit WHERE live) n
       WHERE id IS NOT NULL GROUP BY id');
 INSERT INTO shape (name, arguments, measures, number) VALUES
-    ('pairs', $$id => '(company, id)', parent => '(company, parent)', order_by => 'name'$$, '{pairs}', $$substring(%s FROM ',(\d+)')::int$$);
+    ('pairs', $$id => '(company, id)', parent => '(company, parent)', order_by => 'name'$$, '{pairs,best_pair}', $$substring(%s FROM ',(\d+)')::int$$);
 
 CREATE PROCEDURE exercise_shapes(suffix text, first_seed int, rounds int) LANGUAGE plpgsql AS $$
 DECLARE

@@ -72,11 +72,24 @@ key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count)
 }
 
 /* OFFSET keeps the planner from joining in any other way than a lookup for each row. */
+static char *
+found_rows(const KeyLookup *lookup, const char *columns, const List *values, bool looks_up)
+{
+	return psprintf("LATERAL (SELECT %s FROM %s WHERE %s%s) hierroll_found", columns,
+					lookup->scope->from, key_lookup_condition(lookup, values),
+					looks_up ? " OFFSET 0" : "");
+}
+
 char *
 key_lookup_lateral(const KeyLookup *lookup, const char *columns, const List *values)
 {
-	return psprintf("LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0) hierroll_found", columns,
-					lookup->scope->from, key_lookup_condition(lookup, values));
+	return found_rows(lookup, columns, values, true);
+}
+
+char *
+key_lookup_join(const KeyLookup *lookup, const char *columns, const List *values, int64 key_count)
+{
+	return found_rows(lookup, columns, values, key_lookup_beats_scan(lookup, key_count));
 }
 
 static List *

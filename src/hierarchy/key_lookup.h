@@ -38,6 +38,10 @@ extern bool key_lookup_beats_scan(const KeyLookup *lookup, int64 key_count);
 /* A FROM item named hierroll_found, which looks up `values` for each row of the items before it. */
 extern char *key_lookup_lateral(const KeyLookup *lookup, const char *columns, const List *values);
 
+/* The same, but it is joined to a scan where that costs less than so many lookups. */
+extern char *key_lookup_join(const KeyLookup *lookup, const char *columns, const List *values,
+							 int64 key_count);
+
 /* A query for some columns of the rows that have each of the keys, given as for the next one. */
 extern char *key_lookup_each(const KeyLookup *lookup, const char *columns, const char *keys);
 

@@ -87,6 +87,7 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 						   measure->fact_id ? layout_for_keys(measure->fact_id, false) : NULL);
 	if (plan.by_bucket)
 		reader->buckets.rule = bucket_rule_create(hierarchy->forest);
+	reader->recode_merged = measure->spec.recode_merged;
 	return reader;
 }
 
@@ -205,6 +206,19 @@ count_in_bucket(FactReader *reader, Fact *fact, int64 facts)
 					 (BucketTotal){facts, fact->amount.scale});
 }
 
+static inline void
+read_merged_amount(FactReader *reader, Datum value, Amount *amount)
+{
+	if (unlikely(reader->recode_merged != NULL))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+		value = reader->recode_merged(value);
+		MemoryContextSwitchTo(caller);
+	}
+	read_amount(reader, value, amount);
+}
+
 /* Gets each fact once its rows have been merged. */
 static void
 place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argument)
@@ -216,7 +230,7 @@ place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argu
 									  text_to_cstring(key_to_text(reader->batch_ids.layout, id))));
 	fact->count = value.length > 0 || reader->plan.columns.value == NO_COLUMN;
 	if (reader->plan.has_amount && value.length > 0)
-		read_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
+		read_merged_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
 	if (reader->plan.by_bucket)
 		count_in_bucket(reader, fact, 1);
 
@@ -234,7 +248,7 @@ place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argu
 		hold_merged_fact(reader, fact);
 	else
 		fold_add(reader->fold, fact, 1);
-	if (fact->amount.wide != NULL)
+	if (fact->amount.wide != NULL || reader->recode_merged != NULL)
 		reset_batch_context(reader);
 }
 

@@ -70,6 +70,7 @@ typedef struct FactReader
 	Sorter *sorter; /* takes the rows first: by_fact_id, or the fold's; NULL if there is neither */
 	Sorter *by_fact_id;
 	Sorter *lone_values; /* the fold's, if rows that lack a fact_id may go straight there */
+	Datum (*recode_merged)(Datum value); /* as in MeasureSpec; only the leader merges */
 	int32 merged_nodes[FACT_BATCH];
 	NodeSet packed_link;
 } FactReader;

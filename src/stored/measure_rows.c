@@ -4,8 +4,11 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "pg/quote.h"
+#include "stored/group_match.h"
 #include "stored/group_merge.h"
 #include "stored/measure_rows.h"
 #include "stored/node_match.h"
@@ -40,6 +43,19 @@ series_fill_row(const Series *series, Datum node_id, const RollupRow *row, Table
 	fresh.nulls[SUMMARY_COLUMN_UNIT] = series->unit.isnull;
 	memcpy(fresh.values + SUMMARY_COLUMN_FIRST_VALUE, row->values, sizeof(row->values));
 	memcpy(fresh.nulls + SUMMARY_COLUMN_FIRST_VALUE, row->nulls, sizeof(row->nulls));
+}
+
+char *
+series_row_query(const Series *series, const char *node_id, const List *groups)
+{
+	const List *columns = series->table->columns;
+	const char *same_node =
+		quote_equality("stored.node_id", node_id, ((OwnedColumn *) linitial(columns))->type);
+	const char *same_measure =
+		psprintf("stored.measure_type OPERATOR(pg_catalog.=) %s", quote_literal_cstr(series->type));
+
+	return group_match_query(stored_rows_select(series->table), same_node, same_measure,
+							 list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), groups);
 }
 
 static void

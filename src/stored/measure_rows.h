@@ -9,6 +9,9 @@
 extern void series_fill_row(const Series *series, Datum node_id, const RollupRow *row,
 							TableRow fresh);
 
+/* A query for the series' stored row of one node and group, which are given as SQL. */
+extern char *series_row_query(const Series *series, const char *node_id, const List *groups);
+
 /*
  * Compares a table, under the active snapshot, with the series that belong in it. If the plan has
  * all measures, the rows of any other measure_type are extra.

@@ -34,8 +34,9 @@ CREATE PROCEDURE add_part(i int, may_be_second boolean) LANGUAGE sql AS $$
     WHERE p IS NOT NULL AND NOT EXISTS (SELECT FROM part WHERE child = i AND (parent = p OR NOT may_be_second));
 $$;
 
--- The rows of one deal have one amount, which `deal_amount` gives.
+-- The rows of one deal have one amount, which `deal_amount` gives, though not always with the same decimals.
 CREATE FUNCTION deal_amount(deal int) RETURNS numeric IMMUTABLE RETURN nullif(deal % 7, 0) * 1.25;
+CREATE FUNCTION spelled_amount(deal int, id int) RETURNS numeric IMMUTABLE RETURN round(deal_amount(deal), 2 + id % 3 * 9);
 CREATE PROCEDURE add_facts(count int) LANGUAGE sql AS $$
     INSERT INTO fact
     SELECT nextval('fact_number'), nullif(pick(46), 46), CASE WHEN random() < 0.5 THEN pick(45) END, NULL, random_amount(0),
@@ -79,6 +80,16 @@ CREATE TABLE measure AS SELECT * FROM (VALUES
     ('by_region', $$'customer', 'a', aggregate => 'count_distinct', group_by => 'region'$$, 'count(DISTINCT customer) %s', 'n.id = f.a', true),
     ('deals', $$'deal_amount(deal)', 'a', fact_id => 'deal'$$, 'coalesce(sum(deal_amount(deal)) %s, 0)',
      'f.id = (SELECT min(id) FROM fact WHERE deal = f.deal) AND n.id IN (SELECT a FROM fact WHERE deal = f.deal)', false),
+    ('highest', $$'amount', 'a', aggregate => 'max'$$, 'max(amount) %s', 'n.id = f.a', false),
+    ('lowest', $$'customer / 3', 'a, b', 'id, record', 'min', group_by => 'region'$$, 'min(customer / 3) %s', 'n.id = f.a OR n.record = f.b', true),
+    ('latest', $$'date ''2025-01-01'' + customer', 'a, b, others', aggregate => 'max', fact_filter => 'id % 4 > 0'$$,
+     $$max(extract(epoch FROM date '2025-01-01' + customer)) %s$$, '(n.id IN (f.a, f.b) OR n.id = ANY (f.others)) AND f.id % 4 > 0', false),
+    ('least_deal', $$'spelled_amount(deal, id)', 'a', aggregate => 'min', fact_id => 'deal'$$, 'min(deal_amount(deal)) %s',
+     'f.id = (SELECT min(id) FROM fact WHERE deal = f.deal) AND n.id IN (SELECT a FROM fact WHERE deal = f.deal)', false),
+    ('mean_deal', $$'spelled_amount(deal, id)', 'a', aggregate => 'avg', fact_id => 'deal'$$,
+     'avg((SELECT round(deal_amount(f.deal), max(scale(spelled_amount(deal, id)))) FROM fact WHERE deal = f.deal)) %s',
+     'f.id = (SELECT min(id) FROM fact WHERE deal = f.deal) AND n.id IN (SELECT a FROM fact WHERE deal = f.deal)', false),
+    ('best_pair', $$'amount', '(1, a), (1, b)', aggregate => 'max'$$, 'max(amount) %s', 'n.id IN (f.a, f.b)', false),
     ('pairs', $$'amount', '(1, a), (1, b)'$$, 'coalesce(sum(amount) %s, 0)', 'n.id IN (f.a, f.b)', false)
 ) m (name, arguments, sql, linked, grouped);
 

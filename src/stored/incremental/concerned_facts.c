@@ -5,10 +5,11 @@
 #include "argument/link_key.h"
 #include "pg/strings.h"
 #include "stored/incremental/concerned_facts.h"
+#include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/index_need.h"
 
-static KeyLookup *
-lookup_by(const Measure *measure, const List *key)
+KeyLookup *
+facts_by_key(const Measure *measure, const List *key)
 {
 	KeyLookup *lookup = palloc(sizeof(KeyLookup));
 
@@ -16,13 +17,13 @@ lookup_by(const Measure *measure, const List *key)
 	return lookup;
 }
 
-static KeyLookup *
-lookup_by_link(const Measure *measure, int nth)
+KeyLookup *
+facts_by_link(const Measure *measure, int nth)
 {
 	const List *link = list_nth(measure->links, nth);
 	const List *link_to = list_nth(measure->link_to, nth);
 	int array_part = link_array_part(link, link_to);
-	KeyLookup *lookup = lookup_by(measure, link_elements(link, link_to));
+	KeyLookup *lookup = facts_by_key(measure, link_elements(link, link_to));
 
 	if (array_part != NO_ARRAY)
 	{
@@ -39,24 +40,27 @@ lookups_of_companions(const Measure *measure)
 	List *lookups = NIL;
 
 	if (measure->fact_id != NIL)
-		lookups = lappend(lookups, lookup_by(measure, measure->fact_id));
+		lookups = lappend(lookups, facts_by_key(measure, measure->fact_id));
 	if (aggregate_info(measure->aggregate)->is_distinct)
-		lookups = lappend(lookups, lookup_by(measure, list_make1(measure->value)));
+		lookups = lappend(lookups, facts_by_key(measure, list_make1(measure->value)));
 	return lookups;
+}
+
+bool
+facts_have_one_node(const Shape *shape, const Measure *measure)
+{
+	return measure->fact_id == NIL && list_length(measure->links) == 1 &&
+		   facts_by_link(measure, 0)->array == NULL && link_names_id(shape, measure, 0);
 }
 
 /* With one link to the id, a fact that names a new node and has not changed was unplaced. */
 static bool
 links_may_have_facts(const Shape *shape, const MeasureFinding *finding, ChangedLinks links)
 {
-	const Measure *measure = finding->measure;
-
 	if (links.count == 0)
 		return false;
-	return !links.are_all_new || finding->unplaced.facts > 0 || measure->fact_id != NIL ||
-		   list_length(measure->links) > 1 || lookup_by_link(measure, 0)->array != NULL ||
-		   !(linitial(measure->link_paths) != NULL ||
-			 link_to_is_id(shape, linitial(measure->link_to)));
+	return !links.are_all_new || finding->unplaced.facts > 0 ||
+		   !facts_have_one_node(shape, finding->measure);
 }
 
 /* `keys` is a FROM item without an alias. */
@@ -126,7 +130,7 @@ concerned_facts_find(Changes *changes, const Shape *shape, const MeasureFinding 
 
 	if (links_may_have_facts(shape, finding, links))
 		for (int nth = 0; nth < list_length(measure->links); nth++)
-			by_link = lappend(by_link, lookup_by_link(measure, nth));
+			by_link = lappend(by_link, facts_by_link(measure, nth));
 	if (by_link != NIL || rowstore_count(table->rows) > 0)
 		by_companion = lookups_of_companions(measure);
 	if (by_link == NIL && by_companion == NIL)

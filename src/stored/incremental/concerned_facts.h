@@ -6,6 +6,7 @@
 #ifndef HIERROLL_STORED_INCREMENTAL_CONCERNED_FACTS_H
 #define HIERROLL_STORED_INCREMENTAL_CONCERNED_FACTS_H
 
+#include "hierarchy/key_lookup.h"
 #include "rollup/unplaced_rule.h"
 #include "stored/incremental/changed_links.h"
 
@@ -26,5 +27,12 @@ extern ConcernedFacts concerned_facts_find(Changes *changes, const Shape *shape,
 /* The measure, or one of its state parts, over one version of the rows. */
 extern Measure *measure_over_rows(const Changes *changes, const Measure *measure,
 								  const RowStore *rows);
+
+/* These find the measure's facts by a key, and by a value of the nth link's link_to. */
+extern KeyLookup *facts_by_key(const Measure *measure, const List *key);
+extern KeyLookup *facts_by_link(const Measure *measure, int nth);
+
+/* Whether no fact of the measure can be linked to more than one node. */
+extern bool facts_have_one_node(const Shape *shape, const Measure *measure);
 
 #endif

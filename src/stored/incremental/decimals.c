@@ -8,8 +8,10 @@
 #include "utils/numeric.h"
 
 #include "argument/key_sql.h"
+#include "fold/amount.h"
 #include "pg/query.h"
 #include "stored/incremental/decimals.h"
+#include "stored/incremental/delta_rows.h"
 #include "stored/incremental/linked_shape.h"
 
 #define COUNT_DIGITS 12
@@ -30,6 +32,20 @@ scale_counter(const SqlExpr *value)
 		"THEN pg_catalog.textcat('1e', pg_catalog.int4mul(%3$d, pg_catalog.int4mi("
 		"least(pg_catalog.scale(%1$s), %4$d), %5$d))::pg_catalog.text)::pg_catalog.numeric END",
 		value->sql, SHORT_SCALE, COUNT_DIGITS, NUMERIC_MAX_DISPLAY_SCALE, SHORT_SCALE + 1);
+}
+
+Datum
+scale_count(Datum value)
+{
+	int scale = value_is_finite(value) ? numeric_shown_scale(DatumGetNumeric(value)) : 0;
+
+	if (scale <= SHORT_SCALE)
+		return NumericGetDatum(int64_to_numeric(0));
+	return DirectFunctionCall3(
+		numeric_in,
+		CStringGetDatum(psprintf(
+			"1e%d", COUNT_DIGITS * (Min(scale, NUMERIC_MAX_DISPLAY_SCALE) - SHORT_SCALE - 1))),
+		ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
 }
 
 int

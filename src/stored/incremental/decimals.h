@@ -10,6 +10,9 @@
 /* SQL whose sum counts how many values have each scale over SHORT_SCALE. */
 extern char *scale_counter(const SqlExpr *value);
 
+/* What that gives for one numeric. The rows of a fact_id may differ in scale, so they need this. */
+extern Datum scale_count(Datum value);
+
 /* The largest scale that such a sum has counted. The sum must not be zero. */
 extern int largest_long_scale(Datum scales);
 

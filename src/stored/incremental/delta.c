@@ -12,6 +12,7 @@
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta_rows.h"
 #include "stored/incremental/delta_unplaced.h"
+#include "stored/incremental/extreme_delta.h"
 #include "stored/incremental/linked_shape.h"
 
 /* A measure whose rows may change. */
@@ -35,12 +36,6 @@ find_concern(const RefreshPlan *plan, Changes *changes, const NodeDelta *nodes, 
 	if (!links.has_moved_nodes && links.count == 0 &&
 		rowstore_count(changes_of(changes, WATCH_FACTS, measure->facts)->rows) == 0)
 		return NULL;
-	if (!measure_is_additive(measure))
-	{
-		delta->reason =
-			psprintf("a fact cannot be taken out of measure \"%s\"", delta->state->shown->type);
-		return NULL;
-	}
 	concern = palloc0(sizeof(Concern));
 	*concern =
 		(Concern){delta, concerned_facts_find(changes, plan->stored->shape, delta->finding, links),
@@ -138,7 +133,9 @@ finish_delta(const RefreshPlan *plan, Changes *changes, const Concern *concern,
 		delta->reason = psprintf("a changed value of measure \"%s\" is NaN or infinite", type);
 	else if (scale_changes(concern, shape))
 		delta->reason = psprintf("the number of decimals in measure \"%s\" changed", type);
-	else
+	else if (delta->state->parts[PART_EXTREME] != NULL)
+		extreme_delta_settle(plan, changes, pair, delta);
+	if (delta->reason == NULL)
 		delta_count_unplaced(delta, plan->stored->shape, pair, &concern->rollups);
 }
 

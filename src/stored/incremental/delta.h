@@ -17,7 +17,7 @@ typedef struct MeasureDelta
 	/*
 	 * NULL if nothing concerns the measure. A row has the node's stored id, the groups, the values
 	 * of each additive part, and the node's id now: c0, c1, ... An id is NULL if the node comes or
-	 * goes.
+	 * goes. The values of PART_EXTREME are not added to the stored ones, but replace them.
 	 */
 	RowStore *rows;
 } MeasureDelta;
@@ -44,6 +44,13 @@ static inline int
 delta_new_id_column(const MeasureDelta *delta)
 {
 	return delta_part_column(delta, ADDITIVE_PARTS);
+}
+
+/* Only a minimum or a maximum has these values: what the facts concerned gave before. */
+static inline int
+delta_earlier_extreme_column(const MeasureDelta *delta)
+{
+	return delta_new_id_column(delta) + 1;
 }
 
 /* Returns a delta without rows for each of the states. `scales` has a number for each. */

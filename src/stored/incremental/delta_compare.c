@@ -6,8 +6,6 @@
 #include "utils/numeric.h"
 
 #include "fold/fold.h"
-#include "pg/quote.h"
-#include "stored/group_match.h"
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/delta_rows.h"
@@ -42,17 +40,11 @@ with_scale(Datum value, int scale)
 static char *
 lookup_query(const MeasureDelta *delta, const Series *series)
 {
-	const List *columns = series->table->columns;
-	const char *same_node =
-		quote_equality("stored.node_id", "delta.c0", ((OwnedColumn *) linitial(columns))->type);
-	const char *same_measure =
-		psprintf("stored.measure_type OPERATOR(pg_catalog.=) %s", quote_literal_cstr(series->type));
 	List *values = NIL;
 
 	for (int i = 1; i <= delta->groups; i++)
 		values = lappend(values, psprintf("delta.c%d", i));
-	return group_match_query(stored_rows_select(series->table), same_node, same_measure,
-							 list_copy_tail(columns, SUMMARY_COLUMN_FIRST_GROUP), values);
+	return series_row_query(series, "delta.c0", values);
 }
 
 /* A query for each delta, followed by its stored row in each of the parts. */
@@ -86,6 +78,13 @@ add_delta(RollupRow *result, TableRow stored, TableRow delta_row, int scale)
 			value = DirectFunctionCall2(numeric_add, stored.values[column], value);
 		result->values[set] = with_scale(value, scale);
 	}
+}
+
+static void
+take_values(RollupRow *result, TableRow delta_row)
+{
+	memcpy(result->values, delta_row.values, sizeof(result->values));
+	memcpy(result->nulls, delta_row.nulls, sizeof(result->nulls));
 }
 
 /* An average has at least as many decimals as any of its own inputs. */
@@ -179,6 +178,8 @@ compare_row(TupleTableSlot *slot, void *argument)
 			require_recalculation(reader, "a stored row of measure \"%s\" is missing");
 		if (part == PART_AVERAGE)
 			derive_average(reader, results);
+		else if (part == PART_EXTREME)
+			take_values(&results[part], table_row_at(slot, delta_part_column(delta, part)));
 		else
 			add_delta(&results[part], stored[part],
 					  table_row_at(slot, delta_part_column(delta, part)),

@@ -3,6 +3,7 @@
 
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/datum.h"
 #include "utils/memutils.h"
 #include "utils/numeric.h"
 
@@ -17,6 +18,7 @@ typedef struct PairedRow
 	int32 nodes[VERSIONS];
 	int32 group;
 	Numeric changes[ADDITIVE_PARTS][FACT_SETS]; /* NULL for none */
+	Numeric earlier_extremes[FACT_SETS];
 } PairedRow;
 
 typedef struct RowPairing
@@ -54,7 +56,8 @@ static TupleDesc
 delta_row_type(const MeasureDelta *delta)
 {
 	const List *stored = delta->state->shown->table->columns;
-	TupleDesc columns = CreateTemplateTupleDesc(delta_new_id_column(delta) + 1);
+	TupleDesc columns = CreateTemplateTupleDesc(
+		delta_new_id_column(delta) + 1 + (delta->state->parts[PART_EXTREME] ? FACT_SETS : 0));
 
 	for (int i = 0; i < columns->natts; i++)
 	{
@@ -107,10 +110,10 @@ paired_row(RowPairing *pairing, Version version, int32 node, int32 group)
 }
 
 static bool
-has_other_than_zero(const RollupRow *row)
+has_values(const RollupRow *row, StatePart part)
 {
 	for (int set = 0; set < FACT_SETS; set++)
-		if (!row->nulls[set] && !value_is_zero(row->values[set]))
+		if (!row->nulls[set] && (part == PART_EXTREME || !value_is_zero(row->values[set])))
 			return true;
 	return false;
 }
@@ -137,6 +140,17 @@ add_values(Numeric *changes, const RollupRow *row, Version version)
 	return true;
 }
 
+static void
+keep_extremes(PairedRow *paired, const RollupRow *row, Version version)
+{
+	Numeric *extremes =
+		version == VERSION_NOW ? paired->changes[PART_EXTREME] : paired->earlier_extremes;
+
+	for (int set = 0; set < FACT_SETS; set++)
+		if (!row->nulls[set])
+			extremes[set] = numeric_copy(DatumGetNumeric(row->values[set]));
+}
+
 /* The earlier version must come first. */
 static bool
 add_rollup(RowPairing *pairing, Rollup *rollup, Version version, StatePart part)
@@ -151,6 +165,7 @@ add_rollup(RowPairing *pairing, Rollup *rollup, Version version, StatePart part)
 
 	for (Size count = 1; is_finite; count++)
 	{
+		PairedRow *paired;
 		bool has_row;
 
 		CHECK_FOR_INTERRUPTS();
@@ -161,12 +176,15 @@ add_rollup(RowPairing *pairing, Rollup *rollup, Version version, StatePart part)
 		MemoryContextSwitchTo(caller);
 		if (!has_row)
 			break;
-		if (!has_other_than_zero(&row) && !node_is_recast(pairing->pair, version, row.node))
+		if (!has_values(&row, part) && !node_is_recast(pairing->pair, version, row.node))
 			continue;
 		if (row.group != own_group)
 			group = shared_group(pairing, rollup, own_group = row.group);
-		is_finite =
-			add_values(paired_row(pairing, version, row.node, group)->changes[part], &row, version);
+		paired = paired_row(pairing, version, row.node, group);
+		if (part == PART_EXTREME)
+			keep_extremes(paired, &row, version);
+		else
+			is_finite = add_values(paired->changes[part], &row, version);
 	}
 	MemoryContextDelete(row_context);
 	return is_finite;
@@ -179,6 +197,24 @@ set_id(const RowPairing *pairing, const PairedRow *row, Version version, int col
 	if (!pairing->nulls[column])
 		pairing->values[column] =
 			hierarchy_id(pairing->pair->versions[version], row->nodes[version]);
+}
+
+/* Returns whether the two differ, if only in their decimals. */
+static bool
+set_extremes(const RowPairing *pairing, const PairedRow *row, int set)
+{
+	int now_column = delta_part_column(pairing->delta, PART_EXTREME) + set;
+	int before_column = delta_earlier_extreme_column(pairing->delta) + set;
+	Numeric now = row->changes[PART_EXTREME][set];
+	Numeric before = row->earlier_extremes[set];
+
+	pairing->values[now_column] = NumericGetDatum(now);
+	pairing->nulls[now_column] = now == NULL;
+	pairing->values[before_column] = NumericGetDatum(before);
+	pairing->nulls[before_column] = before == NULL;
+	if (now == NULL || before == NULL)
+		return now != before;
+	return !datum_image_eq(NumericGetDatum(now), NumericGetDatum(before), false, -1);
 }
 
 /* A node on a loop has only a value of its own. Returns whether any of the values changes. */
@@ -196,6 +232,11 @@ set_changes(const RowPairing *pairing, const PairedRow *row, Datum zero)
 			int column = delta_part_column(pairing->delta, part) + set;
 			Numeric change = row->changes[part][set];
 
+			if (part == PART_EXTREME && pairing->delta->state->parts[part] != NULL)
+			{
+				changes |= set_extremes(pairing, row, set);
+				continue;
+			}
 			pairing->values[column] = change ? NumericGetDatum(change) : zero;
 			pairing->nulls[column] =
 				pairing->delta->state->parts[part] == NULL || (on_loop && set != OWN_FACTS);

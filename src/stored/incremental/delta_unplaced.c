@@ -68,6 +68,35 @@ exchange_amounts(Unplaced *unplaced, const Unplaced *before, const Unplaced *now
 	return value_is_finite(NumericGetDatum(before->amount));
 }
 
+static bool
+amounts_are_equal(Numeric a, Numeric b)
+{
+	return a != NULL && b != NULL &&
+		   DatumGetBool(DirectFunctionCall2(numeric_eq, NumericGetDatum(a), NumericGetDatum(b)));
+}
+
+/* Returns false if the best value may have gone. */
+static bool
+exchange_extremes(Unplaced *unplaced, Aggregate aggregate, const Unplaced *before,
+				  const Unplaced *now)
+{
+	Unplaced rest = {0};
+	Numeric stored = unplaced->amount;
+
+	if (before->values == unplaced->values)
+	{
+		unplaced->amount = now->amount;
+		return true;
+	}
+	if (now->amount != NULL)
+		unplaced_add_amount(&rest, aggregate, now->amount);
+	if (stored != NULL)
+		unplaced_add_amount(&rest, aggregate, stored);
+	unplaced->amount = rest.amount;
+	return !amounts_are_equal(before->amount, rest.amount) ||
+		   amounts_are_equal(now->amount, rest.amount);
+}
+
 void
 delta_count_unplaced(const MeasureDelta *delta, const Shape *whole, const HierarchyPair *pair,
 					 const DeltaRollups *rollups)
@@ -75,7 +104,10 @@ delta_count_unplaced(const MeasureDelta *delta, const Shape *whole, const Hierar
 	Unplaced *unplaced = &delta->finding->unplaced;
 	Unplaced before = rollup_unplaced(rollups->leaders[VERSION_BEFORE]);
 	Unplaced now = rollup_unplaced(rollups->leaders[VERSION_NOW]);
-	bool is_known = exchange_amounts(unplaced, &before, &now);
+	Aggregate aggregate = delta->state->shown->measure->aggregate;
+	bool is_known = aggregate_info(aggregate)->is_invertible
+						? exchange_amounts(unplaced, &before, &now)
+						: exchange_extremes(unplaced, aggregate, &before, &now);
 	List *measures = list_make1(delta->state->shown->measure);
 
 	unplaced->placed_rows += now.placed_rows - before.placed_rows;

@@ -1,8 +1,10 @@
 /* Lets the node table stand in for the source of the nodes, and checks changed paths against it. */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "hierarchy/key_walk.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "stored/incremental/derived_nodes.h"
@@ -11,6 +13,59 @@ bool
 has_derived_nodes(const Shape *shape)
 {
 	return shape->id_is_path || shape->missing_parents == MISSING_PARENTS_ADD;
+}
+
+bool
+link_names_id(const Shape *shape, const Measure *measure, int nth)
+{
+	return list_nth(measure->link_paths, nth) != NULL ||
+		   link_to_is_id(shape, list_nth(measure->link_to, nth));
+}
+
+static bool
+has_part_of_id(const Shape *shape, const List *key)
+{
+	ListCell *part;
+	ListCell *id_part;
+
+	foreach (part, key)
+		foreach (id_part, shape->given_id)
+			if (same_expressions(list_make1(lfirst(part)), list_make1(lfirst(id_part))))
+				return true;
+	return false;
+}
+
+bool
+links_hide_added_nodes(const Shape *shape, const Measure *measure)
+{
+	if (shape->missing_parents != MISSING_PARENTS_ADD)
+		return false;
+	for (int nth = 0; nth < list_length(measure->links); nth++)
+		if (!link_names_id(shape, measure, nth) &&
+			has_part_of_id(shape, list_nth(measure->link_to, nth)))
+			return true;
+	return false;
+}
+
+char *
+stored_keys_sql(const RefreshPlan *plan, const char *condition)
+{
+	const StoredHierarchy *stored = plan->stored;
+	int parts = list_length(stored->shape->id);
+	List *key = NIL;
+
+	/* The parts of a composite key are the node table's first details. */
+	for (int i = 0; i < parts; i++)
+	{
+		SqlExpr *column = palloc0(sizeof(SqlExpr));
+
+		column->sql = parts == 1
+						  ? "node_id"
+						  : quote_identifier(((SqlExpr *) list_nth(stored->details, i))->name);
+		key = lappend(key, column);
+	}
+	return psprintf("SELECT %s FROM ONLY %s WHERE %s", walk_key_sql(stored->shape, key),
+					quote_relation(plan->node_table->relid), condition);
 }
 
 static bool

@@ -9,6 +9,17 @@
 
 extern bool has_derived_nodes(const Shape *shape);
 
+/* Whether the measure's nth link has the keys of nodes, which then need not have a row. */
+extern bool link_names_id(const Shape *shape, const Measure *measure, int nth);
+
+/* An added node takes another link_to from its id, but has no row that a lookup could find. */
+extern bool links_hide_added_nodes(const Shape *shape, const Measure *measure);
+
+#define ADDED_NODE_IS_HIDDEN "no index leads from a link to an added node"
+
+/* A query for the keys of some rows of the node table, as a walk holds them. */
+extern char *stored_keys_sql(const RefreshPlan *plan, const char *condition);
+
 /* Whether the node table has all that these measures need of the nodes. */
 extern bool node_table_suffices(const Shape *shape, const List *measures);
 

@@ -132,3 +132,19 @@ lookups_obstacle(const List *lookups, List **statements)
 			*statements = lappend(*statements, lfirst(cell));
 	return missing ? INDEX_IS_MISSING : NULL;
 }
+
+const char *
+large_lookups_obstacle(const List *lookups, List **statements)
+{
+	List *large = NIL;
+	ListCell *cell;
+
+	foreach (cell, lookups)
+	{
+		KeyLookup *lookup = lfirst(cell);
+
+		if (!compares_as_sql_does(lookup->key) || !source_is_small(lookup->scope))
+			large = lappend(large, lookup);
+	}
+	return lookups_obstacle(large, statements);
+}

@@ -16,4 +16,7 @@ extern bool source_is_small(const Scope *source);
  */
 extern const char *lookups_obstacle(const List *lookups, List **statements);
 
+/* The same, but a small source needs no index. */
+extern const char *large_lookups_obstacle(const List *lookups, List **statements);
+
 #endif

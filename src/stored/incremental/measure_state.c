@@ -6,21 +6,10 @@
 #include "stored/incremental/measure_state.h"
 #include "stored/incremental/state_table.h"
 
-/* Equal values of one fact's rows may have different decimals, which would be different scales. */
-bool
-measure_is_additive(const Measure *measure)
-{
-	if (measure->aggregate == AGGREGATE_AVG && measure->fact_id != NIL &&
-		measure->scale == ANY_SCALE)
-		return false;
-	return aggregate_info(measure->aggregate)->is_invertible;
-}
-
 static bool
 needs_state_table(const Measure *measure)
 {
-	return measure_is_additive(measure) &&
-		   (measure->aggregate == AGGREGATE_AVG || measure->groups != NIL);
+	return measure->aggregate == AGGREGATE_AVG || measure->groups != NIL;
 }
 
 List *
@@ -58,12 +47,17 @@ rows_that_count(const Measure *measure)
 static Series *
 plan_part(const Shape *shape, const Series *shown, StatePart part, const StoredTable *state_table)
 {
-	static const char *const names[ADDITIVE_PARTS] = {"sum", "count", "scales", "facts"};
+	static const char *const names[ADDITIVE_PARTS] = {[PART_SUM] = "sum",
+													  [PART_COUNT] = "count",
+													  [PART_SCALES] = "scales",
+													  [PART_FACTS] = "facts"};
 	MeasureSpec spec = shown->measure->spec;
 
 	Assert(part < ADDITIVE_PARTS && state_table != NULL);
 	spec.aggregate = part == PART_SUM || part == PART_SCALES ? "sum" : "count";
-	if (part == PART_SCALES)
+	if (part == PART_SCALES && spec.fact_id != NULL)
+		spec.recode_merged = scale_count;
+	else if (part == PART_SCALES)
 		spec.value = scale_counter(shown->measure->value);
 	if (part == PART_FACTS)
 	{
@@ -81,8 +75,6 @@ plan_state(const Shape *shape, Series *shown, const StoredTable *state_table)
 	MeasureState *state = palloc0(sizeof(MeasureState));
 
 	state->shown = shown;
-	if (!measure_is_additive(measure))
-		return state;
 	if (measure->aggregate == AGGREGATE_AVG)
 	{
 		state->parts[PART_AVERAGE] = shown;
@@ -91,6 +83,8 @@ plan_state(const Shape *shape, Series *shown, const StoredTable *state_table)
 		if (measure->scale == ANY_SCALE)
 			state->parts[PART_SCALES] = plan_part(shape, shown, PART_SCALES, state_table);
 	}
+	else if (!aggregate_info(measure->aggregate)->is_invertible)
+		state->parts[PART_EXTREME] = shown;
 	else
 		state->parts[measure->aggregate == AGGREGATE_SUM ? PART_SUM : PART_COUNT] = shown;
 	if (measure->groups != NIL)

@@ -1,5 +1,5 @@
 /*
- * The state of a measure is the series from which it can be kept by adding and subtracting. Each is
+ * The state of a measure is the series from which it can be kept up to date. Each is
  * a state part. Those that are not the measure's own rows are kept in a state table.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_MEASURE_STATE_H
@@ -11,23 +11,21 @@ typedef enum StatePart
 {
 	PART_SUM,
 	PART_COUNT,
-	PART_SCALES, /* for an average of values without a declared scale; see decimals.h */
-	PART_FACTS,	 /* with groups: a row lasts as long as it has facts */
-	PART_AVERAGE /* follows from the sum and the count */
+	PART_SCALES,  /* for an average of values without a declared scale; see decimals.h */
+	PART_EXTREME, /* a minimum or a maximum, which a delta replaces; see extreme_delta.h */
+	PART_FACTS,	  /* with groups: a row lasts as long as it has facts */
+	PART_AVERAGE  /* follows from the sum and the count */
 } StatePart;
 
-/* The parts before PART_AVERAGE are additive: a delta is added to each. */
-#define ADDITIVE_PARTS 4
-#define STATE_PARTS 5
+/* The parts before PART_AVERAGE are rolled up, and a delta has values for each. */
+#define ADDITIVE_PARTS 5
+#define STATE_PARTS 6
 
 typedef struct MeasureState
 {
 	const Series *shown;		/* the rows that users read */
 	Series *parts[STATE_PARTS]; /* NULL for those that it does not need; one may be `shown` */
 } MeasureState;
-
-/* Whether whole facts can be taken out of the measure again. Any other has no parts. */
-extern bool measure_is_additive(const Measure *measure);
 
 /* Returns those of the plan's StoredTables that need a state table. */
 extern List *tables_needing_state(const RefreshPlan *plan);

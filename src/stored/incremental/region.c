@@ -115,28 +115,6 @@ changed_keys_sql(const RegionFinder *finder, const TableChanges *table, KeyLooku
 					table->rows->name, rows.scope->alias, where_clause(rows.filter));
 }
 
-/* A query for the keys of some rows of the node table. */
-static char *
-stored_keys_sql(const RegionFinder *finder, const char *condition)
-{
-	const StoredHierarchy *stored = finder->plan->stored;
-	int parts = list_length(finder->shape->id);
-	List *key = NIL;
-
-	/* The parts of a composite key are the node table's first details. */
-	for (int i = 0; i < parts; i++)
-	{
-		SqlExpr *column = palloc0(sizeof(SqlExpr));
-
-		column->sql = parts == 1
-						  ? "node_id"
-						  : quote_identifier(((SqlExpr *) list_nth(stored->details, i))->name);
-		key = lappend(key, column);
-	}
-	return psprintf("SELECT %s FROM ONLY %s WHERE %s", walk_key_sql(finder->shape, key),
-					quote_relation(finder->plan->node_table->relid), condition);
-}
-
 /*
  * A query for up to `limit` children of each key in `parents`, which is a FROM item with a walk's
  * columns and the alias hierroll_parent. An edge counts only if its child is a node.
@@ -222,7 +200,7 @@ region_keys_sql(const RegionFinder *finder, const RowStore *restated, RegionExtr
 				   children_sql(finder, "hierroll_parent",
 								extras == REGION_PLAIN ? "hierroll_parent.hierroll_rows" : "ALL"));
 	if (stored != NULL)
-		seeds = lappend(seeds, stored_keys_sql(finder, stored));
+		seeds = lappend(seeds, stored_keys_sql(finder->plan, stored));
 
 	/* Both walks give rows as they find them, so the limit stops them early. */
 	return psprintf("WITH RECURSIVE hierroll_changed AS (%s), "
@@ -232,23 +210,6 @@ region_keys_sql(const RegionFinder *finder, const RowStore *restated, RegionExtr
 					walk_down_sql(shape, psprintf("(%s)", moved)),
 					walk_up_sql(shape, psprintf("(%s)", join_strings(seeds, " UNION ALL "))),
 					limit + 1);
-}
-
-/* An added node takes a link_to from its id, but has no row that a lookup could find. */
-static bool
-links_hide_added_nodes(const Shape *shape, const Measure *measure)
-{
-	ListCell *key;
-	ListCell *part;
-	ListCell *id_part;
-
-	foreach (key, measure->link_to)
-		if (!link_to_is_id(shape, lfirst(key)))
-			foreach (part, (List *) lfirst(key))
-				foreach (id_part, shape->given_id)
-					if (same_expressions(list_make1(lfirst(part)), list_make1(lfirst(id_part))))
-						return true;
-	return false;
 }
 
 static const char *
@@ -266,7 +227,7 @@ walk_obstacle(const RegionFinder *finder, List **missing_indexes)
 			return "whether a node is added depends on all the edges below it";
 		foreach (cell, finder->plan->series)
 			if (links_hide_added_nodes(shape, ((Series *) lfirst(cell))->measure))
-				return "no index leads from a link to an added node";
+				return ADDED_NODE_IS_HIDDEN;
 	}
 	lookups[0] = nodes_by_id(shape);
 	lookups[1] = rows_by_child(shape);
