@@ -5,7 +5,7 @@
 #include "utils/snapmgr.h"
 
 #include "stored/incremental/backlog.h"
-#include "stored/incremental/row_batch.h"
+#include "stored/incremental/log_batch.h"
 
 typedef struct BacklogReader
 {
@@ -54,7 +54,7 @@ take_entry(LogEntry entry, void *argument)
 			break;
 		case ENTRY_TOUCHED:
 			if (entry.data != NULL)
-				backlog->unreadable |= !row_batch_unpack(entry, take_entry, argument);
+				backlog->unreadable |= !log_batch_unpack(entry, take_entry, argument);
 			else if (backlog->touched == NULL)
 				backlog->touched = watch;
 			break;

@@ -20,7 +20,7 @@
  */
 typedef enum EntryKind
 {
-	ENTRY_TOUCHED = 't',	 /* the trigger's table changed; any data has the rows (row_batch.h) */
+	ENTRY_TOUCHED = 't',	 /* the trigger's table changed; any data has the rows (log_batch.h) */
 	ENTRY_ADDED = '+',		 /* one row: the trigger's columns, by datumSerialize */
 	ENTRY_REMOVED = '-',	 /* the same; an update is one of each */
 	ENTRY_REDEFINED = 'd',	 /* the hierarchy changed, or a measure was replaced or dropped */

@@ -143,11 +143,11 @@ may_copy(const Capture *capture, TupleTableSlot *row, bool is_insert)
 
 /* Equal rows give equal bytes, toasted or not. */
 static void
-add_row(const Capture *capture, RowBatch *batch, EntryKind kind, TupleTableSlot *row)
+add_row(const Capture *capture, LogBatch *batch, EntryKind kind, TupleTableSlot *row)
 {
 	StringInfo data = &batch->data;
 
-	row_batch_begin_row(batch, kind);
+	log_batch_begin_row(batch, kind);
 	for (int i = 0; i < capture->count; i++)
 	{
 		Form_pg_attribute column = column_of(capture, row, i);
@@ -163,7 +163,7 @@ add_row(const Capture *capture, RowBatch *batch, EntryKind kind, TupleTableSlot 
 		datumSerialize(value, is_null, column->attbyval, column->attlen, &end);
 		data->len = end - data->data;
 	}
-	row_batch_end_row(batch);
+	log_batch_end_row(batch);
 }
 
 static void
@@ -180,8 +180,8 @@ log_touch(Capture *capture)
 static void
 log_rows(Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
 {
-	RowBatch at_once;
-	RowBatch *batch;
+	LogBatch at_once;
+	LogBatch *batch;
 
 	if (!capture->logs_rows || (old_row != NULL && !may_copy(capture, old_row, false)) ||
 		(new_row != NULL && !may_copy(capture, new_row, old_row == NULL)))
@@ -193,16 +193,16 @@ log_rows(Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
 	if (batch == NULL)
 	{
 		batch = &at_once;
-		row_batch_init(batch, capture->writer);
+		log_batch_init(batch, capture->writer);
 	}
 	if (old_row != NULL)
 		add_row(capture, batch, ENTRY_REMOVED, old_row);
 	if (new_row != NULL)
 		add_row(capture, batch, ENTRY_ADDED, new_row);
-	if (batch == &at_once || row_batch_is_full(batch))
+	if (batch == &at_once || log_batch_is_full(batch))
 	{
-		capture->finished = !row_batch_write(batch);
-		row_batch_clear(batch);
+		capture->finished = !log_batch_write(batch);
+		log_batch_clear(batch);
 	}
 	capture->has_logged = true;
 }

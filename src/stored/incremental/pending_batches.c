@@ -21,7 +21,7 @@
 
 typedef struct PendingBatch
 {
-	RowBatch batch;
+	LogBatch batch;
 	int level;		   /* the nesting level of the subtransaction that its rows belong to */
 	int written_level; /* that of the deeper one which has logged it, or 0 */
 } PendingBatch;
@@ -79,7 +79,7 @@ pending_batches_write(void)
 		CHECK_FOR_INTERRUPTS();
 		if (waiting->written_level != 0)
 			continue;
-		row_batch_write(&waiting->batch);
+		log_batch_write(&waiting->batch);
 		waiting->written_level = GetCurrentTransactionNestLevel();
 		MemoryContextReset(context);
 	}
@@ -136,7 +136,7 @@ end_subtransaction(SubXactEvent event, SubTransactionId own, SubTransactionId pa
 		drop_written_batches();
 }
 
-static RowBatch *
+static LogBatch *
 begin_batch(LogWriter writer)
 {
 	static bool has_callbacks;
@@ -156,13 +156,13 @@ begin_batch(LogWriter writer)
 	caller = MemoryContextSwitchTo(TopTransactionContext);
 	waiting = palloc0(sizeof(PendingBatch));
 	waiting->level = GetCurrentTransactionNestLevel();
-	row_batch_init(&waiting->batch, writer);
+	log_batch_init(&waiting->batch, writer);
 	pending = lappend(pending, waiting);
 	MemoryContextSwitchTo(caller);
 	return &waiting->batch;
 }
 
-RowBatch *
+LogBatch *
 pending_batch(BatchHandle *handle, LogWriter writer)
 {
 	/* Another extension may write to a table in its own callback, after ours. */

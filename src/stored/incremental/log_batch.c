@@ -5,7 +5,7 @@
 #include "access/xact.h"
 
 #include "pg/compat.h"
-#include "stored/incremental/row_batch.h"
+#include "stored/incremental/log_batch.h"
 
 /* This is the first byte. Each row then has its kind, the size of its columns, and those. */
 #define BATCH_FORMAT 1
@@ -19,16 +19,16 @@
 #define BATCH_ROWS (MAX_ROWS_PER_ENTRY - 1)
 
 void
-row_batch_init(RowBatch *batch, LogWriter writer)
+log_batch_init(LogBatch *batch, LogWriter writer)
 {
-	*batch = (RowBatch){writer};
+	*batch = (LogBatch){writer};
 	initStringInfo(&batch->data);
 	appendStringInfoSpaces(&batch->data, VARHDRSZ);
 	appendStringInfoChar(&batch->data, BATCH_FORMAT);
 }
 
 void
-row_batch_begin_row(RowBatch *batch, EntryKind kind)
+log_batch_begin_row(LogBatch *batch, EntryKind kind)
 {
 	Assert(kind == ENTRY_ADDED || kind == ENTRY_REMOVED);
 	if (batch->rows++ == 0)
@@ -40,7 +40,7 @@ row_batch_begin_row(RowBatch *batch, EntryKind kind)
 }
 
 void
-row_batch_end_row(RowBatch *batch)
+log_batch_end_row(LogBatch *batch)
 {
 	int32 size = batch->data.len - batch->last_row - ROW_HEADER_SIZE;
 
@@ -50,21 +50,21 @@ row_batch_end_row(RowBatch *batch)
 
 /* The next change is taken to be an update of a row like the last. */
 bool
-row_batch_is_full(const RowBatch *batch)
+log_batch_is_full(const LogBatch *batch)
 {
 	return batch->rows >= BATCH_ROWS ||
 		   batch->data.len + 2 * (batch->data.len - batch->last_row) > BATCH_SIZE;
 }
 
 bool
-row_batch_write(const RowBatch *batch)
+log_batch_write(const LogBatch *batch)
 {
 	return batch->rows == 0 || change_log_record(batch->writer, (bytea *) batch->data.data,
 												 batch->rows, batch->command);
 }
 
 void
-row_batch_clear(RowBatch *batch)
+log_batch_clear(LogBatch *batch)
 {
 	batch->rows = 0;
 	batch->data.len = BATCH_HEADER_SIZE;
@@ -78,7 +78,7 @@ row_batch_clear(RowBatch *batch)
 }
 
 bool
-row_batch_unpack(LogEntry batch, EntryHandler handler, void *argument)
+log_batch_unpack(LogEntry batch, EntryHandler handler, void *argument)
 {
 	const char *position = (char *) batch.data + BATCH_HEADER_SIZE;
 	const char *end = (char *) batch.data + VARSIZE(batch.data);

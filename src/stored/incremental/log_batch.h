@@ -2,36 +2,36 @@
  * The rows of one trigger that go into one log entry. That entry is a touch which has data, so a
  * library that cannot read the rows still learns that the table changed. Version 0.1.0 is one.
  */
-#ifndef HIERROLL_STORED_INCREMENTAL_ROW_BATCH_H
-#define HIERROLL_STORED_INCREMENTAL_ROW_BATCH_H
+#ifndef HIERROLL_STORED_INCREMENTAL_LOG_BATCH_H
+#define HIERROLL_STORED_INCREMENTAL_LOG_BATCH_H
 
 #include "lib/stringinfo.h"
 
 #include "stored/incremental/change_log.h"
 
-typedef struct RowBatch
+typedef struct LogBatch
 {
 	LogWriter writer;
 	CommandId command; /* that of its first row, so that snapshots see the entry with the rows */
 	int rows;
 	int last_row; /* where it begins */
 	StringInfoData data;
-} RowBatch;
+} LogBatch;
 
 /* Its memory is in the current context. */
-extern void row_batch_init(RowBatch *batch, LogWriter writer);
+extern void log_batch_init(LogBatch *batch, LogWriter writer);
 
 /* Between these two, append the row's columns to the data. The kind is added or removed. */
-extern void row_batch_begin_row(RowBatch *batch, EntryKind kind);
-extern void row_batch_end_row(RowBatch *batch);
+extern void log_batch_begin_row(LogBatch *batch, EntryKind kind);
+extern void log_batch_end_row(LogBatch *batch);
 
-extern bool row_batch_is_full(const RowBatch *batch);
+extern bool log_batch_is_full(const LogBatch *batch);
 
 /* Logs the rows, if there are any, and keeps them. Returns false once the log is paused. */
-extern bool row_batch_write(const RowBatch *batch);
-extern void row_batch_clear(RowBatch *batch);
+extern bool log_batch_write(const LogBatch *batch);
+extern void log_batch_clear(LogBatch *batch);
 
 /* Hands each row on as an entry of its own. Returns false if the batch cannot be read. */
-extern bool row_batch_unpack(LogEntry batch, EntryHandler handler, void *argument);
+extern bool log_batch_unpack(LogEntry batch, EntryHandler handler, void *argument);
 
 #endif
