@@ -1,10 +1,11 @@
 -- Seeded random changes, savepoints and rollbacks, over every kind of hierarchy. After each
--- refresh, every stored row must equal a full calculation to the last digit.
+-- refresh, every stored row must equal a full calculation to the last digit. So must live_total before it.
 CREATE SCHEMA random_changes;
 SET search_path = random_changes;
 SET client_min_messages = error;
 \set ECHO none
 \i test/lib/tracking.sql
+\i test/lib/live_total.sql
 \set ECHO all
 
 CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n);
@@ -75,6 +76,7 @@ BEGIN
             UPDATE node SET record = 'r' || pick(30), live = true WHERE id = 20;
         END IF;
         IF random() < 0.5 THEN COMMIT; END IF;
+        CALL compare_live(name);
         INSERT INTO outcome VALUES (name, refreshed(name));
         IF round > 1 AND random() < 0.15 THEN ROLLBACK; ELSE COMMIT; END IF;
     END LOOP;

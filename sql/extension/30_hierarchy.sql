@@ -47,6 +47,7 @@ CREATE TABLE hierroll.stored_measure (
     refreshed_at timestamptz,
     unplaced text,
     format integer NOT NULL DEFAULT 1, -- 1 if version 0.1.0, which inferred other links, last defined it
+    live boolean NOT NULL DEFAULT false,
     PRIMARY KEY (object_id, measure_type)
 );
 COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';
@@ -82,7 +83,7 @@ CREATE VIEW hierroll.measures AS
 SELECT o.name AS hierarchy, m.measure_type, m.facts, m.value, m.links, m.link_to, m.aggregate,
        m.fact_filter, m.fact_id, m.unit, m.group_by,
        pg_catalog.quote_ident(m.target_schema) || '.' || pg_catalog.quote_ident(m.target_name) AS target,
-       m.weight, m.refreshed_at, o.schema_name, m.unplaced
+       m.weight, m.refreshed_at, o.schema_name, m.unplaced, m.live
 FROM hierroll.stored_measure m JOIN hierroll.stored_object o ON o.id = m.object_id;
 COMMENT ON VIEW hierroll.measures IS 'each measure of a stored hierarchy, and when it was last refreshed';
 
@@ -105,7 +106,7 @@ CREATE PROCEDURE hierroll.add_measure(
     link_to text DEFAULT NULL, aggregate text DEFAULT 'sum', fact_filter text DEFAULT NULL,
     fact_id text DEFAULT NULL, unit text DEFAULT NULL, group_by text DEFAULT NULL,
     target text DEFAULT NULL, weight text DEFAULT NULL, replace boolean DEFAULT false,
-    unplaced text DEFAULT NULL)
+    unplaced text DEFAULT NULL, live boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_add_measure_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.add_measure IS 'define facts to roll up a stored hierarchy';
 

@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "pg/kept_plan.h"
 #include "pg/progress.h"
 #include "pg/query.h"
 
@@ -110,8 +111,8 @@ stop_receiver(DestReceiver *self)
 }
 
 static uint64
-execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *phase,
-		const List *types, RowHandler handler, void *argument)
+execute(const char *sql, const QueryInputs *inputs, bool read_only, bool keeps_plan,
+		const char *phase, const List *types, RowHandler handler, void *argument)
 {
 	/* SPI treats DestSPI and DestNone specially; any other label will do. */
 	HandlerReceiver receiver = {
@@ -131,7 +132,8 @@ execute(const char *sql, const QueryInputs *inputs, bool read_only, const char *
 	SPI_connect();
 	foreach (cell, inputs->relations)
 		SPI_register_relation(lfirst(cell));
-	result = SPI_execute_extended(sql, &options);
+	result = keeps_plan ? SPI_execute_plan_extended(kept_plan(sql, inputs->params), &options)
+						: SPI_execute_extended(sql, &options);
 	if (result < 0)
 		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(result));
 	rows = SPI_processed;
@@ -161,13 +163,22 @@ uint64
 query_read_typed(const char *sql, const QueryInputs *inputs, const char *phase, const List *types,
 				 RowHandler handler, void *argument)
 {
-	return execute(sql, inputs ? inputs : &no_inputs, true, phase, types, handler, argument);
+	return execute(sql, inputs ? inputs : &no_inputs, true, false, phase, types, handler, argument);
 }
 
 uint64
 query_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
 {
-	return execute(sql, inputs ? inputs : &no_inputs, false, NULL, NIL, handler, argument);
+	return execute(sql, inputs ? inputs : &no_inputs, false, false, NULL, NIL, handler, argument);
+}
+
+uint64
+query_run_fixed(const char *sql, const QueryInputs *inputs, bool read_only, RowHandler handler,
+				void *argument)
+{
+	if (inputs == NULL)
+		inputs = &no_inputs;
+	return execute(sql, inputs, read_only, inputs->relations == NIL, NULL, NIL, handler, argument);
 }
 
 QueryEnvironment *

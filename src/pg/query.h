@@ -56,6 +56,13 @@ extern void check_column_types(const List *types, TupleDesc columns);
 extern uint64 query_write(const char *sql, const QueryInputs *inputs, RowHandler handler,
 						  void *argument);
 
+/*
+ * query_read or query_write, for one of a fixed set of statements that always run under the same
+ * settings. Its plan is kept for the session, unless it reads rows that are offered to it.
+ */
+extern uint64 query_run_fixed(const char *sql, const QueryInputs *inputs, bool read_only,
+							  RowHandler handler, void *argument);
+
 /* Analyzes a SELECT without running it or checking privileges. */
 extern Query *query_analyze(const char *sql, const QueryInputs *inputs);
 

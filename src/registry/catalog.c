@@ -15,6 +15,9 @@
 #include "pg/role.h"
 #include "registry/catalog.h"
 
+/* Within catalog_under_snapshot. */
+static bool keeps_snapshot = false;
+
 static SavedRole
 enter_catalog(void)
 {
@@ -37,7 +40,7 @@ uint64
 catalog_write(const char *sql, const QueryInputs *inputs, RowHandler handler, void *argument)
 {
 	SavedRole saved = enter_catalog();
-	uint64 rows = query_write(sql, inputs, handler, argument);
+	uint64 rows = query_run_fixed(sql, inputs, false, handler, argument);
 
 	role_restore(saved);
 	return rows;
@@ -76,12 +79,26 @@ catalog_query_with(const char *sql, const char *const *params, int count)
 
 	/* A parallel query cannot take a new snapshot. */
 	saved = enter_catalog();
-	if (IsInParallelMode())
-		query_read(sql, &inputs, NULL, keep_row_as_text, &rows);
-	else
-		query_write(sql, &inputs, keep_row_as_text, &rows);
+	query_run_fixed(sql, &inputs, keeps_snapshot || IsInParallelMode(), keep_row_as_text, &rows);
 	role_restore(saved);
 	return rows;
+}
+
+void
+catalog_under_snapshot(void (*work)(void *), void *argument)
+{
+	bool outer = keeps_snapshot;
+
+	PG_TRY();
+	{
+		keeps_snapshot = true;
+		work(argument);
+	}
+	PG_FINALLY();
+	{
+		keeps_snapshot = outer;
+	}
+	PG_END_TRY();
 }
 
 SQL_FUNCTION(hierroll_guard_catalog);

@@ -28,6 +28,12 @@
 
 extern List *catalog_query_with(const char *sql, const char *const *params, int count);
 
+/*
+ * Calls `work`, in which catalog_query can only read, and does so under the active snapshot. That
+ * is for a reader who holds no lock, and needs the catalog to agree with the stored rows.
+ */
+extern void catalog_under_snapshot(void (*work)(void *), void *argument);
+
 /* A boolean as a parameter of catalog_query, and from one of its rows. */
 #define bool_text(value) ((value) ? "t" : "f")
 #define text_bool(text) ((text)[0] == 't')

@@ -322,6 +322,12 @@ created_relations_drop(const StoredObject *object)
 	created_relation_drop(object, NULL, NULL);
 }
 
+List *
+created_relations_list(const StoredObject *object)
+{
+	return created_relations(object, NULL, NULL);
+}
+
 bool
 created_relations_owned(const StoredObject *object)
 {

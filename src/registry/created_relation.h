@@ -63,4 +63,7 @@ extern void created_relations_drop(const StoredObject *object);
 extern bool created_relations_owned(const StoredObject *object);
 extern void created_relations_set_owner(const StoredObject *object, const char *role);
 
+/* The OIDs of those that are still there. It locks none of them. */
+extern List *created_relations_list(const StoredObject *object);
+
 #endif

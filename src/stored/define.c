@@ -270,7 +270,8 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 {
 	StoredMeasure measure = {.type = required_text(fcinfo, "measure_type"),
 							 .spec = measure_arguments(fcinfo),
-							 .unit = optional_text(fcinfo, "unit")};
+							 .unit = optional_text(fcinfo, "unit"),
+							 .live = optional_bool(fcinfo, "live")};
 	const StoredHierarchy *stored = stored_hierarchy_load(
 		object_open_to_extend(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY));
 

@@ -55,6 +55,7 @@ static const RowField measure_fields[] = {
 	MEASURE_FIELD("unit", ROW_FIELD_TEXT, unit, true),
 	MEASURE_FIELD("target_schema", ROW_FIELD_TEXT, target_schema, true),
 	MEASURE_FIELD("target_name", ROW_FIELD_TEXT, target_name, true),
+	MEASURE_FIELD("live", ROW_FIELD_BOOL, live, false),
 	MEASURE_FIELD("format", ROW_FIELD_INT, format, false),
 };
 

@@ -30,6 +30,7 @@ typedef struct StoredMeasure
 	const char *target_schema;
 	const char *target_name;
 
+	bool live; /* whoever may read its table may call live_total */
 	int format;
 	bool refreshed;	  /* since it was last defined */
 	Measure *measure; /* set by stored_measure_check */

@@ -1,7 +1,9 @@
 -- Seeded random changes of nodes, edges and facts under a tracked hierarchy. After each refresh the
 -- stored tables must equal the plain SQL of reference.sql, and a full calculation to the last digit.
+-- So must live_total before it.
 \i test/reference.sql
 \i test/lib/tracking.sql
+\i test/lib/live_total.sql
 
 -- The sources. `node` and `edge` are copies of them, as a shape reads them.
 CREATE TABLE unit (id int, parent int, parents int[], company int DEFAULT 1, record int, weight numeric,
@@ -175,6 +177,7 @@ BEGIN
 
         EXECUTE format('DELETE FROM node; DELETE FROM edge; INSERT INTO node %s; INSERT INTO edge SELECT * FROM (%s) e (c, p, w)
                         WHERE c IN (SELECT id FROM node) AND p IS NOT NULL', nodes, edges);
+        CALL compare_live(name);
         INSERT INTO outcome VALUES (name, refreshed(name));
         UPDATE outcome SET (nodes_read, nodes) = (SELECT r.nodes, (SELECT count(*) FROM node) FROM hierroll.runs r ORDER BY run DESC LIMIT 1)
         WHERE nodes_read IS NULL;

@@ -150,12 +150,15 @@ write_deltas(Progress *progress, Changes *changes, const Deltas *deltas)
 CatchUp
 catch_up(const IncrementalPlan *incremental, Backlog *backlog)
 {
-	const Deltas *deltas = incremental_compute(incremental, backlog);
-	Progress progress = {incremental, {deltas->full_reason}};
+	Deltas *deltas = incremental_judge(incremental, backlog);
+	Progress progress = {incremental};
 	CatchUp *result = &progress.result;
 	List *missing_indexes = NIL;
 	ListCell *cell;
 
+	if (deltas->full_reason == NULL)
+		deltas_compute(incremental->plan, backlog->changes, deltas);
+	result->full_reason = deltas->full_reason;
 	if (result->full_reason == NULL)
 		write_deltas(&progress, backlog->changes, deltas);
 	foreach (cell, backlog->changes->missing_indexes)

@@ -135,7 +135,7 @@ finish_delta(const RefreshPlan *plan, Changes *changes, const Concern *concern,
 		delta->reason = psprintf("the number of decimals in measure \"%s\" changed", type);
 	else if (delta->state->parts[PART_EXTREME] != NULL)
 		extreme_delta_settle(plan, changes, pair, delta);
-	if (delta->reason == NULL)
+	if (delta->reason == NULL && delta->needs_finding)
 		delta_count_unplaced(delta, plan->stored->shape, pair, &concern->rollups);
 }
 
@@ -215,8 +215,8 @@ deltas_create(const RefreshPlan *plan, const List *states, const int32 *scales)
 		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
 		*finding = *(MeasureFinding *) list_nth(plan->last_findings->measures, i);
-		*delta =
-			(MeasureDelta){state, list_length(state->shown->measure->groups), scales[i], finding};
+		*delta = (MeasureDelta){state, list_length(state->shown->measure->groups), scales[i],
+								finding, true};
 		deltas->measures = lappend(deltas->measures, delta);
 	}
 	return deltas;

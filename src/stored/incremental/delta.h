@@ -12,6 +12,7 @@ typedef struct MeasureDelta
 	int groups;
 	int scale;				 /* of its stored sums */
 	MeasureFinding *finding; /* that of the last refresh, to which the changes are applied */
+	bool needs_finding;		 /* if not, the finding is left as it was */
 	const char *reason;		 /* why it must be recalculated; the rest is then of no use */
 
 	/*

@@ -162,7 +162,7 @@ no_deltas(const char *full_reason)
 }
 
 Deltas *
-incremental_compute(const IncrementalPlan *incremental, Backlog *backlog)
+incremental_judge(const IncrementalPlan *incremental, Backlog *backlog)
 {
 	const char *full_reason = backlog_full_reason(incremental, backlog);
 	int64 facts;
@@ -179,7 +179,6 @@ incremental_compute(const IncrementalPlan *incremental, Backlog *backlog)
 		return no_deltas(TOO_MANY_CHANGES);
 	backlog->changes->limit = backlog->baseline->change_limit;
 	deltas = deltas_create(incremental->plan, incremental->states, backlog->baseline->scales);
-	deltas_compute(incremental->plan, backlog->changes, deltas);
 	deltas->facts = facts;
 	return deltas;
 }

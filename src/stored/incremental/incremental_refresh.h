@@ -26,10 +26,11 @@ typedef struct IncrementalPlan
 extern const IncrementalPlan *incremental_plan_make(const RefreshPlan *plan);
 
 /*
- * Decides whether the backlog tells all that has changed, and if so rolls it up. Otherwise the
- * result has the reason. It nets the backlog's changes, which can be done once.
+ * Decides whether the backlog tells all that has changed, and if so returns deltas for
+ * deltas_compute to fill in. Otherwise the result has the reason. It nets the backlog's changes,
+ * which can be done once.
  */
-extern Deltas *incremental_compute(const IncrementalPlan *incremental, Backlog *backlog);
+extern Deltas *incremental_judge(const IncrementalPlan *incremental, Backlog *backlog);
 
 /* Returns the baseline for tables that a full refresh has just written, but for unlogged_before. */
 extern Baseline incremental_new_baseline(const IncrementalPlan *incremental,

@@ -54,15 +54,19 @@ selection_wrong_groups(const Selection *selection)
 				: errhint("The measure has no groups, so leave it out."));
 }
 
-static void
-read_group_values(Selection *selection, ArrayType *array)
+void
+selection_read_groups(Selection *selection, FunctionCallInfo fcinfo)
 {
+	NullableDatum array = optional_argument(fcinfo, "group_values");
 	QueryInputs values = {0};
 	Datum *texts;
 	bool *nulls;
 	int count;
 
-	deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &texts, &nulls, &count);
+	if (array.isnull)
+		return;
+	deconstruct_array(DatumGetArrayTypeP(array.value), TEXTOID, -1, false, TYPALIGN_INT, &texts,
+					  &nulls, &count);
 	if (count != list_length(selection->groups))
 		selection_wrong_groups(selection);
 	for (int i = 0; i < count; i++)
@@ -99,7 +103,6 @@ Selection *
 selection_read(FunctionCallInfo fcinfo, const char *node_argument)
 {
 	Selection *selection = selection_read_measure(fcinfo);
-	NullableDatum groups = optional_argument(fcinfo, "group_values");
 
 	if (node_argument != NULL && !optional_argument(fcinfo, node_argument).isnull)
 	{
@@ -110,8 +113,7 @@ selection_read(FunctionCallInfo fcinfo, const char *node_argument)
 		if (!convert_id(node, type, selection->id_type, &selection->node_id))
 			selection_no_such_node(selection);
 	}
-	if (!groups.isnull)
-		read_group_values(selection, DatumGetArrayTypeP(groups.value));
+	selection_read_groups(selection, fcinfo);
 	return selection;
 }
 

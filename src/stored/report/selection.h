@@ -31,6 +31,9 @@ extern Selection *selection_read(FunctionCallInfo fcinfo, const char *node_argum
 /* The same for a report that takes only hierarchy and measure_type. */
 extern Selection *selection_read_measure(FunctionCallInfo fcinfo);
 
+/* Reads just group_values, for a selection that has its groups. */
+extern void selection_read_groups(Selection *selection, FunctionCallInfo fcinfo);
+
 /* " AND ..." that keeps the picked group, given the SQL of each group's value. */
 extern char *selection_group_condition(const Selection *selection, const List *group_sql,
 									   QueryInputs *inputs);

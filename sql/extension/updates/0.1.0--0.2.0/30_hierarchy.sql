@@ -2,7 +2,8 @@ ALTER TABLE hierroll.created_column ADD COLUMN stands_for text;
 ALTER TABLE hierroll.stored_hierarchy ADD COLUMN format integer NOT NULL DEFAULT 1,
     ADD COLUMN missing_parents text NOT NULL DEFAULT 'orphan', ADD COLUMN order_by text,
     ADD COLUMN pad_levels boolean NOT NULL DEFAULT false, ADD COLUMN label_separator text;
-ALTER TABLE hierroll.stored_measure ADD COLUMN unplaced text, ADD COLUMN format integer NOT NULL DEFAULT 1;
+ALTER TABLE hierroll.stored_measure ADD COLUMN unplaced text, ADD COLUMN format integer NOT NULL DEFAULT 1,
+    ADD COLUMN live boolean NOT NULL DEFAULT false;
 COMMENT ON TABLE hierroll.created_column IS 'the columns that a stored object gave its tables, as opposed to those that users added';
 
 CREATE OR REPLACE VIEW hierroll.hierarchies AS
@@ -18,11 +19,11 @@ CREATE OR REPLACE VIEW hierroll.measures AS
 SELECT o.name AS hierarchy, m.measure_type, m.facts, m.value, m.links, m.link_to, m.aggregate,
        m.fact_filter, m.fact_id, m.unit, m.group_by,
        pg_catalog.quote_ident(m.target_schema) || '.' || pg_catalog.quote_ident(m.target_name) AS target,
-       m.weight, m.refreshed_at, o.schema_name, m.unplaced
+       m.weight, m.refreshed_at, o.schema_name, m.unplaced, m.live
 FROM hierroll.stored_measure m JOIN hierroll.stored_object o ON o.id = m.object_id;
 
 CALL hierroll.append_arguments('hierroll.create_hierarchy', 'new_settings boolean DEFAULT false,
     missing_parents text DEFAULT NULL, order_by text DEFAULT NULL,
     pad_levels boolean DEFAULT false, label_separator text DEFAULT NULL');
-CALL hierroll.append_arguments('hierroll.add_measure', 'unplaced text DEFAULT NULL');
+CALL hierroll.append_arguments('hierroll.add_measure', 'unplaced text DEFAULT NULL, live boolean DEFAULT false');
 

@@ -1,0 +1,105 @@
+/* Calculates a live row as "root" does, from one branch of the sources. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "hierarchy/loaded_branch.h"
+#include "pg/snapshot.h"
+#include "registry/created_relation.h"
+#include "stored/live/live_row.h"
+#include "stored/measure_rows.h"
+#include "stored/sources.h"
+
+/* A refresh would write such a table first, so what it has now would give a stale total. */
+static void
+refuse_own_tables(const Selection *selection, const List *sources)
+{
+	const StoredObject *object = selection->stored->object;
+	ListCell *cell;
+
+	foreach (cell, created_relations_list(object))
+		if (list_member_oid(sources, lfirst_oid(cell)))
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("live_total cannot be used with a measure that reads its own hierarchy"),
+					errdetail("Measure \"%s\" of \"%s\" reads \"%s\".", selection->measure->type,
+							  object->name, get_rel_name(lfirst_oid(cell))),
+					errhint("Refresh the hierarchy, and read the stored row."));
+}
+
+/* The other measures' sources need not be there, or be free. */
+static List *
+lock_sources_of_measure(const Selection *selection)
+{
+	StoredHierarchy alone = *selection->stored;
+
+	alone.measures = list_make1(selection->measure);
+	return sources_lock(&alone);
+}
+
+/* The row's values are left in a context of their own. */
+static bool
+find_row(Rollup *rollup, int32 node, int32 group, RollupRow *result)
+{
+	MemoryContext row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(row_context);
+	bool has_row;
+
+	while ((has_row = rollup_next(rollup, result)) &&
+		   (result->node != node || result->group != group))
+	{
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(row_context);
+	}
+	MemoryContextSwitchTo(caller);
+	return has_row;
+}
+
+/* This sets the row's groups too, as the facts spell them. */
+static bool
+find_in_group(Rollup *rollup, int32 node, ParamListInfo wanted, TableRow groups, RollupRow *result)
+{
+	int32 group;
+
+	for (int i = 0; i < wanted->numParams; i++)
+	{
+		groups.values[i] = wanted->params[i].value;
+		groups.nulls[i] = wanted->params[i].isnull;
+	}
+	group = rollup_find_group(rollup, groups.values, groups.nulls);
+	if (group < 0)
+		return false;
+	rollup_group_values(rollup, group, groups.values, groups.nulls);
+	return find_row(rollup, node, group, result);
+}
+
+TableRow
+live_row_from_sources(const Selection *selection, const TypedId *id)
+{
+	const StoredMeasure *measure = selection->measure;
+	List *sources = lock_sources_of_measure(selection);
+	int width = SUMMARY_COLUMN_FIRST_GROUP + list_length(selection->groups);
+	TableRow row = {new_array(Datum, width), new_zeroed_array(bool, width)};
+	const LoadedBranch *branch;
+	Rollup *rollup;
+	RollupRow result;
+
+	refuse_own_tables(selection, sources);
+	check_snapshot_covers(sources);
+	branch = branch_read(selection->stored->shape, id, list_make1(measure->measure));
+	if (branch->top == NO_NODE)
+		return NO_ROW;
+	rollup = linitial(rollup_measures(branch->hierarchy, branch->measures));
+	if (selection->groups == NIL)
+		rollup_row_of(rollup, branch->top, &result);
+	else if (!find_in_group(rollup, branch->top, selection->group_values,
+							(TableRow){row.values + SUMMARY_COLUMN_FIRST_GROUP,
+									   row.nulls + SUMMARY_COLUMN_FIRST_GROUP},
+							&result))
+		return NO_ROW;
+	series_fill_row(series_create(measure->measure, NULL, measure->type, measure->unit),
+					hierarchy_id(branch->hierarchy, branch->top), &result, row);
+	return row;
+}
