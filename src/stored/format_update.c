@@ -23,6 +23,7 @@
 #include "stored/format_update.h"
 #include "stored/group_match.h"
 #include "stored/incremental/state_table.h"
+#include "stored/incremental/track_changes.h"
 #include "stored/stored_tables.h"
 
 static void
@@ -102,6 +103,8 @@ adapt_relations(void *argument)
 	ddl_define_hierarchy(&stored);
 	foreach (cell, stored.measures)
 		index_state_table(&stored, measure_table_find(&stored, lfirst(cell)));
+	if (stored.tracked)
+		tracking_make_state(&stored);
 	lend_create_right(&stored, closed, false);
 	if (stored.format == 1 && stored.shape->id_is_path && stored.label == NULL)
 		keep_whole_labels(argument);

@@ -69,6 +69,19 @@ make_state_tables(const RefreshPlan *plan)
 	return state_tables;
 }
 
+/* The state tables are the owner's, and nobody else writes to them, so their triggers take no wait. */
+void
+tracking_make_state(StoredHierarchy *stored)
+{
+	const RefreshPlan *plan = refresh_plan_make(stored, NULL);
+	List *watches = watches_list(plan, make_state_tables(plan));
+	ListCell *cell;
+
+	foreach (cell, watches)
+		if (((Watch *) lfirst(cell))->role == WATCH_STATE_TABLE)
+			watch_install(lfirst(cell), false);
+}
+
 /*
  * The definition is examined as its owner, but triggers need the rights of the caller. Unless it is
  * thorough, this leaves alone all triggers that will do, and so the writers of their tables.
