@@ -28,11 +28,21 @@ array_holds_sql(const KeyLookup *lookup, const List *values)
 								   list_delete_nth_cell(list_copy(values), lookup->array_part)));
 }
 
+/* An index with text_pattern_ops can serve this. */
+static char *
+in_range_sql(const KeyLookup *lookup, const List *values)
+{
+	return psprintf("%1$s OPERATOR(pg_catalog.~>=~) %2$s AND %1$s OPERATOR(pg_catalog.~<~) %3$s",
+					guarded_unless_column_sql(linitial(lookup->key), lookup->guard),
+					(char *) linitial(values), (char *) lsecond(values));
+}
+
 char *
 key_lookup_condition(const KeyLookup *lookup, const List *values)
 {
-	char *equality = lookup->array ? array_holds_sql(lookup, values)
-								   : key_equals_sql(lookup->key, lookup->guard, values);
+	char *equality = lookup->is_range ? in_range_sql(lookup, values)
+					 : lookup->array  ? array_holds_sql(lookup, values)
+									  : key_equals_sql(lookup->key, lookup->guard, values);
 
 	return lookup->filter ? psprintf("%s AND %s", lookup->filter->sql, equality) : equality;
 }
@@ -58,6 +68,8 @@ key_lookup_estimate(const KeyLookup *lookup)
 
 		unknowns = lappend(unknowns, psprintf("(SELECT NULL::%s)", quote_type(type, -1)));
 	}
+	if (lookup->is_range)
+		unknowns = lappend(unknowns, linitial(unknowns));
 	one_lookup =
 		plan_for_rows(lookup->scope, psprintf(" WHERE %s", key_lookup_condition(lookup, unknowns)));
 	return (LookupEstimate){scan->plan_rows, one_lookup->total_cost > 0

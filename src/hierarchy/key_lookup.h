@@ -19,9 +19,13 @@ typedef struct KeyLookup
 	/* If this is not NULL, that part of the key stands for each element of this array. */
 	const SqlExpr *array;
 	int array_part;
+
+	/* The key is one string, and is wanted from one value up to before another, by its bytes. */
+	bool is_range;
 } KeyLookup;
 
-/* The condition that a row is wanted. `values` has an operand for each part of the key. */
+/* The condition that a row is wanted. `values` has an operand for each part of the key, or two for
+ * a range. */
 extern char *key_lookup_condition(const KeyLookup *lookup, const List *values);
 
 typedef struct LookupEstimate

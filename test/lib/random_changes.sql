@@ -7,11 +7,23 @@
 
 -- The sources. `node` and `edge` are copies of them, as a shape reads them.
 CREATE TABLE unit (id int, parent int, parents int[], company int DEFAULT 1, record int, weight numeric,
-                   name text, position int, note text, live boolean DEFAULT true);
+                   name text, position int, note text, live boolean DEFAULT true, slot int);
 CREATE TABLE part (child int, parent int, weight numeric);
 ALTER TABLE fact ADD others int[], ADD deal int;
 CREATE SEQUENCE fact_number;
+
+-- All measures need the ancestry, so each round works it out once.
+ALTER VIEW true_ancestry RENAME TO ancestry_now;
+CREATE TABLE true_ancestry AS TABLE ancestry_now;
 CREATE TABLE outcome (hierarchy text, how text, nodes_read bigint, nodes bigint);
+
+-- In a hierarchy of paths, each number has one path, which leads through a third of it.
+CREATE FUNCTION levels_of(n int) RETURNS int[] IMMUTABLE STRICT RETURN array_remove(ARRAY[n / 27, n / 9, n / 3, n], 0);
+CREATE FUNCTION path_of(n int) RETURNS text IMMUTABLE LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN '/' || array_to_string(array_remove(ARRAY[n / 27, n / 9, n / 3, n], 0), '/') || CASE WHEN n IS NOT NULL THEN '' END;
+END
+$$;
 
 CREATE PROCEDURE make_indexes() LANGUAGE sql AS $$
     CREATE INDEX ON unit (id); CREATE INDEX ON unit (parent); CREATE INDEX ON unit USING gin (parents); CREATE INDEX ON unit (record);
@@ -24,11 +36,13 @@ $$;
 CREATE FUNCTION any_parent(child int) RETURNS int
 RETURN CASE WHEN random() < 0.08 OR child = 1 THEN NULL WHEN random() < 0.12 THEN nullif(pick(45), child) ELSE pick(child - 1) END;
 CREATE FUNCTION any_weight() RETURNS numeric RETURN (ARRAY[1, 1, -1, 0, 0.6, 2.50])[pick(6)];
+CREATE FUNCTION free_slot() RETURNS int
+RETURN (SELECT s FROM generate_series(1, 60) s WHERE s NOT IN (SELECT slot FROM unit) ORDER BY random() LIMIT 1);
 
 CREATE PROCEDURE add_unit(i int) LANGUAGE sql AS $$
-    INSERT INTO unit (id, parent, parents, record, weight, name, position)
+    INSERT INTO unit (id, parent, parents, record, weight, name, position, slot)
     SELECT i, any_parent(i), ARRAY(SELECT DISTINCT any_parent(i) FROM generate_series(1, pick(2))), nullif(pick(30), 1),
-           any_weight(), 'n' || pick(9), pick(5)
+           any_weight(), 'n' || pick(9), pick(5), CASE WHEN i IN (SELECT slot FROM unit) THEN free_slot() ELSE i END
     WHERE NOT EXISTS (SELECT FROM unit WHERE id = i);
 $$;
 CREATE PROCEDURE add_part(i int, may_be_second boolean) LANGUAGE sql AS $$
@@ -55,7 +69,7 @@ BEGIN
     WHEN 1 THEN CALL add_unit(victim); CALL add_unit(pick(44)); CALL add_part(victim, several_parents);
     WHEN 2 THEN DELETE FROM unit WHERE id = victim; DELETE FROM part WHERE child = victim AND random() < 0.9;
     WHEN 3, 4 THEN
-        UPDATE unit SET parent = any_parent(id), parents = ARRAY[any_parent(id), parents[2]] WHERE id = victim;
+        UPDATE unit SET parent = any_parent(id), parents = ARRAY[any_parent(id), parents[2]], slot = free_slot() WHERE id = victim;
         DELETE FROM part WHERE child = victim AND (random() < 0.6 OR NOT several_parents);
         CALL add_part(victim, several_parents);
     WHEN 5 THEN UPDATE unit SET name = 'n' || pick(9) WHERE id = victim;
@@ -92,6 +106,12 @@ CREATE TABLE measure AS SELECT * FROM (VALUES
      'avg((SELECT round(deal_amount(f.deal), max(scale(spelled_amount(deal, id)))) FROM fact WHERE deal = f.deal)) %s',
      'f.id = (SELECT min(id) FROM fact WHERE deal = f.deal) AND n.id IN (SELECT a FROM fact WHERE deal = f.deal)', false),
     ('best_pair', $$'amount', '(1, a), (1, b)', aggregate => 'max'$$, 'max(amount) %s', 'n.id IN (f.a, f.b)', false),
+    ('by_path', $$'amount', 'path_of(a)'$$, 'coalesce(sum(amount) %s, 0)', 'n.id = f.a', false),
+    ('path_weighted', $$'amount', 'path_of(a)', weight => 'weight'$$, NULL, NULL, false),
+    ('path_least', $$'customer / 3', 'path_of(a), path_of(b)', aggregate => 'min', group_by => 'region'$$, 'min(customer / 3) %s', 'n.id IN (f.a, f.b)', true),
+    ('by_record', $$'amount', 'b', 'record', 'max'$$, 'max(amount) %s', 'n.record = f.b', false),
+    ('own_sum', $$'amount'$$, 'coalesce(sum(amount) %s, 0)', 'n.id = f.a', false),
+    ('own_highest', $$'amount', aggregate => 'max'$$, 'max(amount) %s', 'n.id = f.a', false),
     ('pairs', $$'amount', '(1, a), (1, b)'$$, 'coalesce(sum(amount) %s, 0)', 'n.id IN (f.a, f.b)', false)
 ) m (name, arguments, sql, linked, grouped);
 
@@ -143,20 +163,21 @@ $$;
 
 -- `nodes` and `edges` are queries for the reference's tables.
 CREATE PROCEDURE exercise(name text, seed int, shape text, nodes text, edges text, measures text[],
-                          number text DEFAULT '%s', rounds int DEFAULT 25) LANGUAGE plpgsql AS $$
+                          number text DEFAULT '%s', rounds int DEFAULT 25,
+                          source text DEFAULT $$'unit', label => 'name', attributes => 'note'$$) LANGUAGE plpgsql AS $$
 DECLARE
     several_parents boolean := shape LIKE '%several_parents%';
     m measure;
 BEGIN
     PERFORM setseed(1.0 / seed);
-    TRUNCATE unit, part, fact;
+    TRUNCATE unit, part, fact, node, edge, true_ancestry;
     FOR i IN 1..40 LOOP
         CALL add_unit(i);
         CALL add_part(i, false);
         CALL add_part(pick(i), several_parents);
     END LOOP;
     CALL add_facts(60);
-    EXECUTE format('CALL hierroll.create_hierarchy(%L, ''unit'', label => ''name'', levels => 2, attributes => ''note'', %s)', name, shape);
+    EXECUTE format('CALL hierroll.create_hierarchy(%L, %s, levels => 2, %s)', name, source, shape);
     FOR m IN SELECT * FROM measure WHERE measure.name = ANY (measures) LOOP
         EXECUTE format('CALL hierroll.add_measure(%L, %L, ''fact'', %s)', name, m.name, m.arguments);
     END LOOP;
@@ -177,6 +198,9 @@ BEGIN
 
         EXECUTE format('DELETE FROM node; DELETE FROM edge; INSERT INTO node %s; INSERT INTO edge SELECT * FROM (%s) e (c, p, w)
                         WHERE c IN (SELECT id FROM node) AND p IS NOT NULL', nodes, edges);
+        DELETE FROM true_ancestry;
+        ANALYZE node, edge;
+        INSERT INTO true_ancestry TABLE ancestry_now;
         CALL compare_live(name);
         INSERT INTO outcome VALUES (name, refreshed(name));
         UPDATE outcome SET (nodes_read, nodes) = (SELECT r.nodes, (SELECT count(*) FROM node) FROM hierroll.runs r ORDER BY run DESC LIMIT 1)

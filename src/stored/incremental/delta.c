@@ -175,7 +175,7 @@ reach_in_region(const RefreshPlan *plan, Changes *changes, const List *concerns,
 	for (Version version = 0; version < VERSIONS; version++)
 		reach.measures[version] = part_measures(changes, concerns, &reach.shape, version);
 	reach.pair = hierarchy_pair_read(region.shapes, reach.measures, NIL);
-	return reach.pair ? reach : (ReachedNodes){"the changed nodes are no hierarchy on their own"};
+	return reach.pair ? reach : (ReachedNodes){NODES_ARE_REFUSED};
 }
 
 static void

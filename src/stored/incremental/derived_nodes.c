@@ -47,6 +47,17 @@ links_hide_added_nodes(const Shape *shape, const Measure *measure)
 	return false;
 }
 
+bool
+plan_hides_added_nodes(const RefreshPlan *plan)
+{
+	ListCell *cell;
+
+	foreach (cell, plan->series)
+		if (links_hide_added_nodes(plan->stored->shape, ((Series *) lfirst(cell))->measure))
+			return true;
+	return false;
+}
+
 char *
 stored_keys_sql(const RefreshPlan *plan, const char *condition)
 {
@@ -60,7 +71,7 @@ stored_keys_sql(const RefreshPlan *plan, const char *condition)
 		SqlExpr *column = palloc0(sizeof(SqlExpr));
 
 		column->sql = parts == 1
-						  ? "node_id"
+						  ? shape_key_of_id_sql(stored->shape, "node_id")
 						  : quote_identifier(((SqlExpr *) list_nth(stored->details, i))->name);
 		key = lappend(key, column);
 	}
@@ -68,8 +79,8 @@ stored_keys_sql(const RefreshPlan *plan, const char *condition)
 					quote_relation(plan->node_table->relid), condition);
 }
 
-static bool
-needs_only_ids(const Shape *shape, const Measure *measure)
+bool
+measure_needs_only_ids(const Shape *shape, const Measure *measure)
 {
 	ListCell *cell;
 
@@ -92,7 +103,7 @@ node_table_suffices(const Shape *shape, const List *measures)
 	if (shape->spec.several_parents || list_length(shape->id) > 1)
 		return false;
 	foreach (cell, measures)
-		if (!needs_only_ids(shape, lfirst(cell)))
+		if (!measure_needs_only_ids(shape, lfirst(cell)))
 			return false;
 	return true;
 }
@@ -129,25 +140,33 @@ node_table_measure(const Shape *stand_in, const Shape *shape, const Measure *mea
 }
 
 bool
-nodes_are_paths_of_facts(const RefreshPlan *plan)
+nodes_are_just_paths(const RefreshPlan *plan)
 {
 	const StoredHierarchy *stored = plan->stored;
 	const Shape *shape = stored->shape;
-	bool holds_facts = false;
 	ListCell *cell;
 
-	if (!shape->id_is_path || shape->missing_parents != MISSING_PARENTS_ADD ||
-		shape->order_by != NULL || stored->label != NULL || stored->details != NIL)
+	if (!shape->id_is_path || shape->order_by != NULL || stored->label != NULL ||
+		stored->details != NIL)
 		return false;
 	foreach (cell, plan->measures)
-	{
-		const Measure *measure = ((StoredMeasure *) lfirst(cell))->measure;
-
-		if (!needs_only_ids(shape, measure))
+		if (!measure_needs_only_ids(shape, ((StoredMeasure *) lfirst(cell))->measure))
 			return false;
-		holds_facts |= measure->facts->relid == shape->nodes->relid;
-	}
-	return holds_facts;
+	return true;
+}
+
+bool
+nodes_are_paths_of_facts(const RefreshPlan *plan)
+{
+	const Shape *shape = plan->stored->shape;
+	ListCell *cell;
+
+	if (shape->missing_parents != MISSING_PARENTS_ADD || !nodes_are_just_paths(plan))
+		return false;
+	foreach (cell, plan->measures)
+		if (((StoredMeasure *) lfirst(cell))->measure->facts->relid == shape->nodes->relid)
+			return true;
+	return false;
 }
 
 /* A FROM item with each spelling of a path whose number of rows has changed in that direction. */

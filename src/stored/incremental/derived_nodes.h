@@ -14,11 +14,18 @@ extern bool link_names_id(const Shape *shape, const Measure *measure, int nth);
 
 /* An added node takes another link_to from its id, but has no row that a lookup could find. */
 extern bool links_hide_added_nodes(const Shape *shape, const Measure *measure);
+extern bool plan_hides_added_nodes(const RefreshPlan *plan);
 
 #define ADDED_NODE_IS_HIDDEN "no index leads from a link to an added node"
 
 /* A query for the keys of some rows of the node table, as a walk holds them. */
 extern char *stored_keys_sql(const RefreshPlan *plan, const char *condition);
+
+/* Whether the measure takes nothing from a node's rows but its id: no weight, no other link_to. */
+extern bool measure_needs_only_ids(const Shape *shape, const Measure *measure);
+
+/* Whether the ids are paths, and neither the node table nor a measure takes more from the rows. */
+extern bool nodes_are_just_paths(const RefreshPlan *plan);
 
 /* Whether the node table has all that these measures need of the nodes. */
 extern bool node_table_suffices(const Shape *shape, const List *measures);

@@ -3,6 +3,7 @@
 
 #include "miscadmin.h"
 #include "utils/datum.h"
+#include "utils/lsyscache.h"
 
 #include "pg/attempt.h"
 #include "stored/incremental/hierarchy_pair.h"
@@ -88,4 +89,23 @@ node_keeps_parent(const HierarchyPair *pair, Version version, int32 node)
 	return parent == NO_NODE
 			   ? other_parent == NO_NODE
 			   : other_parent != NO_NODE && other_parent == node_twin(pair, version, parent);
+}
+
+RowStore *
+hierarchy_offer_ids(Changes *changes, const Hierarchy *hierarchy)
+{
+	const SqlExpr *id = &hierarchy->shape->shown_id;
+	TupleDesc column = CreateTemplateTupleDesc(1);
+	RowStore *rows;
+
+	TupleDescInitEntry(column, 1, "id", getBaseType(id->type), -1, 0);
+	TupleDescInitEntryCollation(column, 1, id->collation);
+	rows = changes_new_rows(changes, column);
+	for (int32 node = 0; node < hierarchy->forest->count; node++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		rowstore_add(rows, &(Datum){hierarchy_id(hierarchy, node)}, &(bool){false});
+	}
+	changes_offer(changes, rows);
+	return rows;
 }

@@ -5,6 +5,8 @@
 #include "hierarchy/hierarchy.h"
 #include "stored/incremental/row_versions.h"
 
+#define NODES_ARE_REFUSED "the changed nodes are no hierarchy on their own"
+
 typedef struct HierarchyPair
 {
 	const Hierarchy *versions[VERSIONS]; /* one and the same, if the nodes have not changed */
@@ -43,5 +45,8 @@ extern bool node_is_recast(const HierarchyPair *pair, Version version, int32 nod
 
 /* Whether the node has the parent that its twin has, or both have none. */
 extern bool node_keeps_parent(const HierarchyPair *pair, Version version, int32 node);
+
+/* Offers the shown ids of a version's nodes, in the column `id`. */
+extern RowStore *hierarchy_offer_ids(Changes *changes, const Hierarchy *hierarchy);
 
 #endif

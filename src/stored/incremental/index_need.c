@@ -103,8 +103,9 @@ index_statement(const KeyLookup *lookup)
 	}
 	if (columns == NIL || has_unused_index(lookup))
 		return NULL;
-	return psprintf("CREATE INDEX ON %s %s(%s)", quote_relation(lookup->scope->relid),
-					lookup->array ? "USING gin " : "", join_strings(columns, ", "));
+	return psprintf("CREATE INDEX ON %s %s(%s%s)", quote_relation(lookup->scope->relid),
+					lookup->array ? "USING gin " : "", join_strings(columns, ", "),
+					lookup->is_range ? " text_pattern_ops" : "");
 }
 
 const char *

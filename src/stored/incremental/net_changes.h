@@ -33,8 +33,9 @@ typedef struct TableChanges
 	Size capacity;
 	Size count;
 
-	RowStore *rows;		  /* changes_net sets this */
-	RowVersions versions; /* of just those rows, once they are needed */
+	RowStore *rows;						/* changes_net sets this */
+	RowVersions versions;				/* of just those rows, once they are needed */
+	const struct TableChanges *telling; /* NULL, or what path_changes.h has left of them */
 } TableChanges;
 
 typedef struct Changes

@@ -38,7 +38,7 @@ read_region(const RefreshPlan *plan, Changes *changes, RegionExtras extras)
 	delta->pair = hierarchy_pair_read(delta->region.shapes, (List *[]){measures, measures},
 									  node_rows_details(plan->stored));
 	if (delta->pair == NULL)
-		return no_node_delta("the changed nodes are no hierarchy on their own");
+		return no_node_delta(NODES_ARE_REFUSED);
 
 	before = delta->pair->versions[VERSION_BEFORE];
 	now = delta->pair->versions[VERSION_NOW];

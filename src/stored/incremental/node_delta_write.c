@@ -30,25 +30,6 @@ typedef struct RegionRows
 } RegionRows;
 
 static RowStore *
-ids_as_rows(Changes *changes, const Hierarchy *hierarchy)
-{
-	const SqlExpr *id = &hierarchy->shape->shown_id;
-	TupleDesc column = CreateTemplateTupleDesc(1);
-	RowStore *rows;
-
-	TupleDescInitEntry(column, 1, "id", getBaseType(id->type), -1, 0);
-	TupleDescInitEntryCollation(column, 1, id->collation);
-	rows = changes_new_rows(changes, column);
-	for (int32 node = 0; node < hierarchy->forest->count; node++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		rowstore_add(rows, &(Datum){hierarchy_id(hierarchy, node)}, &(bool){false});
-	}
-	changes_offer(changes, rows);
-	return rows;
-}
-
-static RowStore *
 read_stored_rows(const RefreshPlan *plan, Changes *changes, const RowStore *ids)
 {
 	const char *same_id =
@@ -145,7 +126,7 @@ read_and_number(RegionRows *rows, Changes *changes, int64 *written)
 {
 	const RefreshPlan *plan = rows->plan;
 	const HierarchyPair *pair = rows->delta->pair;
-	const RowStore *ids = ids_as_rows(changes, pair->versions[VERSION_BEFORE]);
+	const RowStore *ids = hierarchy_offer_ids(changes, pair->versions[VERSION_BEFORE]);
 
 	for (int tries = 0; tries < MAX_TRIES; tries++)
 	{

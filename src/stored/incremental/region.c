@@ -1,37 +1,24 @@
-/*
- * Finds a region's nodes by the user's indexes, in the sources as they are now.
- *
- * That finds those of the earlier version too. A node that was below a changed one leads up to some
- * changed key by rows that have not changed, whether or not a node has that key now. And a node
- * that was above one is the parent in a removed row, or is above such a parent.
- */
+/* Chooses the way to find a region, and takes all of a small hierarchy where that way fails. */
 #include "postgres.h"
 
-#include "utils/builtins.h"
-
-#include "argument/key_sql.h"
 #include "argument/link_key.h"
 #include "hierarchy/key_walk.h"
-#include "pg/quote.h"
 #include "pg/strings.h"
 #include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/index_need.h"
 #include "stored/incremental/linked_shape.h"
-#include "stored/incremental/region.h"
-#include "stored/incremental/restated_nodes.h"
+#include "stored/incremental/path_changes.h"
+#include "stored/incremental/region_finder.h"
 
 /* Beyond this share of the nodes, looking each up and then its facts costs more than a scan. */
 #define LARGEST_SHARE 0.1
 #define SMALLEST_LIMIT 2500
 
-typedef struct RegionFinder
+static const RegionWay *
+way_of(const Shape *shape)
 {
-	const RefreshPlan *plan;
-	const Shape *shape;
-	Changes *changes;
-	const TableChanges *nodes;
-	const TableChanges *edges; /* the nodes, where their rows name the parents */
-} RegionFinder;
+	return shape->path ? &path_way : &parent_way;
+}
 
 static RegionFinder
 finder_create(const RefreshPlan *plan, Changes *changes)
@@ -39,260 +26,110 @@ finder_create(const RefreshPlan *plan, Changes *changes)
 	const Shape *shape = plan->stored->shape;
 	const TableChanges *nodes = node_changes(plan, changes);
 
-	return (RegionFinder){plan, shape, changes, nodes,
-						  shape->edges ? changes_of(changes, WATCH_SHAPE, shape->edges) : nodes};
+	if (nodes->telling != NULL)
+		nodes = nodes->telling;
+	return (RegionFinder){plan,
+						  shape,
+						  changes,
+						  nodes,
+						  shape->edges ? changes_of(changes, WATCH_SHAPE, shape->edges) : nodes,
+						  SMALLEST_LIMIT + plan->last_findings->nodes * LARGEST_SHARE};
 }
 
 bool
-nodes_have_changed(const RefreshPlan *plan, const Changes *changes)
+nodes_have_changed(const RefreshPlan *plan, Changes *changes)
 {
-	RegionFinder finder = finder_create(plan, unconstify(Changes *, changes));
+	RegionFinder finder = finder_create(plan, changes);
+	TableChanges *nodes = node_changes(plan, changes);
+	List *unheeded = NIL;
 
 	if (rowstore_count(finder.nodes->rows) == 0 && rowstore_count(finder.edges->rows) == 0)
 		return false;
-	return !nodes_are_paths_of_facts(plan) || paths_may_have_changed(plan, changes);
+	if (nodes_are_paths_of_facts(plan) && !paths_may_have_changed(plan, changes))
+		return false;
+	if (!finder.shape->id_is_path || path_way.obstacle(&finder, &unheeded) != NULL)
+		return true;
+	nodes->telling = path_changes_that_tell(plan, changes, nodes);
+	return rowstore_count(nodes->telling->rows) > 0;
 }
 
-static void
-set_shapes(const RegionFinder *finder, Region *region, RowVersions nodes, RowVersions edges)
+Region
+region_of_rows(const RegionFinder *finder, const RowStore *keys, RowVersions nodes,
+			   RowVersions edges)
 {
 	const QueryInputs *inputs = &finder->changes->inputs;
+	Region region = {.keys = keys};
 
+	if (!row_versions_are_whole(nodes) || !row_versions_are_whole(edges))
+		return (Region){TOO_MANY_CHANGES};
 	for (Version version = 0; version < VERSIONS; version++)
 	{
 		Shape *shape = memcpy(palloc(sizeof(Shape)), finder->shape, sizeof(Shape));
 
 		shape->spec.inputs = inputs;
-		shape->is_narrowed = region->keys != NULL;
+		shape->is_narrowed = keys != NULL;
 		shape->nodes = scope_over(shape->nodes, nodes.rows[version]->name, inputs);
 		if (shape->edges != NULL)
 			shape->edges = scope_over(shape->edges, edges.rows[version]->name, inputs);
-		region->shapes[version] = shape;
+		region.shapes[version] = shape;
 	}
-}
-
-static Region
-whole_region(const RegionFinder *finder)
-{
-	const Shape *shape = finder->shape;
-	Region region = {0};
-
-	set_shapes(finder, &region, row_versions_read_all(finder->changes, finder->nodes, shape->nodes),
-			   shape->edges ? row_versions_read_all(finder->changes, finder->edges, shape->edges)
-							: (RowVersions){0});
 	return region;
 }
 
-static RowVersions
-rows_with_keys(const RegionFinder *finder, const TableChanges *table, KeyLookup lookup,
-			   const RowStore *keys)
-{
-	return row_versions_read(finder->changes, table,
-							 key_lookup_each(&lookup, row_versions_columns(table), keys->name));
-}
-
 static Region
-region_of_keys(const RegionFinder *finder, const RowStore *keys)
+whole_if_small(const RegionFinder *finder, Region region)
 {
 	const Shape *shape = finder->shape;
-	RowVersions nodes = rows_with_keys(finder, finder->nodes, nodes_by_id(shape), keys);
-	RowVersions edges =
-		shape->edges ? rows_with_keys(finder, finder->edges, rows_by_child(shape), keys) : nodes;
-	Region region = {.keys = keys};
+	RowVersions nodes;
 
-	if (!row_versions_are_whole(nodes) || !row_versions_are_whole(edges))
-		return (Region){TOO_MANY_CHANGES};
-	set_shapes(finder, &region, nodes, edges);
-	return region;
-}
-
-/* A query for a key of each changed row that passes the filter, and for some more columns. */
-static char *
-changed_keys_sql(const RegionFinder *finder, const TableChanges *table, KeyLookup rows,
-				 const char *more)
-{
-	return psprintf("SELECT %s%s FROM %s %s%s", walk_key_sql(finder->shape, rows.key), more,
-					table->rows->name, rows.scope->alias, where_clause(rows.filter));
-}
-
-/*
- * A query for up to `limit` children of each key in `parents`, which is a FROM item with a walk's
- * columns and the alias hierroll_parent. An edge counts only if its child is a node.
- */
-static char *
-children_sql(const RegionFinder *finder, const char *parents, const char *limit)
-{
-	const Shape *shape = finder->shape;
-	KeyLookup by_parent = rows_by_parent(shape);
-	KeyLookup by_id = nodes_by_id(shape);
-	List *parent = walk_columns(shape, "hierroll_parent.");
-	List *child = walk_columns(shape, "hierroll_child.");
-	List *held = NIL;
-	const char *is_node = "";
-
-	for (int i = 0; i < list_length(child); i++)
-		held = lappend(held, walk_column(shape, i, list_nth(child, i)));
-	if (shape->edges != NULL)
-		is_node = psprintf(" AND EXISTS (SELECT FROM %s WHERE %s OFFSET 0)", by_id.scope->from,
-						   key_lookup_condition(&by_id, child));
-	return psprintf(
-		"SELECT hierroll_kept.* FROM %s, LATERAL (SELECT * FROM (SELECT %s FROM %s WHERE %s "
-		"OFFSET 0) hierroll_child (%s) WHERE NOT (%s)%s LIMIT %s) hierroll_kept",
-		parents, walk_key_sql(shape, rows_by_child(shape).key), by_parent.scope->from,
-		key_lookup_condition(&by_parent, parent), join_strings(walk_columns(shape, ""), ", "),
-		key_equals_sql(held, NULL, parent), is_node, limit);
-}
-
-/*
- * A query for the parents that changed nodes had or have, each with a number of rows that is above
- * that of its added ones. So many of its children include one that it had before, if it has any.
- */
-static char *
-touched_parents_sql(const RegionFinder *finder)
-{
-	const Shape *shape = finder->shape;
-	KeyLookup by_child = rows_by_child(shape);
-	KeyLookup named = {by_child.scope, shape->parent, by_child.filter};
-	const char *columns = join_strings(walk_columns(shape, ""), ", ");
-
-	return psprintf(
-		"SELECT %1$s, pg_catalog.sum(pg_catalog.abs(hierroll_rows)) OPERATOR(pg_catalog.+) 1 "
-		"FROM (%2$s UNION ALL %3$s) named (%1$s, hierroll_rows) GROUP BY %1$s",
-		columns, changed_keys_sql(finder, finder->edges, named, ", " CHANGE_COUNT),
-		key_lookup_each(&by_child, psprintf("%s, 0", walk_key_sql(shape, shape->parent)),
-						"hierroll_changed"));
-}
-
-/* The stored nodes that a region needs beyond those that the changes lead to, as a condition. */
-static const char *
-further_stored_nodes(const RegionFinder *finder, RegionExtras extras)
-{
-	if (extras == REGION_ALL_SIBLINGS)
-		return "depth OPERATOR(pg_catalog.=) 0 OR depth IS NULL AND ancestors[1] IS NULL";
-
-	/* A node's total_status depends on each loop beneath it. */
-	if (finder->shape->spec.several_parents && finder->plan->last_findings->broken_nodes > 0)
-		return "depth IS NULL AND ancestors IS NULL";
-	return NULL;
-}
-
-static char *
-region_keys_sql(const RegionFinder *finder, const RowStore *restated, RegionExtras extras,
-				int64 limit)
-{
-	const Shape *shape = finder->shape;
-	const char *columns = join_strings(walk_columns(shape, ""), ", ");
-	const char *stored = further_stored_nodes(finder, extras);
-	const char *changed = changed_keys_sql(finder, finder->nodes, nodes_by_id(shape), "");
-	const char *moved = psprintf("SELECT %s FROM %s", columns, restated->name);
-	List *seeds;
-
-	if (shape->edges != NULL)
-	{
-		const char *children = changed_keys_sql(finder, finder->edges, rows_by_child(shape), "");
-
-		changed = psprintf("%s UNION %s", changed, children);
-		moved = psprintf("%s UNION %s", moved, children);
-	}
-	seeds =
-		list_make4("TABLE hierroll_down", "TABLE hierroll_changed",
-				   psprintf("SELECT %s FROM hierroll_parent", columns),
-				   children_sql(finder, "hierroll_parent",
-								extras == REGION_PLAIN ? "hierroll_parent.hierroll_rows" : "ALL"));
-	if (stored != NULL)
-		seeds = lappend(seeds, stored_keys_sql(finder->plan, stored));
-
-	/* Both walks give rows as they find them, so the limit stops them early. */
-	return psprintf("WITH RECURSIVE hierroll_changed AS (%s), "
-					"hierroll_parent (%s, hierroll_rows) AS (%s), %s, %s "
-					"TABLE hierroll_up LIMIT " INT64_FORMAT,
-					changed, columns, touched_parents_sql(finder),
-					walk_down_sql(shape, psprintf("(%s)", moved)),
-					walk_up_sql(shape, psprintf("(%s)", join_strings(seeds, " UNION ALL "))),
-					limit + 1);
-}
-
-static const char *
-walk_obstacle(const RegionFinder *finder, List **missing_indexes)
-{
-	const Shape *shape = finder->shape;
-	KeyLookup lookups[3];
-	ListCell *cell;
-
-	if (!shape_can_walk(shape))
-		return "no index leads from the changed nodes to those around them";
-	if (shape->missing_parents == MISSING_PARENTS_ADD)
-	{
-		if (shape->edges != NULL)
-			return "whether a node is added depends on all the edges below it";
-		foreach (cell, finder->plan->series)
-			if (links_hide_added_nodes(shape, ((Series *) lfirst(cell))->measure))
-				return ADDED_NODE_IS_HIDDEN;
-	}
-	lookups[0] = nodes_by_id(shape);
-	lookups[1] = rows_by_child(shape);
-	lookups[2] = rows_by_parent(shape);
-	return lookups_obstacle(list_make3(&lookups[0], &lookups[1], &lookups[2]), missing_indexes);
-}
-
-static Region
-walk_to_region(const RegionFinder *finder, RegionExtras extras, List **missing_indexes)
-{
-	int64 limit = SMALLEST_LIMIT + finder->plan->last_findings->nodes * LARGEST_SHARE;
-	Region region = {walk_obstacle(finder, missing_indexes)};
-	const RowStore *restated;
-	const RowStore *keys;
-
-	if (region.obstacle != NULL)
+	if (region.obstacle == NULL || !source_is_small(shape->nodes) ||
+		(shape->edges != NULL && !source_is_small(shape->edges)))
 		return region;
-	restated = restated_nodes_find(finder->plan, finder->changes, finder->nodes);
-	keys = changes_keep_query(finder->changes, region_keys_sql(finder, restated, extras, limit));
-	if (rowstore_count(keys) > limit)
-		return (Region){"so many nodes are concerned that a scan is cheaper"};
-	region = region_of_keys(finder, keys);
-	region.restated = restated;
-	return region;
+	nodes = row_versions_read_all(finder->changes, finder->nodes, shape->nodes);
+	return region_of_rows(
+		finder, NULL, nodes,
+		shape->edges ? row_versions_read_all(finder->changes, finder->edges, shape->edges) : nodes);
 }
 
 Region
 region_find(const RefreshPlan *plan, Changes *changes, RegionExtras extras)
 {
 	RegionFinder finder = finder_create(plan, changes);
-	const Shape *shape = finder.shape;
+	const RegionWay *way = way_of(finder.shape);
 	List *missing_indexes = NIL;
-	Region region = walk_to_region(&finder, extras, &missing_indexes);
+	Region region = {way->obstacle(&finder, &missing_indexes)};
 
-	if (region.obstacle == NULL)
-		return region;
-	if (source_is_small(shape->nodes) && (shape->edges == NULL || source_is_small(shape->edges)))
-		return whole_region(&finder);
-	changes->missing_indexes = list_concat(changes->missing_indexes, missing_indexes);
+	region = whole_if_small(&finder, region.obstacle ? region : way->find(&finder, extras));
+	if (region.obstacle != NULL)
+		changes->missing_indexes = list_concat(changes->missing_indexes, missing_indexes);
 	return region;
 }
 
-/* A query for the keys that the rows' links name. One that is the id need not be a row's. */
+/* A link that has the keys themselves may name a node that has no row. */
 static char *
-linked_keys_sql(const RegionFinder *finder, const LinkedRows *linked)
+keys_of_link_sql(const RegionFinder *finder, const LinkedRows *linked, int nth,
+				 const char *node_key)
 {
 	const Shape *shape = finder->shape;
 	const Measure *measure = linked->measure;
+
+	if (!link_names_id(shape, measure, nth) || (shape->path != NULL && !shape->id_is_path))
+		return nodes_of_link_query(shape, linked, nth, node_key, &finder->changes->inputs);
+	return psprintf("SELECT %s FROM %s %s%s",
+					walk_key_sql(shape, link_elements(list_nth(measure->links, nth),
+													  list_nth(measure->link_to, nth))),
+					linked->rows, measure->facts->alias, where_clause(measure->fact_filter));
+}
+
+char *
+linked_keys_sql(const RegionFinder *finder, const List *linked, const char *node_key)
+{
 	List *queries = NIL;
+	ListCell *cell;
 
-	for (int i = 0; i < list_length(measure->links); i++)
-	{
-		const List *link_to = list_nth(measure->link_to, i);
-
-		if (link_to_is_id(shape, link_to))
-			queries = lappend(
-				queries,
-				psprintf("SELECT %s FROM %s %s%s",
-						 walk_key_sql(shape, link_elements(list_nth(measure->links, i), link_to)),
-						 linked->rows, measure->facts->alias, where_clause(measure->fact_filter)));
-		else
-			queries = lappend(queries,
-							  nodes_of_link_query(shape, linked, i, walk_key_sql(shape, shape->id),
-												  &finder->changes->inputs));
-	}
+	foreach (cell, linked)
+		for (int nth = 0; nth < list_length(((LinkedRows *) lfirst(cell))->measure->links); nth++)
+			queries = lappend(queries, keys_of_link_sql(finder, lfirst(cell), nth, node_key));
 	return join_strings(queries, " UNION ALL ");
 }
 
@@ -314,28 +151,14 @@ region_with_linked_nodes(const RefreshPlan *plan, Changes *changes, Region regio
 						 const List *linked)
 {
 	RegionFinder finder = finder_create(plan, changes);
-	const Shape *shape = finder.shape;
-	List *queries = NIL;
-	const char *start = "TABLE hierroll_linked";
+	List *with_rows = NIL;
 	ListCell *cell;
 
 	foreach (cell, linked)
-		if (region.keys != NULL && ((LinkedRows *) lfirst(cell))->count > 0)
-			queries = lappend(queries, linked_keys_sql(&finder, lfirst(cell)));
-	if (queries == NIL)
-		return without_order(region);
-
-	/* An added node is there only with a row that names it. */
-	if (shape->missing_parents == MISSING_PARENTS_ADD)
-		start = psprintf("%s UNION ALL %s", start,
-						 children_sql(&finder, "hierroll_linked hierroll_parent", "1"));
-	return without_order(region_of_keys(
-		&finder,
-		changes_keep_query(
-			changes,
-			psprintf(
-				"WITH RECURSIVE hierroll_linked (%s) AS (SELECT DISTINCT * FROM (%s) linked), %s "
-				"TABLE hierroll_up UNION TABLE %s",
-				join_strings(walk_columns(shape, ""), ", "), join_strings(queries, " UNION ALL "),
-				walk_up_sql(shape, psprintf("(%s)", start)), region.keys->name))));
+		if (((LinkedRows *) lfirst(cell))->count > 0)
+			with_rows = lappend(with_rows, lfirst(cell));
+	if (region.keys != NULL && with_rows != NIL)
+		region = whole_if_small(&finder,
+								way_of(finder.shape)->add_linked_nodes(&finder, region, with_rows));
+	return without_order(region);
 }

@@ -12,7 +12,7 @@ typedef struct Region
 {
 	const char *obstacle; /* why it cannot be found at less cost than a full refresh; or NULL */
 	const Shape *shapes[VERSIONS];
-	const RowStore *keys; /* of its nodes, as a walk holds them; NULL if it is the whole */
+	const RowStore *keys; /* of its nodes, as its way holds them; NULL if it is the whole */
 
 	/* The ids of the nodes whose own rows give them another label, order, parent or weight. */
 	const RowStore *restated;
@@ -26,8 +26,8 @@ typedef enum RegionExtras
 	REGION_ALL_SIBLINGS
 } RegionExtras;
 
-/* Whether any row has changed that the nodes or the edges are made from. */
-extern bool nodes_have_changed(const RefreshPlan *plan, const Changes *changes);
+/* Whether the changed rows may have changed the nodes or the edges. Call it before the others. */
+extern bool nodes_have_changed(const RefreshPlan *plan, Changes *changes);
 
 /* A node that has lost a child keeps one of its other children, which shows that it is no leaf. */
 extern Region region_find(const RefreshPlan *plan, Changes *changes, RegionExtras extras);

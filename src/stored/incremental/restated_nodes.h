@@ -6,7 +6,7 @@
 
 /*
  * Returns the nodes that came or went, or have another label, order, parent or weight. A row has
- * the shown id, and then the key in a walk's columns. A node may have several.
+ * the shown id, the key in a walk's columns, and any hierroll_path. A node may have several.
  */
 extern RowStore *restated_nodes_find(const RefreshPlan *plan, Changes *changes,
 									 const TableChanges *nodes);

@@ -69,7 +69,8 @@ make_state_tables(const RefreshPlan *plan)
 	return state_tables;
 }
 
-/* The state tables are the owner's, and nobody else writes to them, so their triggers take no wait. */
+/* The state tables are the owner's, and nobody else writes to them, so their triggers take no wait.
+ */
 void
 tracking_make_state(StoredHierarchy *stored)
 {
