@@ -12,6 +12,7 @@
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta_rows.h"
 #include "stored/incremental/delta_unplaced.h"
+#include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/extreme_delta.h"
 #include "stored/incremental/linked_shape.h"
 
@@ -178,6 +179,30 @@ reach_in_region(const RefreshPlan *plan, Changes *changes, const List *concerns,
 	return reach.pair ? reach : (ReachedNodes){NODES_ARE_REFUSED};
 }
 
+/* Where the node table cannot stand in for derived nodes, a region saves reading them all. */
+static ReachedNodes
+reach_without_moves(const RefreshPlan *plan, Changes *changes, const List *concerns,
+					const NodeDelta *nodes)
+{
+	const Shape *shape = plan->stored->shape;
+	List *measures = NIL;
+	ListCell *cell;
+
+	foreach (cell, concerns)
+		measures = lappend(measures, ((Concern *) lfirst(cell))->delta->state->shown->measure);
+	if (has_derived_nodes(shape) && !node_table_suffices(shape, measures))
+	{
+		Region region = nodes ? nodes->region : region_find(plan, changes, REGION_PLAIN);
+		ReachedNodes reach = {region.obstacle};
+
+		if (reach.obstacle == NULL)
+			reach = reach_in_region(plan, changes, concerns, region);
+		if (reach.obstacle == NULL)
+			return reach;
+	}
+	return reach_in_unmoved_nodes(plan, changes, concerns);
+}
+
 static void
 roll_up_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, const List *concerns)
 {
@@ -188,7 +213,7 @@ roll_up_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, cons
 	foreach (cell, concerns)
 		has_moved_nodes |= ((Concern *) lfirst(cell))->has_moved_nodes;
 	reach = has_moved_nodes ? reach_in_region(plan, changes, concerns, deltas->nodes->region)
-							: reach_in_unmoved_nodes(plan, changes, concerns);
+							: reach_without_moves(plan, changes, concerns, deltas->nodes);
 	if (reach.obstacle != NULL)
 	{
 		foreach (cell, concerns)

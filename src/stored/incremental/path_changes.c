@@ -1,9 +1,9 @@
 /* Nets the changed rows by what they say of their nodes, and looks for other rows that say it. */
 #include "postgres.h"
 
+#include "stored/incremental/node_statements.h"
 #include "stored/incremental/path_changes.h"
 #include "stored/incremental/path_set.h"
-#include "stored/incremental/node_statements.h"
 #include "stored/sources.h"
 
 typedef struct Sieve

@@ -5,8 +5,8 @@
 #include "miscadmin.h"
 
 #include "hierarchy/key_walk.h"
-#include "stored/incremental/restated_nodes.h"
 #include "stored/incremental/node_statements.h"
+#include "stored/incremental/restated_nodes.h"
 
 /* The first ones are those of the result. */
 static List *
