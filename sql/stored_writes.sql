@@ -171,6 +171,38 @@ SELECT * FROM with_trigger('TRIGGER own AFTER INSERT ON org_summary REFERENCING 
 SELECT * FROM with_trigger('TRIGGER own AFTER UPDATE ON org_summary REFERENCING OLD TABLE changed EXECUTE FUNCTION note_changed()');
 SELECT * FROM with_trigger($$RULE own AS ON INSERT TO org_summary DO ALSO INSERT INTO fired VALUES ('rule')$$);
 
+-- A trigger that changes the rows that are still to be updated makes the refresh fail as a whole.
+CALL start_anew();
+SELECT * FROM refreshed();
+CREATE FUNCTION touch_totals() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE org_summary SET measure_unit = NULL; RETURN NULL; END';
+CREATE TRIGGER own AFTER DELETE ON org_summary EXECUTE FUNCTION touch_totals();
+DELETE FROM fact WHERE node = 2500;
+DELETE FROM node WHERE id = 2500;
+CALL hierroll.refresh('org');
+INSERT INTO node VALUES (2500, 1250);
+
+-- A concurrent build that fails early leaves an index that takes no rows. A later failure leaves one that does.
+CALL start_anew();
+SELECT * FROM refreshed();
+CREATE UNIQUE INDEX CONCURRENTLY own ON org_summary (node_value);
+CREATE UNIQUE INDEX half_built ON org_summary (node_value) WHERE node_value > 2;
+UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'half_built'::regclass;
+UPDATE fact SET amount = 2;
+SELECT * FROM refreshed();
+UPDATE fact SET amount = 3 WHERE node IN (8, 9);
+CALL hierroll.refresh('org');
+
+-- A published table cannot be updated without a replica identity.
+CALL start_anew();
+SET client_min_messages = error;
+CREATE PUBLICATION regress_totals FOR TABLE org_summary;
+SET client_min_messages = warning;
+ALTER TABLE org_summary REPLICA IDENTITY NOTHING;
+SELECT * FROM refreshed();
+UPDATE fact SET amount = 2;
+CALL hierroll.refresh('org');
+DROP PUBLICATION regress_totals;
+
 -- Whatever differs in a stored row is found and mended, in whichever order the rows lie.
 CALL start_anew();
 CALL hierroll.add_measure('org', 'by kind', 'fact', 'amount', 'node', group_by => 'kind', target => 'org_kinds');

@@ -241,14 +241,19 @@ direct_insert(DirectWrite *write, const Datum *values, const bool *nulls)
 		store_batch(write);
 }
 
-/* An update leaves the columns that are not given as they are. */
-static void
+/*
+ * An update leaves the columns that are not given as they are. Returns false if the row has been
+ * changed, which heap_update would take for a bug if this transaction's own trigger had done it.
+ */
+static bool
 fetch_old_values(DirectWrite *write, ItemPointer row)
 {
 	TupleTableSlot *old = write->old_row;
 
-	if (!table_tuple_fetch_row_version(write->table, row, SnapshotAny, old))
-		elog(ERROR, "failed to fetch tuple being updated");
+	if (!table_tuple_fetch_row_version(write->table, row, SnapshotSelf, old))
+		return false;
+	if (write->count == RelationGetNumberOfAttributes(write->table))
+		return true;
 	slot_getallattrs(old);
 	for (int i = 0; i < old->tts_nvalid; i++)
 	{
@@ -256,6 +261,7 @@ fetch_old_values(DirectWrite *write, ItemPointer row)
 		write->nulls[i] =
 			old->tts_isnull[i] || TupleDescAttr(old->tts_tupleDescriptor, i)->attisdropped;
 	}
+	return true;
 }
 
 bool
@@ -269,8 +275,8 @@ direct_update(DirectWrite *write, ItemPointer row, const Datum *values, const bo
 	TM_Result result;
 
 	Assert(write->command == CMD_UPDATE);
-	if (write->count < RelationGetNumberOfAttributes(write->table))
-		fetch_old_values(write, row);
+	if (!fetch_old_values(write, row))
+		return false;
 	updated = form_row(write, values, nulls);
 	caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(write->estate));
 	result = table_tuple_update(write->table, row, updated, write->command_id, GetActiveSnapshot(),
