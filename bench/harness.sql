@@ -160,18 +160,21 @@ BEGIN
 END
 $$;
 
--- Adds a row for timed work. `against` names other work, or is 'SQL' for this work's peer. With
+-- Adds a row for timed work. `against` names other work, or is 'SQL' or 'DuckDB' for this work's peer. With
 -- `at_least`, the ratio is one of speeds rather than times. With no `against`, `at_most` is in seconds.
-CREATE PROCEDURE bench.report(work text, against text DEFAULT NULL, at_most numeric DEFAULT NULL, at_least numeric DEFAULT NULL)
+-- `plus_ms` is what the target allows beyond `at_most` times the other's time.
+CREATE PROCEDURE bench.report(work text, against text DEFAULT NULL, at_most numeric DEFAULT NULL, at_least numeric DEFAULT NULL,
+                              plus_ms numeric DEFAULT NULL)
 LANGUAGE plpgsql AS $$
 DECLARE
     ours numeric := bench.seconds(work);
-    theirs numeric := bench.seconds(CASE against WHEN 'SQL' THEN work || ': SQL' ELSE against END);
+    theirs numeric := bench.seconds(CASE WHEN against IN ('SQL', 'DuckDB') THEN work || ': ' || against ELSE against END);
 BEGIN
     IF against IS NULL THEN
         CALL bench.add_line(work, ours, at_most => at_most, target_unit => ' s');
     ELSIF at_least IS NULL THEN
-        CALL bench.add_line(work, ours / theirs, bench.rounded(ours / theirs) || ' × ' || against, at_most => at_most);
+        CALL bench.add_line(work, (ours - coalesce(plus_ms, 0) / 1000) / theirs, bench.rounded(ours / theirs) || ' × ' || against,
+                            at_most => at_most, target_unit => coalesce(', plus ' || plus_ms || ' ms', ''));
     ELSE
         CALL bench.add_line(work, theirs / ours, bench.rounded(theirs / ours) || ' × as fast as ' || against, at_least => at_least);
     END IF;

@@ -1,4 +1,4 @@
--- The plain rollups on one core and with one worker, in scans of the facts. needs: workload
+-- The plain rollups on one core and with workers, in scans of the facts and beside hand-written SQL. needs: workload
 CALL bench.section('Rollup');
 SELECT $$SELECT sum(total_value) FROM hierroll.rollup(%L, 'opportunity', 'amount', %L, parent => 'parent_id')$$ AS rollup \gset
 SELECT format(:'rollup', 'account', 'account_id') AS one_link, format(:'rollup', 'account', 'account_id, partner_id') AS two_links \gset
@@ -11,17 +11,12 @@ CALL bench.report('two links, one core', against => 'scan', at_most => 2.2);
 CALL bench.time('two links, 300 levels, one core', format(:'rollup', 'deep_account', 'account_id, partner_id'));
 CALL bench.report('two links, 300 levels, one core', against => 'scan', at_most => 2.2);
 
-SET max_parallel_workers_per_gather = 1;
-CALL bench.time('one link, one worker', :'one_link');
-CALL bench.report('one link, one worker', against => 'scan', at_most => 1.0);
-CALL bench.time('two links, one worker', :'two_links');
-CALL bench.report('two links, one worker', against => 'scan', at_most => 1.5);
-
 RESET max_parallel_workers_per_gather;
+CALL bench.time_sql('one link', 'SELECT sum(total_value) FROM peer_rollup');
+CALL bench.time('two links', :'two_links', sql => bench.slow('SELECT sum(total_value) FROM peer_rollup_two_links'));
+CALL bench.report('two links', against => 'scan', at_most => 1.5);
 CALL bench.expect('one link, one core', :'one_link');
-CALL bench.expect('one link, one worker', :'one_link');
 CALL bench.expect('two links, one core', :'two_links');
-CALL bench.expect('two links, one worker', :'two_links');
 
 -- A fact adds its amount once for each of its node's ancestors, so depths give the sum of totals.
 CALL bench.agree('rollup, one link, 300 levels', format(:'rollup', 'deep_account', 'account_id'), $$

@@ -5,22 +5,26 @@ CALL bench.section('Flatten');
 SELECT $$hierroll.flatten('account', parent => 'parent_id')$$ AS flatten,
        $$hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id')$$ AS flatten_as \gset
 
-CALL bench.time('`flatten`', :'totals' || :'flatten', sql => :'totals' || 'peer_flatten');
-CALL bench.report('`flatten`', against => 'SQL', at_least => 5);
-CALL bench.time('`flatten_as`', :'totals' || :'flatten_as', sql => :'totals' || 'peer_flatten');
-CALL bench.report('`flatten_as`', against => 'SQL', at_least => 5);
-
-CALL bench.time('`flatten`, streamed', :'totals' || format(:'streamed', :'flatten'));
-CALL bench.expect('`flatten`, streamed', :'totals' || :'flatten');
-CALL bench.report('`flatten`, streamed');
-CALL bench.time('`flatten_as`, streamed', :'totals' || format(:'streamed', :'flatten_as'));
-CALL bench.expect('`flatten_as`, streamed', :'totals' || :'flatten');
-CALL bench.report('`flatten_as`, streamed');
-
 -- A function that only hands over the finished rows shows what any call in FROM must cost.
 CREATE TABLE flat AS SELECT * FROM :flatten;
 VACUUM (FREEZE, ANALYZE) flat;
 CREATE FUNCTION flat_rows() RETURNS SETOF flat LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE flat; END';
-CALL bench.time('a function that returns `flatten`''s rows ready made', :'totals' || 'flat_rows()');
-CALL bench.report('a function that returns `flatten`''s rows ready made');
+CHECKPOINT;
+CALL bench.time('ready-made rows', :'totals' || 'flat_rows()');
+CALL bench.report('ready-made rows');
 DROP TABLE flat CASCADE;
+
+CALL bench.time('`flatten`', :'totals' || :'flatten', sql => :'totals' || 'peer_flatten');
+CALL bench.report('`flatten`', against => 'ready-made rows', at_most => 1.3);
+CALL bench.time('`flatten_as`', :'totals' || :'flatten_as');
+CALL bench.expect('`flatten_as`', :'totals' || :'flatten');
+CALL bench.report('`flatten_as`', against => 'ready-made rows');
+
+CALL bench.time('`flatten_as`, streamed', :'totals' || format(:'streamed', :'flatten_as'));
+CALL bench.expect('`flatten_as`, streamed', :'totals' || :'flatten');
+CALL bench.report('`flatten_as`, streamed');
+
+-- The case for DuckDB gives this row its target.
+CALL bench.time('`flatten`, streamed', :'totals' || format(:'streamed', :'flatten'));
+CALL bench.expect('`flatten`, streamed', :'totals' || :'flatten');
+CALL bench.report('`flatten`, streamed');

@@ -1,4 +1,4 @@
--- Several parents, groups and distinct counts, against the one-link rollup. needs: workload
+-- Several parents, paths, groups, distinct counts and fact ids. needs: workload
 CALL bench.section('Rollup');
 
 -- 3% of the nodes get a second parent, from among the earlier nodes as the first is.
@@ -11,7 +11,12 @@ CREATE INDEX ON shared_account (parent_id);
 CREATE TABLE sale AS
 SELECT id, account_id, amount, make_date(2025, pick(id, 9, 12)::int, 1) AS month, pick(id, 10, 100000)::int AS customer_id
 FROM opportunity;
-VACUUM (FREEZE, ANALYZE) shared_account, sale;
+
+CREATE TABLE path_account AS
+SELECT node_id AS id, array_to_string(ancestors, '/') AS path
+FROM hierroll.flatten_as(NULL::bigint, 'account', parent => 'parent_id', include_self => true, root_first => true) ORDER BY 1;
+VACUUM (FREEZE, ANALYZE) shared_account, sale, path_account;
+CHECKPOINT;
 
 CALL bench.time('3% of nodes with a second parent', $$
     SELECT sum(total_value)
@@ -48,7 +53,7 @@ $$, sql => bench.slow($$
     )
     SELECT sum(total) FROM (SELECT sum(amount) AS total FROM up GROUP BY id, month) t
 $$));
-CALL bench.report('12 monthly groups', against => 'one link', at_most => 3);
+CALL bench.report('12 monthly groups', against => 'scan', at_most => 4.5);
 
 CALL bench.time('`count_distinct` of 100,000 values', $$
     SELECT sum(total_value)
@@ -58,6 +63,19 @@ $$, sql => bench.slow($$
     FROM (SELECT count(DISTINCT customer_id) AS total
           FROM sale JOIN peer_flatten ON node_id = account_id, unnest(ancestors || node_id) ancestor GROUP BY ancestor) t
 $$));
-CALL bench.report('`count_distinct` of 100,000 values', against => 'one link', at_most => 6);
+CALL bench.report('`count_distinct` of 100,000 values', against => 'scan', at_most => 3.5);
 
-DROP TABLE shared_account, sale, dense;
+SELECT $$SELECT DISTINCT answer FROM bench.run WHERE work = 'one link'$$ AS one_link \gset
+CALL bench.time('`fact_id`', $$
+    SELECT sum(total_value) FROM hierroll.rollup('account', 'opportunity', 'amount', 'account_id', parent => 'parent_id', fact_id => 'id')
+$$);
+CALL bench.expect('`fact_id`', :'one_link');
+CALL bench.report('`fact_id`', against => 'scan', at_most => 3.5);
+
+CALL bench.time('a hierarchy given by paths', $$
+    SELECT sum(total_value) FROM hierroll.rollup('path_account', 'opportunity', 'amount', 'account_id', 'id', path_to_root => 'path')
+$$);
+CALL bench.expect('a hierarchy given by paths', :'one_link');
+CALL bench.report('a hierarchy given by paths', against => 'scan', at_most => 1.6);
+
+DROP TABLE shared_account, sale, path_account, dense;

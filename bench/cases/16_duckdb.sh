@@ -13,9 +13,13 @@ if duckdb=$(command -v "${DUCKDB:-duckdb}"); then
 	SQL
 	time_duckdb 'one link' 'SELECT sum(total_value) FROM peer_rollup'
 	time_duckdb 'two links' 'SELECT sum(total_value) FROM peer_rollup_two_links'
-	for call in flatten flatten_as; do
-		time_duckdb "\`$call\`" "SELECT sum(len(ancestors)) || ' ' || sum(strlen(path)) FROM peer_flatten"
-	done
+	work="\`flatten\`, streamed"
+	time_duckdb "$work" "SELECT sum(len(ancestors)) || ' ' || sum(strlen(path)) FROM peer_flatten"
+	sql -v work="$work" <<-'SQL'
+		CALL bench.section('Flatten');
+		DELETE FROM bench.line WHERE work = :'work';
+		SELECT format('CALL bench.report(%L, against => %L, at_most => 1)', :'work', 'DuckDB') WHERE bench.runs(:'work') > 0 \gexec
+	SQL
 	rm -f account.csv opportunity.csv peer.duckdb
 else
 	echo "DuckDB is not installed, so it is left out. Set DUCKDB to its program to add it."

@@ -7,26 +7,33 @@ SELECT $$CALL hierroll.drop_hierarchy(%1$L, if_exists => true);
          FROM pg_indexes WHERE starts_with(tablename, %L)$$ AS indexes,
        $$SELECT rows_written FROM hierroll.runs WHERE name = 'sales' ORDER BY run DESC LIMIT 1$$ AS written \gset
 
--- Each run has a new hierarchy. The SQL fills the tables of another, and builds the index that a refresh builds.
+-- Each run has a new hierarchy. The SQL fills the tables of another, and builds the indexes that a refresh builds.
 CALL bench.time('first refresh', $$CALL hierroll.refresh('sales')$$, before => format(:'define', 'sales'),
                 before_sql => format(:'define', 'by_hand'), sql => bench.slow($$
     INSERT INTO by_hand_summary
     SELECT node_id, 'amount', NULL, node_value::numeric(38, 2), (total_value - node_value)::numeric(38, 2), total_value::numeric(38, 2)
     FROM peer_rollup;
 
-    WITH RECURSIVE down(id, parent_id, depth, root_id, ancestors, labels, label_path) AS (
-        SELECT id, parent_id, 0, id, ARRAY[]::bigint[], ARRAY[id::text], '/' || id FROM account WHERE parent_id IS NULL
+    WITH RECURSIVE down(id, parent_id, depth, root_id, ancestors, labels, label_path, route) AS (
+        SELECT id, parent_id, 0, id, ARRAY[]::bigint[], ARRAY[id::text], '/' || id, ARRAY[id] FROM account
+        WHERE parent_id IS NULL
         UNION ALL
         SELECT a.id, a.parent_id, depth + 1, root_id, down.id || ancestors,
-               CASE WHEN depth < 9 THEN labels || a.id::text ELSE labels END, label_path || '/' || a.id
+               CASE WHEN depth < 9 THEN labels || a.id::text ELSE labels END, label_path || '/' || a.id, route || a.id
         FROM down JOIN account a ON a.parent_id = down.id
+    ), walk AS (
+        SELECT id, 1000 * row_number() OVER (ORDER BY route || side) AS step
+        FROM down, (VALUES ('{}'::bigint[]), ('{9223372036854775807}')) sides(side)
     )
     INSERT INTO by_hand_node
     SELECT id, down.parent_id, id, depth, root_id, parents.parent_id IS NULL, 'ok', ancestors, NULL, label_path,
-           labels[1], labels[2], labels[3], labels[4], labels[5], labels[6], labels[7], labels[8], labels[9], labels[10]
-    FROM down LEFT JOIN (SELECT DISTINCT parent_id FROM account) parents ON parents.parent_id = down.id;
+           labels[1], labels[2], labels[3], labels[4], labels[5], labels[6], labels[7], labels[8], labels[9], labels[10], first, last
+    FROM down JOIN (SELECT id, min(step) AS first, max(step) AS last FROM walk GROUP BY id) ranges USING (id)
+    LEFT JOIN (SELECT DISTINCT parent_id FROM account) parents ON parents.parent_id = down.id;
 
-    CREATE INDEX ON by_hand_node USING gin (ancestors)
+    CREATE INDEX ON by_hand_node (branch_start);
+    CREATE INDEX ON by_hand_node (depth);
+    CREATE INDEX ON by_hand_node (parent_id)
 $$));
 CALL bench.agree('stored totals', 'SELECT sum(total_value) FROM sales_summary', $$SELECT DISTINCT answer FROM bench.run WHERE work = 'one link'$$);
 CALL bench.agree('stored nodes', $$SELECT (count(*), sum(cardinality(ancestors)))::text FROM sales_node$$, $$

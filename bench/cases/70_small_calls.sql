@@ -19,7 +19,7 @@ CALL bench.report('a recursive query');
 CREATE PROCEDURE time_call(call text, before text DEFAULT NULL) LANGUAGE plpgsql AS $$
 DECLARE
     name text := substring(call FROM '\w+');
-    work text := format('`%s` of few rows', name);
+    work text := format('`%s` of few rows%s', name, ', with `' || substring(call FROM '(root|ancestor) =>') || '`');
     is_procedure boolean := EXISTS (SELECT FROM pg_proc WHERE proname = name AND prokind = 'p');
 BEGIN
     CALL bench.time(work, CASE WHEN is_procedure THEN 'CALL hierroll.' || call
@@ -36,6 +36,9 @@ SELECT $$CALL hierroll.create_hierarchy('h', 'account', replace => true);
 CALL time_call($$flatten('account')$$);
 CALL time_call($$ancestry('account')$$);
 CALL time_call($$rollup('account', 'opportunity', 'amount')$$);
+CALL time_call($$flatten('account', root => 2)$$);
+CALL time_call($$ancestry('account', ancestor => '2')$$);
+CALL time_call($$rollup('account', 'opportunity', 'amount', root => 2)$$);
 CALL time_call($$problems('account')$$);
 
 CALL time_call($$create_hierarchy('h', 'account')$$, $$CALL hierroll.drop_hierarchy('h', if_exists => true)$$);
