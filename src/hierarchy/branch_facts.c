@@ -22,6 +22,22 @@
 
 /* Planning takes time for each key in a list, and a branch with more has many of the facts. */
 #define MAX_LISTED_KEYS 30000
+#define QUICKLY_PLANNED_KEYS 1000
+#define LARGEST_SHARE_OF_MANY (1.0 / 16)
+
+/* A list costs each row more than the linker does, so it must leave out enough of them. */
+#define LARGEST_SHARE_OF_FEW (1.0 / 2)
+
+/* `whole` has the keys of all the nodes that were read. */
+static bool
+is_worth_listing(const Shape *shape, const LinkIndex *part, const LinkIndex *whole)
+{
+	Size keys = part->map->keys.count;
+	double share = keys <= QUICKLY_PLANNED_KEYS ? LARGEST_SHARE_OF_FEW : LARGEST_SHARE_OF_MANY;
+
+	return keys <= MAX_LISTED_KEYS &&
+		   (shape->is_narrowed || keys <= whole->map->keys.count * share);
+}
 
 /* One part of each key, as an array of the link's type. An integer too large for that is left out.
  */
@@ -73,7 +89,7 @@ link_condition(const Measure *measure, int nth, const KeyList *keys, QueryInputs
 	List *conditions = NIL;
 
 	/* The linker builds each distinct path once, and SQL would build one for every row. */
-	if (list_nth(measure->link_paths, nth) != NULL || keys->count > MAX_LISTED_KEYS)
+	if (list_nth(measure->link_paths, nth) != NULL)
 		return NULL;
 	for (int i = 0; i < list_length(link); i++)
 	{
@@ -173,6 +189,7 @@ attach_to_branch(Hierarchy *hierarchy, const bool *contains, const List *measure
 		Attachment *attachment = memcpy(palloc(sizeof(Attachment)), whole, sizeof(Attachment));
 		Measure *measure = memcpy(palloc(sizeof(Measure)), whole->measure, sizeof(Measure));
 		List *indexes = NIL;
+		bool lists_keys = true;
 
 		attachment->measure = measure;
 		hierarchy->attachments = lappend(hierarchy->attachments, attachment);
@@ -181,12 +198,17 @@ attach_to_branch(Hierarchy *hierarchy, const bool *contains, const List *measure
 			continue;
 
 		for (int i = 0; i < whole->linker->link_count; i++)
-			indexes =
-				lappend(indexes, index_within(whole->linker->links[i].index, contains, &known));
+		{
+			const LinkIndex *index = whole->linker->links[i].index;
+
+			indexes = lappend(indexes, index_within(index, contains, &known));
+			lists_keys &= is_worth_listing(hierarchy->shape, llast(indexes), index);
+		}
 		attachment->linker = linker_create(indexes, measure);
 		measure->facts = memcpy(palloc(sizeof(Scope)), measure->facts, sizeof(Scope));
 		measure->facts->inputs = inputs;
-		measure->fact_filter = narrowed_filter(measure, indexes, inputs);
+		if (lists_keys)
+			measure->fact_filter = narrowed_filter(measure, indexes, inputs);
 	}
 	return copies;
 }
