@@ -25,7 +25,8 @@ CREATE TABLE hierroll.measure_finding (
 COMMENT ON TABLE hierroll.measure_finding IS 'the facts that matched no node at a measure''s last refresh';
 
 CREATE PROCEDURE hierroll.refresh(hierarchy text, measure_type text DEFAULT NULL,
-                                  full_refresh boolean DEFAULT false, wait boolean DEFAULT true)
+                                  full_refresh boolean DEFAULT false, wait boolean DEFAULT true,
+                                  upstream boolean DEFAULT true)
     AS 'MODULE_PATHNAME', 'hierroll_refresh_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.refresh IS 'bring the tables of a stored hierarchy up to date';
 

@@ -6,8 +6,9 @@
 
 #include "pg/attempt.h"
 
+/* The work may set what `keep` points to. */
 static ErrorData *
-in_subtransaction(void (*work)(void *), void *argument, void (*finish)(void))
+in_subtransaction(void (*work)(void *), void *argument, const bool *keep)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -18,7 +19,10 @@ in_subtransaction(void (*work)(void *), void *argument, void (*finish)(void))
 	PG_TRY();
 	{
 		work(argument);
-		finish();
+		if (*keep)
+			ReleaseCurrentSubTransaction();
+		else
+			RollbackAndReleaseCurrentSubTransaction();
 	}
 	PG_CATCH();
 	{
@@ -42,11 +46,37 @@ in_subtransaction(void (*work)(void *), void *argument, void (*finish)(void))
 ErrorData *
 attempt(void (*work)(void *), void *argument)
 {
-	return in_subtransaction(work, argument, ReleaseCurrentSubTransaction);
+	return in_subtransaction(work, argument, &(bool){true});
 }
 
 ErrorData *
 attempt_and_undo(void (*work)(void *), void *argument)
 {
-	return in_subtransaction(work, argument, RollbackAndReleaseCurrentSubTransaction);
+	return in_subtransaction(work, argument, &(bool){false});
+}
+
+typedef struct UndoableWork
+{
+	bool (*work)(void *);
+	void *argument;
+	bool keep;
+} UndoableWork;
+
+static void
+run_undoable(void *argument)
+{
+	UndoableWork *undoable = argument;
+
+	undoable->keep = undoable->work(undoable->argument);
+}
+
+bool
+keep_or_undo(bool (*work)(void *), void *argument)
+{
+	UndoableWork undoable = {work, argument};
+	ErrorData *error = in_subtransaction(run_undoable, &undoable, &undoable.keep);
+
+	if (error != NULL)
+		ReThrowError(error);
+	return undoable.keep;
 }

@@ -4,6 +4,7 @@
 #include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -189,8 +190,7 @@ created_view_is_intact(const StoredObject *object, const char *schema, const cha
 			   object->id_text, schema, name, psprintf("%u", relid)) != NIL;
 }
 
-/* The OIDs of those that are still there, views first. A NULL name stands for all. */
-static List *
+List *
 created_relations(const StoredObject *object, const char *schema, const char *name)
 {
 	List *rows = catalog_query(
@@ -277,6 +277,21 @@ notice_renamed_relations(const StoredObject *object, const char *schema, const c
 			ereport(NOTICE,
 					errmsg("leaving %s, which has been renamed or moved", quote_relation(relid)));
 	}
+}
+
+void
+created_table_lock_to_drop(const StoredObject *object, Oid relid)
+{
+	List *views = catalog_query(
+		"SELECT DISTINCT ev_class FROM pg_depend JOIN pg_rewrite w ON (w.tableoid, w.oid) = (classid, objid) "
+		"JOIN hierroll.created_relation ON (object_id, relation::oid) = ($1::int, ev_class) "
+		"WHERE (refclassid, refobjid) = ('pg_class'::regclass, $2::oid) ORDER BY 1",
+		object->id_text, psprintf("%u", relid));
+	ListCell *cell;
+
+	foreach (cell, views)
+		LockRelationOid(atooid(((char **) lfirst(cell))[0]), AccessExclusiveLock);
+	LockRelationOid(relid, AccessExclusiveLock);
 }
 
 /* The tables go in one statement, so that a user's foreign key between them is no obstacle. */

@@ -53,6 +53,13 @@ extern bool created_table_is_intact(const StoredObject *object, const char *sche
 extern bool created_view_is_intact(const StoredObject *object, const char *schema,
 								   const char *name);
 
+/* The OIDs of those that are still there, views first. A NULL name stands for all. */
+extern List *created_relations(const StoredObject *object, const char *schema, const char *name);
+
+/* Locks the object's views on the table and then the table, which is the order that readers take.
+ */
+extern void created_table_lock_to_drop(const StoredObject *object, Oid relid);
+
 /* Drops it, as the current user, if the object made it and it is still there. Never cascades. */
 extern void created_relation_drop(const StoredObject *object, const char *schema, const char *name);
 

@@ -46,3 +46,17 @@ owner_enter(const StoredObject *object)
 	settings_apply(object);
 	return saved;
 }
+
+SavedRole
+owner_enter_to_inspect(const StoredObject *object)
+{
+	SavedRole saved;
+
+	if (!OidIsValid(object->owner))
+		owner_check_rights(object);
+	saved = role_switch(object->owner);
+	settings_apply(object);
+	guc_set("row_security", "on");
+	guc_set("client_min_messages", "error");
+	return saved;
+}

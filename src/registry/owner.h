@@ -16,6 +16,12 @@
 extern SavedRole owner_enter(const StoredObject *object);
 #define owner_leave(saved) role_restore(saved)
 
+/*
+ * The same for anybody, in order to learn which tables a hierarchy reads. The caller must read no
+ * rows, and must not pass an error on to the user.
+ */
+extern SavedRole owner_enter_to_inspect(const StoredObject *object);
+
 /* Raises an error unless the owner exists and the user has its rights. object_open does this. */
 extern void owner_check_rights(const StoredObject *object);
 

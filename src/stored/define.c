@@ -14,8 +14,12 @@
 #include "stored/ddl/same_keys.h"
 #include "stored/incremental/track_changes.h"
 #include "stored/intact.h"
+#include "stored/measure_table.h"
+#include "stored/readers.h"
 #include "stored/replace_path.h"
+#include "stored/shared_target.h"
 #include "stored/stored_tables.h"
+#include "stored/upstream.h"
 
 /* A row with more short labels than this may not fit on a page. */
 #define MAX_LEVELS 300
@@ -130,6 +134,7 @@ define_hierarchy(void *argument)
 		stored_hierarchy_check_new(&stored);
 		change = stored_hierarchy_save(&stored);
 	}
+	check_no_circle(&stored);
 	adopt_hierarchy_relations(&stored);
 	check_same_ids(&stored, old ? old->spec.id : NULL);
 	is_stale = fit_relations(&stored, settings_changed ? HIERARCHY_NEW_SHAPE : change,
@@ -200,32 +205,40 @@ choose_target(const StoredHierarchy *stored, StoredMeasure *measure, const char 
 	measure->target_name = name.object;
 }
 
-static bool
-same_table(const StoredMeasure *a, const StoredMeasure *b)
-{
-	if (a->target_name == NULL || b->target_name == NULL)
-		return a->target_name == b->target_name;
-	return strcmp(a->target_schema, b->target_schema) == 0 &&
-		   strcmp(a->target_name, b->target_name) == 0;
-}
-
-static void
-check_target_is_free(const StoredHierarchy *stored, const StoredMeasure *measure)
-{
-	if (catalog_query("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
-					  "AND schema_name = $2 AND relation_name IN ($3, $3 || '_report')",
-					  stored->object->id_text, measure->target_schema, measure->target_name) != NIL)
-		ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
-				errmsg("hierarchy \"%s\" already uses the name \"%s\" or \"%s_report\"",
-					   stored->object->name, measure->target_name, measure->target_name),
-				errhint("Give each measure with groups a \"target\" of its own."));
-}
-
 typedef struct MeasureRequest
 {
 	const StoredObject *object;
 	StoredMeasure given;
+	bool names_target;
 } MeasureRequest;
+
+/* Gives a saved measure its table and view, and returns whether the table had to change. */
+static bool
+fit_target(const StoredHierarchy *stored, const StoredMeasure *measure, const StoredMeasure *old)
+{
+	bool is_stale;
+	ListCell *cell;
+
+	adopt_target_relations(stored, measure);
+	if (old != NULL)
+		check_same_groups(stored, measure, old->spec.group_by);
+	is_stale = !measure_table_is_intact(stored, measure);
+	if (is_stale || !target_view_is_intact(stored, measure))
+		ddl_define_target(stored, measure);
+	if (is_stale)
+		foreach (cell, measures_beside(stored, measure))
+			stored_mark_measure_stale(stored, lfirst(cell));
+	return is_stale;
+}
+
+static void
+check_measure_makes_no_circle(const StoredHierarchy *stored, StoredMeasure *measure)
+{
+	StoredHierarchy with_measure = *stored;
+
+	with_measure.measures = list_make1(measure);
+	check_no_circle(&with_measure);
+}
 
 static void
 define_measure(void *argument)
@@ -234,30 +247,25 @@ define_measure(void *argument)
 	StoredMeasure measure = request->given;
 	StoredHierarchy *stored = stored_hierarchy_load(request->object);
 	const StoredMeasure *old = stored_measure_find(stored, measure.type, true);
-	bool is_stale = false;
+	bool moves = old != NULL && !same_table(old, &measure);
+	bool is_stale;
 	SavedRole saved;
 
+	if (moves)
+		check_measure_is_not_read(stored, old, "move");
 	saved = stored_hierarchy_enter(stored);
 	stored_hierarchy_check(stored);
 	stored_measure_check_new(stored, &measure);
-	if (old != NULL && !same_table(old, &measure))
-	{
+	check_measure_makes_no_circle(stored, &measure);
+	if (moves)
 		ddl_check_measure_can_move(stored, old);
-		ddl_remove_measure(stored, old);
-		old = NULL;
-	}
 	if (measure.target_name != NULL)
-	{
-		if (old == NULL)
-			check_target_is_free(stored, &measure);
-		adopt_target_relations(stored, &measure);
-		if (old != NULL)
-			check_same_groups(stored, &measure, old->spec.group_by);
-		is_stale = !measure_table_is_intact(stored, &measure);
-		if (is_stale || !target_view_is_intact(stored, &measure))
-			ddl_define_target(stored, &measure);
-	}
-	is_stale |= stored_measure_save(stored, &measure);
+		check_target_suits(stored, &measure, request->names_target);
+	is_stale = stored_measure_save(stored, &measure);
+	if (moves)
+		ddl_remove_measure(stored, old);
+	if (measure.target_name != NULL)
+		is_stale |= fit_target(stored, &measure, moves ? NULL : old);
 	if (is_stale)
 		stored_mark_measure_stale(stored, &measure);
 	owner_leave(saved);
@@ -274,6 +282,7 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 							 .live = optional_bool(fcinfo, "live")};
 	const StoredHierarchy *stored = stored_hierarchy_load(
 		object_open_to_extend(required_text(fcinfo, "hierarchy"), KIND_HIERARCHY));
+	const char *target = optional_text(fcinfo, "target");
 
 	required_argument(fcinfo, "facts");
 	if (stored_measure_find(stored, measure.type, true) != NULL &&
@@ -282,9 +291,9 @@ hierroll_add_measure(PG_FUNCTION_ARGS)
 				errmsg("hierarchy \"%s\" already has a measure \"%s\"", stored->object->name,
 					   measure.type),
 				errhint("Pass replace => true to redefine it."));
-	choose_target(stored, &measure, optional_text(fcinfo, "target"));
+	choose_target(stored, &measure, target);
 	notice_other_settings(stored->object, true);
-	retry_until_locked(define_measure, &(MeasureRequest){stored->object, measure});
+	retry_until_locked(define_measure, &(MeasureRequest){stored->object, measure, target != NULL});
 	PG_RETURN_VOID();
 }
 
@@ -293,13 +302,15 @@ remove_measure(void *argument)
 {
 	const MeasureRequest *request = argument;
 	const StoredHierarchy *stored = stored_hierarchy_load(request->object);
-	SavedRole saved = stored_hierarchy_enter(stored);
+	SavedRole saved;
 
-	ddl_remove_measure(stored, &request->given);
-	owner_leave(saved);
+	check_measure_is_not_read(stored, &request->given, "drop");
 	catalog_query(
 		"DELETE FROM hierroll.stored_measure WHERE object_id = $1::int AND measure_type = $2",
 		request->object->id_text, request->given.type);
+	saved = stored_hierarchy_enter(stored);
+	ddl_remove_measure(stored, &request->given);
+	owner_leave(saved);
 	tracking_follow_definition(request->object);
 }
 
@@ -328,6 +339,7 @@ static void
 remove_hierarchy(void *object)
 {
 	tracking_stop(object);
+	check_hierarchy_is_not_read(object);
 	created_relations_drop(object);
 	object_drop(object);
 }

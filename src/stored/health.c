@@ -19,6 +19,7 @@
 #include "registry/object.h"
 #include "stored/incremental/tracking_status.h"
 #include "stored/refresh_plan.h"
+#include "stored/upstream.h"
 
 /* A source that is locked for longer is being rebuilt, which is no problem. */
 #define LOCK_PATIENCE "100ms"
@@ -39,7 +40,20 @@ typedef struct Health
 	const char *name;
 	const StoredObject *object; /* NULL if it has no row, or once that has been returned */
 	NullableDatum columns[HEALTH_COLUMNS];
+	List *upstream; /* of Upstream: the hierarchies that it reads itself */
 } Health;
+
+static Health *
+health_create(const char *name)
+{
+	Health *health = palloc0(sizeof(Health));
+
+	health->name = name;
+	for (HealthColumn column = 0; column < HEALTH_COLUMNS; column++)
+		health->columns[column].isnull = true;
+	health->columns[HEALTH_INCREMENTAL] = (NullableDatum){BoolGetDatum(false), false};
+	return health;
+}
 
 static void
 set_column(Health *health, HealthColumn column, Datum value)
@@ -168,38 +182,82 @@ check_findings(Health *health)
 static void
 plan_a_refresh(void *argument)
 {
-	StoredHierarchy *stored = argument;
+	Health *health = argument;
+	StoredHierarchy *stored = stored_hierarchy_load(health->object);
 	SavedRole saved = stored_hierarchy_enter(stored);
 
 	guc_set("lock_timeout", LOCK_PATIENCE);
 	guc_set("client_min_messages", "error");
-	refresh_plan_make(stored, NULL);
+	health->upstream = refresh_plan_make(stored, NULL)->upstream;
 	owner_leave(saved);
+}
+
+static void
+note_refresh_error(Health *health, const ErrorData *error)
+{
+	if (error != NULL && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE)
+		note_problem(health, psprintf("It cannot be refreshed: %s.", error->message));
 }
 
 /* This finds a renamed column or table at once, and also for a job that we cannot see. */
 static void
-check_definition(Health *health, StoredHierarchy *stored)
+check_definition(Health *health, const StoredHierarchy *stored)
 {
-	const ErrorData *error;
-
 	if (stored->format != HIERARCHY_FORMAT)
 	{
 		note_problem(
 			health, "Its tables and views are those of an earlier version, until it is refreshed.");
 		return;
 	}
-	error = attempt(plan_a_refresh, stored);
-	if (error != NULL && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE)
-		note_problem(health, psprintf("It cannot be refreshed: %s.", error->message));
+	note_refresh_error(health, attempt(plan_a_refresh, health));
+}
+
+/* A later refresh of the other that wrote nothing has left the two in step. */
+static bool
+is_behind(const Health *health, const Upstream *upstream)
+{
+	NullableDatum own = health->columns[HEALTH_REFRESHED_AT];
+
+	return !own.isnull && DatumGetTimestampTz(own.value) < upstream->refreshed_at &&
+		   catalog_query("SELECT FROM hierroll.run_log WHERE object_id = $2::int "
+						 "AND rows_written > 0 AND started_at + duration > (SELECT max(started_at) "
+						 "FROM hierroll.run_log WHERE object_id = $1::int) "
+						 "IS NOT FALSE LIMIT 1",
+						 health->object->id_text, psprintf("%d", upstream->id)) != NIL;
+}
+
+/* What makes the stored numbers wrong or old, apart from the problems of other hierarchies. */
+static void
+check_numbers(Health *health, const StoredHierarchy *stored)
+{
+	ListCell *cell;
+
+	foreach (cell, health->upstream)
+	{
+		const Upstream *upstream = lfirst(cell);
+
+		if (upstream->refreshed_at == DT_NOBEGIN)
+			note_problem(
+				health,
+				psprintf(
+					"It reads hierarchy \"%s\", which has not been refreshed since it was defined.",
+					upstream->name));
+		else if (is_behind(health, upstream))
+			note_problem(
+				health,
+				psprintf(
+					"It reads hierarchy \"%s\", which has changed since this one was refreshed.",
+					upstream->name));
+	}
+	check_findings(health);
+	check_measures(health, stored);
+	if (health->columns[HEALTH_REFRESHED_AT].isnull)
+		note_problem(health, "It has not been refreshed since it was defined.");
 }
 
 static void
-check_hierarchy(Health *health)
+read_hierarchy_columns(Health *health)
 {
-	StoredHierarchy *stored = stored_hierarchy_load(health->object);
-	TrackingStatus tracking;
-
 	/* Measures over one table share its facts, so only the largest of their counts is added. */
 	read_columns(
 		health,
@@ -210,15 +268,63 @@ check_hierarchy(Health *health)
 		"FROM hierroll.measure_finding JOIN hierroll.stored_measure USING (object_id, measure_type) "
 		"WHERE object_id = $1 GROUP BY facts) by_table (most)) FROM hierroll.hierarchy_finding WHERE object_id = $1), "
 		"(SELECT broken_nodes FROM hierroll.hierarchy_finding WHERE object_id = $1)");
+}
+
+static bool
+has_problem(const Upstream *upstream)
+{
+	Health *health = health_create(upstream->qualified_name);
+	const StoredHierarchy *stored;
+
+	health->object = object_find(health->name, KIND_HIERARCHY);
+	stored = stored_hierarchy_load(health->object);
+	read_hierarchy_columns(health);
+	check_definition(health, stored);
+	check_numbers(health, stored);
+	return !health->columns[HEALTH_PROBLEM].isnull;
+}
+
+/* What the refreshes of another owner's hierarchy have found is private. */
+static void
+look_upstream(void *argument)
+{
+	Health *health = argument;
+	GucScope settings = guc_scope_begin();
+	List *ordered;
+	ListCell *cell;
+
+	guc_set("lock_timeout", LOCK_PATIENCE);
+	ordered = upstream_in_order(health->object, health->upstream);
+	guc_scope_end(settings);
+	foreach (cell, ordered)
+	{
+		const Upstream *upstream = lfirst(cell);
+
+		if (upstream_is_ours(upstream) && has_problem(upstream))
+		{
+			note_problem(health,
+						 psprintf("It depends on hierarchy \"%s\", which has a problem of its own.",
+								  upstream->name));
+			return;
+		}
+	}
+}
+
+static void
+check_hierarchy(Health *health)
+{
+	const StoredHierarchy *stored = stored_hierarchy_load(health->object);
+	TrackingStatus tracking;
+
+	read_hierarchy_columns(health);
 	if (!OidIsValid(health->object->owner))
 		return;
 
 	check_definition(health, stored);
 	check_job(health);
-	check_findings(health);
-	check_measures(health, stored);
-	if (health->columns[HEALTH_REFRESHED_AT].isnull)
-		note_problem(health, "It has not been refreshed since it was defined.");
+	check_numbers(health, stored);
+	if (health->upstream != NIL)
+		note_refresh_error(health, attempt_and_undo(look_upstream, health));
 	tracking = tracking_status(health->object);
 	set_column(health, HEALTH_INCREMENTAL, BoolGetDatum(tracking.works));
 	note_problem(health, tracking.problem);
@@ -248,14 +354,11 @@ check_object(void *argument)
 static void *
 begin_health(FunctionCallInfo fcinfo, TupleDesc columns)
 {
-	Health *health = palloc0(sizeof(Health));
+	Health *health;
 	const ErrorData *error;
 
 	require_current_version();
-	health->name = required_text(fcinfo, "name");
-	for (HealthColumn column = 0; column < HEALTH_COLUMNS; column++)
-		health->columns[column].isnull = true;
-	set_column(health, HEALTH_INCREMENTAL, BoolGetDatum(false));
+	health = health_create(required_text(fcinfo, "name"));
 
 	/* Locks must not pile up over many objects. One that has just been dropped gets no row. */
 	error = attempt_and_undo(check_object, health);

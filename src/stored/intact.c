@@ -4,6 +4,7 @@
 #include "registry/created_relation.h"
 #include "registry/give_way.h"
 #include "stored/intact.h"
+#include "stored/measure_table.h"
 #include "stored/stored_tables.h"
 
 bool
@@ -23,13 +24,10 @@ node_table_is_intact(const StoredHierarchy *stored)
 bool
 measure_table_is_intact(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	List *columns = measure_table_columns(stored, measure);
+	TableName table = measure_table_name(stored, measure);
 
-	if (measure != NULL)
-		return created_table_is_intact(stored->object, measure->target_schema, measure->target_name,
-									   columns);
-	return created_table_is_intact(stored->object, stored->object->schema_name,
-								   stored_relation_name(stored, "summary"), columns);
+	return created_table_is_intact(stored->object, table.schema, table.name,
+								   measure_table_columns(stored, measure));
 }
 
 bool
@@ -45,13 +43,9 @@ views_are_intact(const StoredHierarchy *stored)
 	const StoredObject *object = stored->object;
 	ListCell *cell;
 
-	foreach (cell, stored->measures)
-	{
-		const StoredMeasure *measure = lfirst(cell);
-
-		if (measure->target_name != NULL && !target_view_is_intact(stored, measure))
+	foreach (cell, one_for_each_target(stored->measures))
+		if (!target_view_is_intact(stored, lfirst(cell)))
 			return false;
-	}
 	return created_view_is_intact(object, object->schema_name,
 								  stored_relation_name(stored, "ancestry")) &&
 		   created_view_is_intact(object, object->schema_name,

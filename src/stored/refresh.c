@@ -1,5 +1,5 @@
 /*
- * hierroll.refresh. It takes four steps, each of which hands a value to the next:
+ * The refresh of one hierarchy. It takes four steps, each of which hands a value to the next:
  *
  *		plan	 finds and locks the sources and the tables (RefreshPlan)
  *		compute	 rolls up all facts (FullTotals), or just those that changed (Deltas)
@@ -14,14 +14,15 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
-#include "pg/call.h"
+#include "pg/memory.h"
 #include "pg/snapshot.h"
-#include "registry/object.h"
 #include "registry/run_log.h"
 #include "stored/format_update.h"
 #include "stored/full_refresh.h"
 #include "stored/incremental/catch_up.h"
+#include "stored/refresh.h"
 #include "stored/type_swap.h"
+#include "stored/upstream.h"
 
 /* Each further attempt takes one more partition with rows, attached during the one before. */
 #define MAX_ATTEMPTS 5
@@ -123,13 +124,12 @@ refresh_tracked(void *argument)
 
 /* Returns false if a partition that was attached meanwhile may have made the totals wrong. */
 static bool
-attempt_refresh(Refresh *refresh, StoredHierarchy *stored, StoredMeasure *only)
+attempt_refresh(Refresh *refresh)
 {
+	const StoredHierarchy *stored = refresh->plan->stored;
 	bool holds;
 	ListCell *cell;
 
-	/* The log is consumed once, so all measures must take their share of it. */
-	refresh->plan = refresh_plan_make(stored, stored->tracked ? NULL : only);
 	if (stored->tracked)
 	{
 		refresh->incremental = incremental_plan_make(refresh->plan);
@@ -168,8 +168,9 @@ report_findings(const Refresh *refresh)
 	refresh->run->broken_nodes = findings->broken_nodes;
 }
 
-static void
-refresh_object(const StoredObject *object, const char *measure_type, bool full_refresh)
+List *
+refresh_hierarchy(const StoredObject *object, const char *measure_type, bool full_refresh,
+				  bool unless_upstream)
 {
 	Run run = run_begin();
 	Refresh refresh = {.full_refresh = full_refresh, .run = &run};
@@ -177,41 +178,30 @@ refresh_object(const StoredObject *object, const char *measure_type, bool full_r
 	StoredMeasure *only = measure_type ? stored_measure_find(stored, measure_type, false) : NULL;
 	SavedRole saved = stored_hierarchy_enter(stored);
 
-	hierarchy_follow_swaps(stored, only == NULL || stored->tracked);
+	/* The log is consumed once, so all measures must take their share of it. */
+	if (stored->tracked)
+		only = NULL;
+	hierarchy_follow_swaps(stored, only == NULL);
 	hierarchy_update_format(stored);
-	for (int attempts = 1; !attempt_refresh(&refresh, stored, only); attempts++)
+	refresh.plan = refresh_plan_make(stored, only);
+	if (unless_upstream && refresh.plan->upstream != NIL)
+	{
+		owner_leave(saved);
+		return refresh.plan->upstream;
+	}
+	for (int attempts = 1; !attempt_refresh(&refresh); attempts++)
+	{
 		if (attempts == MAX_ATTEMPTS || IsolationUsesXactSnapshot())
 			ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 					errmsg("could not serialize the refresh of hierarchy \"%s\"", object->name),
 					errdetail("A table that had rows was attached to a source meanwhile."),
 					errhint("Retry the transaction."));
+		refresh.plan = refresh_plan_make(stored, only);
+	}
 	report_findings(&refresh);
 	owner_leave(saved);
 	stored_mark_refreshed(stored, refresh.plan->measures);
+	upstream_limit_refreshed_at(stored, refresh.plan->measures, refresh.plan->upstream);
 	run_log_add(object, &run);
-}
-
-static Datum
-refresh_job(FunctionCallInfo fcinfo)
-{
-	const char *name = required_text(fcinfo, "hierarchy");
-	bool full_refresh = DatumGetBool(required_argument(fcinfo, "full_refresh"));
-	bool wait = DatumGetBool(required_argument(fcinfo, "wait"));
-	const StoredObject *object = object_open(name, KIND_HIERARCHY, wait);
-
-	if (object != NULL)
-		refresh_object(object, optional_text(fcinfo, "measure_type"), full_refresh);
-	else
-		ereport(NOTICE,
-				errmsg("hierarchy \"%s\" is being refreshed or changed by another transaction, "
-					   "skipping",
-					   name));
-	PG_RETURN_VOID();
-}
-
-SQL_FUNCTION(hierroll_refresh);
-Datum
-hierroll_refresh(PG_FUNCTION_ARGS)
-{
-	return call_as_job(fcinfo, refresh_job);
+	return NIL;
 }

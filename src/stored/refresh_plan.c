@@ -6,6 +6,7 @@
 #include "stored/check.h"
 #include "stored/refresh_plan.h"
 #include "stored/sources.h"
+#include "stored/upstream.h"
 
 Series *
 series_create(Measure *measure, const StoredTable *table, const char *type, const char *unit)
@@ -83,6 +84,7 @@ refresh_plan_make(StoredHierarchy *stored, StoredMeasure *only)
 												measure->type, measure->unit));
 	}
 	plan->sources = sources_lock(stored);
+	plan->upstream = upstream_of_sources(stored->object, plan->sources);
 	for_each_from (cell, plan->tables, 1)
 		plan->reads_own_totals |=
 			plan->measures != NIL &&

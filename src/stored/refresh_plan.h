@@ -33,6 +33,7 @@ typedef struct RefreshPlan
 	List *measures; /* of StoredMeasure: those wanted */
 	bool has_all_measures;
 	List *sources;		   /* the OIDs of all that is read */
+	List *upstream;		   /* of Upstream: the other hierarchies that have one of those tables */
 	bool reads_own_totals; /* a source is a summary or target that this refresh writes */
 	const Findings *last_findings;
 	const StoredTable *node_table;

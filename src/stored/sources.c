@@ -169,12 +169,39 @@ lock_relations(Node *node, void *argument)
 	return expression_tree_walker(node, lock_relations, argument);
 }
 
-static void
-lock_scope(Locking *locking, const Scope *scope, const List *expressions)
+static char *
+scope_query(const Scope *scope, const List *expressions, const SqlExpr *filter)
 {
-	const char *sql = psprintf("SELECT %s FROM %s", expression_list_sql(expressions), scope->from);
+	return psprintf("SELECT %s FROM %s%s", expression_list_sql(expressions), scope->from,
+					where_clause(filter));
+}
 
-	lock_relations((Node *) QueryRewrite(query_analyze(sql, NULL)), locking);
+/* The filters are among the expressions anyway, and analyzing them twice takes time. */
+static List *
+scope_queries(const StoredHierarchy *stored, bool filtered)
+{
+	const Shape *shape = stored->shape;
+	List *queries = list_make1(
+		scope_query(shape->nodes, node_expressions(stored), filtered ? shape->node_filter : NULL));
+	ListCell *cell;
+
+	if (shape->edges != NULL)
+		queries = lappend(queries, scope_query(shape->edges, edge_expressions(stored),
+											   filtered ? shape->edge_filter : NULL));
+	foreach (cell, checked_measures(stored))
+	{
+		const Measure *measure = lfirst(cell);
+
+		queries = lappend(queries, scope_query(measure->facts, fact_expressions(measure),
+											   filtered ? measure->fact_filter : NULL));
+	}
+	return queries;
+}
+
+List *
+source_queries(const StoredHierarchy *stored)
+{
+	return scope_queries(stored, true);
 }
 
 List *
@@ -187,11 +214,17 @@ sources_lock(const StoredHierarchy *stored)
 	/* With row_security off, the rewriter would raise an error of its own, with the wrong advice.
 	 */
 	guc_set("row_security", "on");
-	lock_scope(&locking, stored->shape->nodes, node_expressions(stored));
-	if (stored->shape->edges != NULL)
-		lock_scope(&locking, stored->shape->edges, edge_expressions(stored));
-	foreach (cell, checked_measures(stored))
-		lock_scope(&locking, ((Measure *) lfirst(cell))->facts, fact_expressions(lfirst(cell)));
+	foreach (cell, scope_queries(stored, false))
+		lock_relations((Node *) QueryRewrite(query_analyze(lfirst(cell), NULL)), &locking);
 	guc_scope_end(settings);
 	return locking.relids;
+}
+
+List *
+sources_list(const StoredHierarchy *stored)
+{
+	StoredHierarchy lenient = *stored;
+
+	lenient.apply_policies = true;
+	return sources_lock(&lenient);
 }

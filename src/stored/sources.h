@@ -22,4 +22,10 @@ extern bool attachment_may_read(const Shape *shape, const Measure *measure, Oid 
  */
 extern List *sources_lock(const StoredHierarchy *stored);
 
+/* The same, whatever the policies. */
+extern List *sources_list(const StoredHierarchy *stored);
+
+/* Returns SELECTs that together read all the rows and columns that a refresh would. */
+extern List *source_queries(const StoredHierarchy *stored);
+
 #endif

@@ -111,6 +111,17 @@ stored_measure_find(const StoredHierarchy *stored, const char *type, bool missin
 	return NULL;
 }
 
+List *
+stored_measure_types(const List *measures)
+{
+	List *types = NIL;
+	ListCell *cell;
+
+	foreach (cell, measures)
+		types = lappend(types, unconstify(char *, ((StoredMeasure *) lfirst(cell))->type));
+	return types;
+}
+
 SavedRole
 stored_hierarchy_enter(const StoredHierarchy *stored)
 {

@@ -65,6 +65,9 @@ extern StoredHierarchy *stored_hierarchy_load(const StoredObject *object);
 extern StoredMeasure *stored_measure_find(const StoredHierarchy *stored, const char *type,
 										  bool missing_ok);
 
+/* The measure_type of each of these StoredMeasures. */
+extern List *stored_measure_types(const List *measures);
+
 /* owner_enter, after which a policy that would hide a row is an error unless apply_policies. */
 extern SavedRole stored_hierarchy_enter(const StoredHierarchy *stored);
 

@@ -1,11 +1,15 @@
 /* hierroll.verify: the difference that a full refresh would write, as rows. */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "pg/call.h"
+#include "pg/memory.h"
 #include "pg/snapshot.h"
 #include "registry/object.h"
 #include "stored/difference.h"
 #include "stored/totals.h"
+#include "stored/upstream.h"
 
 static const char *const change_names[ROW_CHANGES] = {"extra", "stale", "missing"};
 
@@ -30,13 +34,21 @@ return_changed_rows(const Difference *difference, bool has_measures, RowChange c
 				 &inputs, "returning rows");
 }
 
-static Datum
-verify_job(FunctionCallInfo fcinfo)
+static const RefreshPlan *
+plan_hierarchy(const char *name)
 {
-	const char *name = required_text(fcinfo, "hierarchy");
 	StoredHierarchy *stored = stored_hierarchy_load(object_find(name, KIND_HIERARCHY));
 	SavedRole saved = stored_hierarchy_enter(stored);
 	const RefreshPlan *plan = refresh_plan_make(stored, NULL);
+
+	owner_leave(saved);
+	return plan;
+}
+
+static void
+verify_hierarchy(const RefreshPlan *plan, FunctionCallInfo fcinfo)
+{
+	SavedRole saved = stored_hierarchy_enter(plan->stored);
 	const Hierarchy *hierarchy;
 	List *differences;
 	ListCell *cell;
@@ -61,6 +73,40 @@ verify_job(FunctionCallInfo fcinfo)
 	}
 	differences_end(differences);
 	owner_leave(saved);
+}
+
+static void
+verify_upstream(const Upstream *upstream, FunctionCallInfo fcinfo)
+{
+	MemoryContext job = job_context_create(CurrentMemoryContext);
+	MemoryContext caller = MemoryContextSwitchTo(job);
+	ErrorContextCallback context;
+
+	upstream_context_begin(&context, upstream);
+	verify_hierarchy(plan_hierarchy(upstream->qualified_name), fcinfo);
+	upstream_context_end(&context);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(job);
+}
+
+static Datum
+verify_job(FunctionCallInfo fcinfo)
+{
+	const RefreshPlan *plan = plan_hierarchy(required_text(fcinfo, "hierarchy"));
+	ListCell *cell;
+
+	foreach (cell, upstream_in_order(plan->stored->object, plan->upstream))
+	{
+		const Upstream *upstream = lfirst(cell);
+
+		if (upstream_is_ours(upstream))
+			verify_upstream(upstream, fcinfo);
+		else
+			ereport(NOTICE,
+					errmsg("taking the tables of hierarchy \"%s\" as they are", upstream->name),
+					errdetail("To verify it takes its owner's rights."));
+	}
+	verify_hierarchy(plan, fcinfo);
 	return (Datum) 0;
 }
 

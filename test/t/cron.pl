@@ -80,15 +80,25 @@ sql(q{
 	CALL hierroll.build_pipeline('copy');
 	CALL hierroll.schedule('copy', '@reboot')});
 
+# The first of these two has no job of its own.
+sql(q{
+	CALL hierroll.create_hierarchy('x.first', 'x.n', 'id', 'parent');
+	CALL hierroll.add_measure('first', 'm', 'x.f', 'amount', 'node');
+	CALL hierroll.create_hierarchy('x.second', 'x.n', 'id', 'parent');
+	CALL hierroll.add_measure('second', 'm', 'x.first_report', 'node_value', 'node_id');
+	CALL hierroll.schedule('second', '@reboot')});
+
 # Any other schedule would have the test wait for the next minute.
 $node->restart;
 ok( $node->poll_query_until(
-		'postgres', q{SELECT count(DISTINCT jobid) = 5 FROM cron.job_run_details WHERE end_time IS NOT NULL}),
+		'postgres', q{SELECT count(DISTINCT jobid) = 6 FROM cron.job_run_details WHERE end_time IS NOT NULL}),
 	'pg_cron runs the jobs');
 my $total = 'SELECT total_value FROM x.h_summary WHERE node_id = 1';
 is(sql($total), '5', 'the job refreshed the summary');
 is(sql($total, 'other'), '5', 'so did the call printed for another database');
 is(sql('SELECT count(*) FROM x.by_hand_node'), '2', 'so did a job that sets search_path');
+is(sql(q{SELECT total_value FROM x.second_summary WHERE node_id = 1; CALL hierroll.unschedule('second')}),
+	'5', 'a job refreshes what is upstream');
 is(sql(q{TABLE y.item; CALL hierroll.drop_pipeline('copy')}), '7', 'a job ran the pipeline');
 like(sql(q{SELECT return_message FROM cron.job_run_details WHERE command LIKE '%tenant%'}),
 	qr/row-level security/, 'a policy fails the job');

@@ -16,6 +16,7 @@
 #include "stored/ddl/node_indexes.h"
 #include "stored/ddl/set_aside.h"
 #include "stored/group_match.h"
+#include "stored/measure_table.h"
 
 /* One refresh may update most totals. A row that fits its page twice needs no new index entry. */
 #define SUMMARY_FILLFACTOR 50
@@ -113,15 +114,12 @@ detach_targets(const StoredHierarchy *stored)
 	List *targets = NIL;
 	ListCell *cell;
 
-	foreach (cell, stored->measures)
+	foreach (cell, one_for_each_target(stored->measures))
 	{
 		const StoredMeasure *measure = lfirst(cell);
-		const char *view;
+		const char *view = report_view_name(measure->target_name);
 		Oid relid;
 
-		if (measure->target_name == NULL)
-			continue;
-		view = report_view_name(measure->target_name);
 		view_detach(stored->object, measure->target_schema, view);
 		relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
 		if (OidIsValid(relid))
@@ -165,39 +163,41 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 	guc_scope_end(settings);
 }
 
+static char *
+measure_condition(const StoredMeasure *measure)
+{
+	return psprintf("measure_type OPERATOR(pg_catalog.=) %s", quote_literal_cstr(measure->type));
+}
+
 void
 ddl_check_measure_can_move(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	bool has_target = measure->target_name != NULL;
-	Oid relid = created_relation_find(
-		stored->object, has_target ? measure->target_schema : stored->object->schema_name,
-		has_target ? measure->target_name : stored_relation_name(stored, "summary"));
+	TableName table = measure_table_name(stored, measure);
+	Oid relid = created_relation_find(stored->object, table.schema, table.name);
 
 	if (OidIsValid(relid))
 		check_no_users_values(stored->object, relid,
-							  has_target ? NULL
-										 : psprintf("measure_type OPERATOR(pg_catalog.=) %s",
-													quote_literal_cstr(measure->type)),
+							  measure_table_outlasts(stored, measure) ? measure_condition(measure)
+																	  : NULL,
 							  "The measure is moving to another table.");
 }
 
 void
 ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	Oid summary;
+	TableName table = measure_table_name(stored, measure);
+	Oid relid;
 
-	if (measure->target_name != NULL)
+	if (!measure_table_outlasts(stored, measure))
 	{
-		created_relation_drop(stored->object, measure->target_schema,
-							  report_view_name(measure->target_name));
-		created_relation_drop(stored->object, measure->target_schema, measure->target_name);
+		created_relation_drop(stored->object, table.schema, report_view_name(table.name));
+		created_relation_drop(stored->object, table.schema, table.name);
 		return;
 	}
-	summary = created_relation_find(stored->object, stored->object->schema_name,
-									stored_relation_name(stored, "summary"));
-	if (OidIsValid(summary))
-		write_deferrable(summary, CMD_DELETE,
-						 psprintf("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.=) %s",
-								  quote_relation(summary), quote_literal_cstr(measure->type)),
-						 NULL);
+	relid = created_relation_find(stored->object, table.schema, table.name);
+	if (OidIsValid(relid))
+		write_deferrable(
+			relid, CMD_DELETE,
+			psprintf("DELETE FROM %s WHERE %s", quote_relation(relid), measure_condition(measure)),
+			NULL);
 }

@@ -13,7 +13,7 @@ extern void ddl_define_target(const StoredHierarchy *stored, const StoredMeasure
 /* Refuses if a replace that removes the measure from its table would lose users' values there. */
 extern void ddl_check_measure_can_move(const StoredHierarchy *stored, const StoredMeasure *measure);
 
-/* Drops the measure's table and view, or deletes its rows from the summary. */
+/* Drops the measure's table and views, or deletes its rows from a table that is still needed. */
 extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
 
 #endif

@@ -21,3 +21,5 @@ CREATE TABLE hierroll.measure_finding (
 );
 COMMENT ON TABLE hierroll.measure_finding IS 'the facts that matched no node at a measure''s last refresh';
 
+
+CALL hierroll.append_arguments('hierroll.refresh', 'upstream boolean DEFAULT true');
