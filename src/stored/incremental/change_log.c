@@ -284,7 +284,7 @@ change_log_record(LogWriter writer, bytea *data, int rows, CommandId command)
 	baseline = change_log_baseline(writer.object_id);
 	if (baseline != NULL && !one_in(2.0 * baseline->change_limit / SMALLEST_LOG))
 		return true;
-	change_log_append(writer.object_id, milestone);
+	append_as_of(writer.object_id, milestone, command);
 	if (count_entries(writer.object_id, milestone, false) < MILESTONES)
 		return true;
 
