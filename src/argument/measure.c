@@ -284,6 +284,16 @@ measure_check(const Shape *shape, const MeasureSpec *given)
 	return measure;
 }
 
+Measure *
+measure_of_weight(const Shape *shape, const char *weight)
+{
+	Measure *measure = palloc(sizeof(Measure));
+
+	*measure = (Measure){.spec.weight = weight, .aggregate = AGGREGATE_SUM};
+	check_weight(measure, shape);
+	return measure;
+}
+
 List *
 measure_link_parts(const Measure *measure)
 {

@@ -73,6 +73,9 @@ extern MeasureSpec measure_arguments(FunctionCallInfo fcinfo);
 /* Infers what was left out and checks everything, reading no rows. */
 extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
 
+/* A measure without facts or links, with which a hierarchy is read for its weights alone. */
+extern Measure *measure_of_weight(const Shape *shape, const char *weight);
+
 /* What a scan selects for the links, as one list of SqlExpr. */
 extern List *measure_link_parts(const Measure *measure);
 

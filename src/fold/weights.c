@@ -10,8 +10,6 @@
 
 #include "fold/weights.h"
 
-/* Beyond this, numeric multiplication rounds. */
-#define MAX_NUMERIC_SCALE 16383
 #define LOOKAHEAD 16
 
 /* Adds a cell that is empty or small. Returns false if the result would not be small. */
@@ -83,7 +81,7 @@ weights_values(const Sums *sums, int scale, const CellTable *passed, int32 node,
 		numeric_with_scale(numeric_add_opt_error(values[OWN_FACTS], child, NULL), scale);
 }
 
-static Numeric
+Numeric
 multiply_exactly(Numeric total, Numeric weight)
 {
 	if (numeric_shown_scale(total) + numeric_shown_scale(weight) > MAX_NUMERIC_SCALE)

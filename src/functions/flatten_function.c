@@ -36,7 +36,7 @@ begin_flatten(FunctionCallInfo fcinfo, TupleDesc columns)
 {
 	bool root_first = optional_bool(fcinfo, "root_first");
 	const Shape *shape = shape_from_call(fcinfo);
-	const LoadedBranch *branch = read_root_branch(fcinfo, shape, NIL, false);
+	const LoadedBranch *branch = read_root_branch(fcinfo, shape, NIL, branch_read);
 	const Hierarchy *hierarchy = branch ? branch->hierarchy : hierarchy_read(shape, NIL, NIL);
 	FlattenCall *call = palloc(sizeof(FlattenCall));
 

@@ -44,7 +44,8 @@ begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 	List *measures = list_make1(measure);
 	bool asks_for_unplaced =
 		measure->unplaced == UNPLACED_WARN || measure->unplaced == UNPLACED_ERROR;
-	const LoadedBranch *branch = read_root_branch(fcinfo, shape, measures, asks_for_unplaced);
+	const LoadedBranch *branch = read_root_branch(
+		fcinfo, shape, measures, asks_for_unplaced ? branch_read_with_rest : branch_read);
 	const Hierarchy *hierarchy = branch ? branch->hierarchy : hierarchy_read(shape, measures, NIL);
 	RollupCall *call = palloc0(sizeof(RollupCall));
 	List *rollups;

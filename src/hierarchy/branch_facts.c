@@ -194,7 +194,7 @@ attach_to_branch(Hierarchy *hierarchy, const bool *contains, const List *measure
 		attachment->measure = measure;
 		hierarchy->attachments = lappend(hierarchy->attachments, attachment);
 		copies = lappend(copies, measure);
-		if (is_everything)
+		if (is_everything || measure->links == NIL)
 			continue;
 
 		for (int i = 0; i < whole->linker->link_count; i++)

@@ -162,11 +162,13 @@ read_ids(const Shape *shape, const char *sql, const QueryInputs *inputs)
  * one parent, the chain above the top is the only one.
  */
 static char *
-branch_ids_sql(const Shape *shape, const char *start, int64 limit)
+branch_ids_sql(const Shape *shape, const char *start, int64 limit, bool with_above)
 {
 	const char *down = walk_down_sql(shape, start);
 	const char *below = psprintf("(TABLE hierroll_down LIMIT " INT64_FORMAT ")", limit + 1);
 
+	if (!with_above)
+		return psprintf("WITH RECURSIVE %s %s", down, below);
 	if (shape->spec.several_parents || shape->edges != NULL)
 		return psprintf("WITH RECURSIVE %s, %s TABLE hierroll_up LIMIT " INT64_FORMAT, down,
 						walk_up_sql(shape, below), limit + 1);
@@ -174,8 +176,8 @@ branch_ids_sql(const Shape *shape, const char *start, int64 limit)
 					walk_up_sql(shape, start), below);
 }
 
-NarrowedShape
-shape_around(const Shape *shape, const TypedId *id)
+static NarrowedShape
+walk_to_branch(const Shape *shape, const TypedId *id, bool with_above)
 {
 	KeyLookup by_parent = rows_by_parent(shape);
 	QueryInputs *inputs = own_inputs(shape);
@@ -186,7 +188,8 @@ shape_around(const Shape *shape, const TypedId *id)
 	if (limit == 0 || !climbing_beats_scan(shape))
 		return (NarrowedShape){shape};
 
-	ids = read_ids(shape, branch_ids_sql(shape, start_sql(shape, id, inputs), limit), inputs);
+	ids = read_ids(shape, branch_ids_sql(shape, start_sql(shape, id, inputs), limit, with_above),
+				   inputs);
 	if (rowstore_count(ids) > limit)
 	{
 		rowstore_end(ids);
@@ -194,6 +197,34 @@ shape_around(const Shape *shape, const TypedId *id)
 	}
 	rowstore_offer(ids, inputs);
 	return (NarrowedShape){shape_of_ids(shape, ids->name, inputs), ids};
+}
+
+NarrowedShape
+shape_around(const Shape *shape, const TypedId *id)
+{
+	return walk_to_branch(shape, id, true);
+}
+
+/*
+ * A common part may have most of the table above it, so the parents outside the branch are cut off.
+ * Those are needed where a missing one is added or refused, and on a tree they are just one chain.
+ */
+NarrowedShape
+shape_below(const Shape *shape, const TypedId *id)
+{
+	bool with_above = !shape->spec.several_parents ||
+					  shape->missing_parents == MISSING_PARENTS_ADD ||
+					  shape->missing_parents == MISSING_PARENTS_ERROR;
+	NarrowedShape narrowed = walk_to_branch(shape, id, with_above);
+	Shape *cut = unconstify(Shape *, narrowed.shape);
+
+	if (with_above || narrowed.ids == NULL)
+		return narrowed;
+	cut->missing_parents = MISSING_PARENTS_ROOT;
+	if (shape->edges != NULL)
+		cut->edges =
+			joined_to_ids(shape, rows_by_parent(shape), narrowed.ids->name, cut->nodes->inputs);
+	return narrowed;
 }
 
 void

@@ -19,6 +19,10 @@ extern const Shape *shape_above(const Shape *shape, const TypedId *id);
  * no index helps or they are many. End it once its rows have been read.
  */
 extern NarrowedShape shape_around(const Shape *shape, const TypedId *id);
+
+/* The same, but it may lack all that is above those nodes. */
+extern NarrowedShape shape_below(const Shape *shape, const TypedId *id);
+
 extern void narrowed_shape_end(NarrowedShape narrowed);
 
 #endif

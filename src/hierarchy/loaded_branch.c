@@ -185,12 +185,23 @@ branch_read_with_rest(const Shape *shape, const TypedId *top, List *measures)
 	return branch;
 }
 
-LoadedBranch *
-branch_read(const Shape *shape, const TypedId *top, List *measures)
+static LoadedBranch *
+read_narrowed(NarrowedShape narrowed, const TypedId *top, List *measures)
 {
-	NarrowedShape narrowed = shape_around(shape, top);
 	LoadedBranch *branch = branch_read_with_rest(narrowed.shape, top, measures);
 
 	narrowed_shape_end(narrowed);
 	return branch;
+}
+
+LoadedBranch *
+branch_read(const Shape *shape, const TypedId *top, List *measures)
+{
+	return read_narrowed(shape_around(shape, top), top, measures);
+}
+
+LoadedBranch *
+branch_read_alone(const Shape *shape, const TypedId *top, List *measures)
+{
+	return read_narrowed(shape_below(shape, top), top, measures);
 }

@@ -33,4 +33,7 @@ extern LoadedBranch *branch_read(const Shape *shape, const TypedId *top, List *m
 /* The same, but with all the nodes, so that the given measures can be rolled up too. */
 extern LoadedBranch *branch_read_with_rest(const Shape *shape, const TypedId *top, List *measures);
 
+/* The same, for a caller that needs nothing above the branch: no status, depth or other parent. */
+extern LoadedBranch *branch_read_alone(const Shape *shape, const TypedId *top, List *measures);
+
 #endif

@@ -4,9 +4,8 @@
 #include "utils/builtins.h"
 #include "utils/numeric.h"
 
-#include "forest/descend.h"
+#include "hierarchy/quantities.h"
 #include "pg/call.h"
-#include "pg/memory.h"
 #include "stored/report/classify.h"
 
 typedef enum Contribution
@@ -22,36 +21,6 @@ typedef struct Drill
 	int32 top;
 	Numeric *factors; /* by which each node's facts reach the top; NULL outside its branch */
 } Drill;
-
-/* A node's factor is the sum, over its routes to the top, of the product of the weights on each. */
-static void
-pass_factor(int32 parent, int32 child, int nth, void *argument)
-{
-	const Drill *drill = argument;
-	Numeric factor = drill->factors[parent];
-
-	Assert(factor != NULL);
-	if (drill->measure->weight != NULL)
-	{
-		Datum weight = hierarchy_weight(drill->hierarchy, drill->measure, child, nth);
-
-		factor = numeric_mul_opt_error(factor, DatumGetNumeric(weight), NULL);
-		if (drill->factors[child] != NULL)
-			factor = numeric_add_opt_error(drill->factors[child], factor, NULL);
-		job_check_memory(CurrentMemoryContext, 0);
-	}
-	drill->factors[child] = factor;
-}
-
-static void
-find_factors(Drill *drill)
-{
-	const Forest *forest = drill->hierarchy->forest;
-
-	drill->factors = new_zeroed_array(Numeric, forest->count);
-	drill->factors[drill->top] = int64_to_numeric(1);
-	descend(forest, drill->top, pass_factor, drill);
-}
 
 static FactClass
 classify_contribution(int32 node, const void *argument)
@@ -76,7 +45,7 @@ begin_drill(FunctionCallInfo fcinfo, TupleDesc columns)
 	scan = classification_begin(fcinfo, selection);
 	drill = (Drill){classification_branch(scan)->hierarchy, selection->measure->measure,
 					classification_branch(scan)->top};
-	find_factors(&drill);
+	drill.factors = branch_quantities(drill.hierarchy, drill.measure, drill.top);
 
 	facts = classify_linked_facts(scan, classify_contribution, &drill);
 	return classification_finish(
