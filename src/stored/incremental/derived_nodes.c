@@ -112,7 +112,7 @@ const Shape *
 node_table_shape(const RefreshPlan *plan)
 {
 	return shape_check(
-		&(ShapeSpec){.nodes.query = psprintf("SELECT node_id, parent_id FROM ONLY %s",
+		&(ShapeSpec){.nodes.query = psprintf("SELECT node_id, parent_id, ancestors FROM ONLY %s",
 											 quote_relation(plan->node_table->relid)),
 					 .id = "node_id",
 					 .parent = "parent_id"});

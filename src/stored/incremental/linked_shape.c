@@ -52,8 +52,9 @@ nodes_of_link_query(const Shape *shape, const LinkedRows *linked, int nth, const
 					where_clause(shape->node_filter));
 }
 
-char *
-linked_nodes_query(const Shape *shape, const List *linked, const QueryInputs *inputs)
+static char *
+linked_columns_query(const Shape *shape, const List *linked, const char *columns,
+					 const QueryInputs *inputs)
 {
 	List *queries = NIL;
 	ListCell *cell;
@@ -61,12 +62,18 @@ linked_nodes_query(const Shape *shape, const List *linked, const QueryInputs *in
 	foreach (cell, linked)
 		for (int i = 0; i < list_length(((LinkedRows *) lfirst(cell))->measure->links); i++)
 		{
-			char *query = nodes_of_link_query(shape, lfirst(cell), i, shape->shown_id.sql, inputs);
+			char *query = nodes_of_link_query(shape, lfirst(cell), i, columns, inputs);
 
 			if (find_string(queries, query) < 0)
 				queries = lappend(queries, query);
 		}
 	return join_strings(queries, " UNION ALL ");
+}
+
+char *
+linked_nodes_query(const Shape *shape, const List *linked, const QueryInputs *inputs)
+{
+	return linked_columns_query(shape, linked, shape->shown_id.sql, inputs);
 }
 
 /* A query for some columns of the node table, with one row for each id, NULL if it is missing. */
@@ -82,14 +89,16 @@ stored_nodes_query(const RefreshPlan *plan, const char *columns, const char *ids
 }
 
 /* A node on a loop has no ancestors. If one is linked, all such nodes come, to keep loops whole. */
+#define ON_LINKED_LOOP                                                                             \
+	"depth IS NULL AND ancestors IS NULL AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)"
+
 static char *
 reached_ids_query(const RefreshPlan *plan, const char *linked_ids)
 {
 	return psprintf(
 		"WITH linked AS (%s) "
 		"SELECT pg_catalog.unnest(pg_catalog.array_append(ancestors, node_id)) FROM linked "
-		"UNION SELECT node_id FROM ONLY %s "
-		"WHERE depth IS NULL AND ancestors IS NULL AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)",
+		"UNION SELECT node_id FROM ONLY %s WHERE " ON_LINKED_LOOP,
 		stored_nodes_query(plan, "node_id, ancestors", linked_ids),
 		quote_relation(plan->node_table->relid));
 }
@@ -160,6 +169,31 @@ cut_shape(const RefreshPlan *plan, Changes *changes, const Shape *whole, const L
 	return shape;
 }
 
+/*
+ * The same for the shape of the node table. A linked node's row has its whole chain, so the nodes
+ * above it are not looked up. The top of a broken chain passes for a root, which changes no value.
+ */
+static const Shape *
+cut_node_table(const RefreshPlan *plan, Changes *changes, const Shape *whole, const List *linked)
+{
+	char *query = psprintf(
+		"WITH linked AS (%s) SELECT DISTINCT "
+		"pg_catalog.unnest(pg_catalog.array_prepend(node_id, ancestors)) AS node_id, "
+		"pg_catalog.unnest(ancestors) AS parent_id FROM linked WHERE ancestors IS NOT NULL",
+		linked_columns_query(whole, linked, "node_id, ancestors", &changes->inputs));
+	Shape *shape = without_order(whole);
+
+	if (plan->last_findings->broken_nodes > 0)
+		query =
+			psprintf("%s UNION ALL SELECT node_id, parent_id FROM ONLY %s WHERE " ON_LINKED_LOOP,
+					 query, quote_relation(plan->node_table->relid));
+	shape->spec.inputs = &changes->inputs;
+	shape->is_narrowed = true;
+	shape->nodes =
+		scope_over(whole->nodes, changes_keep_query(changes, query)->name, &changes->inputs);
+	return shape;
+}
+
 LinkedShape
 linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 {
@@ -168,6 +202,7 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 	List *measures = NIL;
 	List *on_whole = NIL;
 	int64 largest = 0;
+	bool needs_most;
 	ListCell *cell;
 
 	foreach (cell, linked)
@@ -175,10 +210,12 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 		measures = lappend(measures, unconstify(Measure *, ((LinkedRows *) lfirst(cell))->measure));
 		largest = Max(largest, ((LinkedRows *) lfirst(cell))->count);
 	}
-	if (has_derived_nodes(defined) && node_table_suffices(defined, measures))
+	needs_most = largest > SMALLEST_LIMIT + plan->last_findings->nodes * LARGEST_SHARE;
+
+	/* The node table is wide, so all the nodes are read sooner from their source. */
+	if ((has_derived_nodes(defined) || !needs_most) && node_table_suffices(defined, measures))
 		found.whole = node_table_shape(plan);
-	if (has_derived_nodes(found.whole) ||
-		largest > SMALLEST_LIMIT + plan->last_findings->nodes * LARGEST_SHARE)
+	if (has_derived_nodes(found.whole) || needs_most)
 	{
 		found.shape = without_order(found.whole);
 		return found;
@@ -191,7 +228,8 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 		rows->measure = linked_shape_measure(&found, rows->measure);
 		on_whole = lappend(on_whole, rows);
 	}
-	found.shape = cut_shape(plan, changes, found.whole, on_whole);
+	found.shape = found.whole == defined ? cut_shape(plan, changes, defined, on_whole)
+										 : cut_node_table(plan, changes, found.whole, on_whole);
 	return found;
 }
 

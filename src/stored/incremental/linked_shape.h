@@ -3,8 +3,8 @@
  * ancestors. Rolling the facts up it gives what the whole hierarchy would.
  *
  * This is for when no node has moved since the last refresh. The node table then knows the
- * ancestors, and the nodes and edges themselves are looked up in their own tables. Derived nodes
- * are looked up in the node table; where that lacks what a measure needs, the part is the whole.
+ * ancestors. Where it lacks what a measure needs, such as weights, the nodes and edges are looked
+ * up in their own tables. Derived nodes cannot be, and then the part is the whole.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_LINKED_SHAPE_H
 #define HIERROLL_STORED_INCREMENTAL_LINKED_SHAPE_H
