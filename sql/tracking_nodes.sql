@@ -104,9 +104,13 @@ CALL hierroll.drop_hierarchy('org');
 
 -- A chain of new nodes uses up its gaps again and again, and room is made without a full refresh.
 CREATE FUNCTION incremental_after(change text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    how text;
 BEGIN
     EXECUTE change;
-    RETURN refreshed() LIKE 'incremental%';
+    how := refreshed();
+    ASSERT how LIKE 'incremental%', how;
+    RETURN true;
 END
 $$;
 DELETE FROM big WHERE id > 200;

@@ -119,8 +119,9 @@ CREATE VIEW true_weighted AS
 SELECT n.id, CASE WHEN n.id NOT IN (TABLE on_loop) THEN coalesce(sum(amount * weight), 0) END
 FROM node n LEFT JOIN (route JOIN fact ON a = node_id) ON top = n.id GROUP BY 1;
 
--- `number` turns a stored id, written %s, into the reference's.
-CREATE PROCEDURE compare_with_sql(hierarchy text, number text, measures text[]) LANGUAGE plpgsql AS $$
+-- `number` turns a stored id, written %s, into the reference's. The reference is estimated at millions of rows,
+-- and so would clear a hash table of all work_mem for each query.
+CREATE PROCEDURE compare_with_sql(hierarchy text, number text, measures text[]) LANGUAGE plpgsql SET work_mem = '128kB' AS $$
 DECLARE
     m measure;
     id text := format(number, 'node_id');

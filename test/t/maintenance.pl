@@ -1,4 +1,4 @@
-# Writers and refreshes beside routine maintenance, checked all along against plain SQL.
+# Writers of facts and nodes, refreshes and live_total beside routine maintenance, checked all along against plain SQL.
 # It does each job once. "make soak" sets SOAK_SECONDS and SOAK_SEED, and it then goes on that long.
 use strict;
 use warnings;
@@ -13,7 +13,9 @@ srand($seed);
 
 my $server = PostgreSQL::Test::Cluster->new('maintenance');
 $server->init;
-$server->append_conf('postgresql.conf', "log_statement = none\ndeadlock_timeout = 200ms\nautovacuum = on");
+$server->append_conf('postgresql.conf',
+	"log_statement = none\ndeadlock_timeout = 200ms\nautovacuum = on\njit = off\n"
+	  . "client_min_messages = error\nlog_min_messages = error");
 $server->start;
 
 sub sql
@@ -24,33 +26,55 @@ sub sql
 
 sql(q{
 	CREATE EXTENSION hierroll;
-	CREATE TABLE node (id int PRIMARY KEY, parent int REFERENCES node);
-	INSERT INTO node SELECT i, nullif(i / 3, 0) FROM generate_series(1, 60) i;
+	CREATE TABLE node (id int PRIMARY KEY, parent int, name text);
+	INSERT INTO node SELECT i, nullif(i / 3, 0), 'first' FROM generate_series(1, 60) i;
 	CREATE TABLE fact (id int, part int, node int, partner int, amount numeric(9, 2), month int,
 	                   PRIMARY KEY (id, part)) PARTITION BY LIST (part);
 	CREATE TABLE fact_0 PARTITION OF fact FOR VALUES IN (0);
 	CREATE TABLE fact_1 PARTITION OF fact FOR VALUES IN (1);
-	CALL hierroll.create_hierarchy('org', 'node');
+	CREATE INDEX ON node (parent);
+	CREATE INDEX ON fact (node);
+	CREATE INDEX ON fact (partner);
+	CREATE INDEX ON fact ((id % 90));
+	CALL hierroll.create_hierarchy('org', 'node', parent => 'parent', label => 'name');
 	CALL hierroll.add_measure('org', 'sum', 'fact', 'amount', 'node, partner');
 	CALL hierroll.add_measure('org', 'mean', 'fact', 'amount', 'node', aggregate => 'avg', group_by => 'month');
+	CALL hierroll.add_measure('org', 'min', 'fact', 'amount', 'node', aggregate => 'min');
+	CALL hierroll.add_measure('org', 'max', 'fact', 'amount', 'node, partner', aggregate => 'max');
+	CALL hierroll.add_measure('org', 'distinct', 'fact', 'id % 90', 'node', aggregate => 'count_distinct');
+	CALL hierroll.add_measure('org', 'once', 'fact', 'id % 90', 'node', fact_id => 'id % 90');
 	CALL hierroll.track_changes('org');
 	CALL hierroll.refresh('org');
 
+	-- These leave out totals that are 0 or NULL. A node on a loop has none.
+	CREATE VIEW expected AS
+	WITH RECURSIVE below (top, id) AS (
+	    SELECT parent, id FROM node UNION SELECT top, n.id FROM below b JOIN node n ON n.parent = b.id),
+	under AS (
+	    SELECT * FROM (TABLE below UNION SELECT id, id FROM node) u
+	    WHERE top IN (SELECT id FROM node EXCEPT SELECT id FROM below WHERE id = top)),
+	own AS (SELECT top, f.* FROM fact f JOIN under u ON u.id = f.node),
+	either AS (TABLE own UNION SELECT top, f.* FROM fact f JOIN under u ON u.id = f.partner)
+	SELECT * FROM (
+	    SELECT 'sum', top, NULL::int, sum(amount) FROM either GROUP BY top
+	    UNION ALL SELECT 'mean', top, month, avg(amount) FROM own GROUP BY top, month
+	    UNION ALL SELECT 'min', top, NULL, min(amount) FROM own GROUP BY top
+	    UNION ALL SELECT 'max', top, NULL, max(amount) FROM either GROUP BY top
+	    UNION ALL SELECT 'distinct', top, NULL, count(DISTINCT id % 90) FROM own GROUP BY top
+	    UNION ALL SELECT 'once', top, NULL, sum(DISTINCT id % 90) FROM own GROUP BY top) e (measure, node, month, total)
+	WHERE total <> 0;
+	CREATE VIEW stored AS
+	SELECT measure_type, node_id, NULL::int, total_value FROM org_summary WHERE total_value <> 0
+	UNION ALL
+	SELECT measure_type, node_id, month, total_value FROM org_mean WHERE total_value <> 0;
 	CREATE VIEW wrong AS
-	WITH RECURSIVE under (top, id) AS (
-	    SELECT id, id FROM node UNION ALL SELECT top, n.id FROM under u JOIN node n ON n.parent = u.id),
-	expected AS (
-	    SELECT top, NULL::int AS month, sum(amount) AS total
-	    FROM (SELECT DISTINCT top, f.id, part, amount
-	          FROM fact f, unnest(ARRAY[node, partner]) link JOIN under u ON u.id = link) once
-	    GROUP BY top
-	    UNION ALL
-	    SELECT top, month, avg(amount) FROM fact f JOIN under u ON u.id = f.node GROUP BY top, month),
-	stored AS (
-	    SELECT node_id, NULL::int, total_value FROM org_summary WHERE total_value <> 0
-	    UNION ALL
-	    SELECT node_id, month, total_value FROM org_mean)
-	(TABLE expected EXCEPT ALL TABLE stored) UNION ALL (TABLE stored EXCEPT ALL TABLE expected);
+	SELECT node FROM (TABLE expected UNION ALL TABLE stored) both_sides GROUP BY measure, node, month, total HAVING count(*) <> 2
+	UNION ALL
+	SELECT id FROM node FULL JOIN org_node ON node_id = id WHERE (id, parent, name) IS DISTINCT FROM (node_id, parent_id, label);
+	CREATE VIEW wrong_live AS
+	SELECT * FROM (SELECT * FROM expected ORDER BY random() LIMIT 2) e
+	LEFT JOIN hierroll.live_total('org', measure, node, CASE measure WHEN 'mean' THEN ARRAY[month::text] END) ON true
+	WHERE total_value IS DISTINCT FROM total;
 
 	CREATE SEQUENCE writes;
 	CREATE TABLE refreshed (run bigint PRIMARY KEY, mode text, facts bigint, wrong_rows bigint);
@@ -59,9 +83,12 @@ sql(q{
 	    partitions regclass[] := ARRAY(SELECT relid FROM pg_partition_tree('fact'));
 	    wrong_rows bigint;
 	BEGIN
+	    IF compare THEN
+	        wrong_rows := count(*) FROM wrong_live;
+	    END IF;
 	    CALL hierroll.refresh('org');
 	    IF compare THEN
-	        wrong_rows := count(*) FROM wrong;
+	        wrong_rows := wrong_rows + count(*) FROM wrong;
 	    END IF;
 
 	    -- No snapshot hides a partition that was attached after the refresh had read the facts.
@@ -95,6 +122,26 @@ ON CONFLICT (id, part) DO UPDATE SET partner = excluded.partner, month = exclude
 ROLLBACK;
 \else
 COMMIT;
+\endif
+});
+
+# A node that goes leaves orphans and unplaced facts until it comes back. One move in four closes a loop if the node has a child.
+append_to_file(
+	"$directory/reshape", q{
+\set node random(2, 60)
+\set earlier random(1, :node - 1)
+\set any random(1, 60)
+\set choice random(1, 10)
+\if :choice = 1
+DELETE FROM node WHERE id = :node;
+\elif :choice <= 4
+INSERT INTO node SELECT min(i), min(i) / 2, 'new' FROM generate_series(2, 60) i WHERE i NOT IN (SELECT id FROM node) HAVING count(*) > 0;
+\elif :choice <= 6
+UPDATE node SET name = 'name ' || :any WHERE id = :node;
+\elif :choice <= 9
+UPDATE node SET parent = :earlier WHERE id = :node;
+\else
+UPDATE node SET parent = coalesce((SELECT max(id) FROM node WHERE parent = :node), nullif(:any, :node)) WHERE id = :node;
 \endif
 });
 
@@ -176,10 +223,6 @@ my %jobs = (
 			'ALTER TABLE fact ATTACH PARTITION spare FOR VALUES IN (-1)',
 			'TRUNCATE spare',
 			'DROP TABLE spare');
-	},
-	'a node moves' => sub {
-		my $node = 2 + int(rand(59));
-		maintain("UPDATE node SET parent = @{[ 1 + int(rand($node - 1)) ]} WHERE id = $node");
 	});
 
 sub last_run
@@ -199,6 +242,7 @@ sub await_incremental_runs
 }
 
 my $writers = start_pgbench(\my $writers_said, '-c4', '-R500', '--verbose-errors', '-f', "$directory/write");
+my $reshaper = start_pgbench(\my $reshaper_said, '-R30', '--verbose-errors', '-f', "$directory/reshape");
 my $refresher = start_pgbench(\my $refresher_said, '-f', "$directory/refresh", '-f', "$directory/compare");
 await_incremental_runs();
 
@@ -213,13 +257,13 @@ do
 		await_incremental_runs();
 		$done{$job}++;
 		$full_runs{$job} += sql("SELECT count(*) FROM refreshed WHERE run > $run AND mode = 'full'");
-		$_->pump_nb for $writers, $refresher;
+		$_->pump_nb for $writers, $reshaper, $refresher;
 	}
 } while (time < $end);
-$_->signal('TERM') for $writers, $refresher;
-$_->finish for $writers, $refresher;
+$_->signal('TERM') for $writers, $reshaper, $refresher;
+$_->finish for $writers, $reshaper, $refresher;
 
-unlike($writers_said, qr/ERROR|aborted/, 'no write failed');
+unlike($writers_said . $reshaper_said, qr/ERROR|aborted/, 'no write failed');
 unlike($refresher_said, qr/ERROR|aborted/, 'no refresh failed, but for those that can be retried');
 is($full_runs{$_}, 0, "refreshes stay incremental beside $_") for sort keys %quiet_jobs;
 is(sql('SELECT sum(wrong_rows) FROM refreshed'), 0, 'every comparison agreed');
