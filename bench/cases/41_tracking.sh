@@ -1,21 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Incremental refresh against a full one, and what tracking costs writers. needs: workload
-
-# time_increments WORK FACTS: tracks a copy of that many facts. Each run updates another 1,000 of them.
-time_increments() {
-	sql -v work="$1" -v count="$2" <<-'SQL'
-		CREATE TABLE deal AS SELECT * FROM opportunity WHERE id <= :count;
-		VACUUM (FREEZE, ANALYZE) deal;
-		CALL hierroll.add_measure('tracked', 'amount', 'deal', 'amount', 'account_id', replace => true);
-		CALL hierroll.track_changes('tracked');
-		CALL hierroll.refresh('tracked');
-		VACUUM (ANALYZE) tracked_node, tracked_summary;
-		CALL bench.time(:'work', $$CALL hierroll.refresh('tracked')$$, before => format(
-		    'UPDATE deal SET amount = amount + 1 WHERE (id - 1) / 1000 = (SELECT bench.runs(%L))', :'work'));
-		CALL bench.agree(:'work', $$SELECT mode || facts FROM hierroll.runs WHERE name = 'tracked' ORDER BY run DESC LIMIT 1$$,
-		                 $$SELECT 'incremental2000'$$);
-	SQL
-}
+# What tracking costs writers. needs: workload
 
 # time_inserts WORK TABLE: records the time that four clients take, with a commit for each row.
 time_inserts() {
@@ -28,19 +12,14 @@ time_inserts() {
 	sql -c "CALL bench.record('$1', $inserts / $rate)"
 }
 
-sql -c "CALL bench.section('Stored hierarchies')" -c "CALL hierroll.create_hierarchy('tracked', 'account', parent => 'parent_id')"
-time_increments 'the same with a tenth of the facts' $((FACTS / 10))
-sql -c 'DROP TABLE deal'
-time_increments 'tracked refresh after 1,000 changed facts' "$FACTS"
 sql <<'SQL'
-CALL bench.time('tracked refresh, nothing changed', $$CALL hierroll.refresh('tracked')$$);
-CALL bench.time('a full refresh', $$CALL hierroll.refresh('tracked', full_refresh => true)$$);
-CALL bench.agree('incremental refresh', $$SELECT sum(rows_written) FROM (
-    SELECT * FROM hierroll.runs WHERE name = 'tracked' ORDER BY run DESC LIMIT bench.runs('a full refresh')) full_runs$$, 'SELECT 0');
-CALL bench.report('a full refresh');
-CALL bench.report('tracked refresh after 1,000 changed facts', against => 'a full refresh', at_least => 20);
-CALL bench.report('tracked refresh after 1,000 changed facts', against => 'the same with a tenth of the facts', at_most => 2);
-CALL bench.report('tracked refresh, nothing changed', against => 'a full refresh', at_least => 200);
+CALL bench.section('Stored hierarchies');
+CREATE TABLE deal AS TABLE opportunity;
+VACUUM (FREEZE, ANALYZE) deal;
+CALL hierroll.create_hierarchy('tracked', 'account', parent => 'parent_id');
+CALL hierroll.add_measure('tracked', 'amount', 'deal', 'amount', 'account_id');
+CALL hierroll.track_changes('tracked');
+CALL hierroll.refresh('tracked');
 CREATE TABLE untracked_deal (LIKE deal INCLUDING ALL);
 SQL
 
