@@ -126,6 +126,26 @@ SELECT total();
 CALL add(10);
 SELECT total();
 
+-- live_total sees the rows written so far, and no later ones: 3321 by a cursor, then 3331.
+CREATE VIEW live AS SELECT total_value FROM hierroll.live_total('org', 'm', 1);
+BEGIN;
+CALL add(10);
+DECLARE earlier CURSOR FOR TABLE live;
+CALL add(10);
+SAVEPOINT a;
+FETCH earlier;
+TABLE live;
+ROLLBACK TO a;
+COMMIT;
+SELECT total();
+
+-- So it does from a trigger of the statement that writes them.
+CREATE FUNCTION show_live() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE '%', (TABLE live); RETURN NULL; END $$;
+CREATE TRIGGER show AFTER INSERT ON fact EXECUTE FUNCTION show_live();
+CALL add(10);
+SELECT total();
+DROP TRIGGER show ON fact;
+
 -- Nothing is left for a hierarchy that goes in the same transaction.
 BEGIN;
 CALL add(10);

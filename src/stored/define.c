@@ -248,6 +248,7 @@ define_measure(void *argument)
 	StoredHierarchy *stored = stored_hierarchy_load(request->object);
 	const StoredMeasure *old = stored_measure_find(stored, measure.type, true);
 	bool moves = old != NULL && !same_table(old, &measure);
+	bool is_new = old == NULL;
 	bool is_stale;
 	SavedRole saved;
 
@@ -269,7 +270,9 @@ define_measure(void *argument)
 	if (is_stale)
 		stored_mark_measure_stale(stored, &measure);
 	owner_leave(saved);
-	fit_tracking(stored->object, is_stale);
+
+	/* A refresh sees for itself that a measure is new, and can leave the others incremental. */
+	fit_tracking(stored->object, is_stale && !is_new);
 }
 
 SQL_FUNCTION(hierroll_add_measure);

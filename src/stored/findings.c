@@ -58,7 +58,7 @@ load_measures(Findings *findings, const StoredHierarchy *stored, const List *mea
 		if (row != NULL)
 			finding->unplaced = unplaced_from_row((char **) lfirst(row) + 1);
 		else
-			findings->is_whole = false;
+			findings->uncounted = lappend_int(findings->uncounted, foreach_current_index(cell));
 	}
 }
 

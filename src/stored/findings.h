@@ -8,11 +8,12 @@
 
 typedef struct Findings
 {
-	bool is_whole; /* false if some or all of this was never stored, or was lost in a dump */
+	bool has_nodes; /* false if the counts of nodes were never stored, or were lost in a dump */
 	int64 nodes;
 	int64 broken_nodes;
 	List *foreign_tables; /* the names of the foreign sources that had rows */
 	List *measures;		  /* of MeasureFinding */
+	List *uncounted;	  /* the places of the measures of which the same is true */
 } Findings;
 
 /* Reads those of the hierarchy and of these checked StoredMeasures, in their order. */

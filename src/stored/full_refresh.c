@@ -165,7 +165,7 @@ full_refresh_run(FullRefresh *refresh)
 	node_indexes_build(refresh->plan->stored, refresh->plan->node_table->relid);
 
 	hierarchy = refresh->totals->hierarchy;
-	refresh->findings = (Findings){.is_whole = true,
+	refresh->findings = (Findings){.has_nodes = true,
 								   .nodes = hierarchy->forest->count,
 								   .broken_nodes = hierarchy_broken_nodes(hierarchy),
 								   .foreign_tables = foreign_sources_with_rows(&foreign),

@@ -103,7 +103,7 @@ refresh_tracked(void *argument)
 	Refresh *refresh = argument;
 	const IncrementalPlan *incremental = refresh->incremental;
 	Backlog *backlog = backlog_read(refresh->plan->stored->object->id, incremental->fingerprint);
-	uint64 unlogged_before = incremental_consume_log(incremental, backlog);
+	UnloggedWriters unlogged = incremental_consume_log(incremental, backlog);
 	const char *full_reason = NULL;
 	Baseline next;
 
@@ -118,8 +118,8 @@ refresh_tracked(void *argument)
 		full_reason = refresh_from_backlog(refresh, backlog, &next);
 	if (full_reason != NULL)
 		next = incremental_new_baseline(incremental, refresh_in_full(refresh, full_reason));
-	next.unlogged_before = unlogged_before;
-	incremental_leave_baseline(incremental, &next);
+	next.unlogged = unlogged;
+	incremental_leave_baseline(incremental, &next, !refresh->run->incremental);
 }
 
 /* Returns false if a partition that was attached meanwhile may have made the totals wrong. */

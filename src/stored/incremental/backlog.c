@@ -23,19 +23,14 @@ take_baseline(Backlog *backlog, LogEntry entry)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Returns whether the backlog has kept the entry's data. */
-static bool
-take_row(Backlog *backlog, const Watch *watch, LogEntry entry)
+static void
+note_watch(Backlog *backlog, List **watches, const Watch *watch)
 {
-	if (entry.data == NULL)
-	{
-		backlog->unreadable = true;
-		return false;
-	}
-	if (watch == NULL || backlog->too_large)
-		return false;
-	backlog->too_large = !changes_add(backlog->changes, watch, entry);
-	return !backlog->too_large;
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(backlog));
+
+	if (watch != NULL)
+		*watches = list_append_unique_ptr(*watches, unconstify(Watch *, watch));
+	MemoryContextSwitchTo(caller);
 }
 
 static void
@@ -49,22 +44,26 @@ take_entry(LogEntry entry, void *argument)
 	{
 		case ENTRY_ADDED:
 		case ENTRY_REMOVED:
-			if (take_row(backlog, watch, entry))
+			if (entry.data == NULL)
+				backlog->unreadable = true;
+			else if (watch != NULL && changes_add(backlog->changes, watch, entry))
 				return;
 			break;
 		case ENTRY_TOUCHED:
 			if (entry.data != NULL)
 				backlog->unreadable |= !log_batch_unpack(entry, take_entry, argument);
-			else if (backlog->touched == NULL)
-				backlog->touched = watch;
+			else
+				note_watch(backlog, &backlog->touched, watch);
 			break;
 		case ENTRY_REDEFINED:
 			backlog->redefined = true;
 			break;
 		case ENTRY_MILESTONE:
 			break;
-		case ENTRY_PAUSE:
 		case ENTRY_TABLE_PAUSE:
+			note_watch(backlog, &backlog->paused_watches, watch);
+			break;
+		case ENTRY_PAUSE:
 			backlog->paused = true;
 			break;
 		case ENTRY_BASELINE:

@@ -12,8 +12,8 @@ typedef struct Backlog
 	bool unreadable;		  /* some entry is in a format that this version does not know */
 	bool redefined;
 	bool paused;
-	bool too_large;		  /* the changed rows do not fit in memory, and some were left out */
-	const Watch *touched; /* the first whose table changed in some way that has no rows */
+	List *paused_watches; /* those whose writers alone may have stopped logging */
+	List *touched;		  /* the watches whose tables changed in some way that has no rows */
 	Changes *changes;
 } Backlog;
 

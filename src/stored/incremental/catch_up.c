@@ -114,8 +114,13 @@ recalculate_measures(Progress *progress, const List *deltas)
 	if (places == NIL)
 		return;
 
+	/* A function in one of these may read the totals that were just written. */
+	snapshot_see_own_writes();
 	full.plan = refresh_plan_part(progress->incremental->plan, places, private_series(states));
 	full_refresh_run(&full);
+	if (list_length(places) == list_length(deltas) ||
+		incremental_change_limit(full.totals) > result->baseline.change_limit)
+		result->baseline.change_limit = incremental_change_limit(full.totals);
 	for (int i = 0; i < list_length(places); i++)
 	{
 		int place = list_nth_int(places, i);
@@ -171,7 +176,7 @@ catch_up(const IncrementalPlan *incremental, Backlog *backlog)
 			reasons_text(list_make1(pstrdup(result->full_reason)), missing_indexes);
 		return *result;
 	}
-	result->baseline = *backlog->baseline;
+	result->baseline = incremental_kept_baseline(incremental, backlog);
 	recalculate_measures(&progress, deltas->measures);
 	result->reason = reasons_text(progress.reasons, missing_indexes);
 	return *result;

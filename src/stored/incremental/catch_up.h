@@ -13,7 +13,7 @@ typedef struct CatchUp
 
 	const char *reason; /* why some measure or the node table was recalculated, or NULL */
 	Findings findings;
-	Baseline baseline; /* the next, but for unlogged_before */
+	Baseline baseline; /* the next one's limit and scales */
 	int64 nodes;	   /* that were read */
 	int64 facts;
 } CatchUp;

@@ -1,4 +1,4 @@
-/* Hashes the catalog rows of the watched tables, and finds what rules tracking out altogether. */
+/* Hashes the catalog rows of the watched tables, and finds what rules tracking out. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -18,16 +18,20 @@
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/rls.h"
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
 #include "pg/citus.h"
 #include "pg/compat.h"
+#include "pg/memory.h"
 #include "pg/quote.h"
+#include "stored/incremental/baseline.h"
 #include "stored/incremental/fingerprint.h"
 #include "stored/incremental/logging_trigger.h"
 #include "stored/incremental/trigger_ddl.h"
 #include "stored/incremental/used_definitions.h"
+#include "stored/sources.h"
 
 /* Each watch has a hash for each of these, so that a refresh can say what changed. */
 typedef enum Aspect
@@ -47,20 +51,25 @@ static const char *const change_reasons[] = {
 	[ASPECT_EXPRESSIONS] = "a function or constant in an expression on %s changed",
 };
 
-/* The hashes of one watch, while its catalog rows are mixed in. */
+/* What is found about one watch, or one measure's expressions, while catalog rows are mixed in. */
 typedef struct FingerprintBuilder
 {
-	Fingerprint *fingerprint;
-	const Watch *watch;
+	const Watch *watch; /* NULL for a measure */
+	Oid relid;
 	uint64 hashes[lengthof(change_reasons)];
+	const char *obstacle;
+	List *triggers;
+	List *origins;
+	Oid lost_on;		/* the first table or partition that lacks an intact trigger */
+	bool lost_for_good; /* a refresh may not put them all back */
 } FingerprintBuilder;
 
-/* The format has a %s for the table. The first reason is the one reported. */
+/* The format has a %s for the table. The first obstacle is the one reported. */
 static void
-require_full_refresh(const FingerprintBuilder *builder, const char *format, Oid relid)
+note_obstacle(FingerprintBuilder *builder, const char *format, Oid relid)
 {
-	if (builder->fingerprint->full_reason == NULL)
-		builder->fingerprint->full_reason = psprintf(format, quote_relation(relid));
+	if (builder->obstacle == NULL)
+		builder->obstacle = psprintf(format, quote_relation(relid));
 }
 
 static void
@@ -121,7 +130,7 @@ add_column(FingerprintBuilder *builder, Oid relid, const char *name)
 	mix_row_version(builder, ASPECT_COLUMNS, row);
 	add_type(builder, ASPECT_COLUMNS, column->atttypid);
 	if (column->attgenerated != '\0' && column->attgenerated != ATTRIBUTE_GENERATED_STORED)
-		require_full_refresh(builder, "an expression on %s uses a virtual column", relid);
+		note_obstacle(builder, "an expression on %s uses a virtual column", relid);
 	ReleaseSysCache(row);
 }
 
@@ -140,23 +149,19 @@ is_new_in_transaction(Oid relid)
  * and the columns of a state table.
  */
 static void
-note_lost_trigger(const FingerprintBuilder *builder, Oid relid)
+note_lost_trigger(FingerprintBuilder *builder, Oid relid)
 {
-	Fingerprint *fingerprint = builder->fingerprint;
 	const Watch *watch = builder->watch;
 
-	if (fingerprint->lost == NIL)
-		fingerprint->lost_on = relid;
-	fingerprint->lost = list_append_unique_ptr(fingerprint->lost, unconstify(Watch *, watch));
-	fingerprint->lost_for_good |= watch->role == WATCH_STATE_TABLE ||
-								  watch_is_disabled(watch, relid) ||
-								  !owns_relation(watch->relid, GetUserId());
+	if (!OidIsValid(builder->lost_on))
+		builder->lost_on = relid;
+	builder->lost_for_good |= watch->role == WATCH_STATE_TABLE || watch_is_disabled(watch, relid) ||
+							  !owns_relation(watch->relid, GetUserId());
 }
 
 static void
 add_trigger(FingerprintBuilder *builder, Oid relid)
 {
-	Fingerprint *fingerprint = builder->fingerprint;
 	WatchTrigger *found = palloc(sizeof(WatchTrigger));
 	HeapTuple row;
 
@@ -170,20 +175,19 @@ add_trigger(FingerprintBuilder *builder, Oid relid)
 		 */
 		if (builder->watch->role != WATCH_TRUNCATE || relid == builder->watch->relid)
 			note_lost_trigger(builder, relid);
-		else if (is_new_in_transaction(relid) &&
-				 !list_member_ptr(fingerprint->lost, builder->watch))
-			require_full_refresh(builder, "partition %s was created or altered in this transaction",
-								 relid);
+		else if (is_new_in_transaction(relid) && !OidIsValid(builder->lost_on))
+			note_obstacle(builder, "partition %s was created or altered in this transaction",
+						  relid);
 		return;
 	}
 	if (relid != builder->watch->relid) /* attaching it again gives it a new trigger */
 		mix(builder, ASPECT_PARTITIONS, &found->trigger, sizeof(Oid));
-	fingerprint->triggers = lappend(fingerprint->triggers, found);
+	builder->triggers = lappend(builder->triggers, found);
 
 	row = trigger_catalog_row(found->trigger);
 	mix_row_version(builder, ASPECT_TRIGGERS, row);
 	if (!OidIsValid(((Form_pg_trigger) GETSTRUCT(row))->tgparentid))
-		fingerprint->origins = lappend_oid(fingerprint->origins, found->trigger);
+		builder->origins = lappend_oid(builder->origins, found->trigger);
 }
 
 /*
@@ -205,23 +209,23 @@ add_relation(FingerprintBuilder *builder, Oid relid)
 	ListCell *cell;
 
 	if (!relation_can_be_watched(relation))
-		require_full_refresh(builder, "%s is not an ordinary table", relid);
+		note_obstacle(builder, "%s is not an ordinary table", relid);
 	else if (is_citus_table(relid))
-		require_full_refresh(builder, "%s is a Citus table, whose rows can change on other servers",
-							 relid);
+		note_obstacle(builder, "%s is a Citus table, whose rows can change on other servers",
+					  relid);
 	else if (relid != builder->watch->relid && !relation->rd_rel->relispartition)
-		require_full_refresh(builder, "%s has inheritance children", builder->watch->relid);
+		note_obstacle(builder, "%s has inheritance children", builder->watch->relid);
 	else if (!RelationIsPermanent(relation))
-		require_full_refresh(builder, "%s is unlogged, so a crash empties it", relid);
-	else if (relid == builder->watch->relid && relation->rd_rel->relrowsecurity &&
-			 watch_is_on_source(builder->watch))
-		require_full_refresh(builder, "%s has row-level security", relid);
+		note_obstacle(builder, "%s is unlogged, so a crash empties it", relid);
+	else if (relid == builder->relid && watch_is_on_source(builder->watch) &&
+			 check_enable_rls(relid, InvalidOid, true) == RLS_ENABLED)
+		note_obstacle(builder, "row-level security on %s applies to the hierarchy's owner", relid);
 
 	if (has_unlogged_writes(relation))
-		require_full_refresh(builder, "the refresh was called by a statement that is writing to %s",
-							 relid);
+		note_obstacle(builder, "the refresh was called by a statement that is writing to %s",
+					  relid);
 
-	if (builder->fingerprint->full_reason == NULL)
+	if (builder->obstacle == NULL)
 	{
 		mix(builder, ASPECT_PARTITIONS, &relid, sizeof(relid));
 		mix(builder, ASPECT_STORAGE, &relation->rd_rel->relfilenode, sizeof(Oid));
@@ -238,8 +242,7 @@ add_tree(FingerprintBuilder *builder, Node *expression)
 	const char *tree = nodeToString(expression);
 
 	if (contain_mutable_functions(expression))
-		require_full_refresh(builder, "an expression on %s is not immutable",
-							 builder->watch->relid);
+		note_obstacle(builder, "an expression on %s is not immutable", builder->relid);
 	mix(builder, ASPECT_EXPRESSIONS, tree, strlen(tree));
 }
 
@@ -248,24 +251,26 @@ add_tree(FingerprintBuilder *builder, Node *expression)
  * away. So an expression is judged both before and after it.
  */
 static void
-add_expressions(FingerprintBuilder *builder)
+add_expressions(FingerprintBuilder *builder, const List *expressions)
 {
 	List *trees = NIL;
 	List *definitions;
 	ListCell *cell;
 
-	foreach (cell, builder->watch->expressions)
+	foreach (cell, expressions)
 	{
 		const Query *query = ((SqlExpr *) lfirst(cell))->query;
 
 		if (query->hasSubLinks)
-			require_full_refresh(builder, "an expression on %s has a subquery",
-								 builder->watch->relid);
+			note_obstacle(builder, "an expression on %s has a subquery", builder->relid);
 		else
 			trees = lappend(trees, query->targetList);
 	}
 	add_tree(builder, (Node *) trees);
-	if (trees == NIL || builder->fingerprint->full_reason != NULL)
+	if (expressions_use_more_than_columns(expressions))
+		note_obstacle(builder, "an expression on %s uses the whole row or a system column",
+					  builder->relid);
+	if (trees == NIL || builder->obstacle != NULL)
 		return;
 	add_tree(builder, (Node *) expression_planner((Expr *) copyObjectImpl(trees)));
 
@@ -280,32 +285,130 @@ add_expressions(FingerprintBuilder *builder)
 	}
 }
 
-static void
-add_watch(Fingerprint *fingerprint, const Watch *watch)
+static FingerprintItem *
+new_item(FingerprintItem item)
 {
-	FingerprintBuilder builder = {fingerprint, watch};
+	return memcpy(palloc(sizeof(item)), &item, sizeof(item));
+}
+
+/* Returns the measure's two items, or else NIL and sets its obstacle. */
+static List *
+measure_items(Fingerprint *fingerprint, const StoredMeasure *stored, int place)
+{
+	uint64 key = baseline_measure_key(stored->type);
+	FingerprintBuilder builder = {.relid = stored->measure->facts->relid,
+								  .hashes[ASPECT_EXPRESSIONS] = key};
+
+	add_expressions(&builder, fact_expressions(stored->measure));
+	fingerprint->obstacles[place] = builder.obstacle;
+	if (builder.obstacle != NULL)
+		return NIL;
+	return list_make2(
+		new_item((FingerprintItem){key, NOT_TRACKED_SINCE, builder.relid, NULL, place}),
+		new_item((FingerprintItem){builder.hashes[ASPECT_EXPRESSIONS],
+								   change_reasons[ASPECT_EXPRESSIONS], builder.relid, NULL,
+								   place}));
+}
+
+static FingerprintBuilder
+examine_watch(const Watch *watch)
+{
+	FingerprintBuilder builder = {watch, watch->relid};
 	List *relids = find_all_inheritors(watch->relid, AccessShareLock, NULL);
 	ListCell *cell;
 
+	for (Aspect aspect = 0; aspect < lengthof(change_reasons); aspect++)
+		mix(&builder, aspect, (Oid[]){aspect, watch->role, watch->relid, watch->holds_nodes},
+			4 * sizeof(Oid));
 	foreach (cell, relids)
 		add_relation(&builder, lfirst_oid(cell));
-	add_expressions(&builder);
-	if (watch->uses_more)
-		require_full_refresh(&builder, "an expression on %s uses the whole row or a system column",
-							 watch->relid);
+	add_expressions(&builder, watch->node_expressions);
 
 	/* The log must not give the owner what the table no longer would. */
 	if (pg_class_aclcheck(watch->relid, GetUserId(), ACL_SELECT) != ACLCHECK_OK)
-		require_full_refresh(&builder, "the hierarchy's owner may not select all of %s",
-							 watch->relid);
+		note_obstacle(&builder, "the hierarchy's owner may not select all of %s", watch->relid);
+	return builder;
+}
 
-	for (Aspect aspect = 0; aspect < lengthof(change_reasons); aspect++)
+static void
+rule_out(Fingerprint *fingerprint, const Watch *watch, const char *obstacle)
+{
+	ListCell *cell;
+
+	if (!watch_is_only_on_facts(watch))
+		fingerprint->full_reason = obstacle;
+	foreach (cell, watch->measures)
+		if (fingerprint->obstacles[lfirst_int(cell)] == NULL)
+			fingerprint->obstacles[lfirst_int(cell)] = obstacle;
+}
+
+#define LOST_TRIGGER "a trigger on %s is missing or not always enabled"
+
+/* Returns the item for a trigger that a refresh may put back, or else NULL. */
+static FingerprintItem *
+add_lost_trigger(Fingerprint *fingerprint, const FingerprintBuilder *builder)
+{
+	const char *damage = psprintf(LOST_TRIGGER, quote_relation(builder->lost_on));
+
+	if (fingerprint->damage == NULL)
+		fingerprint->damage = damage;
+	if (builder->lost_for_good)
 	{
-		FingerprintItem *item = palloc(sizeof(FingerprintItem));
-
-		*item = (FingerprintItem){builder.hashes[aspect], change_reasons[aspect], watch->relid};
-		fingerprint->items = lappend(fingerprint->items, item);
+		if (fingerprint->full_reason == NULL)
+			rule_out(fingerprint, builder->watch, psprintf("%s: call track_changes", damage));
+		return NULL;
 	}
+	fingerprint->lost = lappend(fingerprint->lost, unconstify(Watch *, builder->watch));
+	return new_item((FingerprintItem){0, LOST_TRIGGER, builder->lost_on, builder->watch,
+									  .is_lost_trigger = true});
+}
+
+static void
+add_watch(Fingerprint *fingerprint, const FingerprintBuilder *builder)
+{
+	fingerprint->triggers = list_concat(fingerprint->triggers, builder->triggers);
+	fingerprint->origins = list_concat(fingerprint->origins, builder->origins);
+	for (Aspect aspect = 0; aspect < lengthof(change_reasons); aspect++)
+		fingerprint->items =
+			lappend(fingerprint->items,
+					new_item((FingerprintItem){builder->hashes[aspect], change_reasons[aspect],
+											   builder->relid, builder->watch}));
+}
+
+/* Returns the items for lost triggers. It stops at an obstacle that concerns everything. */
+static List *
+add_watches(Fingerprint *fingerprint, const List *watches)
+{
+	List *lost_items = NIL;
+	ListCell *cell;
+
+	foreach (cell, watches)
+	{
+		const Watch *watch = lfirst(cell);
+		FingerprintBuilder builder;
+
+		if (!watch_is_needed(watch, fingerprint->obstacles))
+			continue;
+		builder = examine_watch(watch);
+		if (builder.obstacle != NULL)
+		{
+			rule_out(fingerprint, watch, builder.obstacle);
+			if (watch_is_only_on_facts(watch))
+				continue;
+			fingerprint->damage = NULL;
+			break;
+		}
+		if (OidIsValid(builder.lost_on))
+		{
+			FingerprintItem *item = add_lost_trigger(fingerprint, &builder);
+
+			if (item == NULL)
+				continue;
+			lost_items = lappend(lost_items, item);
+		}
+		add_watch(fingerprint, &builder);
+	}
+	return lost_items;
 }
 
 static int
@@ -315,14 +418,31 @@ compare_triggers(const ListCell *a, const ListCell *b)
 }
 
 Fingerprint *
-fingerprint_take(const List *watches)
+fingerprint_take(const RefreshPlan *plan, const List *watches)
 {
 	Fingerprint *fingerprint = palloc0(sizeof(Fingerprint));
+	List *of_measures = NIL;
+	List *first_items;
 	ListCell *cell;
 
 	AcceptInvalidationMessages();
-	foreach (cell, watches)
-		add_watch(fingerprint, lfirst(cell));
+	fingerprint->obstacles = new_zeroed_array(const char *, list_length(plan->measures));
+	foreach (cell, plan->measures)
+		of_measures = lappend(
+			of_measures, measure_items(fingerprint, lfirst(cell), foreach_current_index(cell)));
+	first_items = add_watches(fingerprint, watches);
+
+	/* The items are in the order of their reasons, the plainest first. */
+	fingerprint->follows_all = fingerprint->full_reason == NULL;
+	foreach (cell, of_measures)
+		if (fingerprint->obstacles[foreach_current_index(cell)] == NULL)
+		{
+			first_items = lappend(first_items, linitial(lfirst(cell)));
+			fingerprint->items = lappend(fingerprint->items, lsecond(lfirst(cell)));
+		}
+		else
+			fingerprint->follows_all = false;
+	fingerprint->items = list_concat(first_items, fingerprint->items);
 	list_sort(fingerprint->triggers, compare_triggers);
 	list_sort(fingerprint->origins, list_oid_cmp);
 	list_deduplicate_oid(fingerprint->origins);
@@ -341,21 +461,4 @@ fingerprint_find_watch(const Fingerprint *fingerprint, Oid trigger)
 	found = bsearch(&key, triggers->elements, triggers->length, sizeof(ListCell),
 					(int (*)(const void *, const void *)) compare_triggers);
 	return found ? ((WatchTrigger *) lfirst(found))->watch : NULL;
-}
-
-const char *
-fingerprint_difference(const Fingerprint *now, const uint64 *hashes, int count)
-{
-	ListCell *cell;
-
-	if (count != list_length(now->items))
-		return "the definition changed";
-	foreach (cell, now->items)
-	{
-		const FingerprintItem *item = lfirst(cell);
-
-		if (item->hash != hashes[foreach_current_index(cell)])
-			return psprintf(item->reason, quote_relation(item->relid));
-	}
-	return NULL;
 }

@@ -7,11 +7,17 @@
 
 #include "stored/incremental/watch.h"
 
+#define NOT_TRACKED_SINCE "changes could not be tracked after the last refresh"
+
+/* A hash also covers what it is a hash of, so those of a baseline need no order and no names. */
 typedef struct FingerprintItem
 {
 	uint64 hash;
-	const char *reason; /* what a different hash means; a format with %s for the table */
+	const char *reason; /* what a different hash means; a format that may have %s for the table */
 	Oid relid;
+	const Watch *watch;	  /* NULL if it is about one measure */
+	int measure;		  /* then that one's place in the plan */
+	bool is_lost_trigger; /* it has no hash, and always counts as different */
 } FingerprintItem;
 
 typedef struct WatchTrigger
@@ -22,29 +28,32 @@ typedef struct WatchTrigger
 
 typedef struct Fingerprint
 {
-	/* This says why changes cannot be followed from here on. If it is set, the rest is partial. */
+	/* This says why no change can be followed from here on. If it is set, the rest is partial. */
 	const char *full_reason;
+
+	/*
+	 * The same for each of the plan's measures, or NULL. The rest leaves out such a measure, and a
+	 * table that no other needs.
+	 */
+	const char **obstacles;
+	bool follows_all; /* there is neither a full_reason nor an obstacle */
+
 	List *items;	/* of FingerprintItem */
 	List *triggers; /* of WatchTrigger, by OID; those of partitions too */
 	List *origins;	/* the OIDs of those that are no clones, sorted */
 
-	/* The watches that lack an intact trigger, and the first table or partition on which one does.
-	 */
-	List *lost;
-	Oid lost_on;
-	bool lost_for_good; /* a refresh may not put them all back */
+	List *lost;			/* the watches that lack an intact trigger, which a refresh may put back */
+	const char *damage; /* a clause about the first lost trigger that it would help to put back */
 } Fingerprint;
 
 /* Reads the latest catalogs, whatever the snapshot. Call it as the hierarchy's owner. */
-extern Fingerprint *fingerprint_take(const List *watches);
+extern Fingerprint *fingerprint_take(const RefreshPlan *plan, const List *watches);
 
 /*
- * Returns NULL for a trigger that is not ours. If it was, on a partition that is gone, then either
- * the fingerprint has changed or the partition came and went, and its rows with it.
+ * Returns NULL for a trigger that is not ours, or is left out. If it was ours, on a partition that
+ * is gone, then either the fingerprint has changed or the partition came and went, and its rows
+ * with it.
  */
 extern const Watch *fingerprint_find_watch(const Fingerprint *fingerprint, Oid trigger);
-
-/* Says what has happened since the items had those hashes, or returns NULL if nothing has. */
-extern const char *fingerprint_difference(const Fingerprint *now, const uint64 *hashes, int count);
 
 #endif

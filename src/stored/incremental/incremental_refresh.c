@@ -4,7 +4,7 @@
  * An incremental refresh is right if the stored tables equalled the sources under the last
  * refresh's snapshot, and the log holds every change since. Triggers write the log in the writers'
  * own transactions, so a snapshot sees a change exactly when it sees its entry. Two things can
- * break that, and each makes the refresh full:
+ * break that, and each has what depends on that table recalculated (verdict.c):
  *
  * - A change that fires no trigger. The fingerprint shows those. It is taken before the snapshot,
  *   so whatever it does not yet show is seen as new by the next refresh.
@@ -25,27 +25,46 @@
 
 #include "pg/attempt.h"
 #include "pg/compat.h"
-#include "pg/quote.h"
+#include "pg/memory.h"
 #include "pg/snapshot.h"
 #include "stored/incremental/incremental_refresh.h"
 #include "stored/incremental/logging_trigger.h"
 #include "stored/incremental/state_table.h"
 #include "stored/incremental/trigger_ddl.h"
+#include "stored/incremental/verdict.h"
 
 /* Following one changed row costs about as much as reading this many in a full refresh. */
 #define ROWS_PER_CHANGE 25
 #define MIN_CHANGE_LIMIT 2500
 #define MAX_CHANGE_LIMIT 2000000
 
-#define UNREADABLE_LOG "the change log was written by another version of hierroll, or is damaged"
-
-static List *
-unlisted_triggers(const StoredObject *object, const Fingerprint *fingerprint)
+static void
+compare_listed_triggers(IncrementalPlan *incremental, const StoredObject *object)
 {
+	const List *origins = incremental->fingerprint->origins;
 	List *listed = logging_triggers(object->id);
 
-	return equal(listed, fingerprint->origins) ? NIL
-											   : list_difference_oid(fingerprint->origins, listed);
+	if (equal(listed, origins))
+		return;
+	incremental->unlisted_triggers = list_difference_oid(origins, listed);
+	incremental->lists_other_triggers = list_difference_oid(listed, origins) != NIL;
+}
+
+/* A measure that is recalculated each time has no use for state. */
+static List *
+plan_states(const RefreshPlan *plan, const Fingerprint *fingerprint)
+{
+	List *states = measure_states_plan(plan);
+	ListCell *cell;
+
+	foreach (cell, states)
+	{
+		MeasureState *state = lfirst(cell);
+
+		if (fingerprint->obstacles[foreach_current_index(cell)] != NULL)
+			*state = (MeasureState){.shown = state->shown};
+	}
+	return states;
 }
 
 const IncrementalPlan *
@@ -71,85 +90,69 @@ incremental_plan_make(const RefreshPlan *plan)
 	}
 	incremental->watches = watches_list(plan, state_tables);
 	watches_keep_logged_columns(incremental->watches);
-	incremental->fingerprint = fingerprint = fingerprint_take(incremental->watches);
-	if (fingerprint->full_reason == NULL)
+	incremental->fingerprint = fingerprint = fingerprint_take(plan, incremental->watches);
+	incremental->damage = fingerprint->damage;
+	if (damage != NULL && (fingerprint->full_reason == NULL || fingerprint->damage != NULL))
 	{
 		incremental->damage = damage;
-		if (damage == NULL && fingerprint->lost != NIL)
-			incremental->damage = psprintf("a trigger on %s is missing or not always enabled",
-										   quote_relation(fingerprint->lost_on));
-		if (damage != NULL || fingerprint->lost_for_good)
-			fingerprint->full_reason = psprintf("%s: call track_changes", incremental->damage);
+		fingerprint->full_reason = psprintf("%s: call track_changes", damage);
+		fingerprint->follows_all = false;
 	}
 	if (fingerprint->full_reason == NULL)
 	{
-		incremental->states = measure_states_plan(plan);
-		incremental->has_unlisted_triggers =
-			unlisted_triggers(plan->stored->object, fingerprint) != NIL;
+		incremental->states = plan_states(plan, fingerprint);
+		compare_listed_triggers(incremental, plan->stored->object);
 	}
 	incremental->plan = refresh_plan_with(plan, private_series(incremental->states));
 	return incremental;
 }
 
-static const char *
-touch_reason(const Watch *watch)
+/*
+ * Returns how many facts have changed in the tables that are still followed. Only those are known
+ * to have logged the columns that their watches have today.
+ */
+static int64
+net_changes(const List *watches, Changes *changes, Verdict *verdict)
 {
-	static const char *const formats[] = {
-		[WATCH_FACTS] = "a change to %s could not be logged",
-		[WATCH_SHAPE] = "a change to %s could not be logged",
-		[WATCH_TRUNCATE] = "%s was truncated or rewritten",
-		[WATCH_STORED] = "%s was written to by something other than a refresh",
-		[WATCH_STATE_TABLE] = "%s was written to by something other than a refresh",
-	};
+	int64 facts = 0;
+	ListCell *cell;
 
-	return psprintf(formats[watch->role], quote_relation(watch->relid));
+	foreach (cell, watches)
+	{
+		const Watch *watch = lfirst(cell);
+		const TableChanges *table;
+
+		if (verdict->full_reason != NULL || !watch_logs_rows(watch->role) ||
+			!verdict_needs(verdict, watch))
+			continue;
+		table = changes_net(changes, watch);
+		if (table == NULL)
+			verdict->full_reason = UNREADABLE_LOG;
+		else if (watch->role == WATCH_FACTS && table->net_count > changes->limit)
+			verdict_distrust(verdict, watch, TOO_MANY_CHANGES);
+		else if (watch->role == WATCH_FACTS)
+			facts += table->net_count;
+	}
+	return facts;
 }
 
-/* Says why the sources may not be as the baseline left them, apart from the logged changes. */
-static const char *
-baseline_full_reason(const IncrementalPlan *incremental, const Backlog *backlog)
+Baseline
+incremental_kept_baseline(const IncrementalPlan *incremental, const Backlog *backlog)
 {
-	const Fingerprint *fingerprint = incremental->fingerprint;
-	const Baseline *baseline = backlog->baseline;
-	const char *difference;
+	const List *measures = incremental->plan->measures;
+	Baseline kept = {backlog->baseline->change_limit,
+					 .scales = new_zeroed_array(int32, list_length(measures))};
+	ListCell *cell;
 
-	if (fingerprint->full_reason != NULL)
-		return fingerprint->full_reason;
-	if (incremental->damage != NULL)
-		return incremental->damage;
-	if (backlog->unreadable)
-		return UNREADABLE_LOG;
-	if (baseline == NULL)
-		return "first refresh since tracking began or the database was restored";
-	if (baseline->hash_count == 0)
-		return "changes could not be tracked after the last refresh";
-	difference = fingerprint_difference(fingerprint, baseline->hashes, baseline->hash_count);
-	if (difference == NULL && incremental->has_unlisted_triggers)
-		return "changes could not be tracked after the last refresh";
-	return difference;
-}
+	foreach (cell, measures)
+	{
+		int place =
+			baseline_find_measure(backlog->baseline, ((StoredMeasure *) lfirst(cell))->type);
 
-/* Says why the backlog may not tell all that has changed. It gives the plainest reason. */
-static const char *
-backlog_full_reason(const IncrementalPlan *incremental, const Backlog *backlog)
-{
-	const char *reason = baseline_full_reason(incremental, backlog);
-
-	if (backlog->redefined && incremental->fingerprint->full_reason == NULL)
-		return "the definition changed";
-	if (reason != NULL)
-		return reason;
-	if (backlog->baseline->scale_count != list_length(incremental->states))
-		return "the definition changed";
-	if (backlog->touched != NULL)
-		return touch_reason(backlog->touched);
-	if (backlog->paused || backlog->too_large)
-		return TOO_MANY_CHANGES;
-	if (!incremental->plan->last_findings->is_whole)
-		return "the last refresh did not count unplaced facts";
-	if (backlog->baseline->unlogged_before != 0)
-		return "a transaction that may not have logged its changes was open at the last refresh";
-	return NULL;
+		if (place >= 0)
+			kept.scales[foreach_current_index(cell)] = backlog->baseline->scales[place];
+	}
+	return kept;
 }
 
 static Deltas *
@@ -164,21 +167,22 @@ no_deltas(const char *full_reason)
 Deltas *
 incremental_judge(const IncrementalPlan *incremental, Backlog *backlog)
 {
-	const char *full_reason = backlog_full_reason(incremental, backlog);
+	Verdict verdict = verdict_reach(incremental, backlog);
 	int64 facts;
 	Deltas *deltas;
+	ListCell *cell;
 
-	if (full_reason != NULL)
-		return no_deltas(full_reason);
-
-	/* Only now do we know that the logged rows have the columns that the watches have today. */
-	facts = changes_net(backlog->changes, incremental->watches);
-	if (facts < 0)
-		return no_deltas(UNREADABLE_LOG);
-	if (facts > backlog->baseline->change_limit)
-		return no_deltas(TOO_MANY_CHANGES);
+	if (verdict.full_reason != NULL)
+		return no_deltas(verdict.full_reason);
 	backlog->changes->limit = backlog->baseline->change_limit;
-	deltas = deltas_create(incremental->plan, incremental->states, backlog->baseline->scales);
+	facts = net_changes(incremental->watches, backlog->changes, &verdict);
+	if (verdict.full_reason != NULL)
+		return no_deltas(verdict.full_reason);
+
+	deltas = deltas_create(incremental->plan, incremental->states,
+						   incremental_kept_baseline(incremental, backlog).scales);
+	foreach (cell, deltas->measures)
+		((MeasureDelta *) lfirst(cell))->reason = verdict.reasons[foreach_current_index(cell)];
 	deltas->facts = facts;
 	return deltas;
 }
@@ -198,78 +202,87 @@ snapshot_sees_all_before(Snapshot snapshot, uint64 limit)
 	return true;
 }
 
-static uint64
-next_transaction(void)
-{
-	return U64FromFullTransactionId(ReadNextFullTransactionId());
-}
-
-/* Has just the fingerprint's triggers log. A table that was renamed away may still have others. */
+/*
+ * Adds all transactions up to now, as writers of the watch's table or, without one, of any. Call it
+ * after all that makes them log again.
+ */
 static void
-list_triggers(const StoredObject *object, const Fingerprint *fingerprint)
+add_unlogged_writers(UnloggedWriters *writers, const Watch *watch)
 {
-	List *unlisted = unlisted_triggers(object, fingerprint);
-	ListCell *cell;
+	Oid table = watch != NULL && watch_is_on_source(watch) ? watch->relid : InvalidOid;
 
-	foreach (cell, unlisted)
-		logging_trigger_add(object, lfirst_oid(cell));
-	logging_triggers_remove(object, fingerprint->origins);
+	writers->table = writers->before == 0 || writers->table == table ? table : InvalidOid;
+	writers->before = U64FromFullTransactionId(ReadNextFullTransactionId());
 }
 
-uint64
-incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog)
+static UnloggedWriters
+unseen_writers(UnloggedWriters writers)
+{
+	if (snapshot_sees_all_before(GetActiveSnapshot(), writers.before))
+		writers = (UnloggedWriters){0};
+	return writers;
+}
+
+/*
+ * Has just the fingerprint's triggers log. A table that was renamed away may still have others, and
+ * so may one whose changes cannot be followed.
+ */
+static void
+list_triggers(const IncrementalPlan *incremental)
 {
 	const StoredObject *object = incremental->plan->stored->object;
-	bool catalogs_changed = baseline_full_reason(incremental, backlog) != NULL;
-	uint64 limit = backlog->baseline ? backlog->baseline->unlogged_before : 0;
+	ListCell *cell;
 
-	change_log_delete(object->id, GetActiveSnapshot(), NULL, NULL);
+	foreach (cell, incremental->unlisted_triggers)
+		logging_trigger_add(object, lfirst_oid(cell));
+	if (incremental->lists_other_triggers)
+		logging_triggers_remove(object, incremental->fingerprint->origins);
+}
+
+UnloggedWriters
+incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog)
+{
+	bool catalogs_changed = verdict_reach(incremental, backlog).catalogs_changed;
+	UnloggedWriters writers = {0};
+	ListCell *cell;
+
+	change_log_delete(incremental->plan->stored->object->id, GetActiveSnapshot(), NULL, NULL);
 	if (catalogs_changed &&
 		!IsolationIsSerializable()) /* it would conflict with other hierarchies */
 		change_log_delete_strays();
-	if (catalogs_changed && incremental->fingerprint->full_reason == NULL)
-		list_triggers(object, incremental->fingerprint);
+	list_triggers(incremental);
 
-	/* The next transaction ID must be read after all that makes writers log again. */
-	if (backlog->paused || backlog->unreadable || incremental->has_unlisted_triggers ||
-		(catalogs_changed && IsolationUsesXactSnapshot()))
-		limit = next_transaction();
-	return snapshot_sees_all_before(GetActiveSnapshot(), limit) ? 0 : limit;
+	if (backlog->baseline != NULL)
+		writers = unseen_writers(backlog->baseline->unlogged);
+	if (backlog->paused || backlog->unreadable || (catalogs_changed && IsolationUsesXactSnapshot()))
+		add_unlogged_writers(&writers, NULL);
+	foreach (cell, backlog->paused_watches)
+		add_unlogged_writers(&writers, lfirst(cell));
+	foreach (cell, incremental->unlisted_triggers)
+		add_unlogged_writers(&writers,
+							 fingerprint_find_watch(incremental->fingerprint, lfirst_oid(cell)));
+	return unseen_writers(writers);
 }
 
-static void
-take_hashes(Baseline *baseline, const Fingerprint *fingerprint)
+int64
+incremental_change_limit(const FullTotals *totals)
 {
-	ListCell *cell;
+	int64 rows = totals->hierarchy->forest->count + totals_fact_count(totals);
 
-	baseline->hash_count = list_length(fingerprint->items);
-	baseline->hashes = palloc(baseline->hash_count * sizeof(uint64));
-	foreach (cell, fingerprint->items)
-		baseline->hashes[foreach_current_index(cell)] = ((FingerprintItem *) lfirst(cell))->hash;
+	return Min(MIN_CHANGE_LIMIT + rows / ROWS_PER_CHANGE, MAX_CHANGE_LIMIT);
 }
 
 Baseline
 incremental_new_baseline(const IncrementalPlan *incremental, const FullTotals *totals)
 {
-	const Fingerprint *fingerprint = incremental->fingerprint;
-	int64 rows = totals->hierarchy->forest->count + totals_fact_count(totals);
-	Baseline baseline = {.change_limit =
-							 Min(MIN_CHANGE_LIMIT + rows / ROWS_PER_CHANGE, MAX_CHANGE_LIMIT),
-						 .scales = palloc(list_length(incremental->states) * sizeof(int32))};
+	Baseline baseline = {incremental_change_limit(totals),
+						 .scales =
+							 new_zeroed_array(int32, list_length(incremental->plan->measures))};
 	ListCell *cell;
 
 	Assert(totals->plan == incremental->plan);
-	if (fingerprint->full_reason != NULL)
-		return baseline;
-	take_hashes(&baseline, fingerprint);
 	foreach (cell, incremental->states)
-		baseline.scales[baseline.scale_count++] = measure_state_scale(lfirst(cell), totals);
-
-	/* A partition attached just now has been read, and might be gone before anyone notices it. */
-	CommandCounterIncrement();
-	if (fingerprint_difference(fingerprint_take(incremental->watches), baseline.hashes,
-							   baseline.hash_count) != NULL)
-		baseline.hash_count = 0;
+		baseline.scales[foreach_current_index(cell)] = measure_state_scale(lfirst(cell), totals);
 	return baseline;
 }
 
@@ -339,46 +352,121 @@ install_watches(void *watches)
 		watch_install(lfirst(cell), false);
 }
 
-/*
- * Puts the lost triggers back unless that means waiting, and fits the baseline to the outcome. This
- * comes last, since the locks keep writers out until the commit. They were free to write until now.
- */
 static void
-restore_triggers(const IncrementalPlan *incremental, Baseline *baseline)
+set_hashes(Baseline *baseline, const List *items)
 {
-	const Fingerprint *restored;
-	uint64 limit;
+	ListCell *cell;
 
-	if (attempt(install_watches, incremental->fingerprint->lost) != NULL)
-	{
-		baseline->hash_count = 0;
-		return;
-	}
+	baseline->hash_count = 0;
+	baseline->hashes = new_array(uint64, list_length(items));
+	foreach (cell, items)
+		if (!((FingerprintItem *) lfirst(cell))->is_lost_trigger)
+			baseline->hashes[baseline->hash_count++] = ((FingerprintItem *) lfirst(cell))->hash;
+	baseline_sort_hashes(baseline);
+}
+
+static const Fingerprint *
+take_fingerprint_again(const IncrementalPlan *incremental)
+{
 	CommandCounterIncrement();
-	restored = fingerprint_take(incremental->watches);
-	if (baseline->hash_count > 0 && restored->full_reason == NULL && restored->lost == NIL)
-		take_hashes(baseline, restored);
-	else
-		baseline->hash_count = 0;
-	limit = next_transaction();
-	if (!snapshot_sees_all_before(GetActiveSnapshot(), limit))
-		baseline->unlogged_before = limit;
+	return fingerprint_take(incremental->plan, incremental->watches);
+}
+
+/*
+ * Returns the plan's items that still hold. A partition that was attached just now has been read,
+ * and a policy may have come to apply. Either might be undone before the next refresh looks.
+ */
+static List *
+lasting_items(const IncrementalPlan *incremental)
+{
+	const Fingerprint *again = take_fingerprint_again(incremental);
+	List *items = NIL;
+	Baseline now;
+	ListCell *cell;
+
+	if (again->full_reason != NULL)
+		return NIL;
+	set_hashes(&now, again->items);
+	foreach (cell, incremental->fingerprint->items)
+	{
+		FingerprintItem *item = lfirst(cell);
+
+		if (item->is_lost_trigger || baseline_has_hash(&now, item->hash))
+			items = lappend(items, item);
+	}
+	return items;
+}
+
+static List *
+items_of_watches(const List *items, const List *watches)
+{
+	List *found = NIL;
+	ListCell *cell;
+
+	foreach (cell, items)
+		if (list_member_ptr(watches, ((FingerprintItem *) lfirst(cell))->watch))
+			found = lappend(found, lfirst(cell));
+	return found;
+}
+
+/*
+ * Puts the lost triggers back unless that means waiting, and returns the items as they then are.
+ * This comes last, since the locks keep writers out until the commit. They were free to write until
+ * now.
+ */
+static List *
+restore_triggers(const IncrementalPlan *incremental, const List *items, Baseline *next)
+{
+	List *lost = incremental->fingerprint->lost;
+	List *others = list_difference_ptr(items, items_of_watches(items, lost));
+	const Fingerprint *restored;
+	ListCell *cell;
+
+	if (attempt(install_watches, lost) != NULL)
+	{
+		next->follows_all = false;
+		return others;
+	}
+	restored = take_fingerprint_again(incremental);
+	foreach (cell, lost)
+		add_unlogged_writers(&next->unlogged, lfirst(cell));
+	next->unlogged = unseen_writers(next->unlogged);
+	if (list_length(items) < list_length(incremental->fingerprint->items) ||
+		restored->full_reason != NULL || restored->lost != NIL)
+		return others;
+	return list_concat(others, items_of_watches(restored->items, lost));
 }
 
 void
-incremental_leave_baseline(const IncrementalPlan *incremental, const Baseline *baseline)
+incremental_leave_baseline(const IncrementalPlan *incremental, const Baseline *baseline,
+						   bool has_recalculated)
 {
+	const RefreshPlan *plan = incremental->plan;
 	const Fingerprint *fingerprint = incremental->fingerprint;
-	int32 object_id = incremental->plan->stored->object->id;
+	int32 object_id = plan->stored->object->id;
+	const List *items = NIL;
 	Baseline next = *baseline;
+	ListCell *cell;
 
 	/* The snapshot now sees this refresh's writes too, but still nothing more of anybody else's. */
 	CommandCounterIncrement();
 	UpdateActiveSnapshotCommandId();
 	change_log_delete(object_id, GetActiveSnapshot(), is_on_stored_table, fingerprint);
 
-	if (fingerprint->lost != NIL && fingerprint->full_reason == NULL)
-		restore_triggers(incremental, &next);
+	next.follows_all = fingerprint->follows_all;
+	if (fingerprint->full_reason == NULL)
+	{
+		items = has_recalculated || plan->stored->apply_policies ? lasting_items(incremental)
+																 : fingerprint->items;
+		if (fingerprint->lost != NIL)
+			items = restore_triggers(incremental, items, &next);
+	}
+	set_hashes(&next, items);
+	next.keys = new_array(uint64, list_length(plan->measures));
+	foreach (cell, plan->measures)
+		next.keys[next.measure_count++] =
+			baseline_measure_key(((StoredMeasure *) lfirst(cell))->type);
+
 	change_log_append(object_id, (LogEntry){ENTRY_BASELINE, .data = baseline_encode(&next)});
 	if (next.hash_count == 0)
 		change_log_append(object_id, (LogEntry){ENTRY_PAUSE});

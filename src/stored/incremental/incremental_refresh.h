@@ -15,7 +15,8 @@ typedef struct IncrementalPlan
 	List *watches;
 	const Fingerprint *fingerprint;
 	List *states; /* a MeasureState for each measure; none if the fingerprint has a full_reason */
-	bool has_unlisted_triggers; /* some trigger is intact, but has not been logging */
+	List *unlisted_triggers;   /* the OIDs of those that are intact, but have not been logging */
+	bool lists_other_triggers; /* some are listed that the fingerprint lacks */
 
 	/* What track_changes would mend, as a clause. It is NULL if refreshes would stay full anyway.
 	 */
@@ -32,12 +33,20 @@ extern const IncrementalPlan *incremental_plan_make(const RefreshPlan *plan);
  */
 extern Deltas *incremental_judge(const IncrementalPlan *incremental, Backlog *backlog);
 
-/* Returns the baseline for tables that a full refresh has just written, but for unlogged_before. */
+/* How many changed rows of a table are worth following, to go by what a rollup has read. */
+extern int64 incremental_change_limit(const FullTotals *totals);
+
+/* Returns the limit and the scales for tables that a full refresh has just written. */
 extern Baseline incremental_new_baseline(const IncrementalPlan *incremental,
 										 const FullTotals *totals);
 
-/* Deletes the backlog's entries from the log. Returns the next baseline's unlogged_before. */
-extern uint64 incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog);
+/* Returns those of the backlog's baseline, with the scales in the order of the plan's measures. */
+extern Baseline incremental_kept_baseline(const IncrementalPlan *incremental,
+										  const Backlog *backlog);
+
+/* Deletes the backlog's entries from the log. Returns the next baseline's unlogged writers. */
+extern UnloggedWriters incremental_consume_log(const IncrementalPlan *incremental,
+											   const Backlog *backlog);
 
 /*
  * Our writes to the node table may have changed facts, as by a cascade. Call this once the snapshot
@@ -45,9 +54,12 @@ extern uint64 incremental_consume_log(const IncrementalPlan *incremental, const 
  */
 extern bool incremental_forget_own_changes(const IncrementalPlan *incremental);
 
-/* Comes after the tables are written. It also deletes what their own triggers have logged, and puts
- * lost triggers back, which blocks the writers of their tables. So little should follow it. */
-extern void incremental_leave_baseline(const IncrementalPlan *incremental,
-									   const Baseline *baseline);
+/*
+ * Comes after the tables are written, and completes the baseline from the fingerprint. Say whether
+ * anything was recalculated. It also deletes what the tables' own triggers have logged, and puts
+ * lost triggers back, which blocks the writers of their tables. So little should follow it.
+ */
+extern void incremental_leave_baseline(const IncrementalPlan *incremental, const Baseline *baseline,
+									   bool has_recalculated);
 
 #endif

@@ -6,8 +6,8 @@
 #include "stored/incremental/measure_state.h"
 #include "stored/incremental/state_table.h"
 
-static bool
-needs_state_table(const Measure *measure)
+bool
+measure_needs_state_table(const Measure *measure)
 {
 	return measure->aggregate == AGGREGATE_AVG || measure->groups != NIL;
 }
@@ -22,7 +22,7 @@ tables_needing_state(const RefreshPlan *plan)
 	{
 		const Series *series = lfirst(cell);
 
-		if (needs_state_table(series->measure))
+		if (measure_needs_state_table(series->measure))
 			tables = list_append_unique_ptr(tables, unconstify(StoredTable *, series->table));
 	}
 	return tables;
@@ -119,7 +119,7 @@ measure_states_plan(const RefreshPlan *plan)
 		Series *shown = lfirst(cell);
 		const StoredTable *state_table = NULL;
 
-		if (needs_state_table(shown->measure))
+		if (measure_needs_state_table(shown->measure))
 			state_table = plan_state_table(shown->table, &state_tables);
 		states = lappend(states, plan_state(plan->stored->shape, shown, state_table));
 	}

@@ -27,6 +27,8 @@ typedef struct MeasureState
 	Series *parts[STATE_PARTS]; /* NULL for those that it does not need; one may be `shown` */
 } MeasureState;
 
+extern bool measure_needs_state_table(const Measure *measure);
+
 /* Returns those of the plan's StoredTables that need a state table. */
 extern List *tables_needing_state(const RefreshPlan *plan);
 

@@ -56,20 +56,40 @@ changes_create(void)
 	return changes;
 }
 
+static void
+drop_largest_table(Changes *changes)
+{
+	TableChanges *largest = linitial(changes->tables);
+	ListCell *cell;
+
+	foreach (cell, changes->tables)
+		if (((TableChanges *) lfirst(cell))->bytes > largest->bytes)
+			largest = lfirst(cell);
+	for (Size i = 0; i < largest->count; i++)
+		pfree(largest->entries[i].data);
+	pfree(largest->entries);
+	changes->bytes -= largest->bytes;
+	*largest = (TableChanges){largest->watch, .is_too_large = true};
+}
+
 bool
 changes_add(Changes *changes, const Watch *watch, LogEntry entry)
 {
 	TableChanges *table = table_of_watch(changes, watch);
+	Size bytes = GetMemoryChunkSpace(entry.data) + 2 * sizeof(LogEntry);
 
 	Assert(CurrentMemoryContext == changes->context);
 	Assert(entry.kind == ENTRY_ADDED || entry.kind == ENTRY_REMOVED);
-
-	/* The changes may take an eighth of the memory, which leaves room to roll them up. */
-	changes->bytes += GetMemoryChunkSpace(entry.data) + 2 * sizeof(LogEntry);
-	if (changes->bytes > (Size) hierroll_max_memory * 1024 / 8)
+	if (table->is_too_large)
 		return false;
 	reserve_array(table->entries, table->capacity, table->count + 1);
 	table->entries[table->count++] = entry;
+	table->bytes += bytes;
+	changes->bytes += bytes;
+
+	/* The changes may take an eighth of the memory, which leaves room to roll them up. */
+	if (changes->bytes > (Size) hierroll_max_memory * 1024 / 8)
+		drop_largest_table(changes);
 	return true;
 }
 
@@ -176,35 +196,18 @@ net_table(TableChanges *table)
 	return left;
 }
 
-int64
-changes_net(Changes *changes, const List *watches)
+const TableChanges *
+changes_net(Changes *changes, const Watch *watch)
 {
 	MemoryContext caller = MemoryContextSwitchTo(changes->context);
-	int64 facts = 0;
-	ListCell *cell;
+	TableChanges *table = table_of_watch(changes, watch);
 
-	foreach (cell, watches)
-	{
-		const Watch *watch = lfirst(cell);
-		TableChanges *table;
-		int64 rows;
-
-		if (!watch_logs_rows(watch->role))
-			continue;
-		table = table_of_watch(changes, watch);
-		Assert(table->rows == NULL);
-		table->rows = changes_new_rows(changes, logged_columns(watch));
-		rows = net_table(table);
-		if (rows < 0)
-		{
-			facts = -1;
-			break;
-		}
-		changes_offer(changes, table->rows);
-		facts += watch->role == WATCH_FACTS ? rows : 0;
-	}
+	Assert(watch_logs_rows(watch->role) && table->rows == NULL && !table->is_too_large);
+	table->rows = changes_new_rows(changes, logged_columns(watch));
+	table->net_count = net_table(table);
+	changes_offer(changes, table->rows);
 	MemoryContextSwitchTo(caller);
-	return facts;
+	return table->net_count >= 0 ? table : NULL;
 }
 
 TableChanges *

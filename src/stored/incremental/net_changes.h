@@ -32,8 +32,11 @@ typedef struct TableChanges
 	LogEntry *entries;
 	Size capacity;
 	Size count;
+	Size bytes;
+	bool is_too_large; /* its entries did not fit in memory, and were dropped */
 
-	RowStore *rows;						/* changes_net sets this */
+	RowStore *rows;						/* changes_net sets these two */
+	int64 net_count;					/* of rows added or removed */
 	RowVersions versions;				/* of just those rows, once they are needed */
 	const struct TableChanges *telling; /* NULL, or what path_changes.h has left of them */
 } TableChanges;
@@ -53,15 +56,15 @@ typedef struct Changes
 extern Changes *changes_create(void);
 extern void changes_free(Changes *changes);
 
-/* Takes over the entry's data. If too much is held already, it returns false instead. */
+/* Takes over the entry's data. It returns false instead if that table is too large. */
 extern bool changes_add(Changes *changes, const Watch *watch, LogEntry entry);
 
 /*
- * Cancels each row that was both added and removed, and returns how many facts are left. No
- * expression ever sees a row that came and went, on which it might fail. Returns -1 if an entry
- * does not hold the columns of its watch.
+ * Cancels each row of the watch's table that was both added and removed. No expression ever sees a
+ * row that came and went, on which it might fail. Returns NULL if an entry does not hold the
+ * columns of the watch.
  */
-extern int64 changes_net(Changes *changes, const List *watches);
+extern const TableChanges *changes_net(Changes *changes, const Watch *watch);
 
 /* Returns NULL if the source has no watch with that role. */
 extern TableChanges *changes_of(const Changes *changes, WatchRole role, const Scope *source);

@@ -29,7 +29,7 @@ inspect_catalogs(void *argument)
 	owner_leave(saved);
 
 	if (incremental->damage == NULL)
-		inspection->status.works = incremental->fingerprint->full_reason == NULL;
+		inspection->status.works = incremental->fingerprint->follows_all;
 	else
 		inspection->status.problem = psprintf(
 			"Changes are not being tracked, because %s; to mend that, CALL "
@@ -37,13 +37,14 @@ inspect_catalogs(void *argument)
 			incremental->damage, quote_literal_cstr(object_qualified_name(stored->object)));
 }
 
-/* A refresh that finds that changes cannot be tracked leaves the log paused. */
 static void
 inspect_log(void *argument)
 {
 	Inspection *inspection = argument;
+	const Baseline *baseline = change_log_baseline(inspection->object->id);
 
 	inspection->status.works =
+		(baseline == NULL || baseline->follows_all) &&
 		catalog_query(
 			"SELECT FROM hierroll.stored_hierarchy h "
 			"WHERE object_id = $1::int AND tracked AND NOT EXISTS ("

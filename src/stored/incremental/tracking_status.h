@@ -6,7 +6,7 @@
 
 typedef struct TrackingStatus
 {
-	bool works;
+	bool works; /* for the nodes and for every measure */
 
 	/*
 	 * A sentence, if tracking has lost something that track_changes would put back. It is NULL for

@@ -7,6 +7,8 @@
 
 #include "pg/strings.h"
 #include "stored/incremental/derived_nodes.h"
+#include "stored/incremental/measure_state.h"
+#include "stored/incremental/state_table.h"
 #include "stored/incremental/watch.h"
 #include "stored/sources.h"
 
@@ -30,7 +32,7 @@ find_or_add(List **watches, const StoredObject *object, WatchRole role, Oid reli
 
 /*
  * We cannot use pull_varattnos, which must not be given a subquery. The columns inside one do not
- * matter here, since a subquery makes every refresh full.
+ * matter here, since a subquery rules tracking out.
  */
 static bool
 collect_columns(Node *node, void *argument)
@@ -48,30 +50,106 @@ collect_columns(Node *node, void *argument)
 	return false;
 }
 
-static void
+/* The members are offset by FirstLowInvalidHeapAttributeNumber. */
+static Bitmapset *
+used_columns(const List *expressions)
+{
+	Bitmapset *used = NULL;
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		collect_columns((Node *) ((SqlExpr *) lfirst(cell))->query->targetList, &used);
+	return used;
+}
+
+bool
+expressions_use_more_than_columns(const List *expressions)
+{
+	int first = bms_next_member(used_columns(expressions), -1);
+
+	return first >= 0 && first + FirstLowInvalidHeapAttributeNumber <= 0;
+}
+
+/* Returns the source's two watches. */
+static List *
 watch_source(List **watches, const StoredObject *object, WatchRole role, const Scope *scope,
 			 const List *expressions)
 {
 	Watch *watch = find_or_add(watches, object, role, scope->relid);
-	Bitmapset *used = NULL;
-	ListCell *cell;
+	const Bitmapset *used = used_columns(expressions);
 
-	find_or_add(watches, object, WATCH_TRUNCATE, scope->relid);
-	watch->expressions = list_concat(watch->expressions, expressions);
-	foreach (cell, watch->expressions)
-		collect_columns((Node *) ((SqlExpr *) lfirst(cell))->query->targetList, &used);
-
-	watch->columns = NIL;
-	for (int member = -1; (member = bms_next_member(used, member)) >= 0;)
+	for (int member = -FirstLowInvalidHeapAttributeNumber;
+		 (member = bms_next_member(used, member)) >= 0;)
 	{
-		AttrNumber column = member + FirstLowInvalidHeapAttributeNumber;
+		char *name = get_attname(scope->relid, member + FirstLowInvalidHeapAttributeNumber, false);
 
-		if (column > 0)
-			watch->columns = lappend(watch->columns, get_attname(scope->relid, column, false));
-		else
-			watch->uses_more = true;
+		if (find_string(watch->columns, name) < 0)
+			watch->columns = lappend(watch->columns, name);
 	}
 	sort_strings(watch->columns);
+	return list_make2(watch, find_or_add(watches, object, WATCH_TRUNCATE, scope->relid));
+}
+
+/* Each measure repeats the id as its link_to, which must not make a new one look like a change. */
+static void
+add_node_expression(Watch *watch, SqlExpr *expression)
+{
+	ListCell *cell;
+
+	foreach (cell, watch->node_expressions)
+		if (equal(((SqlExpr *) lfirst(cell))->query->targetList, expression->query->targetList))
+			return;
+	watch->node_expressions = lappend(watch->node_expressions, expression);
+}
+
+static void
+watch_nodes(List **watches, const StoredObject *object, WatchRole role, const Scope *scope,
+			const List *expressions)
+{
+	List *both = watch_source(watches, object, role, scope, expressions);
+	ListCell *cell;
+
+	foreach (cell, both)
+		((Watch *) lfirst(cell))->holds_nodes = true;
+	foreach (cell, expressions)
+		add_node_expression(linitial(both), lfirst(cell));
+}
+
+static void
+watch_facts(List **watches, const StoredObject *object, const Measure *measure, int place)
+{
+	List *both =
+		watch_source(watches, object, WATCH_FACTS, measure->facts, fact_expressions(measure));
+	ListCell *cell;
+
+	foreach (cell, both)
+		((Watch *) lfirst(cell))->measures = lappend_int(((Watch *) lfirst(cell))->measures, place);
+}
+
+/* A state table is named after the table that shows its measures. */
+static bool
+is_stored_in(const Series *shown, const Watch *watch)
+{
+	if (watch->role == WATCH_STORED)
+		return shown->table->relid == watch->relid;
+	return get_relname_relid(state_table_name(shown->table),
+							 get_rel_namespace(shown->table->relid)) == watch->relid;
+}
+
+static Watch *
+watch_own_table(List **watches, const RefreshPlan *plan, WatchRole role, Oid relid)
+{
+	Watch *watch = find_or_add(watches, plan->stored->object, role, relid);
+
+	for (int place = 0; place < list_length(plan->measures); place++)
+	{
+		const Series *shown = list_nth(plan->series, place);
+
+		if (is_stored_in(shown, watch) &&
+			(role == WATCH_STORED || measure_needs_state_table(shown->measure)))
+			watch->measures = lappend_int(watch->measures, place);
+	}
+	return watch;
 }
 
 List *
@@ -82,27 +160,34 @@ watches_list(const RefreshPlan *plan, const List *state_tables)
 	List *watches = NIL;
 	ListCell *cell;
 
-	watch_source(&watches, stored->object,
-				 nodes_are_paths_of_facts(plan) ? WATCH_FACTS : WATCH_SHAPE, shape->nodes,
-				 node_expressions(stored));
+	watch_nodes(&watches, stored->object,
+				nodes_are_paths_of_facts(plan) ? WATCH_FACTS : WATCH_SHAPE, shape->nodes,
+				node_expressions(stored));
 	if (shape->edges != NULL)
-		watch_source(&watches, stored->object, WATCH_SHAPE, shape->edges, edge_expressions(stored));
+		watch_nodes(&watches, stored->object, WATCH_SHAPE, shape->edges, edge_expressions(stored));
 	foreach (cell, plan->measures)
-	{
-		const Measure *measure = ((StoredMeasure *) lfirst(cell))->measure;
-
-		watch_source(&watches, stored->object, WATCH_FACTS, measure->facts,
-					 fact_expressions(measure));
-	}
+		watch_facts(&watches, stored->object, ((StoredMeasure *) lfirst(cell))->measure,
+					foreach_current_index(cell));
 	foreach (cell, plan->tables)
 	{
 		const StoredTable *table = lfirst(cell);
-		Watch *watch = find_or_add(&watches, stored->object, WATCH_STORED, table->relid);
 
 		Assert(!table->is_private);
-		watch->columns = owned_column_names(table->columns);
+		watch_own_table(&watches, plan, WATCH_STORED, table->relid)->columns =
+			owned_column_names(table->columns);
 	}
 	foreach (cell, state_tables)
-		find_or_add(&watches, stored->object, WATCH_STATE_TABLE, lfirst_oid(cell));
+		watch_own_table(&watches, plan, WATCH_STATE_TABLE, lfirst_oid(cell));
 	return watches;
+}
+
+bool
+watch_is_needed(const Watch *watch, const char *const *reasons)
+{
+	ListCell *cell;
+
+	foreach (cell, watch->measures)
+		if (reasons[lfirst_int(cell)] == NULL)
+			return true;
+	return !watch_is_only_on_facts(watch);
 }

@@ -18,18 +18,33 @@ typedef struct Watch
 	const StoredObject *object;
 	WatchRole role;
 	Oid relid;
-	List *expressions; /* of SqlExpr */
-	List *columns;	   /* the names of those in use, sorted */
-	bool uses_more;	   /* the whole row, or a system column */
+	List *columns; /* the names of those in use, sorted */
+
+	/* What depends on the table, or is stored in it. */
+	bool holds_nodes;		/* or edges; it is a source, and all measures depend on it */
+	List *node_expressions; /* of SqlExpr */
+	List *measures;			/* their places in the plan */
 } Watch;
 
 /* Returns watches on the sources, on the plan's tables, and on the state tables with these OIDs. */
 extern List *watches_list(const RefreshPlan *plan, const List *state_tables);
 
+/* Whether any of the SqlExprs uses the whole row or a system column, which are not logged. */
+extern bool expressions_use_more_than_columns(const List *expressions);
+
+/* Whether the nodes depend on it, or a measure for whose place there is no reason. */
+extern bool watch_is_needed(const Watch *watch, const char *const *reasons);
+
 static inline bool
 watch_is_on_source(const Watch *watch)
 {
 	return watch->role < WATCH_STORED;
+}
+
+static inline bool
+watch_is_only_on_facts(const Watch *watch)
+{
+	return watch_is_on_source(watch) && !watch->holds_nodes;
 }
 
 static inline bool
