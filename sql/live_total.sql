@@ -118,6 +118,23 @@ CALL hierroll.refresh('sales');
 SELECT * FROM hierroll.live_total('sales', 'leaves', 1);
 SELECT * FROM hierroll.live_total('sales', 'amount', 3);
 
+-- So would one over another hierarchy's.
+CALL hierroll.create_hierarchy('crossed', 'account', parent => 'parent_id');
+CALL hierroll.add_measure('crossed', 'own', 'sales_summary', 'node_value', 'node_id');
+CALL hierroll.track_changes('crossed');
+CALL hierroll.refresh('crossed');
+SELECT * FROM hierroll.live_total('crossed', 'own', 1);
+CALL hierroll.drop_hierarchy('crossed');
+
+-- Measures that share a target keep to their own rows.
+CALL hierroll.drop_measure('sales', 'leaves');
+CALL hierroll.add_measure('sales', 'deals', 'deal', NULL, 'account_id', aggregate => 'count', group_by => 'closed', target => 'sales_daily');
+CALL hierroll.refresh('sales');
+BEGIN;
+INSERT INTO deal VALUES (6, 3, 2, NULL);
+SELECT live('daily', '3', '{NULL}'), live('deals', '3', '{NULL}'), live('deals', '2', '{NULL}');
+ROLLBACK;
+
 -- A path or a composite id may be spelled otherwise than it is stored, and its spelling may change.
 CREATE TABLE post (account text, amount int);
 INSERT INTO post VALUES ('Costs:Car', 20), ('Costs:Food', 7);

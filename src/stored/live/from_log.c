@@ -32,15 +32,16 @@ plan_refresh(void *argument)
 	guc_scope_end(settings);
 }
 
+/* A refresh would write those first, and the log does not have what it would write. */
 static bool
-reads_own_tables(const RefreshPlan *plan)
+reads_stored_tables(const RefreshPlan *plan)
 {
 	ListCell *cell;
 
 	foreach (cell, plan->tables)
 		if (list_member_oid(plan->sources, ((StoredTable *) lfirst(cell))->relid))
 			return true;
-	return false;
+	return plan->upstream != NIL;
 }
 
 /* The plan takes in the stored tables and the other measures, none of which the branch needs. */
@@ -50,7 +51,7 @@ live_log_plan(const Selection *selection)
 	Planning planning = {selection->stored};
 
 	if (!selection->stored->tracked || !selection->measure->refreshed ||
-		attempt(plan_refresh, &planning) != NULL || reads_own_tables(planning.incremental->plan))
+		attempt(plan_refresh, &planning) != NULL || reads_stored_tables(planning.incremental->plan))
 		return NULL;
 	return planning.incremental;
 }

@@ -11,6 +11,7 @@
 #include "stored/live/live_row.h"
 #include "stored/measure_rows.h"
 #include "stored/sources.h"
+#include "stored/upstream.h"
 
 /* A refresh would write such a table first, so what it has now would give a stale total. */
 static void
@@ -26,6 +27,23 @@ refuse_own_tables(const Selection *selection, const List *sources)
 					errdetail("Measure \"%s\" of \"%s\" reads \"%s\".", selection->measure->type,
 							  object->name, get_rel_name(lfirst_oid(cell))),
 					errhint("Refresh the hierarchy, and read the stored row."));
+}
+
+static void
+refuse_upstream(const Selection *selection, const List *sources)
+{
+	const StoredObject *object = selection->stored->object;
+	ListCell *cell;
+
+	foreach (cell, upstream_of_sources(object, sources))
+		if (upstream_is_ours(lfirst(cell)))
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("live_total cannot be used with a measure that has a hierarchy upstream"),
+				errdetail("Measure \"%s\" of \"%s\" depends on the tables of \"%s\".",
+						  selection->measure->type, object->name,
+						  ((Upstream *) lfirst(cell))->name),
+				errhint("Refresh the hierarchy, and read the stored row."));
 }
 
 /* The other measures' sources need not be there, or be free. */
@@ -87,6 +105,7 @@ live_row_from_sources(const Selection *selection, const TypedId *id)
 	RollupRow result;
 
 	refuse_own_tables(selection, sources);
+	refuse_upstream(selection, sources);
 	check_snapshot_covers(sources);
 	branch = branch_read(selection->stored->shape, id, list_make1(measure->measure));
 	if (branch->top == NO_NODE)
