@@ -52,7 +52,8 @@ next_node(void *state, Datum *values, bool *nulls)
 	if (step == NULL)
 		return false;
 	values[0] = CStringGetTextDatum(step->name);
-	values[1] = CStringGetTextDatum(step->action);
+	values[1] = CStringGetTextDatum(
+		step->label != NULL ? psprintf("%s: %s", step->action, step->label) : step->action);
 	values[2] = strings_to_array(step->input_names);
 	values[3] = BoolGetDatum(step->unsupported == NULL);
 	values[4] = text_or_null(step->unsupported, &nulls[4]);

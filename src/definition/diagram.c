@@ -26,7 +26,7 @@ append_box(StringInfo diagram, const Step *step)
 													 : NULL;
 
 	appendStringInfo(diagram, "    n%d%s\"", step->number + 1, table ? "[(" : "[");
-	append_label(diagram, step->name);
+	append_label(diagram, step->label != NULL ? step->label : step->name);
 	appendStringInfoString(diagram, "<br>");
 	append_label(diagram, table ? psprintf("%s %s", step->action, table) : step->action);
 	appendStringInfo(diagram, "\"%s%s\n", table ? ")]" : "]",

@@ -196,6 +196,7 @@ typedef struct Step
 {
 	const char *name;
 	const char *action;		 /* what the document calls this kind of node */
+	const char *label;		 /* what the editor shows in place of the name, or NULL */
 	List *input_names;		 /* of char * */
 	const char *unsupported; /* why it cannot run, or NULL */
 	int64 sequence;			 /* writes go in this order, and then in the document's */
