@@ -69,6 +69,16 @@ sub check_grouped_remotely
 	return;
 }
 
+sql(q{CALL hierroll.create_hierarchy('h', 'account');
+	  CALL hierroll.add_measure('h', 'far', 'sale', 'amount', 'account', group_by => 'region', target => 'far');
+	  CALL hierroll.add_measure('h', 'near', 'local_sale', 'amount', 'account', group_by => 'region', target => 'near')});
+my ($buckets, @asked) = watched(q{SELECT * FROM hierroll.reconcile('h', 'far', '{east}')});
+is($buckets, sql(q{SELECT * FROM hierroll.reconcile('h', 'near', '{east}')}), 'reconcile counts the facts in each group');
+like($_, qr/'east'.* GROUP BY /, 'and a shard sends groups') for @asked;
+is(sql(q{SELECT count(*), sum(value) FROM hierroll.unplaced('h', 'far')}),
+	sql('SELECT count(*), sum(amount) FROM local_sale WHERE account = 16'), 'unplaced lists the facts of all shards');
+sql(q{CALL hierroll.drop_hierarchy('h')});
+
 check_grouped_remotely("'amount', 'account, partner', aggregate => '$_'") for qw(sum count min max avg count_distinct);
 check_grouped_remotely("links => 'account', aggregate => 'count', group_by => 'region'");
 check_grouped_remotely("'id', 'account', weight => 'share', fact_filter => 'amount > 3'");
