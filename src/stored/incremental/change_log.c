@@ -145,6 +145,8 @@ append_as_of(int32 object_id, LogEntry entry, CommandId command)
 		insert_in_all_indexes(table, tuple);
 	heap_freetuple(tuple);
 	list_free(indexes);
+	if (entry.kind == ENTRY_PAUSE || entry.kind == ENTRY_TABLE_PAUSE)
+		memset(running_triggers, 0, sizeof(running_triggers));
 	table_close(table, NoLock);
 }
 
@@ -152,8 +154,6 @@ void
 change_log_append(int32 object_id, LogEntry entry)
 {
 	append_as_of(object_id, entry, GetCurrentCommandId(true));
-	if (entry.kind == ENTRY_PAUSE || entry.kind == ENTRY_TABLE_PAUSE)
-		memset(running_triggers, 0, sizeof(running_triggers));
 }
 
 /* Without a lookup index, this scans the table. */
@@ -289,8 +289,10 @@ change_log_record(LogWriter writer, bytea *data, int rows, CommandId command)
 		return true;
 
 	/* Without a baseline of ours the next refresh is full anyway, and may be that of 0.1.0. */
-	change_log_append(writer.object_id, baseline ? (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}
-												 : (LogEntry){ENTRY_PAUSE});
+	if (baseline != NULL)
+		append_as_of(writer.object_id, (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}, command);
+	else
+		append_as_of(writer.object_id, (LogEntry){ENTRY_PAUSE}, command);
 	return false;
 }
 
