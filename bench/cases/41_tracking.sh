@@ -31,13 +31,28 @@ while [ "$(sql -At -c "SELECT bench.needs_run('$work')")" = t ]; do
 	time_inserts 'untracked inserts' untracked_deal
 done
 
-# Each COPY follows a refresh, since a log that has grown too long stops, and then costs nothing.
-sql -v inserts="$work" -v work="tracked \`COPY\` of $((FACTS / 50)) rows" -v file="$scratch/bench/deals" <<'SQL'
-CALL bench.report(:'inserts', against => 'untracked inserts', at_least => 0.8);
-COPY (SELECT * FROM opportunity LIMIT :facts / 50) TO :'file';
-CALL bench.time(:'work', format('COPY deal FROM %L', :'file'), before => $$CALL hierroll.refresh('tracked')$$,
-                sql => format('COPY untracked_deal FROM %L', :'file'));
-CALL bench.report(:'work', against => 'SQL');
+sql -v inserts="$work" -v file="$scratch/bench/deals" <<'SQL'
+CALL bench.report(:'inserts', against => 'untracked inserts', at_least => 0.85);
+CREATE TABLE new_deal AS SELECT * FROM opportunity LIMIT :facts / 50;
+COPY new_deal TO :'file';
+SQL
+
+# time_bulk_write COMMAND STATEMENT: the statement has %s for its table. Each run follows a refresh, since a
+# log that has grown too long stops, and then costs nothing. The last refresh shows that every row was logged.
+time_bulk_write() {
+	sql -v work="tracked \`$1\` of $((FACTS / 50)) rows" -v statement="$2" <<-'SQL'
+		CALL bench.time(:'work', format(:'statement', 'deal'), before => $$CALL hierroll.refresh('tracked')$$,
+		                sql => format(:'statement', 'untracked_deal'));
+		CALL hierroll.refresh('tracked');
+		CALL bench.agree(:'work', $$SELECT mode || facts FROM hierroll.runs WHERE name = 'tracked' ORDER BY run DESC LIMIT 1$$,
+		                 $$SELECT 'incremental' || count(*) FROM new_deal$$);
+		CALL bench.report(:'work', against => 'SQL', at_most => 2);
+	SQL
+}
+
+time_bulk_write COPY "COPY %s FROM '$scratch/bench/deals'"
+time_bulk_write INSERT 'INSERT INTO %s TABLE new_deal'
+sql <<'SQL'
 CALL hierroll.drop_hierarchy('tracked');
-DROP TABLE deal, untracked_deal;
+DROP TABLE deal, untracked_deal, new_deal;
 SQL
