@@ -5,14 +5,11 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "parser/parse_oper.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/syscache.h"
 
 #include "argument/key_sql.h"
 #include "argument/link_key.h"
@@ -61,25 +58,6 @@ key_part_array(const KeyList *keys, int part, Oid type)
 	return makeArrayResult(array, CurrentMemoryContext);
 }
 
-static char *
-equality_operator_sql(Oid type)
-{
-	Oid equality;
-	HeapTuple row;
-	Form_pg_operator form;
-	char *sql;
-
-	get_sort_group_operators(type, false, true, false, NULL, &equality, NULL, NULL);
-	row = SearchSysCache1(OPEROID, ObjectIdGetDatum(equality));
-	if (!HeapTupleIsValid(row))
-		elog(ERROR, "cache lookup failed for operator %u", equality);
-	form = (Form_pg_operator) GETSTRUCT(row);
-	sql = psprintf("OPERATOR(%s.%s)", quote_identifier(get_namespace_name(form->oprnamespace)),
-				   NameStr(form->oprname));
-	ReleaseSysCache(row);
-	return sql;
-}
-
 /* A condition that holds where the nth link has one of the keys, or NULL if none can be written. */
 static char *
 link_condition(const Measure *measure, int nth, const KeyList *keys, QueryInputs *inputs)
@@ -106,10 +84,10 @@ link_condition(const Measure *measure, int nth, const KeyList *keys, QueryInputs
 						 part->collation);
 		list = query_add_param(inputs, get_array_type(element), key_part_array(keys, i, element),
 							   false);
-		conditions = lappend(
-			conditions, i == array_part
-							? psprintf("%s OPERATOR(pg_catalog.&&) $%d", own, list)
-							: psprintf("%s %s ANY ($%d)", own, equality_operator_sql(type), list));
+		conditions = lappend(conditions, i == array_part
+											 ? psprintf("%s OPERATOR(pg_catalog.&&) $%d", own, list)
+											 : psprintf("%s %s ANY ($%d)", own,
+														quote_equality_operator(type), list));
 	}
 	return conditions ? join_strings(conditions, " AND ") : NULL;
 }

@@ -1,11 +1,14 @@
 /* Writes pieces of SQL text that mean the same under any search_path. */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "catalog/pg_operator.h"
 #include "lib/stringinfo.h"
 #include "parser/parse_oper.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
+#include "utils/syscache.h"
 
 #include "pg/quote.h"
 #include "pg/strings.h"
@@ -81,4 +84,23 @@ quote_columns_of(const char *alias, const List *names)
 		columns = lappend(columns, alias ? psprintf("%s.%s", alias, name) : pstrdup(name));
 	}
 	return join_strings(columns, ", ");
+}
+
+char *
+quote_equality_operator(Oid type)
+{
+	Oid equality;
+	HeapTuple row;
+	Form_pg_operator form;
+	char *sql;
+
+	get_sort_group_operators(type, false, true, false, NULL, &equality, NULL, NULL);
+	row = SearchSysCache1(OPEROID, ObjectIdGetDatum(equality));
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for operator %u", equality);
+	form = (Form_pg_operator) GETSTRUCT(row);
+	sql = psprintf("OPERATOR(%s.%s)", quote_identifier(get_namespace_name(form->oprnamespace)),
+				   NameStr(form->oprname));
+	ReleaseSysCache(row);
+	return sql;
 }

@@ -26,4 +26,7 @@ extern char *quote_key_equality(const char *key, const char *value, Oid type, Oi
 extern char *quote_columns(const List *names);
 extern char *quote_columns_of(const char *alias, const List *names);
 
+/* The type's own "=", which may lie outside pg_catalog, as OPERATOR(...). */
+extern char *quote_equality_operator(Oid type);
+
 #endif

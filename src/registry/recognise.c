@@ -70,7 +70,9 @@ is_hierarchy_view(const StoredObject *hierarchy, Oid view)
 			   column_has_comment(view, "distance", "the fewest steps between them");
 	return comment_has_line(view,
 							"each node with its values; never add total_value up over nodes") ||
-		   column_has_comment(view, "share_of_root", "total_value over the root's");
+		   column_has_comment(view, "share_of_root", "total_value over the root's") ||
+		   column_has_comment(view, "share_of_parent",
+							  "value_to_parent over the parent's total_value");
 }
 
 /* A renamed table is the user's, and its indexes still have its old name. */

@@ -70,6 +70,18 @@ warn_of_unfit_measures(const StoredHierarchy *stored)
 	}
 }
 
+static List *
+checked_measures(const StoredHierarchy *stored)
+{
+	List *measures = NIL;
+	ListCell *cell;
+
+	foreach (cell, stored->measures)
+		if (((StoredMeasure *) lfirst(cell))->measure != NULL)
+			measures = lappend(measures, lfirst(cell));
+	return measures;
+}
+
 /* Does the DDL that is needed and no more, and returns whether the stored rows are now stale. */
 static bool
 fit_relations(const StoredHierarchy *stored, HierarchyChange change, bool is_older_format)
@@ -140,6 +152,7 @@ define_hierarchy(void *argument)
 	is_stale = fit_relations(&stored, settings_changed ? HIERARCHY_NEW_SHAPE : change,
 							 old != NULL && old->format != HIERARCHY_FORMAT);
 	warn_of_unfit_measures(&stored);
+	ddl_fit_reports(&stored, checked_measures(&stored));
 	owner_leave(saved);
 	fit_tracking(&object, is_stale);
 }
@@ -267,6 +280,7 @@ define_measure(void *argument)
 		ddl_remove_measure(stored, old);
 	if (measure.target_name != NULL)
 		is_stale |= fit_target(stored, &measure, moves ? NULL : old);
+	ddl_fit_measure(stored, &measure);
 	if (is_stale)
 		stored_mark_measure_stale(stored, &measure);
 	owner_leave(saved);

@@ -13,6 +13,7 @@
 #include "stored/foreign_sources.h"
 #include "stored/full_refresh.h"
 #include "stored/node_rows.h"
+#include "stored/node_weights.h"
 #include "stored/sources.h"
 #include "stored/write_rows.h"
 
@@ -140,6 +141,10 @@ refresh_totals(FullRefresh *refresh, const Hierarchy *hierarchy, ForeignSources 
 		refresh->totals = totals_compute(plan, hierarchy ? hierarchy : totals_read_hierarchy(plan));
 		read_totals = plan->reads_own_totals || scans_of_totals(plan) > scans;
 		foreign_sources_check_facts(foreign);
+
+		/* Nodes that were written before the weights could be read have yet to get those. */
+		if (hierarchy == NULL && !refresh->keeps_nodes && weighted_measures(plan->stored) != NIL)
+			totals_compare_nodes(plan, refresh->totals->hierarchy, differences);
 		totals_compare_measures(refresh->totals, differences);
 		written = differences_write(plan, differences);
 		MemoryContextSwitchTo(caller);

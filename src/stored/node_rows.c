@@ -16,6 +16,7 @@
 #include "registry/give_way.h"
 #include "stored/node_match.h"
 #include "stored/node_rows.h"
+#include "stored/node_weights.h"
 #include "stored/size_limits.h"
 
 #define LABEL_BLOCK_SIZE 8192
@@ -32,9 +33,10 @@ struct NodeRows
 	Datum incomplete;
 	int total_status; /* the column's position, or -1 */
 	NodeNumbers *numbers;
-	Walk *walk;		 /* only if a node has several parents */
-	Datum *elements; /* room for any node's ancestors */
-	Route *route;	 /* to the last node filled in */
+	NodeWeights *weights; /* NULL if the table has none */
+	Walk *walk;			  /* only if a node has several parents */
+	Datum *elements;	  /* room for any node's ancestors */
+	Route *route;		  /* to the last node filled in */
 	Datum *details;
 	bool *detail_nulls;
 
@@ -194,7 +196,8 @@ follow_route(const NodeRows *rows, int32 node)
 	}
 }
 
-static void
+/* Returns their number. With several parents, their ids stay in rows->elements. */
+static int32
 set_ancestors(const NodeRows *rows, int32 node)
 {
 	const Walk *walk = rows->walk;
@@ -210,10 +213,14 @@ set_ancestors(const NodeRows *rows, int32 node)
 		order_ties(rows, count);
 		set_array(rows, NODE_COLUMN_ANCESTORS, NODE_COLUMN_ID, count);
 	}
-	if (!rows->stored->spec.several_parents)
-		return;
+	return count;
+}
+
+static void
+set_distances(const NodeRows *rows, int32 count)
+{
 	for (int32 i = 0; i < count; i++)
-		rows->elements[i] = Int32GetDatum(walk ? walk->distances[i + 1] : i + 1);
+		rows->elements[i] = Int32GetDatum(rows->walk ? rows->walk->distances[i + 1] : i + 1);
 	set_array(rows, NODE_COLUMN_DISTANCES, NODE_COLUMN_DEPTH, count);
 }
 
@@ -239,6 +246,7 @@ node_rows_fill(const NodeRows *rows, int32 node)
 	NodeFlags flags = rows->hierarchy->forest->flags[node];
 	int first_detail = NODE_COLUMN_FIRST_LEVEL + rows->stored->levels;
 	int details = list_length(rows->stored->details);
+	int32 ancestors = 0;
 
 	memset(fresh.nulls, true, first_detail * sizeof(bool));
 	follow_route(rows, node);
@@ -249,7 +257,11 @@ node_rows_fill(const NodeRows *rows, int32 node)
 	set_column(rows, NODE_COLUMN_IS_LEAF, BoolGetDatum(flags.is_leaf));
 	set_column(rows, NODE_COLUMN_STATUS, rows->statuses[flags.status]);
 	if (!flags.on_loop)
-		set_ancestors(rows, node);
+		ancestors = set_ancestors(rows, node);
+	if (rows->weights != NULL)
+		node_weights_fill(rows->weights, node, rows->route->nodes, rows->elements, fresh);
+	if (!flags.on_loop && rows->stored->spec.several_parents)
+		set_distances(rows, ancestors);
 	if (flags.status == NODE_OK)
 		set_route(rows);
 	if (rows->total_status >= 0)
@@ -284,6 +296,8 @@ read_stored_row(TupleTableSlot *slot, void *argument)
 	if (node != NO_NODE)
 	{
 		node_numbers_take(rows->numbers, node, stored);
+		if (rows->weights != NULL)
+			node_weights_take(rows->weights, node, stored);
 		node_rows_fill(rows, node);
 		rows->is_stale[node] = difference_is_stale(rows->difference, stored);
 		rows->places[node] = *stored_row_place(rows->difference, stored);
@@ -344,6 +358,7 @@ node_rows_begin(const StoredHierarchy *stored, const Hierarchy *hierarchy, Diffe
 		.incomplete = CStringGetTextDatum(INCOMPLETE_STATUS),
 		.total_status = position_standing_for(difference->table->columns, TOTAL_STATUS_COLUMN),
 		.numbers = numbers,
+		.weights = node_weights_begin(stored, hierarchy, difference->table),
 		.walk = forest->parents ? walk_create_upward(forest) : NULL,
 		.elements = new_array(Datum, forest->parents ? forest->count : forest->max_depth),
 		.route = create_label_route(stored, id->type),

@@ -17,6 +17,7 @@
 #include "pg/memory.h"
 #include "pg/snapshot.h"
 #include "registry/run_log.h"
+#include "stored/ddl/ddl.h"
 #include "stored/format_update.h"
 #include "stored/full_refresh.h"
 #include "stored/incremental/catch_up.h"
@@ -199,6 +200,10 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 		refresh.plan = refresh_plan_make(stored, only);
 	}
 	report_findings(&refresh);
+
+	/* A link may have become an array. That makes a refresh full. */
+	if (!run.incremental && stored->format == HIERARCHY_FORMAT)
+		ddl_fit_reports(stored, refresh.plan->measures);
 	owner_leave(saved);
 	stored_mark_refreshed(stored, refresh.plan->measures);
 	upstream_limit_refreshed_at(stored, refresh.plan->measures, refresh.plan->upstream);

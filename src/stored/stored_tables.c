@@ -105,7 +105,8 @@ static List *
 given_later_columns(const StoredHierarchy *stored, Oid relid)
 {
 	List *later = given_way_columns(
-		stored->object, relid, node_table_later_columns(stored, !stored->spec.several_parents));
+		stored->object, relid,
+		lappend(node_table_later_columns(stored, !stored->spec.several_parents), weights_column()));
 
 	check_columns(stored, relid, later, "create_hierarchy");
 	return later;
@@ -126,17 +127,30 @@ node_table_later_name(const StoredHierarchy *stored, Oid relid, const char *colu
 	return position >= 0 ? ((OwnedColumn *) list_nth(later, position))->name : NULL;
 }
 
+static bool
+needs_weights(const StoredHierarchy *stored, Oid relid)
+{
+	ListCell *cell;
+
+	foreach (cell, stored->measures)
+		if (((StoredMeasure *) lfirst(cell))->spec.weight != NULL)
+			return true;
+	return OidIsValid(relid) &&
+		   has_given_way_columns(stored->object, relid, list_make1(weights_column()));
+}
+
 List *
 node_table_wanted_later_columns(const StoredHierarchy *stored)
 {
 	const StoredObject *object = stored->object;
 	Oid relid =
 		created_relation_find(object, object->schema_name, stored_relation_name(stored, "node"));
-
-	return node_table_later_columns(
+	List *columns = node_table_later_columns(
 		stored,
 		!stored->spec.several_parents &&
 			(!OidIsValid(relid) || has_given_way_columns(object, relid, branch_range_columns())));
+
+	return needs_weights(stored, relid) ? lappend(columns, weights_column()) : columns;
 }
 
 Oid

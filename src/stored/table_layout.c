@@ -70,6 +70,14 @@ branch_range_columns(void)
 								"the end of the range of numbers that its branch has")));
 }
 
+OwnedColumn *
+weights_column(void)
+{
+	return giving_way(
+		owned_column(WEIGHTS_COLUMN, JSONBOID, InvalidOid,
+					 "for each weighted measure, its weights to its parent and root"));
+}
+
 List *
 node_table_later_columns(const StoredHierarchy *stored, bool with_ranges)
 {
@@ -111,9 +119,20 @@ measure_table_columns(const StoredHierarchy *stored, const StoredMeasure *measur
 List *
 share_columns(void)
 {
-	List *columns =
-		add_column(NIL, "share_of_parent", NUMERICOID, InvalidOid, "total_value over the parent's");
+	List *columns = add_column(NIL, "share_of_parent", NUMERICOID, InvalidOid,
+							   "value_to_parent over the parent's total_value");
 
 	return add_column(columns, "share_of_root", NUMERICOID, InvalidOid,
-					  "total_value over the root's");
+					  "total_value, as it counts toward the root, over the root's");
+}
+
+List *
+statement_columns(void)
+{
+	return list_make2(
+		giving_way(owned_column("value_to_parent", NUMERICOID, InvalidOid,
+								"total_value times the node's weight to its parent")),
+		giving_way(owned_column(
+			"additive_value", NUMERICOID, InvalidOid,
+			"the column to sum: over a branch it gives that total, as it counts toward the root")));
 }

@@ -52,7 +52,12 @@ extern List *node_table_later_columns(const StoredHierarchy *stored, bool with_r
 #define BRANCH_END_COLUMN "branch_end"
 extern List *branch_range_columns(void);
 
-/* A report view adds these columns. */
+/* The last, which comes with the first weighted measure and then stays (node_weights.h). */
+#define WEIGHTS_COLUMN "weights"
+extern OwnedColumn *weights_column(void);
+
+/* A report view adds these columns. The second two give way to users' names. */
 extern List *share_columns(void);
+extern List *statement_columns(void);
 
 #endif

@@ -3,13 +3,16 @@
 
 #include "stored/measure_rows.h"
 #include "stored/node_rows.h"
+#include "stored/node_weights.h"
 #include "stored/totals.h"
 
 const Hierarchy *
 totals_read_hierarchy(const RefreshPlan *plan)
 {
-	return hierarchy_read(plan->stored->shape, refresh_plan_measures(plan),
-						  node_rows_details(plan->stored));
+	/* A plan for the nodes alone needs the weights too. */
+	List *measures = list_union_ptr(refresh_plan_measures(plan), weighted_measures(plan->stored));
+
+	return hierarchy_read(plan->stored->shape, measures, node_rows_details(plan->stored));
 }
 
 const FullTotals *

@@ -1,38 +1,17 @@
 /* Writes the queries of the ancestry view and the report views. */
 #include "postgres.h"
 
-#include "catalog/pg_operator.h"
 #include "commands/defrem.h"
 #include "lib/stringinfo.h"
-#include "parser/parse_oper.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
-#include "utils/syscache.h"
 
+#include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/created_relation.h"
 #include "registry/give_way.h"
 #include "stored/ddl/bi_views.h"
 #include "stored/ddl/define_view.h"
-#include "stored/group_match.h"
-
-/* The type's own "=", which may lie outside pg_catalog. */
-static char *
-equality_operator(Oid type)
-{
-	Oid equality;
-	HeapTuple tuple;
-	Form_pg_operator form;
-	char *name;
-
-	get_sort_group_operators(type, false, true, false, NULL, &equality, NULL, NULL);
-	tuple = SearchSysCache1(OPEROID, ObjectIdGetDatum(equality));
-	form = (Form_pg_operator) GETSTRUCT(tuple);
-	name = psprintf("OPERATOR(%s.%s)", quote_identifier(get_namespace_name(form->oprnamespace)),
-					NameStr(form->oprname));
-	ReleaseSysCache(tuple);
-	return name;
-}
+#include "stored/ddl/report_values.h"
 
 static OwnedColumn *
 view_column(const OwnedColumn *like, const char *name, const char *comment)
@@ -79,7 +58,7 @@ void
 define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 {
 	const OwnedColumn *id = linitial(nodes->columns);
-	const char *equality = equality_operator(id->type);
+	const char *equality = quote_equality_operator(id->type);
 	ViewDefinition view = {
 		.schema = nodes->schema,
 		.name = stored_relation_name(stored, "ancestry"),
@@ -98,36 +77,6 @@ define_ancestry_view(const StoredHierarchy *stored, const OwnedTable *nodes)
 						 owned_table_name(nodes), equality, in_branch_condition(nodes, equality))};
 
 	view_define(stored->object, &view);
-}
-
-/*
- * The total of the same measure and group at the node that n.`link` names. Without groups that is
- * a join, which is added to `from`. With them a join might pair each of a node's groups with all of
- * the other node's, so it is a look-up. Neither costs anything unless the share is selected.
- */
-static char *
-total_at(const OwnedTable *values, const char *link, StringInfo from)
-{
-	const OwnedColumn *id = linitial(values->columns);
-	List *groups = list_copy_tail(values->columns, SUMMARY_COLUMN_FIRST_GROUP);
-	const char *alias = groups ? "stored" : psprintf("at_%s", link);
-	const char *same_node =
-		psprintf("%s.node_id %s n.%s", alias, equality_operator(id->type), link);
-	const char *same_measure = psprintf("%s.measure_type = s.measure_type", alias);
-	List *own_groups = NIL;
-	ListCell *cell;
-
-	if (groups == NIL)
-	{
-		appendStringInfo(from, " LEFT JOIN %s %s ON %s AND %s", owned_table_name(values), alias,
-						 same_node, same_measure);
-		return psprintf("%s.total_value", alias);
-	}
-	foreach (cell, groups)
-		own_groups = lappend(own_groups, column_of("s", lfirst(cell)));
-	return psprintf("(%s)", group_match_query(psprintf("SELECT stored.total_value FROM %s stored",
-													   owned_table_name(values)),
-											  same_node, same_measure, groups, own_groups));
 }
 
 /* A report view as it is put together: its columns, and the SQL for each. */
@@ -198,9 +147,9 @@ add_sort_order(Report *report, const List *node_columns)
 }
 
 static char *
-report_query(const Report *report, const char *from)
+report_query(const Report *report, const char *note, const char *from)
 {
-	List *items = NIL;
+	List *items = list_make1(pstrdup(note));
 
 	for (int i = 0; i < list_length(report->columns); i++)
 		items = lappend(items, psprintf("%s AS %s", (char *) list_nth(report->values, i),
@@ -216,6 +165,8 @@ define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const
 	const OwnedColumn *id = linitial(nodes->columns);
 	List *measures = list_copy_tail(values->columns, SUMMARY_COLUMN_TYPE);
 	List *shares = share_columns();
+	List *statement = statement_columns();
+	ReportValues derived;
 	ViewDefinition view = {.schema = values->schema,
 						   .name = name,
 						   .comment =
@@ -226,19 +177,20 @@ define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const
 
 	initStringInfo(&from);
 	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", owned_table_name(nodes),
-					 owned_table_name(values), equality_operator(id->type));
+					 owned_table_name(values), quote_equality_operator(id->type));
 	add_node_columns(&report, nodes->columns, list_concat_copy(measures, shares));
 	foreach (cell, measures)
 		add_to_report(&report, lfirst(cell), column_of("s", lfirst(cell)));
-	add_to_report(&report, linitial(shares),
-				  psprintf("s.total_value / NULLIF(%s, 0)", total_at(values, "parent_id", &from)));
-	add_to_report(&report, lsecond(shares),
-				  psprintf("s.total_value / NULLIF(%s, 0)", total_at(values, "root_id", &from)));
+	derived = report_values(stored, nodes, values, &from);
+	add_to_report(&report, linitial(shares), derived.share_of_parent);
+	add_to_report(&report, lsecond(shares), derived.share_of_root);
+	add_to_report(&report, linitial(statement), derived.value_to_parent);
+	add_to_report(&report, lsecond(statement), derived.additive_value);
 	add_sort_order(&report, nodes->columns);
 
 	columns_give_way(stored->object, created_relation_find(stored->object, view.schema, name),
 					 report.columns);
 	view.columns = report.columns;
-	view.rows = report_query(&report, from.data);
+	view.rows = report_query(&report, derived.note, from.data);
 	view_define(stored->object, &view);
 }

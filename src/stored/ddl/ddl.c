@@ -14,9 +14,11 @@
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/define_view.h"
 #include "stored/ddl/node_indexes.h"
+#include "stored/ddl/report_values.h"
 #include "stored/ddl/set_aside.h"
 #include "stored/group_match.h"
 #include "stored/measure_table.h"
+#include "stored/node_weights.h"
 
 /* One refresh may update most totals. A row that fits its page twice needs no new index entry. */
 #define SUMMARY_FILLFACTOR 50
@@ -169,6 +171,61 @@ measure_condition(const StoredMeasure *measure)
 	return psprintf("measure_type OPERATOR(pg_catalog.=) %s", quote_literal_cstr(measure->type));
 }
 
+static void
+fit_report(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	TableName table = measure_table_name(stored, measure);
+	bool has_target = measure->target_name != NULL;
+	const char *name =
+		has_target ? report_view_name(table.name) : stored_relation_name(stored, "report");
+	Oid view = created_relation_find(stored->object, table.schema, name);
+	List *columns = measure_table_columns(stored, NULL);
+	OwnedTable nodes;
+	OwnedTable values;
+	GucScope settings;
+
+	if (!OidIsValid(view) || report_suits(view, stored, measure))
+		return;
+	if (has_target)
+		columns =
+			list_concat(columns, group_columns(stored, measure_table_find(stored, measure), false));
+	values = measure_table(table.schema, table.name, columns);
+	nodes = node_table(stored);
+	nodes.columns = node_table_filled_columns(stored, node_table_find(stored));
+	settings = fix_search_path();
+	define_report_view(stored, &nodes, &values, name);
+	guc_scope_end(settings);
+}
+
+void
+ddl_fit_reports(const StoredHierarchy *stored, const List *measures)
+{
+	ListCell *cell;
+
+	foreach (cell, measures)
+		if (!measure_is_ordinary(stored, lfirst(cell)))
+			fit_report(stored, lfirst(cell));
+}
+
+void
+ddl_fit_measure(const StoredHierarchy *stored, StoredMeasure *measure)
+{
+	StoredHierarchy with = *stored;
+	StoredMeasure *old = stored_measure_find(stored, measure->type, true);
+
+	with.measures = lappend(list_delete_ptr(list_copy(stored->measures), old), measure);
+	if (measure->spec.weight != NULL &&
+		node_table_later_name(stored, node_table_find(stored), WEIGHTS_COLUMN) == NULL)
+	{
+		GucScope settings = fix_search_path();
+		OwnedTable nodes = node_table(&with);
+
+		owned_table_define(stored->object, &nodes);
+		guc_scope_end(settings);
+	}
+	fit_report(&with, measure);
+}
+
 void
 ddl_check_measure_can_move(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
@@ -188,6 +245,7 @@ ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 	TableName table = measure_table_name(stored, measure);
 	Oid relid;
 
+	node_weights_remove(stored, measure);
 	if (!measure_table_outlasts(stored, measure))
 	{
 		created_relation_drop(stored->object, table.schema, report_view_name(table.name));

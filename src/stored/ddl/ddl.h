@@ -16,4 +16,10 @@ extern void ddl_check_measure_can_move(const StoredHierarchy *stored, const Stor
 /* Drops the measure's table and views, or deletes its rows from a table that is still needed. */
 extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
 
+/* Gives a new or changed measure what it needs of the node table and of its report view. */
+extern void ddl_fit_measure(const StoredHierarchy *stored, StoredMeasure *measure);
+
+/* The same for the views alone, where the hierarchy or a source has changed what measures are. */
+extern void ddl_fit_reports(const StoredHierarchy *stored, const List *measures);
+
 #endif
