@@ -224,6 +224,9 @@ toString(d, "dd/MM/yyyy HH") + toString(i) => 29/02/2024 007
 date_to_epoch(d) => 1709164800
 "" + s_sec_epoch + "|" + s_day_epoch + "|" + 'd_day_epoch' => 1704065405|19722|19782
 s_Year + s_Quarter + s_Month + s_Day + s_Hour + s_Minute + s_Second => 202341231233005
+replace("ab", "", "x") => ~
+index_of("", "i") => ~
+case when d in [dateRange([0, 1, 1], [2030, 1, 1])] then "y" else "n" end => y
 d_Month + "|" + d_Week + "|" + s_Week + "|" + d_Year_Fiscal => 02|09|53|2024
 s_Year + 1 => 2024
 date(d_Year, d_Month, d_Day) == d => true

@@ -6,7 +6,11 @@ CREATE TABLE hierroll.definition (
     document text NOT NULL, -- as it was imported
     source_schema text,     -- NULL for the stored search_path
     target_schema text,     -- NULL for the same as the sources
-    mapping jsonb
+    mapping jsonb,
+    types jsonb,
+    null_measures boolean NOT NULL DEFAULT true,
+    fiscal_year_starts integer DEFAULT 1, -- NULL if it was not given; version 0.1.0 took January
+    adopt boolean NOT NULL DEFAULT false
 );
 COMMENT ON TABLE hierroll.definition IS 'the document of each definition, and where its tables are';
 GRANT SELECT ON hierroll.definition TO PUBLIC;
@@ -20,7 +24,7 @@ CREATE TABLE hierroll.dataset_field (
     column_name text COLLATE "C" NOT NULL,
     field_name text NOT NULL, -- in full
     is_system boolean NOT NULL,
-    fiscal_month_offset integer NOT NULL,
+    fiscal_month_offset integer, -- NULL if the document gave no fiscal year
     year_named_by_start boolean NOT NULL,
     first_day_of_week integer NOT NULL
 );
@@ -34,7 +38,7 @@ SELECT pg_catalog.pg_extension_config_dump('hierroll.dataset_field', '');
 CREATE VIEW hierroll.commented_field AS
 SELECT a.attrelid AS relation, a.attname::text AS column_name,
        COALESCE(said.field_name, a.attname::text) AS field_name, said.is_system,
-       COALESCE(said.calendar[1]::integer % 12, 0) AS fiscal_month_offset,
+       said.calendar[1]::integer % 12 AS fiscal_month_offset,
        COALESCE(said.calendar[2]::integer <> 0, false) AS year_named_by_start,
        COALESCE(said.calendar[3]::integer % 7, 0) AS first_day_of_week,
        said.field_name IS NOT NULL OR said.is_system OR said.calendar IS NOT NULL AS is_commented,
@@ -56,14 +60,17 @@ WHERE a.attnum > 0 AND NOT a.attisdropped;
 COMMENT ON VIEW hierroll.commented_field IS 'internal: dataset_field for a dataset that version 0.1.0 made';
 
 CREATE VIEW hierroll.definitions AS
-SELECT o.name, o.schema_name, o.owner, d.source_schema, d.target_schema, d.mapping, d.document
+SELECT o.name, o.schema_name, o.owner, d.source_schema, d.target_schema, d.mapping, d.document,
+       d.types, d.null_measures, d.fiscal_year_starts, d.adopt
 FROM hierroll.definition d JOIN hierroll.stored_object o ON o.id = d.object_id;
 COMMENT ON VIEW hierroll.definitions IS 'the definitions that have been imported';
 GRANT SELECT ON hierroll.definitions TO PUBLIC;
 
 CREATE PROCEDURE hierroll.import_definition(name text, document text, source_schema text DEFAULT NULL,
                                             target_schema text DEFAULT NULL, mapping jsonb DEFAULT NULL,
-                                            replace boolean DEFAULT false, new_settings boolean DEFAULT false)
+                                            replace boolean DEFAULT false, new_settings boolean DEFAULT false,
+                                            types jsonb DEFAULT NULL, null_measures boolean DEFAULT true,
+                                            fiscal_year_starts integer DEFAULT NULL, adopt boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_import_definition_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition or a dataflow';
 

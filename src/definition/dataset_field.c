@@ -22,11 +22,11 @@ query_fields(const char *sql, Oid relid)
 		char **row = lfirst(cell);
 		DatasetField *field = palloc(sizeof(DatasetField));
 
-		*field = (DatasetField){
-			.column = row[0],
-			.name = row[1],
-			.is_system = text_bool(row[2]),
-			.calendar = {pg_strtoint32(row[3]), text_bool(row[4]), pg_strtoint32(row[5])}};
+		*field = (DatasetField){.column = row[0],
+								.name = row[1],
+								.is_system = text_bool(row[2]),
+								.calendar = {row[3] ? pg_strtoint32(row[3]) : 0, text_bool(row[4]),
+											 pg_strtoint32(row[5]), row[3] != NULL}};
 		fields = lappend(fields, field);
 	}
 	return fields;
@@ -68,7 +68,8 @@ dataset_fields_write(Oid relid, const List *fields)
 			"INSERT INTO hierroll.dataset_field (relation, " FIELD_COLUMNS ") "
 			"VALUES ($1::oid::hierroll.relation_id, $2, $3, $4::bool, $5::int, $6::bool, $7::int)",
 			relation, field->column, field->name, bool_text(field->is_system),
-			psprintf("%d", field->calendar.fiscal_month_offset),
+			field->calendar.has_fiscal_year ? psprintf("%d", field->calendar.fiscal_month_offset)
+											: NULL,
 			bool_text(field->calendar.named_by_start),
 			psprintf("%d", field->calendar.first_day_of_week));
 	}

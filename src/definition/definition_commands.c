@@ -1,6 +1,8 @@
 /* The procedures hierroll.import_definition and hierroll.drop_definition. */
 #include "postgres.h"
 
+#include "datatype/timestamp.h"
+
 #include "definition/bind/mapping.h"
 #include "definition/dataset_field.h"
 #include "definition/definition_argument.h"
@@ -11,23 +13,47 @@
 #include "registry/object.h"
 #include "registry/object_settings.h"
 
+static int
+month_argument(FunctionCallInfo fcinfo, const char *name)
+{
+	NullableDatum argument = optional_argument(fcinfo, name);
+	int month = argument.isnull ? 0 : DatumGetInt32(argument.value);
+
+	if (!argument.isnull && (month < 1 || month > MONTHS_PER_YEAR))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("argument \"%s\" is not a month", name),
+				errhint("Pass a number from 1 for January to 12 for December."));
+	return month;
+}
+
+static DefinitionRow
+row_of_arguments(FunctionCallInfo fcinfo)
+{
+	NullableDatum null_measures = optional_argument(fcinfo, "null_measures");
+	DefinitionRow row = {.document = required_text(fcinfo, "document")};
+
+	row.mapping = json_object_argument(fcinfo, "mapping");
+	row.source_schema = schema_argument(optional_text(fcinfo, "source_schema"), "source_schema");
+	row.target_schema = schema_argument(optional_text(fcinfo, "target_schema"), "target_schema");
+	row.types = json_object_argument(fcinfo, "types");
+	row.null_measures = null_measures.isnull || DatumGetBool(null_measures.value);
+	row.fiscal_year_starts = month_argument(fcinfo, "fiscal_year_starts");
+	row.adopt = optional_bool(fcinfo, "adopt");
+	return row;
+}
+
 static Datum
 import_definition(PG_FUNCTION_ARGS)
 {
 	const char *name = required_text(fcinfo, "name");
-	const char *document = required_text(fcinfo, "document");
-	const char *mapping = json_object_argument(fcinfo, "mapping");
-	const char *source_schema =
-		schema_argument(optional_text(fcinfo, "source_schema"), "source_schema");
-	const char *target_schema =
-		schema_argument(optional_text(fcinfo, "target_schema"), "target_schema");
-	Definition definition = {.graph = read_graph(document)};
+	DefinitionRow row = row_of_arguments(fcinfo);
+	Definition definition = {.graph = read_graph(row.document)};
 	StoredObject *object;
 	bool existed;
 
 	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
-	if (mapping != NULL)
-		check_mapping(definition.graph, document_parse(mapping));
+	if (row.mapping != NULL)
+		check_mapping(definition.graph, document_parse(row.mapping));
 	object = object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), &existed);
 
 	/* The path is where the new document's tables are looked for, so it is always the caller's. */
@@ -38,7 +64,7 @@ import_definition(PG_FUNCTION_ARGS)
 		settings_store(object, settings_with_path(object->settings, session_path()));
 		notice_other_settings(object, false);
 	}
-	definition_store(object, document, source_schema, target_schema, mapping);
+	definition_store(object, &row);
 	definition_adopt_datasets(definition_load(object));
 	PG_RETURN_VOID();
 }

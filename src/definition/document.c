@@ -13,6 +13,7 @@
 #include "pg/strings.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE 0xA0
 #define BLANKS " \t\r\n"
 
 typedef struct TreeBuilder
@@ -158,6 +159,40 @@ parse_xml(TreeBuilder *builder, const char *xml)
 			   &inputs, NULL, add_element, builder);
 }
 
+/* Text copied from a web page may have these, and the JSON parser's own message would hide them. */
+static void
+refuse_foreign_characters(const char *json)
+{
+	bool in_string = false;
+	int line = 1;
+
+	for (const char *c = json; *c != '\0'; c++)
+	{
+		if (in_string && c[0] == '\\' && c[1] != '\0')
+			c++;
+		else if (*c == '"')
+			in_string = !in_string;
+		else if (*c == '\n')
+			line++;
+		else if (!in_string && IS_HIGHBIT_SET(*c))
+		{
+			const char *utf8 = pg_server_to_any(c, pg_mblen(c), PG_UTF8);
+			pg_wchar code = utf8_to_unicode((const unsigned char *) utf8);
+
+			ereport(
+				ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("document has %s (U+%04X) outside a string, in line %d",
+					   code == NO_BREAK_SPACE ? "a no-break space"
+											  : "a character that is not ASCII",
+					   code, line),
+				code == NO_BREAK_SPACE
+					? errhint(
+						  "JSON allows only plain spaces. Pass replace(document, chr(160), ' ').")
+					: errhint("JSON allows only plain spaces and straight quotes."));
+		}
+	}
+}
+
 Doc *
 document_parse(const char *text)
 {
@@ -177,6 +212,8 @@ document_parse(const char *text)
 	if (*start == '\0')
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("document is empty"),
 				errhint("Pass the contents of the file."));
+	if (*start != '<' && strpbrk(start, "{[") != NULL && GetDatabaseEncoding() != PG_SQL_ASCII)
+		refuse_foreign_characters(text);
 	if (strchr("<{[", *start) == NULL)
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

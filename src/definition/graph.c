@@ -127,6 +127,15 @@ make_join_field(bool from_right, const char *name, const char *alias)
 	return field;
 }
 
+const char *
+dataset_security(const char *predicate, const char *shared_as)
+{
+	if (shared_as == NULL)
+		return predicate;
+	return psprintf("%s%ssharing inherited from %s", predicate ? predicate : "",
+					predicate ? "; " : "", shared_as);
+}
+
 ComputedField *
 step_find_computed(const Step *step, const char *name)
 {

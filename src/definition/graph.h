@@ -108,7 +108,8 @@ typedef struct JoinField
 	const char *alias; /* in an update, the left field to overwrite */
 } JoinField;
 
-/* The inputs are left, then right. A multi-valued key matches by any member. */
+/* The inputs are left, then right. A multi-valued key matches by any member. Without keys every
+ * pair of rows matches, which a lookup does not allow. */
 typedef struct JoinStep
 {
 	JoinKind kind;
@@ -261,6 +262,10 @@ extern SourceField *make_source_field(const char *name, const char *alias);
 extern ComputedField *make_computed_field(const char *name, Formula *formula);
 extern SortKey *make_sort_key(const char *field, bool descending);
 extern JoinField *make_join_field(bool from_right, const char *name, const char *alias);
+
+/* A DatasetStep's `security`, from a predicate and an object whose sharing it inherits, or NULLs.
+ */
+extern const char *dataset_security(const char *predicate, const char *shared_as);
 
 /* The field of that name that the step computes, or NULL. The step may be of any kind. */
 extern ComputedField *step_find_computed(const Step *step, const char *name);

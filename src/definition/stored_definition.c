@@ -1,6 +1,7 @@
 /* Reads and writes a definition's row in the table hierroll.definition. */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/guc.h"
 
 #include "definition/read/read.h"
@@ -9,6 +10,10 @@
 #include "registry/created_relation.h"
 #include "registry/object_settings.h"
 #include "registry/owner.h"
+
+#define ROW_COLUMNS                                                                                \
+	"document, source_schema, target_schema, mapping, types, null_measures, fiscal_year_starts, adopt"
+#define ROW_VALUES "$2, $3, $4, $5::jsonb, $6::jsonb, $7::bool, $8::int, $9::bool"
 
 /* One that has been restored goes by its name until its definition is next opened. */
 static void
@@ -38,9 +43,9 @@ Definition *
 definition_load(const StoredObject *object)
 {
 	Definition *definition = palloc0(sizeof(Definition));
-	List *rows = catalog_query("SELECT document, source_schema, target_schema, mapping "
-							   "FROM hierroll.definition WHERE object_id = $1::int",
-							   object->id_text);
+	List *rows =
+		catalog_query("SELECT " ROW_COLUMNS " FROM hierroll.definition WHERE object_id = $1::int",
+					  object->id_text);
 	char **row;
 	const Doc *mapping;
 
@@ -52,6 +57,11 @@ definition_load(const StoredObject *object)
 	mapping = row[3] ? document_parse(row[3]) : NULL;
 	definition->object = object;
 	definition->graph = read_graph(row[0]);
+	definition->options =
+		(DefinitionOptions){.types = row[4] ? document_parse(row[4]) : NULL,
+							.null_measures = text_bool(row[5]),
+							.fiscal_year_starts = row[6] ? pg_strtoint32(row[6]) : 0,
+							.adopt = text_bool(row[7])};
 	definition->sources =
 		(TableSearch){row[1] ? list_make1(row[1]) : settings_path(object->settings), mapping,
 					  definition->graph, "source_schema"};
@@ -64,18 +74,16 @@ definition_load(const StoredObject *object)
 }
 
 void
-definition_store(const StoredObject *object, const char *document, const char *source_schema,
-				 const char *target_schema, const char *mapping)
+definition_store(const StoredObject *object, const DefinitionRow *row)
 {
 	Assert(object->kind == KIND_DEFINITION);
-	catalog_query(
-		"INSERT INTO hierroll.definition AS d "
-		"(object_id, document, source_schema, target_schema, mapping) "
-		"VALUES ($1::int, $2, $3, $4, $5::jsonb) ON CONFLICT (object_id) DO UPDATE "
-		"SET (document, source_schema, target_schema, mapping) = (excluded.document, "
-		"excluded.source_schema, excluded.target_schema, excluded.mapping) "
-		"WHERE (d.document, d.source_schema, d.target_schema, d.mapping) IS DISTINCT FROM ($2, $3, $4, $5::jsonb)",
-		object->id_text, document, source_schema, target_schema, mapping);
+	catalog_query("INSERT INTO hierroll.definition AS d (object_id, " ROW_COLUMNS ") "
+				  "VALUES ($1::int, " ROW_VALUES ") ON CONFLICT (object_id) DO UPDATE "
+				  "SET (" ROW_COLUMNS ") = (" ROW_VALUES ") WHERE d IS DISTINCT FROM excluded",
+				  object->id_text, row->document, row->source_schema, row->target_schema,
+				  row->mapping, row->types, bool_text(row->null_measures),
+				  row->fiscal_year_starts ? psprintf("%d", row->fiscal_year_starts) : NULL,
+				  bool_text(row->adopt));
 }
 
 bool

@@ -7,10 +7,21 @@
 
 extern Definition *definition_load(const StoredObject *object);
 
-/* Adds or replaces the row. The schemas are exact names, and they and the mapping may be NULL. */
-extern void definition_store(const StoredObject *object, const char *document,
-							 const char *source_schema, const char *target_schema,
-							 const char *mapping);
+/* The arguments of import_definition as they are stored. Only the document may not be NULL. */
+typedef struct DefinitionRow
+{
+	const char *document;
+	const char *source_schema; /* an exact name, as is the next */
+	const char *target_schema;
+	const char *mapping; /* JSON, as is the next */
+	const char *types;
+	bool null_measures;
+	int fiscal_year_starts; /* or 0 */
+	bool adopt;
+} DefinitionRow;
+
+/* Adds or replaces the row. */
+extern void definition_store(const StoredObject *object, const DefinitionRow *row);
 
 /*
  * Records the datasets that a restore brought without their record, and returns whether there were

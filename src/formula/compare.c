@@ -1,9 +1,9 @@
 /* Bringing values to one type, and comparing them. */
 #include "postgres.h"
 
+#include "formula/calendar.h"
 #include "formula/function.h"
-
-#define SHORT_ID_LENGTH 15
+#include "formula/id_form.h"
 
 static bool
 is_date(ValueType type)
@@ -115,33 +115,31 @@ any_member(Term *multi, int position, Term *test)
 					  list_make3(multi, each_member(multi, position), test));
 }
 
+/* Any other field may hold a word of 15 letters, whose case SOQL would ignore. */
 static bool
-is_short_id(const Formula *call, const Term *value)
+is_short_id_of_reference(const Formula *call, const Term *value)
 {
 	const Formula *field = linitial(call->arguments);
 	size_t length = field->kind == FORMULA_FIELD ? strlen(field->text) : 0;
 
-	return call->at.origin->dialect == DIALECT_SOQL && length >= 2 &&
-		   strcmp(field->text + length - 2, "Id") == 0 && value->constant != NULL &&
-		   strlen(value->constant) == SHORT_ID_LENGTH;
+	return length >= 2 && strcmp(field->text + length - 2, "Id") == 0 && value->constant != NULL &&
+		   is_short_id(value->constant, strlen(value->constant));
 }
 
-/* The form that an export holds: one more character for each five, which says which are capitals.
- */
+/* In a filter an id equals its other form, which this returns. NULL for other values. */
 static Term *
-long_id(const Term *short_id)
+other_form(const Formula *call, const Term *subject, const Term *value)
 {
-	char *id = psprintf("%s...", short_id->constant);
+	Dialect dialect = call->at.origin->dialect;
+	const char *other = value->constant != NULL ? other_id_form(value->constant) : NULL;
 
-	for (int group = 0; group < SHORT_ID_LENGTH / 5; group++)
-	{
-		int capitals = 0;
+	if (other == NULL || (subject->value.type != VALUE_TEXT && subject->value.type != VALUE_MULTI))
+		return NULL;
 
-		for (int i = 0; i < 5; i++)
-			capitals |= (id[5 * group + i] >= 'A' && id[5 * group + i] <= 'Z') << i;
-		id[SHORT_ID_LENGTH + group] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"[capitals];
-	}
-	return term_constant(short_id->at, VALUE_TEXT, id);
+	/* SOQL ignores the case of a long id, and a short one would then match too much. */
+	if (dialect == DIALECT_NUMBERED || (dialect == DIALECT_SOQL && strlen(other) == LONG_ID_LENGTH))
+		return term_constant(value->at, VALUE_TEXT, other);
+	return NULL;
 }
 
 /* SOQL ignores case, except in the short ids, which can differ by nothing else. */
@@ -153,7 +151,7 @@ fold_case(const Formula *call, List *terms)
 	if (call->at.origin->dialect != DIALECT_SOQL)
 		return;
 	foreach (cell, terms)
-		if (is_short_id(call, lfirst(cell)))
+		if (is_short_id_of_reference(call, lfirst(cell)))
 			return;
 	foreach (cell, terms)
 		lfirst(cell) = term_wrap(VALUE_TEXT, "lower(@1)", lfirst(cell));
@@ -179,6 +177,24 @@ equals_any_converted(Term *value, Term *multi)
 					  list_make4(linitial(sides), lsecond(sides), multi, each_member(multi, 1)));
 }
 
+/* Whether a filter's criterion compares text with a variable, which may hold ids in either form. */
+static bool
+is_variable_criterion(const Formula *call, const Term *left, const Term *right)
+{
+	return call->at.origin->dialect == DIALECT_NUMBERED && left->value.type == VALUE_TEXT &&
+		   ((Formula *) lsecond(call->arguments))->kind == FORMULA_VARIABLE &&
+		   (right->value.type == VALUE_TEXT || right->value.type == VALUE_MULTI);
+}
+
+/* An export may hold a date-time as text, which is spelled otherwise than SOQL's literal. */
+static bool
+compares_moments(const Formula *call, const Term *value, bool is_ordering)
+{
+	return call->at.origin->dialect == DIALECT_SOQL && value->constant != NULL &&
+		   !term_is_blank(value) && term_reads_as(value, VALUE_DATETIME) &&
+		   (is_ordering || strchr(value->constant, 'T') != NULL);
+}
+
 static Term *in_list(const Formula *call, Term *subject, List *values);
 
 static Term *
@@ -193,8 +209,14 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 	if ((is_equality || is_inequality) && means_null(call, left, right))
 		return apply_function(call->at, null_test, list_make1(right));
 
-	if (is_equality && is_short_id(call, right))
+	if (is_equality && other_form(call, left, right) != NULL)
 		return in_list(call, left, list_make1(right));
+	if (is_equality && is_variable_criterion(call, left, right))
+		return term_apply(VALUE_BOOLEAN,
+						  right->value.type == VALUE_MULTI
+							  ? "(@1 = ANY (hierroll.formula_id_forms(@2)))"
+							  : "(@1 = ANY (hierroll.formula_id_forms(ARRAY[@2])))",
+						  sides);
 	if (left->value.type == VALUE_MULTI || right->value.type == VALUE_MULTI)
 	{
 		if (is_inequality)
@@ -211,6 +233,9 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 		return any_member(right, 1, compare(call, name, left, each_member(right, 1)));
 	}
 
+	if (left->value.type == VALUE_TEXT &&
+		compares_moments(call, right, !is_equality && !is_inequality))
+		convert_all(sides, VALUE_DATETIME);
 	if (unify_compared(sides) == VALUE_TEXT)
 	{
 		fold_case(call, sides);
@@ -224,9 +249,14 @@ Term *
 translate_period_start(Translator *translator, const Formula *call, ValueType wanted)
 {
 	List *terms = translate_all(translator, call->arguments, VALUE_UNKNOWN);
+	const char *name = ((Term *) linitial(terms))->constant;
+	const DateUnit *unit = name != NULL ? date_unit_find(name) : NULL;
+	Calendar calendar = translator->calendar;
 
-	terms = lappend(terms, term_integer(call->at, translator->calendar.fiscal_month_offset));
-	terms = lappend(terms, term_integer(call->at, translator->calendar.first_day_of_week));
+	if (unit != NULL && unit->is_fiscal)
+		calendar = fiscal_calendar(translator->scope, calendar, call->at);
+	terms = lappend(terms, term_integer(call->at, calendar.fiscal_month_offset));
+	terms = lappend(terms, term_integer(call->at, calendar.first_day_of_week));
 	return term_apply(VALUE_DATETIME, "hierroll.formula_period_start(@1, now(), @2, @3, @4)",
 					  terms);
 }
@@ -238,11 +268,21 @@ compare_with_range(Translator *translator, const Formula *call, const char *name
 	const char *template = "hierroll.formula_within(@*)";
 	List *terms;
 
-	/* In a structured condition, TODAY may be only a word. */
-	if (left->value.type == VALUE_TEXT && range->text != NULL && range->at.character == 0)
-		return compare(call, name, left, term_constant(range->at, VALUE_TEXT, range->text));
-
 	translator->calendar = left->value.calendar;
+
+	/* In a structured condition TODAY may be only a word, so text is a date only if it looks so. */
+	if (left->value.type == VALUE_TEXT && range->text != NULL && range->at.character == 0 &&
+		strcmp(name, "==") == 0)
+	{
+		Term *word = compare(call, name, left, term_constant(range->at, VALUE_TEXT, range->text));
+		Term *date =
+			term_wrap(VALUE_TEXT, "substring(@1 FROM '^[0-9]{4}-[0-9]{2}-[0-9]{2}.*')", left);
+
+		date = term_convert(date, VALUE_DATETIME, CONVERT_LOOSELY);
+		return term_apply(VALUE_BOOLEAN, "(@1 OR @2)",
+						  list_make2(word, compare_with_range(translator, call, name, date)));
+	}
+
 	terms = lcons(left, translate_all(translator, range->arguments, VALUE_DATETIME));
 	if (strcmp(name, "<") == 0)
 		template = "(@1 < @2)";
@@ -280,12 +320,14 @@ in_list(const Formula *call, Term *subject, List *values)
 
 	foreach (cell, values)
 	{
+		Term *other = other_form(call, subject, lfirst(cell));
+
 		if (means_null(call, lfirst(cell), subject))
 			has_null = true;
 		else
 			terms = lappend(terms, lfirst(cell));
-		if (subject->value.type == VALUE_TEXT && is_short_id(call, lfirst(cell)))
-			terms = lappend(terms, long_id(lfirst(cell)));
+		if (other != NULL)
+			terms = lappend(terms, other);
 	}
 	if (list_length(terms) == 1)
 		return has_null ? apply_function(call->at, "is null", terms)
@@ -313,11 +355,10 @@ in_list(const Formula *call, Term *subject, List *values)
 	return has_null ? term_wrap(VALUE_BOOLEAN, "(@1 IS NOT FALSE)", test) : test;
 }
 
-Term *
-translate_in(Translator *translator, const Formula *call, ValueType wanted)
+static Term *
+in_set(Translator *translator, const Formula *call, Term *subject)
 {
 	const Formula *set = lsecond(call->arguments);
-	Term *subject = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
 	Term *value;
 
 	if (set->kind == FORMULA_RANGE)
@@ -328,6 +369,53 @@ translate_in(Translator *translator, const Formula *call, ValueType wanted)
 	if (set->kind == FORMULA_VARIABLE && value->value.type == VALUE_TEXT)
 		value = term_wrap(VALUE_MULTI, "hierroll.formula_list(@1)", value);
 	return compare(call, "==", subject, value);
+}
+
+Term *
+translate_in(Translator *translator, const Formula *call, ValueType wanted)
+{
+	return in_set(translator, call,
+				  translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN));
+}
+
+static bool
+is_given_text(const Formula *value)
+{
+	ListCell *cell;
+
+	if (value->kind != FORMULA_LIST)
+		return value->kind == FORMULA_VARIABLE ||
+			   (value->kind == FORMULA_CONSTANT && value->type == VALUE_TEXT);
+	foreach (cell, value->arguments)
+		if (((Formula *) lfirst(cell))->type != VALUE_TEXT)
+			return false;
+	return true;
+}
+
+Term *
+translate_bare_equality(Translator *translator, const Formula *call)
+{
+	Term *field;
+	Term *test;
+	bool is_in;
+
+	/* SOQL compares in lower case, so it has nothing to gain. */
+	if (call->kind != FORMULA_CALL || call->at.origin->dialect == DIALECT_SOQL)
+		return NULL;
+	is_in = call->function->translate == translate_in;
+	if ((!is_in && strcmp(call->text, "==") != 0) ||
+		((Formula *) linitial(call->arguments))->kind != FORMULA_FIELD ||
+		!is_given_text(lsecond(call->arguments)))
+		return NULL;
+	field = translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN);
+	if (field->value.bare_column == NULL)
+		return NULL;
+
+	field->value.sql = field->value.bare_column;
+	test = is_in ? in_set(translator, call, field)
+				 : compare(call, "==", field,
+						   translate_formula(translator, lsecond(call->arguments), VALUE_UNKNOWN));
+	return term_apply(VALUE_BOOLEAN, "(@1 AND @2 <> '')", list_make2(test, field));
 }
 
 Term *

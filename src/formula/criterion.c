@@ -110,7 +110,8 @@ formula_soql_condition(const char *field, const char *comparison, List *values, 
 {
 	Position at = position_at_place(DIALECT_SOQL, place);
 	const Comparison *found = find_comparison(soql_comparisons, comparison);
-	Formula *subject = make_formula(FORMULA_FIELD, at, field, NIL);
+	Formula *subject = strchr(field, '(') != NULL ? formula_parse(DIALECT_SOQL, field, place)
+												  : make_formula(FORMULA_FIELD, at, field, NIL);
 	Formula *range;
 	const char *value;
 

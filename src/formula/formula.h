@@ -49,7 +49,7 @@ extern Formula *formula_call(Dialect dialect, const char *name, List *arguments,
 extern Formula *formula_criterion(const char *field, const char *comparison, Formula *value,
 								  const char *place);
 
-/* A dataflow's structured condition: SOQL's operators, on a list of strings. */
+/* A dataflow's structured condition: SOQL's operators, on a field or a call and on strings. */
 extern Formula *formula_soql_condition(const char *field, const char *comparison, List *values,
 									   const char *place);
 

@@ -6,7 +6,8 @@
 #define IN_BOTH (IN_DPE | IN_SAQL)
 #define WINDOW FUNCTION_WINDOW, translate_window
 
-#define DAYS(count) count "::float8 * interval '24 hours'"
+#define ADD_DAYS(date, count) "hierroll.formula_add(" date ", " count ", @?)"
+#define ADD_HOURS(moment, days) ADD_DAYS(moment, days "::float8 * interval '24 hours'")
 #define DAYS_BETWEEN(from, to) "extract(epoch FROM " to " - " from ") / 86400.00000000000000000000"
 #define PART(name, date) "extract(" name " FROM " date ")"
 #define FIRST_DAY(unit) "date_trunc('" unit "', @1::timestamp)::date"
@@ -40,16 +41,16 @@ static const Function functions[] = {
 	{"not", IN_ALL, "b", 'b', "(NOT @1)"},
 	{"is not true", IN_ALL, "b", 'b', "(@1 IS NOT TRUE)"},
 	{"+", IN_BOTH, "aa", 'n', NULL, 0, translate_plus},
-	{"add values", IN_BOTH, "Di", 'd', "(@1 + @2)"},
-	{"add values", IN_BOTH, "iD", 'd', "(@2 + @1)"},
-	{"add values", IN_BOTH, "Sn", 's', "(@1 + " DAYS("@2") ")"},
-	{"add values", IN_BOTH, "nS", 's', "(@2 + " DAYS("@1") ")"},
+	{"add values", IN_BOTH, "Di", 'd', ADD_DAYS("@1", "@2")},
+	{"add values", IN_BOTH, "iD", 'd', ADD_DAYS("@2", "@1")},
+	{"add values", IN_BOTH, "Sn", 's', ADD_HOURS("@1", "@2")},
+	{"add values", IN_BOTH, "nS", 's', ADD_HOURS("@2", "@1")},
 	{"add values", IN_BOTH, "nn", 'n', "(@1 + @2)"},
 	{"-", IN_BOTH, "n", 'n', "(- @1)"},
-	{"-", IN_BOTH, "DD", 'i', "(@1 - @2)"},
+	{"-", IN_BOTH, "DD", 'i', "hierroll.formula_days_between(@*, @?)"},
 	{"-", IN_BOTH, "SS", 'n', "trim_scale(" DAYS_BETWEEN("@2", "@1") ")"},
-	{"-", IN_BOTH, "Di", 'd', "(@1 - @2)"},
-	{"-", IN_BOTH, "Sn", 's', "(@1 - " DAYS("@2") ")"},
+	{"-", IN_BOTH, "Di", 'd', ADD_DAYS("@1", "- @2")},
+	{"-", IN_BOTH, "Sn", 's', ADD_HOURS("@1", "- @2")},
 	{"-", IN_BOTH, "nn", 'n', "(@1 - @2)"},
 	{"*", IN_BOTH, "nn", 'n', "(@1 * @2)"},
 
@@ -85,8 +86,8 @@ static const Function functions[] = {
 	{"trunc", IN_BOTH, "ni", 'n', "trunc(@*)"},
 	{"sign", IN_BOTH, "n", 'n', "sign(@1)"},
 	{"mod", IN_BOTH, "nn", 'n', "mod(@1, nullif(@2, 0.0))"},
-	{"exp", IN_BOTH, "n", 'n', "trim_scale(exp(@1))"},
-	{"power", IN_BOTH, "nn", 'n', "trim_scale(hierroll.formula_power(@*))"},
+	{"exp", IN_BOTH, "n", 'n', "trim_scale(hierroll.formula_exp(@1, @?))"},
+	{"power", IN_BOTH, "nn", 'n', "trim_scale(hierroll.formula_power(@*, @?))"},
 	{"sqrt", IN_BOTH, "n", 'n', "trim_scale(hierroll.formula_sqrt(@1))"},
 	{"log", IN_BOTH, "n", 'n', "trim_scale(hierroll.formula_log(10.0, @1))"},
 	{"log", IN_BOTH, "nn", 'n', "trim_scale(hierroll.formula_log(@*))"},
@@ -109,7 +110,7 @@ static const Function functions[] = {
 	{"rtrim", IN_SAQL, "t", 't', "rtrim(@1)"},
 	{"rtrim", IN_SAQL, "tt", 't', "rtrim(@*)"},
 	{"substitute", IN_DPE, "ttt", 't', "replace(@*)"},
-	{"replace", IN_SAQL, "ttt", 't', "replace(@*)"},
+	{"replace", IN_SAQL, "ttt", 't', "replace(@1, " SOUGHT("@2") ", @3)"},
 	{"substr", IN_DPE, "ti", 't', "hierroll.formula_dpe_substr(@*, 2147483647)"},
 	{"substr", IN_DPE, "tii", 't', "hierroll.formula_dpe_substr(@*)"},
 	{"substr", IN_SAQL, "ti", 't', "hierroll.formula_saql_substr(@*, 2147483647)"},
@@ -124,7 +125,7 @@ static const Function functions[] = {
 	{"ends_with", IN_SAQL, "et", 'b',
 	 "starts_with(reverse(lower(@1)), reverse(lower(" SOUGHT("@2") ")))"},
 	{"ascii", IN_SAQL, "t", 'i', "ascii(" SOUGHT("@1") ")"},
-	{"chr", IN_SAQL, "i", 't', "chr(@1)"},
+	{"chr", IN_SAQL, "i", 't', "hierroll.formula_chr(@1, @?)"},
 	{"uuid", IN_DPE, "", 't', "gen_random_uuid()::text"},
 
 	/* Multi-values */
@@ -139,15 +140,15 @@ static const Function functions[] = {
 	/* Dates */
 	{"now", IN_BOTH, "", 's', "now()"},
 	{"today", IN_DPE, "", 'd', "(now() AT TIME ZONE 'UTC')::date"},
-	{"date", IN_BOTH, "iii", 'd', "make_date(@*)"},
+	{"date", IN_BOTH, "iii", 'd', "hierroll.formula_date(@*, @?)"},
 	{"datevalue", IN_DPE, "d", 'd', "@1"},
 	{"day_only", IN_SOQL, "d", 'd', "@1"},
 	{"datetimevalue", IN_DPE, "s", 's', "@1"},
 	{"toDate", IN_SAQL, "a", 's', NULL, 0, translate_to_date},
 	{"toDate", IN_SAQL, "ap", 's', NULL, 0, translate_to_date},
 	{"toString", IN_SAQL, "t", 't', "@1"},
-	{"toString", IN_SAQL, "sp", 't', "hierroll.formula_text(@*)"},
-	{"date_to_string", IN_SAQL, "sp", 't', "hierroll.formula_text(@*)"},
+	{"toString", IN_SAQL, "sp", 't', "hierroll.formula_text(@*, @?)"},
+	{"date_to_string", IN_SAQL, "sp", 't', "hierroll.formula_text(@*, @?)"},
 	{"date_to_epoch", IN_SAQL, "s", 'n', "floor(" PART("epoch", "@1") ")"},
 	{"year", IN_BOTH, "d", 'n', PART("year", "@1")},
 	{"month", IN_BOTH, "d", 'n', PART("month", "@1")},
@@ -155,6 +156,12 @@ static const Function functions[] = {
 	{"calendar_year", IN_SOQL, "d", 'n', PART("year", "@1")},
 	{"calendar_quarter", IN_SOQL, "d", 'n', PART("quarter", "@1")},
 	{"calendar_month", IN_SOQL, "d", 'n', PART("month", "@1")},
+	{"fiscal_year", IN_SOQL, "d", 'n', "_Year_Fiscal", 0, translate_date_part},
+	{"fiscal_quarter", IN_SOQL, "d", 'n', "_Quarter_Fiscal", 0, translate_date_part},
+	{"fiscal_month", IN_SOQL, "d", 'n', "_Month_Fiscal", 0, translate_date_part},
+	{"hour_in_day", IN_SOQL, "s", 'n', "_Hour", 0, translate_date_part},
+	{"week_in_month", IN_SOQL, "d", 'n', "ceil(" PART("day", "@1") " / 7.0)"},
+	{"week_in_year", IN_SOQL, "d", 'n', "ceil(" PART("doy", "@1") " / 7.0)"},
 	{"weekday", IN_DPE, "d", 'n', "(" PART("dow", "@1") " + 1::numeric)"},
 	{"day_in_week", IN_SAQL | IN_SOQL, "d", 'n', "(" PART("dow", "@1") " + 1::numeric)"},
 	{"day_in_month", IN_SAQL | IN_SOQL, "d", 'n', PART("day", "@1")},
@@ -168,15 +175,15 @@ static const Function functions[] = {
 	{"quarter_last_day", IN_SAQL, "d", 'd', LAST_DAY("quarter", "3 months")},
 	{"year_first_day", IN_SAQL, "d", 'd', FIRST_DAY("year")},
 	{"year_last_day", IN_SAQL, "d", 'd', LAST_DAY("year", "1 year")},
-	{"adddays", IN_DPE, "Di", 'd', "(@1 + @2)"},
-	{"adddays", IN_DPE, "si", 's', "(@1 + " DAYS("@2") ")"},
-	{"addmonths", IN_DPE, "Di", 'd', "hierroll.formula_add_months(@1::timestamp, @2)::date"},
+	{"adddays", IN_DPE, "Di", 'd', ADD_DAYS("@1", "@2")},
+	{"adddays", IN_DPE, "si", 's', ADD_HOURS("@1", "@2")},
+	{"addmonths", IN_DPE, "Di", 'd', "hierroll.formula_add_months(@1::timestamp, @2, @?)::date"},
 	{"addmonths", IN_DPE, "si", 's',
-	 "(hierroll.formula_add_months(@1 AT TIME ZONE 'UTC', @2) AT TIME ZONE 'UTC')"},
-	{"datediff", IN_DPE, "dd", 'i', "(@1 - @2)"},
+	 "(hierroll.formula_add_months(@1 AT TIME ZONE 'UTC', @2, @?) AT TIME ZONE 'UTC')"},
+	{"datediff", IN_DPE, "dd", 'i', "hierroll.formula_days_between(@*, @?)"},
 	{"monthdiff", IN_DPE, "dd", 'n', "hierroll.formula_months_between(@2, @1)"},
 	{"daysBetween", IN_SAQL, "ss", 'n', "trunc(" DAYS_BETWEEN("@1", "@2") ")"},
-	{"date_diff", IN_SAQL, "uss", 'i', "hierroll.formula_date_diff(@*)"},
+	{"date_diff", IN_SAQL, "uss", 'i', "hierroll.formula_date_diff(@*, @?)"},
 
 	/* Other rows */
 	{"rownumber", IN_DPE, "", 'i', "row_number()", WINDOW},

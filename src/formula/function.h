@@ -20,7 +20,8 @@ typedef struct Translator
 	const FormulaScope *scope;
 	const Formula *root;
 	bool in_window;
-	Calendar calendar; /* of the date that a range is compared with */
+	bool null_is_false; /* the formula at hand only decides whether a row is kept */
+	Calendar calendar;	/* of the date that a range is compared with */
 } Translator;
 
 /* `wanted` is the type that the result will be converted to, if that is known. */
@@ -70,6 +71,12 @@ extern Term *translate_in(Translator *translator, const Formula *call, ValueType
 extern Term *translate_includes(Translator *translator, const Formula *call, ValueType wanted);
 extern Term *translate_period_start(Translator *translator, const Formula *call, ValueType wanted);
 
+/*
+ * For a test of whether a text field equals some value: the same test on the field's bare column,
+ * whose index and statistics then serve. It is false where the first is NULL. NULL for other tests.
+ */
+extern Term *translate_bare_equality(Translator *translator, const Formula *formula);
+
 /* Stands for each member of a multi-value in a test, which any_member then closes. */
 extern Term *each_member(const Term *multi, int position);
 extern Term *any_member(Term *multi, int position, Term *test);
@@ -77,6 +84,9 @@ extern Term *any_member(Term *multi, int position, Term *test);
 /* Converts the terms to one type, as alternatives for one value or as sides of a comparison. */
 extern ValueType unify_results(List *terms, ValueType wanted);
 extern ValueType unify_compared(List *terms);
+
+/* implied.c: the call's `sql` is the suffix of an implied column, which it gives as a number. */
+extern Term *translate_date_part(Translator *translator, const Formula *call, ValueType wanted);
 
 /* operator.c */
 extern Term *translate_plus(Translator *translator, const Formula *call, ValueType wanted);

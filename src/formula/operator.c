@@ -181,7 +181,7 @@ translate_to_date(Translator *translator, const Formula *call, ValueType wanted)
 	Term *pattern;
 
 	if (list_length(call->arguments) == 1 && type == VALUE_NUMBER)
-		return term_wrap(VALUE_DATETIME, "to_timestamp(@1::float8)", value);
+		return term_wrap(VALUE_DATETIME, "hierroll.formula_from_epoch(@1::float8, @?)", value);
 	if (list_length(call->arguments) == 1)
 		return term_convert(value, VALUE_DATETIME, CONVERT_ARGUMENT);
 
@@ -191,7 +191,7 @@ translate_to_date(Translator *translator, const Formula *call, ValueType wanted)
 	{
 		term_check_pattern(pattern);
 		value =
-			term_apply(VALUE_TEXT, "hierroll.formula_text(@*)",
+			term_apply(VALUE_TEXT, "hierroll.formula_text(@*, @?)",
 					   list_make2(term_convert(value, VALUE_DATETIME, CONVERT_ARGUMENT), pattern));
 	}
 	return term_read_date(term_convert(value, VALUE_TEXT, CONVERT_ARGUMENT), pattern);

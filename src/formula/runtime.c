@@ -123,7 +123,7 @@ hierroll_formula_index_of(PG_FUNCTION_ARGS)
 	int first = PG_GETARG_INT32(2);
 	int occurrence = PG_GETARG_INT32(3);
 
-	if (length == 0 || first < 1 || occurrence < 1)
+	if (length == 0 || *next == '\0' || first < 1 || occurrence < 1)
 		PG_RETURN_NULL();
 	for (int position = 1; *next != '\0'; position++)
 	{

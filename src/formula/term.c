@@ -99,6 +99,7 @@ term_constant(Position at, ValueType type, const char *text)
 					  value_hint(type));
 	term = term_from_operand(at, literal(type, value));
 	term->constant = type == VALUE_TEXT ? text : NULL;
+	term->always_fits_integer = term->value.is_integer;
 	return term;
 }
 
@@ -227,10 +228,13 @@ term_convert(Term *term, ValueType type, Conversion conversion)
 Term *
 term_to_integer(Term *term)
 {
-	if (!term->value.is_integer)
-		term = term_wrap(VALUE_NUMBER, "trunc(@1)",
+	if (term->always_fits_integer)
+		term = term_wrap(VALUE_NUMBER, "@1::integer", term);
+	else if (term->value.is_integer)
+		term = term_wrap(VALUE_NUMBER, "hierroll.formula_integer(@1::bigint, @?)", term);
+	else
+		term = term_wrap(VALUE_NUMBER, "hierroll.formula_integer(trunc(@1), @?)",
 						 term_convert(term, VALUE_NUMBER, CONVERT_ARGUMENT));
-	term = term_wrap(VALUE_NUMBER, "@1::integer", term);
 	term->value.is_integer = true;
 	return term;
 }
@@ -299,7 +303,9 @@ append_term(StringInfo out, const Term *term)
 	{
 		if (*next != '@')
 			appendStringInfoChar(out, *next);
-		else if (*++next != '*')
+		else if (*++next == '?')
+			append_term(out, term_where(term->at));
+		else if (*next != '*')
 		{
 			int position = *next == '@' ? used++ : *next - '1';
 

@@ -12,13 +12,15 @@ typedef struct Term
 {
 	/*
 	 * With arguments, `sql` is a template from our own source: @1 is the first argument, @@ the
-	 * next one and @* all of them. A template never holds an argument twice.
+	 * next one and @* all of them. A template never holds an argument twice. @? is a text that says
+	 * where the term stands, for the errors of the functions in placed_call.c.
 	 */
 	Operand value;
 	List *arguments;
 	Position at;
 	const char *constant; /* the text of a text constant */
 	bool has_window;
+	bool always_fits_integer;
 	bool is_date_part;	   /* an implied column, which is text in Salesforce too */
 	bool is_concatenation; /* a + that joins two texts */
 	bool may_be_sum;	   /* such a + in SAQL, whose texts may both hold numbers */
@@ -56,6 +58,9 @@ extern void term_check_pattern(const Term *pattern);
 extern Operand term_finish(const Term *term);
 
 /* The column that a suffix such as "_Year" implies for a date. */
-extern Term *term_implied_column(Term *date, const char *suffix);
+extern Term *term_implied_column(const FormulaScope *scope, Term *date, const char *suffix);
+
+/* The calendar with a fiscal year: its own, or else the scope's. Without either it is an error. */
+extern Calendar fiscal_calendar(const FormulaScope *scope, Calendar calendar, Position at);
 
 #endif

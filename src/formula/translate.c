@@ -17,7 +17,7 @@ find_field(const FormulaScope *scope, Resolver resolve, const char *name, Positi
 	if (!scope->implied_columns || (base = implied_column_base(name)) == NULL ||
 		!resolve(scope->context, base, &operand))
 		return NULL;
-	return term_implied_column(term_from_operand(at, operand), name + strlen(base));
+	return term_implied_column(scope, term_from_operand(at, operand), name + strlen(base));
 }
 
 static Term *
@@ -165,11 +165,9 @@ translate_window(Translator *translator, const Formula *call, ValueType wanted)
 	return result;
 }
 
-Term *
-translate_formula(Translator *translator, const Formula *formula, ValueType wanted)
+static Term *
+translate_by_kind(Translator *translator, const Formula *formula, ValueType wanted)
 {
-	check_stack_depth();
-	CHECK_FOR_INTERRUPTS();
 	switch (formula->kind)
 	{
 		case FORMULA_CONSTANT:
@@ -193,6 +191,29 @@ translate_formula(Translator *translator, const Formula *formula, ValueType want
 						  "syntax error: expected one value, not a list or range",
 						  "A list or range goes after \"in\".");
 	}
+}
+
+static bool
+treats_null_as_false(const Formula *formula)
+{
+	return formula->kind == FORMULA_CALL && (formula->function->translate == translate_logic ||
+											 strcmp(formula->text, "is not true") == 0);
+}
+
+Term *
+translate_formula(Translator *translator, const Formula *formula, ValueType wanted)
+{
+	bool null_is_false = translator->null_is_false;
+	Term *term;
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	translator->null_is_false &= treats_null_as_false(formula);
+	term = null_is_false ? translate_bare_equality(translator, formula) : NULL;
+	if (term == NULL)
+		term = translate_by_kind(translator, formula, wanted);
+	translator->null_is_false = null_is_false;
+	return term;
 }
 
 List *
@@ -224,7 +245,7 @@ formula_value_sql(const Formula *formula, const FormulaScope *scope, const Decla
 const char *
 formula_condition_sql(const Formula *formula, const FormulaScope *scope)
 {
-	Translator translator = {scope};
+	Translator translator = {scope, .null_is_false = true};
 
 	return term_finish(term_convert(translate_formula(&translator, formula, VALUE_BOOLEAN),
 									VALUE_BOOLEAN, CONVERT_ARGUMENT))

@@ -16,6 +16,7 @@ typedef struct Calendar
 	int fiscal_month_offset; /* 1: the fiscal year starts in February */
 	bool named_by_start;	 /* a fiscal year has the number of the year it starts, not ends, in */
 	int first_day_of_week;	 /* 0 is Sunday; -1 starts the weeks on 1 January */
+	bool has_fiscal_year;	 /* the document gives the offset, even if that is 0 */
 } Calendar;
 
 /* A typed piece of SQL that needs no parentheses around it. */
@@ -25,6 +26,9 @@ typedef struct Operand
 	ValueType type;	 /* the SQL has exactly value_type_oid(type), except: */
 	bool is_integer; /* a number whose SQL is a smallint, integer or bigint */
 	Calendar calendar;
+
+	/* For a field whose SQL turns a column's empty text into NULL: the bare column. Or NULL. */
+	const char *bare_column;
 } Operand;
 
 /* Fills a zeroed operand, or returns false if there is no such name. */
@@ -46,7 +50,8 @@ typedef struct FormulaScope
 	/* If set, it is asked first for the field in previous(field): for a recurrence. */
 	Resolver previous;
 
-	bool implied_columns; /* X_Year and the like resolve for a field X */
+	bool implied_columns;	/* X_Year and the like resolve for a field X */
+	int fiscal_year_starts; /* a month from 1, for dates that have no fiscal year; or 0 */
 } FormulaScope;
 
 /* What a computed field declares. */

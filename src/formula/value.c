@@ -16,6 +16,9 @@
 #define MAX_NUMBER_DIGITS 1000
 #define MAX_EXPONENT_DIGITS 3
 
+/* Salesforce's own example writes a date variable in this way. */
+#define DAY_FIRST "dd-MM-yyyy"
+
 static const struct
 {
 	const char *name;
@@ -157,7 +160,11 @@ Datum
 value_from_text(const char *text, ValueType type, const char *place, bool *isnull)
 {
 	Datum value = 0;
+	TimestampTz day;
 
+	if ((type == VALUE_DATE || type == VALUE_DATETIME) && strlen(text) == strlen(DAY_FIRST) &&
+		text[2] == '-' && pattern_read_date(text, DAY_FIRST, &day))
+		text = pattern_write_date(day, "yyyy-MM-dd");
 	*isnull = type != VALUE_TEXT && *trim_space(text, strlen(text)) == '\0';
 	if (!*isnull && !value_try_text(text, type, &value))
 		value_error(text, type, psprintf("in %s", place));

@@ -22,8 +22,9 @@ extern const char *value_type_name(ValueType type);
 extern Oid value_type_oid(ValueType type);
 
 /*
- * Reads a value as users write it: 1.5, true, 2024-03-01, 2024-03-01T10:00:00.000Z, "a, b".
- * A blank is NULL unless the type is text. An error names the place, such as `variable "Start"`.
+ * Reads a value as users write it: 1.5, true, 2024-03-01, 01-03-2024, 2024-03-01T10:00:00.000Z,
+ * "a, b". A blank is NULL unless the type is text. An error names the place, such as `variable
+ * "Start"`.
  */
 extern Datum value_from_text(const char *text, ValueType type, const char *place, bool *isnull);
 

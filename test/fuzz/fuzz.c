@@ -126,7 +126,7 @@ static void
 try_formula(const char *input)
 {
 	const char *letter = strchr(type_letters, input[1]);
-	FormulaScope scope = {NULL, resolve, resolve, window, NULL, true};
+	FormulaScope scope = {NULL, resolve, resolve, window, NULL, true, 1};
 	Declaration declared = {letter ? letter - type_letters : VALUE_UNKNOWN, 12, true, 2};
 	FormulaUses uses = {0};
 	Formula *formula;

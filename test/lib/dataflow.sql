@@ -12,6 +12,6 @@ CREATE FUNCTION flow(VARIADIC nodes jsonb[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     document text := (SELECT jsonb_object_agg(key, value) FROM unnest(nodes) node, jsonb_each(node));
 BEGIN
-    CALL hierroll.import_definition('d', document, replace => true, new_settings => true);
+    CALL hierroll.import_definition('d', document, replace => true, new_settings => true, fiscal_year_starts => 1);
 END
 $$;

@@ -68,3 +68,11 @@ RETURN (SELECT string_agg(line, '  ' ORDER BY line COLLATE "C")
         FROM hierroll.preview('d', node, variables, NULL) r,
              LATERAL (SELECT string_agg(CASE WHEN r ? f THEN coalesce(r ->> f, '~') ELSE 'no such field' END, '|')
                       FROM string_to_table(fields, ' ') f) l (line));
+
+-- Imports the document of "d" again with these arguments, such as 'adopt => true'.
+CREATE PROCEDURE import_with(arguments text) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('CALL hierroll.import_definition(''d'', %L, replace => true, %s)',
+                   (SELECT document FROM hierroll.definitions WHERE name = 'd' AND schema_name = current_schema), arguments);
+END
+$$;

@@ -66,6 +66,10 @@ field_reader_init(FieldReader *reader, Binding *binding, const Select *input, co
 							.binding = binding,
 							.input = input,
 							.alias = alias};
+
+	/* Only a run needs to know the fiscal year. */
+	reader->scope.fiscal_year_starts =
+		Max(binding->definition->options.fiscal_year_starts, binding->mode != BIND_TO_RUN);
 }
 
 bool
@@ -379,6 +383,7 @@ definition_bind(const Definition *definition, BindMode mode, const Doc *values, 
 {
 	Binding *binding = palloc0(sizeof(Binding));
 
+	binding->definition = definition;
 	binding->graph = definition->graph;
 	binding->mode = mode;
 	binding->sources = &definition->sources;

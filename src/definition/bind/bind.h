@@ -6,6 +6,15 @@
 #include "definition/bind/table_search.h"
 #include "registry/object.h"
 
+/* The arguments of import_definition that say what the document cannot. */
+typedef struct DefinitionOptions
+{
+	const Doc *types; /* by "Object.Field"; or NULL */
+	bool null_measures;
+	int fiscal_year_starts; /* a month from 1, or 0 */
+	bool adopt;
+} DefinitionOptions;
+
 /* A graph, and where its tables are. The object is NULL while a document is only being checked. */
 typedef struct Definition
 {
@@ -13,6 +22,7 @@ typedef struct Definition
 	Graph *graph;
 	TableSearch sources;
 	TableSearch targets;
+	DefinitionOptions options;
 } Definition;
 
 typedef enum BindMode
@@ -24,6 +34,7 @@ typedef enum BindMode
 
 typedef struct Binding
 {
+	const Definition *definition;
 	Graph *graph;
 	BindMode mode;
 	const TableSearch *sources;

@@ -98,7 +98,7 @@ use_keys(Select *select, const Side *left, const Side *right)
 		select_use(select, right->values[i]);
 		tests = lappend(tests, sql_equal(left->values[i], right->values[i]));
 	}
-	return join_strings(tests, " AND ");
+	return tests != NIL ? join_strings(tests, " AND ") : "true";
 }
 
 static Select *
@@ -297,7 +297,8 @@ bind_join(Binding *binding, Select *left_input, Select *right_input)
 	Select *select;
 	ListCell *cell;
 
-	if (key_count == 0 || key_count != list_length(join->right_keys))
+	if ((key_count == 0 && join->kind >= JOIN_KIND_LOOKUP) ||
+		key_count != list_length(join->right_keys))
 		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 				errmsg("node \"%s\" has %d left and %d right keys", step->name, key_count,
 					   list_length(join->right_keys)),

@@ -90,7 +90,8 @@ same_fields(const List *fields, const List *recorded)
 		const DatasetField *field = lfirst(cell);
 		const DatasetField *now = dataset_field_find(fields, field->column);
 
-		if (now == NULL || !dataset_fields_equal(*field, *now))
+		if (now == NULL || !dataset_fields_equal(*field, *now) ||
+			field->calendar.has_fiscal_year != now->calendar.has_fiscal_year)
 			return false;
 	}
 	return list_length(fields) == list_length(recorded);

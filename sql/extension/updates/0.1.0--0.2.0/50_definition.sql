@@ -6,7 +6,7 @@ CREATE TABLE hierroll.dataset_field (
     column_name text COLLATE "C" NOT NULL,
     field_name text NOT NULL, -- in full
     is_system boolean NOT NULL,
-    fiscal_month_offset integer NOT NULL,
+    fiscal_month_offset integer, -- NULL if the document gave no fiscal year
     year_named_by_start boolean NOT NULL,
     first_day_of_week integer NOT NULL
 );
@@ -20,7 +20,7 @@ SELECT pg_catalog.pg_extension_config_dump('hierroll.dataset_field', '');
 CREATE VIEW hierroll.commented_field AS
 SELECT a.attrelid AS relation, a.attname::text AS column_name,
        COALESCE(said.field_name, a.attname::text) AS field_name, said.is_system,
-       COALESCE(said.calendar[1]::integer % 12, 0) AS fiscal_month_offset,
+       said.calendar[1]::integer % 12 AS fiscal_month_offset,
        COALESCE(said.calendar[2]::integer <> 0, false) AS year_named_by_start,
        COALESCE(said.calendar[3]::integer % 7, 0) AS first_day_of_week,
        said.field_name IS NOT NULL OR said.is_system OR said.calendar IS NOT NULL AS is_commented,
@@ -71,5 +71,19 @@ BEGIN
 END
 $$;
 
-CALL hierroll.append_arguments('hierroll.import_definition', 'new_settings boolean DEFAULT false');
+ALTER TABLE hierroll.definition
+    ADD types jsonb,
+    ADD null_measures boolean NOT NULL DEFAULT true,
+    ADD fiscal_year_starts integer DEFAULT 1,
+    ADD adopt boolean NOT NULL DEFAULT false;
+
+CREATE OR REPLACE VIEW hierroll.definitions AS
+SELECT o.name, o.schema_name, o.owner, d.source_schema, d.target_schema, d.mapping, d.document,
+       d.types, d.null_measures, d.fiscal_year_starts, d.adopt
+FROM hierroll.definition d JOIN hierroll.stored_object o ON o.id = d.object_id;
+
+CALL hierroll.append_arguments('hierroll.import_definition',
+                               'new_settings boolean DEFAULT false, types jsonb DEFAULT NULL, '
+                               'null_measures boolean DEFAULT true, fiscal_year_starts integer DEFAULT NULL, '
+                               'adopt boolean DEFAULT false');
 

@@ -166,17 +166,11 @@ read_slice(Step *step, const Doc *parameters)
 static void
 read_register(Step *step, const Doc *parameters)
 {
-	const char *predicate = doc_text_or(parameters, "rowLevelSecurityFilter", NULL);
-	const char *shared_as = doc_text_or(parameters, "rowLevelSharingSource", NULL);
-	List *rules = NIL;
-
-	if (predicate != NULL)
-		rules = list_make1(unconstify(char *, predicate));
-	if (shared_as != NULL)
-		rules = lappend(rules, psprintf("sharing inherited from %s", shared_as));
 	step->kind = STEP_DATASET;
 	step->dataset.name = doc_required_text(parameters, doc_either_key(parameters, "alias", "name"));
-	step->dataset.security = rules != NIL ? join_strings(rules, "; ") : NULL;
+	step->dataset.security =
+		dataset_security(doc_text_or(parameters, "rowLevelSecurityFilter", NULL),
+						 doc_text_or(parameters, "rowLevelSharingSource", NULL));
 }
 
 static const Action actions[] = {

@@ -3,6 +3,7 @@
 
 #include "datatype/timestamp.h"
 #include "miscadmin.h"
+#include "utils/formatting.h"
 
 #include "definition/read/dataflow/action.h"
 #include "pg/strings.h"
@@ -62,27 +63,56 @@ read_type(Step *step, const Doc *field, Declaration *declared, Calendar *calenda
 
 	calendar->fiscal_month_offset =
 		read_bounded(step, field, "fiscalMonthOffset", 0, MONTHS_PER_YEAR - 1);
+	calendar->has_fiscal_year = doc_text_or(field, "fiscalMonthOffset", NULL) != NULL;
 	calendar->named_by_start = !doc_bool(field, "isYearEndFiscalYear", true);
 	calendar->first_day_of_week = read_bounded(step, field, "firstDayOfWeek", -1, 6);
 }
 
 static Formula *read_conditions(Step *step, List *conditions, const char *joiner);
 
+/* "isQuoted" says that the value carries SOQL's own quotes, or its parentheses for a list. */
+static bool
+is_written_in_soql(const Doc *condition, const List *values)
+{
+	const char *first = values != NIL ? linitial(values) : "";
+
+	first += strspn(first, " ");
+	return doc_bool(condition, "isQuoted", false) && (*first == '\'' || *first == '(');
+}
+
 static Formula *
 read_condition(Step *step, const Doc *condition)
 {
+	const char *place = psprintf("the filter of %s", step_place(step, NULL));
 	const char *comparison = doc_required_text(condition, "operator");
-	List *values = doc_texts(condition, doc_either_key(condition, "value", "list"));
+	const Doc *value = doc_get(condition, doc_either_key(condition, "value", "list"));
+	List *values = value != NULL ? doc_texts(condition, value->key) : list_make1(NULL);
+	bool takes_list = strstr(asc_tolower(comparison, strlen(comparison)), "in") != NULL ||
+					  pg_strcasecmp(comparison, "EXCLUDES") == 0;
+	const char *field;
 
 	if (doc_get(condition, "conditions") != NULL)
 		return read_conditions(step, step_required_list(step, condition, "conditions"), comparison);
 
-	if (doc_get(condition, doc_either_key(condition, "value", "list")) == NULL ||
-		(list_length(values) == 1 && !doc_bool(condition, "isQuoted", true) &&
-		 pg_strcasecmp(linitial(values), "null") == 0))
+	field = doc_required_text(condition, "field");
+	if (value == NULL)
+		return formula_soql_condition(field, comparison, values, place);
+
+	/* Salesforce's help also writes a list as JSON within a string. */
+	if (takes_list && value->text != NULL && value->text[0] == '[')
+		values = doc_texts(document_parse(psprintf("{\"list\": %s}", value->text)), "list");
+	if (is_written_in_soql(condition, values))
+	{
+		const char *soql = join_strings(values, ", ");
+
+		if (takes_list && soql[strspn(soql, " ")] != '(')
+			soql = psprintf("(%s)", soql);
+		return formula_parse(DIALECT_SOQL, psprintf("%s %s %s", field, comparison, soql), place);
+	}
+	if (list_length(values) == 1 && doc_get(condition, "isQuoted") != NULL &&
+		pg_strcasecmp(linitial(values), "null") == 0)
 		values = list_make1(NULL);
-	return formula_soql_condition(doc_required_text(condition, "field"), comparison, values,
-								  psprintf("the filter of %s", step_place(step, NULL)));
+	return formula_soql_condition(field, comparison, values, place);
 }
 
 static Formula *

@@ -111,7 +111,7 @@ read_join(Step *step, const Doc *node)
 	static const JoinKind kinds[] = {JOIN_KIND_INNER, JOIN_KIND_LEFT, JOIN_KIND_RIGHT,
 									 JOIN_KIND_FULL, JOIN_KIND_LOOKUP};
 	JoinStep *join = &step->join;
-	List *keys = step_required_list(step, node, "joinKeys");
+	List *keys = doc_list(node, "joinKeys");
 	List *fields = step_required_list(step, node, "fields");
 	ListCell *cell;
 

@@ -62,22 +62,22 @@ dpe_read_writeback(Step *step, const Doc *node)
 			key = lappend(key, unconstify(char *, field->target));
 	}
 	step->sequence = sequence_of(node, 0);
-	if (doc_text_or(node, "filterCondition", NULL) != NULL)
-		step_set_unsupported(step, "filterCondition is not supported on a writeback");
 
 	if (is_dataset)
 	{
-		const char *sharing = doc_text_or(node, "sharingInheritanceObjectName", NULL);
-
 		if (pg_strcasecmp(doc_text_or(node, "operationType", ""), "Delete") == 0)
 			step_set_unsupported(step, "deleting from a dataset is not supported");
 		step->kind = STEP_DATASET;
 		step->dataset.name = object;
 		step->dataset.fields = fields;
-		step->dataset.security = sharing ? psprintf("sharing inherited from %s", sharing) : NULL;
+		step->dataset.security =
+			dataset_security(doc_text_or(node, "filterCondition", NULL),
+							 doc_text_or(node, "sharingInheritanceObjectName", NULL));
 		return;
 	}
 
+	if (doc_text_or(node, "filterCondition", NULL) != NULL)
+		step_set_unsupported(step, "filterCondition is not supported on a writeback to an object");
 	step->kind = STEP_WRITE;
 	step->write.object = object;
 	step->write.fields = fields;
