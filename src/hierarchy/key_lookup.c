@@ -132,6 +132,11 @@ key_lookup_query(const KeyLookup *lookup, const char *keys, int64 key_count)
 {
 	if (key_lookup_beats_scan(lookup, key_count))
 		return key_lookup_each(lookup, "*", keys);
-	return psprintf("SELECT * FROM %s WHERE EXISTS (SELECT FROM %s WHERE %s)", lookup->scope->from,
-					keys_from_item(lookup, keys), key_lookup_condition(lookup, part_names(lookup)));
+
+	/* OFFSET hides the key's index, in whose order the rows would be read from all over the table.
+	 */
+	return psprintf(
+		"SELECT * FROM (SELECT * FROM %s OFFSET 0) %s WHERE EXISTS (SELECT FROM %s WHERE %s)",
+		lookup->scope->from, lookup->scope->alias, keys_from_item(lookup, keys),
+		key_lookup_condition(lookup, part_names(lookup)));
 }
