@@ -31,8 +31,7 @@
  * give or take a tenth.
  */
 #define MILESTONES 128
-#define ROWS_PER_CHECK MAX_ROWS_PER_ENTRY
-#define SMALLEST_LOG (MILESTONES * ROWS_PER_CHECK)
+#define MIN_ROWS_PER_MILESTONE MAX_ROWS_PER_ENTRY
 
 enum
 {
@@ -51,10 +50,16 @@ typedef struct LogScan
 } LogScan;
 
 /*
- * These origins were not paused when this backend last looked. Logging into a paused log does no
- * harm, so it looks again only once in ROWS_PER_CHECK rows, not for each statement.
+ * An origin that was not paused when this backend last looked. Logging into a paused log does no
+ * harm, so it looks again only when a milestone may be due, not for each statement.
  */
-static Oid running_triggers[61];
+typedef struct RunningTrigger
+{
+	Oid origin;
+	double rows_per_milestone; /* by the baseline that was last read, or 0 */
+} RunningTrigger;
+
+static RunningTrigger running_triggers[61];
 
 #define running_trigger(origin) running_triggers[(origin) % lengthof(running_triggers)]
 
@@ -237,14 +242,14 @@ look_for_pause(LogWriter writer)
 		count_entries(writer.object_id, (LogEntry){ENTRY_PAUSE}, true) > 0 ||
 		count_entries(writer.object_id, (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}, true) > 0;
 
-	running_trigger(writer.origin) = paused ? InvalidOid : writer.origin;
+	running_trigger(writer.origin) = (RunningTrigger){paused ? InvalidOid : writer.origin};
 	return paused;
 }
 
 bool
 change_log_is_paused(LogWriter writer)
 {
-	return running_trigger(writer.origin) != writer.origin && look_for_pause(writer);
+	return running_trigger(writer.origin).origin != writer.origin && look_for_pause(writer);
 }
 
 const Baseline *
@@ -272,17 +277,21 @@ change_log_record(LogWriter writer, bytea *data, int rows, CommandId command)
 {
 	LogEntry milestone = {ENTRY_MILESTONE, writer.origin};
 	const Baseline *baseline;
+	RunningTrigger *running = &running_trigger(writer.origin);
+	double expected = Max(running->origin == writer.origin ? running->rows_per_milestone : 0,
+						  MIN_ROWS_PER_MILESTONE);
 
 	Assert(rows > 0 && rows <= MAX_ROWS_PER_ENTRY);
 	append_as_of(writer.object_id, (LogEntry){ENTRY_TOUCHED, writer.trigger, data}, command);
-	if (!one_in((double) ROWS_PER_CHECK / rows))
+	if (!one_in(expected / rows))
 		return true;
 	if (look_for_pause(writer))
 		return false;
 
 	/* The log has room for two rows for each change, since an update takes two. */
 	baseline = change_log_baseline(writer.object_id);
-	if (baseline != NULL && !one_in(2.0 * baseline->change_limit / SMALLEST_LOG))
+	running->rows_per_milestone = baseline ? 2.0 * baseline->change_limit / MILESTONES : 0;
+	if (!one_in(running->rows_per_milestone / expected))
 		return true;
 	append_as_of(writer.object_id, milestone, command);
 	if (count_entries(writer.object_id, milestone, false) < MILESTONES)

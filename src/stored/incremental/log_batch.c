@@ -27,23 +27,25 @@ log_batch_init(LogBatch *batch, LogWriter writer)
 	appendStringInfoChar(&batch->data, BATCH_FORMAT);
 }
 
-void
-log_batch_begin_row(LogBatch *batch, EntryKind kind)
+char *
+log_batch_begin_row(LogBatch *batch, EntryKind kind, Size room)
 {
 	Assert(kind == ENTRY_ADDED || kind == ENTRY_REMOVED);
 	if (batch->rows++ == 0)
 		batch->command = GetCurrentCommandId(true);
-	enlargeStringInfo(&batch->data, ROW_HEADER_SIZE);
+	enlargeStringInfo(&batch->data, ROW_HEADER_SIZE + room);
 	batch->last_row = batch->data.len;
 	batch->data.data[batch->last_row] = kind;
-	batch->data.len += ROW_HEADER_SIZE;
+	return batch->data.data + batch->last_row + ROW_HEADER_SIZE;
 }
 
 void
-log_batch_end_row(LogBatch *batch)
+log_batch_end_row(LogBatch *batch, const char *end)
 {
-	int32 size = batch->data.len - batch->last_row - ROW_HEADER_SIZE;
+	int32 size = end - (batch->data.data + batch->last_row + ROW_HEADER_SIZE);
 
+	batch->data.len = end - batch->data.data;
+	Assert(batch->data.len < batch->data.maxlen);
 	memcpy(batch->data.data + batch->last_row + 1, &size, sizeof(size));
 	SET_VARSIZE(batch->data.data, batch->data.len);
 }

@@ -21,9 +21,9 @@ typedef struct LogBatch
 /* Its memory is in the current context. */
 extern void log_batch_init(LogBatch *batch, LogWriter writer);
 
-/* Between these two, append the row's columns to the data. The kind is added or removed. */
-extern void log_batch_begin_row(LogBatch *batch, EntryKind kind);
-extern void log_batch_end_row(LogBatch *batch);
+/* Returns room for a row's columns, which need not all be used. The kind is added or removed. */
+extern char *log_batch_begin_row(LogBatch *batch, EntryKind kind, Size room);
+extern void log_batch_end_row(LogBatch *batch, const char *end);
 
 extern bool log_batch_is_full(const LogBatch *batch);
 

@@ -124,11 +124,10 @@ row_size(const Capture *capture, TupleTableSlot *row)
 
 /* Says whether the row may be logged, and if so counts it against what the transaction may copy. */
 static bool
-may_copy(const Capture *capture, TupleTableSlot *row, bool is_insert)
+may_copy(Size size, bool is_insert)
 {
 	static TransactionId transaction;
 	static Size copied;
-	Size size = row_size(capture, row);
 
 	if (size < WIDE_ROW_SIZE || is_insert)
 		return size <= MAX_ROW_SIZE;
@@ -143,27 +142,23 @@ may_copy(const Capture *capture, TupleTableSlot *row, bool is_insert)
 
 /* Equal rows give equal bytes, toasted or not. */
 static void
-add_row(const Capture *capture, LogBatch *batch, EntryKind kind, TupleTableSlot *row)
+add_row(const Capture *capture, LogBatch *batch, EntryKind kind, TupleTableSlot *row, Size size)
 {
-	StringInfo data = &batch->data;
+	/* A serialized value has a header, and one that is passed by value takes a whole Datum. */
+	char *end =
+		log_batch_begin_row(batch, kind, size + capture->count * (sizeof(int) + sizeof(Datum)));
 
-	log_batch_begin_row(batch, kind);
 	for (int i = 0; i < capture->count; i++)
 	{
 		Form_pg_attribute column = column_of(capture, row, i);
 		bool is_null;
 		Datum value = slot_getattr(row, capture->columns[i], &is_null);
-		char *end;
 
 		if (!is_null && column->attlen == -1)
 			value = PointerGetDatum(PG_DETOAST_DATUM(value));
-		enlargeStringInfo(data,
-						  datumEstimateSpace(value, is_null, column->attbyval, column->attlen));
-		end = data->data + data->len;
 		datumSerialize(value, is_null, column->attbyval, column->attlen, &end);
-		data->len = end - data->data;
 	}
-	log_batch_end_row(batch);
+	log_batch_end_row(batch, end);
 }
 
 static void
@@ -180,11 +175,12 @@ log_touch(Capture *capture)
 static void
 log_rows(Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
 {
+	Size old_size = capture->logs_rows && old_row != NULL ? row_size(capture, old_row) : 0;
+	Size new_size = capture->logs_rows && new_row != NULL ? row_size(capture, new_row) : 0;
 	LogBatch at_once;
 	LogBatch *batch;
 
-	if (!capture->logs_rows || (old_row != NULL && !may_copy(capture, old_row, false)) ||
-		(new_row != NULL && !may_copy(capture, new_row, old_row == NULL)))
+	if (!capture->logs_rows || !may_copy(old_size, false) || !may_copy(new_size, old_row == NULL))
 	{
 		log_touch(capture);
 		return;
@@ -196,9 +192,9 @@ log_rows(Capture *capture, TupleTableSlot *old_row, TupleTableSlot *new_row)
 		log_batch_init(batch, capture->writer);
 	}
 	if (old_row != NULL)
-		add_row(capture, batch, ENTRY_REMOVED, old_row);
+		add_row(capture, batch, ENTRY_REMOVED, old_row, old_size);
 	if (new_row != NULL)
-		add_row(capture, batch, ENTRY_ADDED, new_row);
+		add_row(capture, batch, ENTRY_ADDED, new_row, new_size);
 	if (batch == &at_once || log_batch_is_full(batch))
 	{
 		capture->finished = !log_batch_write(batch);
