@@ -7,8 +7,11 @@
  */
 #include "postgres.h"
 
+#include "utils/lsyscache.h"
+
 #include "argument/key_sql.h"
 #include "hierarchy/key_walk.h"
+#include "pg/quote.h"
 #include "pg/strings.h"
 #include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/index_need.h"
@@ -172,6 +175,36 @@ walk_to_region(const RegionFinder *finder, RegionExtras extras)
 	return region;
 }
 
+/* Stored ancestors leave out loops, and are ids as they are shown. */
+static bool
+has_stored_chains(const RegionFinder *finder)
+{
+	const Shape *shape = finder->shape;
+
+	return finder->plan->last_findings->broken_nodes == 0 && !has_derived_nodes(shape) &&
+		   list_length(shape->id) == 1 &&
+		   ((SqlExpr *) linitial(shape->id))->type == shape->shown_id.type;
+}
+
+/*
+ * The same item as walk_up_sql gives, with one lookup for each linked node instead of each
+ * ancestor. A node whose ancestors are no longer those stored is in the region, which has the new
+ * ones.
+ */
+static char *
+stored_chains_sql(const RegionFinder *finder)
+{
+	const Shape *shape = finder->shape;
+	const char *key = linitial(walk_columns(shape, "hierroll_linked."));
+	SqlExpr ancestor = {.sql = "pg_catalog.unnest(stored.ancestors)"};
+
+	return psprintf(
+		"hierroll_up AS (TABLE hierroll_linked UNION ALL SELECT %s FROM hierroll_linked, "
+		"LATERAL (SELECT ancestors FROM ONLY %s WHERE %s OFFSET 0) stored)",
+		walk_key_sql(shape, list_make1(&ancestor)), quote_relation(finder->plan->node_table->relid),
+		quote_equality("node_id", key, getBaseType(shape->shown_id.type)));
+}
+
 static Region
 walk_from_linked_nodes(const RegionFinder *finder, Region region, const List *linked)
 {
@@ -191,7 +224,9 @@ walk_from_linked_nodes(const RegionFinder *finder, Region region, const List *li
 				"TABLE hierroll_up UNION TABLE %s",
 				join_strings(walk_columns(shape, ""), ", "),
 				linked_keys_sql(finder, linked, walk_key_sql(shape, shape->id)),
-				walk_up_sql(shape, psprintf("(%s)", start)), region.keys->name)));
+				has_stored_chains(finder) ? stored_chains_sql(finder)
+										  : walk_up_sql(shape, psprintf("(%s)", start)),
+				region.keys->name)));
 }
 
 const RegionWay parent_way = {walk_obstacle, walk_to_region, walk_from_linked_nodes};
