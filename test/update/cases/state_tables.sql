@@ -20,6 +20,7 @@ CALL hierroll.add_measure('h', 'low', 'sale', 'amount', aggregate => 'min');
 CALL hierroll.track_changes('h');
 CALL hierroll.refresh('h');
 CALL test.expect($$SELECT count(*) FROM pg_tables WHERE tablename LIKE '%tally'$$, '0');
+REVOKE SELECT ON sale, h_high FROM onlooker;
 RESET ROLE;
 REVOKE CREATE ON SCHEMA public FROM keeper;
 \elif :between
@@ -37,6 +38,8 @@ CALL test.expect('SELECT o.total_value, d.total_value, h.total_value FROM h_once
 CALL test.expect($$SELECT count(*), min(tableowner), has_schema_privilege('public', 'CREATE') FROM pg_tables
                    WHERE tablename LIKE '%tally'$$, '4,keeper,f');
 RESET ROLE;
+
+-- Default privileges give no role a state table that may not read what it is made from.
 SET ROLE onlooker;
-CALL test.expect('SELECT count(*) FROM h_high_tally', '0');
+CALL test.expect_error('TABLE h_high_tally', 'permission denied');
 \endif
