@@ -66,6 +66,8 @@ CREATE TABLE hierroll.created_relation (
     relation_name text COLLATE "C",
     relation hierroll.relation_id NOT NULL,
     view_hash bigint, -- of the query that a view was given
+    stands_for text COLLATE "C", -- the name that it has unless a user's relation has it; NULL if its name is fixed
+    query_hash bigint, -- of the text that such a view was made from
     PRIMARY KEY (object_id, schema_name, relation_name)
 );
 COMMENT ON TABLE hierroll.created_relation IS 'the tables and views that a stored object made, and so may overwrite';

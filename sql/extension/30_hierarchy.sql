@@ -48,6 +48,7 @@ CREATE TABLE hierroll.stored_measure (
     unplaced text,
     format integer NOT NULL DEFAULT 1, -- 1 if version 0.1.0, which inferred other links, last defined it
     live boolean NOT NULL DEFAULT false,
+    time_type text, -- the value's type, where that is a date or timestamp and the totals are its seconds
     PRIMARY KEY (object_id, measure_type)
 );
 COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';

@@ -3,6 +3,7 @@
 
 #include "utils/lsyscache.h"
 
+#include "pg/strings.h"
 #include "registry/catalog.h"
 #include "registry/created_column.h"
 #include "registry/created_relation.h"
@@ -10,6 +11,8 @@
 void
 created_columns_record(const StoredObject *object, Oid relid, const List *columns)
 {
+	List *stand_for = NIL;
+	bool some_give_way = false;
 	ListCell *cell;
 
 	created_relation_set_columns(object, relid, owned_column_names(columns));
@@ -17,13 +20,15 @@ created_columns_record(const StoredObject *object, Oid relid, const List *column
 	{
 		const OwnedColumn *column = lfirst(cell);
 
-		if (column->stands_for != NULL)
-			catalog_query(
-				"UPDATE hierroll.created_column SET stands_for = $5 WHERE object_id = $1::int "
-				"AND schema_name = $2 AND relation_name = $3 AND column_name = $4",
-				object->id_text, get_namespace_name(get_rel_namespace(relid)), get_rel_name(relid),
-				column->name, column->stands_for);
+		stand_for = lappend(stand_for, unconstify(char *, column->stands_for));
+		some_give_way |= column->stands_for != NULL;
 	}
+	if (some_give_way)
+		catalog_query("UPDATE hierroll.created_column SET stands_for = names[position + 1] "
+					  "FROM (SELECT $4::text[] OFFSET 0) given (names) "
+					  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3",
+					  object->id_text, get_namespace_name(get_rel_namespace(relid)),
+					  get_rel_name(relid), strings_to_array_literal(stand_for));
 }
 
 List *

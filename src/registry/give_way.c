@@ -3,6 +3,7 @@
 
 #include "catalog/pg_class.h"
 #include "commands/comment.h"
+#include "commands/defrem.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -14,15 +15,16 @@
 
 #define MAX_NAME_LENGTH (NAMEDATALEN - 1)
 
-/* A name that has no room for the underscores loses its end. */
-static char *
+/* So many long names may begin alike that underscores would run out. */
+#define MAX_UNDERSCORES 16
+
+char *
 with_underscores(const char *name, int count)
 {
 	StringInfoData result;
 
-	if (count > MAX_NAME_LENGTH)
-		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
-				errmsg("the name \"%s\" is taken, with any number of underscores too", name));
+	if (count > MAX_UNDERSCORES)
+		return makeObjectName(name, NULL, psprintf("%d", count));
 	initStringInfo(&result);
 	appendBinaryStringInfo(&result, name,
 						   pg_mbcliplen(name, strlen(name), MAX_NAME_LENGTH - count));
@@ -54,9 +56,8 @@ position_standing_for(const List *columns, const char *name)
 }
 
 static const char *
-given_way_name(const StoredObject *object, Oid relid, const OwnedColumn *column)
+given_way_name(const List *recorded, const OwnedColumn *column)
 {
-	List *recorded = created_columns(object, relid);
 	int position = position_standing_for(recorded, column->stands_for);
 
 	return position >= 0 ? ((OwnedColumn *) list_nth(recorded, position))->name : NULL;
@@ -65,13 +66,14 @@ given_way_name(const StoredObject *object, Oid relid, const OwnedColumn *column)
 List *
 given_way_columns(const StoredObject *object, Oid relid, const List *columns)
 {
+	List *recorded = columns ? created_columns(object, relid) : NIL;
 	List *given = NIL;
 	ListCell *cell;
 
 	foreach (cell, columns)
 	{
 		OwnedColumn *column = lfirst(cell);
-		const char *name = given_way_name(object, relid, column);
+		const char *name = given_way_name(recorded, column);
 
 		if (name == NULL)
 			continue;
@@ -83,9 +85,9 @@ given_way_columns(const StoredObject *object, Oid relid, const List *columns)
 
 /* A relation that was restored without its record still has our comment on the column. */
 static const char *
-present_name(const StoredObject *object, Oid relid, const List *present, const OwnedColumn *column)
+present_name(Oid relid, const List *recorded, const List *present, const OwnedColumn *column)
 {
-	const char *name = present ? given_way_name(object, relid, column) : NULL;
+	const char *name = given_way_name(recorded, column);
 	ListCell *cell;
 
 	if (name != NULL)
@@ -106,11 +108,12 @@ bool
 has_given_way_columns(const StoredObject *object, Oid relid, const List *columns)
 {
 	List *present = present_columns(relid);
+	List *recorded = created_columns(object, relid);
 	ListCell *cell;
 
 	foreach (cell, columns)
 	{
-		const char *name = present_name(object, relid, present, lfirst(cell));
+		const char *name = present_name(relid, recorded, present, lfirst(cell));
 
 		if (name == NULL || !column_fits(lfirst(cell), column_named(present, name)))
 			return false;
@@ -118,19 +121,11 @@ has_given_way_columns(const StoredObject *object, Oid relid, const List *columns
 	return true;
 }
 
-static void
-record_name(const StoredObject *object, Oid relid, const char *old, OwnedColumn *column)
-{
-	List *recorded = created_columns(object, relid);
-
-	recorded = list_delete_ptr(recorded, column_named(recorded, old));
-	created_columns_record(object, relid, lappend(recorded, column));
-}
-
 void
 columns_give_way(const StoredObject *object, Oid relid, const List *columns)
 {
 	List *present = OidIsValid(relid) ? present_columns(relid) : NIL;
+	List *recorded = OidIsValid(relid) ? created_columns(object, relid) : NIL;
 	List *named = NIL;
 	ListCell *cell;
 
@@ -144,11 +139,11 @@ columns_give_way(const StoredObject *object, Oid relid, const List *columns)
 
 		if (column->stands_for == NULL)
 			continue;
-		old = present_name(object, relid, present, column);
+		old = present_name(relid, recorded, present, column);
 		column->name = old;
 		if (old == NULL || column_named(named, old) != NULL)
 		{
-			int count = 0;
+			int count = column->stands_for[0] == '\0' ? 1 : 0;
 
 			do
 				column->name = with_underscores(column->stands_for, count++);
@@ -157,8 +152,11 @@ columns_give_way(const StoredObject *object, Oid relid, const List *columns)
 				run_ddl("ALTER TABLE %s RENAME %s TO %s", quote_relation(relid),
 						quote_identifier(old), quote_identifier(column->name));
 		}
-		if (old != NULL)
-			record_name(object, relid, old, column);
+		if (old != NULL && (column->name != old || given_way_name(recorded, column) == NULL))
+		{
+			recorded = lappend(list_delete_ptr(recorded, column_named(recorded, old)), column);
+			created_columns_record(object, relid, recorded);
+		}
 		named = lappend(named, column);
 	}
 }

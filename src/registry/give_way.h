@@ -9,6 +9,9 @@
 #include "registry/owned_column.h"
 #include "registry/stored_object.h"
 
+/* The name to try after that many others. One that has no room for more loses its end. */
+extern char *with_underscores(const char *name, int count);
+
 /* Marks the column as one that gives way, and returns it. */
 extern OwnedColumn *giving_way(OwnedColumn *column);
 

@@ -40,6 +40,19 @@ column_has_comment(Oid relid, const char *column, const char *text)
 	return comment != NULL && strcmp(comment, text) == 0;
 }
 
+bool
+is_wide_view(Oid relid)
+{
+	return comment_has_line(relid, WIDE_VIEW_COMMENT) ||
+		   column_has_comment(relid, "node_id", WIDE_VIEW_ID_COMMENT);
+}
+
+bool
+is_refreshed_list(Oid relid)
+{
+	return comment_has_line(relid, REFRESHED_LIST_COMMENT);
+}
+
 static bool
 view_reads(Oid view, Oid table)
 {
@@ -68,7 +81,8 @@ is_hierarchy_view(const StoredObject *hierarchy, Oid view)
 		return comment_has_line(view, "the bridge table: each node paired with itself and with "
 									  "each of its ancestors") ||
 			   column_has_comment(view, "distance", "the fewest steps between them");
-	return comment_has_line(view,
+	return is_wide_view(view) ||
+		   comment_has_line(view,
 							"each node with its values; never add total_value up over nodes") ||
 		   column_has_comment(view, "share_of_root", "total_value over the root's") ||
 		   column_has_comment(view, "share_of_parent",
@@ -95,6 +109,8 @@ is_hierarchy_table(const StoredObject *hierarchy, Oid table)
 	const char *comment;
 	Oid view;
 
+	if (is_refreshed_list(table))
+		return true;
 	if (was_renamed(table))
 		return false;
 	if (table == hierarchy_relation(hierarchy, "node"))

@@ -7,6 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "argument/fact_value.h"
 #include "pg/compat.h"
 #include "registry/created_relation.h"
 #include "stored/check.h"
@@ -101,6 +102,27 @@ stored_hierarchy_check_new(StoredHierarchy *stored)
 	check_hierarchy(stored);
 }
 
+static const char *
+time_type_of(const Measure *measure)
+{
+	return aggregate_info(measure->aggregate)->is_numeric && is_time(measure->value)
+			   ? format_type_be(getBaseType(measure->value->type))
+			   : NULL;
+}
+
+/* The wide view would show a number as a time, or a time as another. */
+static void
+check_same_time_type(const StoredMeasure *measure)
+{
+	const char *now = time_type_of(measure->measure);
+	const char *before = measure->time_type;
+
+	if (now && before ? strcmp(now, before) != 0 : now != before)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("the value of measure \"%s\" has changed from %s to %s", measure->type,
+					   before ? before : "a number", now ? now : "a number"));
+}
+
 void
 stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure)
 {
@@ -110,6 +132,7 @@ stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure)
 	measure->facts = source_table_name(measure->spec.facts.relid);
 	check_readable(measure->spec.facts.relid);
 	measure->measure = measure_check(stored->shape, &measure->spec);
+	measure->time_type = time_type_of(measure->measure);
 
 	columns = list_concat(measure_table_columns(stored, NULL), share_columns());
 	foreach (cell, measure->measure->groups)
@@ -171,6 +194,7 @@ stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure)
 	PG_TRY();
 	{
 		measure->measure = measure_check(stored->shape, &measure->spec);
+		check_same_time_type(measure);
 	}
 	PG_CATCH();
 	{

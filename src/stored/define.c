@@ -8,10 +8,12 @@
 #include "registry/created_relation.h"
 #include "registry/object.h"
 #include "registry/object_settings.h"
+#include "registry/yielding_relation.h"
 #include "stored/adopt.h"
 #include "stored/check.h"
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/same_keys.h"
+#include "stored/ddl/wide_view.h"
 #include "stored/incremental/track_changes.h"
 #include "stored/intact.h"
 #include "stored/measure_table.h"
@@ -151,6 +153,7 @@ define_hierarchy(void *argument)
 	check_same_ids(&stored, old ? old->spec.id : NULL);
 	is_stale = fit_relations(&stored, settings_changed ? HIERARCHY_NEW_SHAPE : change,
 							 old != NULL && old->format != HIERARCHY_FORMAT);
+	wide_views_define(&stored);
 	warn_of_unfit_measures(&stored);
 	ddl_fit_reports(&stored, checked_measures(&stored));
 	owner_leave(saved);
@@ -274,7 +277,10 @@ define_measure(void *argument)
 	if (moves)
 		ddl_check_measure_can_move(stored, old);
 	if (measure.target_name != NULL)
+	{
+		yielding_relation_make_room(stored->object, measure.target_schema, measure.target_name);
 		check_target_suits(stored, &measure, request->names_target);
+	}
 	is_stale = stored_measure_save(stored, &measure);
 	if (moves)
 		ddl_remove_measure(stored, old);
@@ -283,6 +289,7 @@ define_measure(void *argument)
 	ddl_fit_measure(stored, &measure);
 	if (is_stale)
 		stored_mark_measure_stale(stored, &measure);
+	wide_view_define(stored, &measure);
 	owner_leave(saved);
 
 	/* A refresh sees for itself that a measure is new, and can leave the others incremental. */

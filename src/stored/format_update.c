@@ -7,16 +7,12 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_authid_d.h"
 #include "commands/extension.h"
-#include "miscadmin.h"
-#include "utils/builtins.h"
 
 #include "pg/attempt.h"
 #include "pg/call.h"
-#include "pg/ddl.h"
-#include "pg/strings.h"
 #include "registry/catalog.h"
+#include "registry/lend_create.h"
 #include "registry/object.h"
 #include "stored/check.h"
 #include "stored/ddl/ddl.h"
@@ -49,47 +45,11 @@ keep_whole_labels(StoredHierarchy *stored)
 				  stored->object->id_text);
 }
 
-/* The schemas of the hierarchy's relations in which its owner may not create, quoted. */
-static List *
-closed_schemas(const StoredHierarchy *stored)
-{
-	List *rows =
-		catalog_query("SELECT DISTINCT quote_ident(nspname) FROM hierroll.created_relation "
-					  "JOIN pg_namespace n ON nspname = schema_name WHERE object_id = $1::int "
-					  "AND NOT has_schema_privilege($2::oid, n.oid, 'CREATE')",
-					  stored->object->id_text, psprintf("%u", stored->object->owner));
-	List *schemas = NIL;
-	ListCell *cell;
-
-	foreach (cell, rows)
-		schemas = lappend(schemas, ((char **) lfirst(cell))[0]);
-	return schemas;
-}
-
-/*
- * Replacing a view takes CREATE on its schema, which a role that only refreshes may lack. So the
- * owner has it while its relations are adapted. No other transaction ever sees that.
- */
-static void
-lend_create_right(const StoredHierarchy *stored, const List *schemas, bool lend)
-{
-	const char *owner = quote_identifier(GetUserNameFromId(stored->object->owner, false));
-	SavedRole saved;
-
-	if (schemas == NIL)
-		return;
-	saved = role_switch(BOOTSTRAP_SUPERUSERID);
-	guc_set("search_path", "pg_catalog, pg_temp");
-	run_ddl("%s CREATE ON SCHEMA %s %s %s", lend ? "GRANT" : "REVOKE", join_strings(schemas, ", "),
-			lend ? "TO" : "FROM", owner);
-	role_restore(saved);
-}
-
 static void
 adapt_relations(void *argument)
 {
 	StoredHierarchy stored = *(StoredHierarchy *) argument;
-	List *closed = closed_schemas(&stored);
+	List *lent;
 	ListCell *cell;
 
 	/* A table that has been renamed may yet be renamed back, so none is made anew. */
@@ -99,13 +59,13 @@ adapt_relations(void *argument)
 		measure_table_find(&stored, lfirst(cell));
 
 	stored_hierarchy_check(&stored);
-	lend_create_right(&stored, closed, true);
+	lent = create_right_lend(stored.object);
 	ddl_define_hierarchy(&stored);
 	foreach (cell, stored.measures)
 		index_state_table(&stored, measure_table_find(&stored, lfirst(cell)));
 	if (stored.tracked)
 		tracking_make_state(&stored);
-	lend_create_right(&stored, closed, false);
+	create_right_take_back(stored.object, lent);
 	if (stored.format == 1 && stored.shape->id_is_path && stored.label == NULL)
 		keep_whole_labels(argument);
 	catalog_query("UPDATE hierroll.stored_hierarchy SET format = $2::int WHERE object_id = $1::int",

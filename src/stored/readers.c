@@ -101,7 +101,7 @@ hint_for_reader(const Reader *reader)
 		has_privs_of_role(GetUserId(), owner)
 			? "First"
 			: psprintf("Have role \"%s\" first", GetUserNameFromId(owner, false)),
-		reader->removal->table_stays ? "leaves out these rows by a condition on measure_type"
+		reader->removal->table_stays ? "leaves its rows out, as a condition on measure_type can"
 									 : "reads something else",
 		reader->measure_type
 			? psprintf("drop_measure(%s, %s)", hierarchy, quote_literal_cstr(reader->measure_type))

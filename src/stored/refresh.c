@@ -18,6 +18,7 @@
 #include "pg/snapshot.h"
 #include "registry/run_log.h"
 #include "stored/ddl/ddl.h"
+#include "stored/ddl/refreshed_list.h"
 #include "stored/format_update.h"
 #include "stored/full_refresh.h"
 #include "stored/incremental/catch_up.h"
@@ -200,6 +201,7 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 		refresh.plan = refresh_plan_make(stored, only);
 	}
 	report_findings(&refresh);
+	refreshed_lists_add(stored, refresh.plan->measures);
 
 	/* A link may have become an array. That makes a refresh full. */
 	if (!run.incremental && stored->format == HIERARCHY_FORMAT)

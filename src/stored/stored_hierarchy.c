@@ -56,6 +56,7 @@ static const RowField measure_fields[] = {
 	MEASURE_FIELD("target_schema", ROW_FIELD_TEXT, target_schema, true),
 	MEASURE_FIELD("target_name", ROW_FIELD_TEXT, target_name, true),
 	MEASURE_FIELD("live", ROW_FIELD_BOOL, live, false),
+	MEASURE_FIELD("time_type", ROW_FIELD_TEXT, time_type, true),
 	MEASURE_FIELD("format", ROW_FIELD_INT, format, false),
 };
 

@@ -30,7 +30,8 @@ typedef struct StoredMeasure
 	const char *target_schema;
 	const char *target_name;
 
-	bool live; /* whoever may read its table may call live_total */
+	bool live;			   /* whoever may read its table may call live_total */
+	const char *time_type; /* the type whose seconds its totals are, such as "date"; or NULL */
 	int format;
 	bool refreshed;	  /* since it was last defined */
 	Measure *measure; /* set by stored_measure_check */

@@ -84,11 +84,20 @@ my $columns = 'SELECT unplaced_facts, broken_nodes, incremental, last_error, pro
 like(sql("$columns WHERE name = '$_'"), $expected{$_}, $_) for @cases;
 is(sql('SELECT name FROM hierroll.health', 'remote'), 'locked_out', 'a role sees just its own');
 
+sql(q{
+	CALL hierroll.create_hierarchy('downstream', 'unknown_node', 'node_id', 'parent_id');
+	SET client_min_messages = error;
+	CALL hierroll.refresh('downstream');
+	UPDATE unknown_f SET amount = amount + 1});
+like(sql("$columns WHERE name = 'downstream'"), qr/depends on hierarchy "unknown"/, 'a problem upstream shows');
+
 $node->backup('copy');
 my $standby = PostgreSQL::Test::Cluster->new('health_standby');
 $standby->init_from_backup($node, 'copy', has_streaming => 1);
 $standby->start;
 is($standby->safe_psql('postgres', $alert), sql($alert), 'a standby says the same');
+is($standby->safe_psql('postgres', q{SELECT DISTINCT relation FROM hierroll.verify('downstream')}),
+	'unknown_summary', 'and verifies what is upstream');
 
 $node->safe_psql('postgres', q{CALL hierroll.set_owner('well', 'remote'); REVOKE remote FROM analyst; GRANT SELECT ON well_n, well_f TO remote});
 like(sql("$columns WHERE name = 'well'", 'remote'), qr/logs in as role "analyst"/, 'a job of the former owner is a problem');

@@ -146,6 +146,29 @@ add_sort_order(Report *report, const List *node_columns)
 				  column_of("n", column));
 }
 
+List *
+shown_node_columns(const List *node_columns, const List *later, List **values)
+{
+	Report report = {0};
+	int others;
+
+	add_node_columns(&report, node_columns, later);
+	others = list_length(report.columns);
+	add_sort_order(&report, node_columns);
+	if (list_length(report.columns) > others)
+	{
+		OwnedColumn *sort_order = llast(report.columns);
+		List *taken = list_concat(list_copy_head(report.columns, others), later);
+
+		/* A measure may have any name, so it alone is left to give way. */
+		sort_order->stands_for = NULL;
+		for (int count = 1; column_named(taken, sort_order->name) != NULL; count++)
+			sort_order->name = with_underscores(SORT_ORDER_COLUMN, count);
+	}
+	*values = report.values;
+	return report.columns;
+}
+
 static char *
 report_query(const Report *report, const char *note, const char *from)
 {

@@ -11,4 +11,10 @@ extern void define_ancestry_view(const StoredHierarchy *stored, const OwnedTable
 extern void define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes,
 							   const OwnedTable *values, const char *name);
 
+/*
+ * The node table's columns as a view shows them, clear of the names of the `later` ones. Sets
+ * `values` to the SQL for each, in which that table is "n".
+ */
+extern List *shown_node_columns(const List *node_columns, const List *later, List **values);
+
 #endif

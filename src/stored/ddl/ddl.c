@@ -10,12 +10,14 @@
 #include "pg/relation.h"
 #include "registry/conversion.h"
 #include "registry/created_relation.h"
+#include "registry/lend_create.h"
 #include "stored/ddl/bi_views.h"
 #include "stored/ddl/ddl.h"
 #include "stored/ddl/define_view.h"
 #include "stored/ddl/node_indexes.h"
 #include "stored/ddl/report_values.h"
 #include "stored/ddl/set_aside.h"
+#include "stored/ddl/wide_view.h"
 #include "stored/group_match.h"
 #include "stored/measure_table.h"
 #include "stored/node_weights.h"
@@ -62,16 +64,6 @@ report_view_name(const char *target)
 	return psprintf("%s_report", target);
 }
 
-static GucScope
-fix_search_path(void)
-{
-	GucScope settings = guc_scope_begin();
-
-	guc_set("search_path", "pg_catalog, pg_temp");
-	guc_set("standard_conforming_strings", "on");
-	return settings;
-}
-
 static OwnedTable *
 target_table(const StoredMeasure *measure, List *columns)
 {
@@ -96,15 +88,17 @@ define_target(const StoredHierarchy *stored, const OwnedTable *nodes, const Owne
 void
 ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	GucScope settings = fix_search_path();
+	GucScope settings = view_settings_begin();
 	OwnedTable nodes = node_table(stored);
 	OwnedTable *target = target_table(measure, measure_table_columns(stored, measure));
 	List *dependents;
 
 	nodes.columns = node_table_filled_columns(stored, node_table_find(stored));
 	view_detach(stored->object, target->schema, report_view_name(target->name));
+	wide_view_detach(stored, measure);
 	dependents = dependents_set_aside(stored->object, list_make1(target));
 	define_target(stored, &nodes, target);
+	wide_view_define(stored, measure);
 	dependents_restore(dependents);
 	guc_scope_end(settings);
 }
@@ -123,13 +117,18 @@ detach_targets(const StoredHierarchy *stored)
 		Oid relid;
 
 		view_detach(stored->object, measure->target_schema, view);
+		wide_view_detach(stored, measure);
 		relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
 		if (OidIsValid(relid))
 			targets = lappend(
 				targets, target_table(measure, list_concat(measure_table_columns(stored, NULL),
 														   group_columns(stored, relid, true))));
-		else /* The detached view would show a row of NULLs. */
+		else
+		{
+			/* The detached views would show a row of NULLs. */
 			created_relation_drop(stored->object, measure->target_schema, view);
+			wide_view_drop(stored, measure);
+		}
 	}
 	return targets;
 }
@@ -137,7 +136,7 @@ detach_targets(const StoredHierarchy *stored)
 void
 ddl_define_hierarchy(const StoredHierarchy *stored)
 {
-	GucScope settings = fix_search_path();
+	GucScope settings = view_settings_begin();
 	const char *schema = stored->object->schema_name;
 	OwnedTable nodes = node_table(stored);
 	OwnedTable summary = measure_table(schema, stored_relation_name(stored, "summary"),
@@ -149,6 +148,7 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 
 	view_detach(stored->object, schema, stored_relation_name(stored, "report"));
 	view_detach(stored->object, schema, stored_relation_name(stored, "ancestry"));
+	wide_view_detach(stored, NULL);
 	targets = detach_targets(stored);
 	dependents =
 		dependents_set_aside(stored->object, list_concat(list_make2(&nodes, &summary), targets));
@@ -161,6 +161,7 @@ ddl_define_hierarchy(const StoredHierarchy *stored)
 	define_report_view(stored, &nodes, &summary, stored_relation_name(stored, "report"));
 	foreach (cell, targets)
 		define_target(stored, &nodes, lfirst(cell));
+	wide_views_define(stored);
 	dependents_restore(dependents);
 	guc_scope_end(settings);
 }
@@ -183,6 +184,7 @@ fit_report(const StoredHierarchy *stored, const StoredMeasure *measure)
 	OwnedTable nodes;
 	OwnedTable values;
 	GucScope settings;
+	List *lent;
 
 	if (!OidIsValid(view) || report_suits(view, stored, measure))
 		return;
@@ -192,8 +194,10 @@ fit_report(const StoredHierarchy *stored, const StoredMeasure *measure)
 	values = measure_table(table.schema, table.name, columns);
 	nodes = node_table(stored);
 	nodes.columns = node_table_filled_columns(stored, node_table_find(stored));
-	settings = fix_search_path();
+	settings = view_settings_begin();
+	lent = create_right_lend(stored->object);
 	define_report_view(stored, &nodes, &values, name);
+	create_right_take_back(stored->object, lent);
 	guc_scope_end(settings);
 }
 
@@ -217,7 +221,7 @@ ddl_fit_measure(const StoredHierarchy *stored, StoredMeasure *measure)
 	if (measure->spec.weight != NULL &&
 		node_table_later_name(stored, node_table_find(stored), WEIGHTS_COLUMN) == NULL)
 	{
-		GucScope settings = fix_search_path();
+		GucScope settings = view_settings_begin();
 		OwnedTable nodes = node_table(&with);
 
 		owned_table_define(stored->object, &nodes);
@@ -248,10 +252,12 @@ ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure)
 	node_weights_remove(stored, measure);
 	if (!measure_table_outlasts(stored, measure))
 	{
+		wide_view_drop(stored, measure);
 		created_relation_drop(stored->object, table.schema, report_view_name(table.name));
 		created_relation_drop(stored->object, table.schema, table.name);
 		return;
 	}
+	wide_view_define(stored, measure);
 	relid = created_relation_find(stored->object, table.schema, table.name);
 	if (OidIsValid(relid))
 		write_deferrable(

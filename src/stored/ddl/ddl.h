@@ -7,13 +7,16 @@
 /* The hierarchy must be checked; its measures need not be, so that each can be fixed in turn. */
 extern void ddl_define_hierarchy(const StoredHierarchy *stored);
 
-/* The table and view of a checked measure with groups. */
+/* The table and views of a checked and saved measure with groups. */
 extern void ddl_define_target(const StoredHierarchy *stored, const StoredMeasure *measure);
 
 /* Refuses if a replace that removes the measure from its table would lose users' values there. */
 extern void ddl_check_measure_can_move(const StoredHierarchy *stored, const StoredMeasure *measure);
 
-/* Drops the measure's table and views, or deletes its rows from a table that is still needed. */
+/*
+ * Drops the measure's table and views, or deletes its rows from a table that is still needed. The
+ * catalog must no longer have it there.
+ */
 extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasure *measure);
 
 /* Gives a new or changed measure what it needs of the node table and of its report view. */

@@ -12,6 +12,16 @@
 #include "registry/created_relation.h"
 #include "stored/ddl/define_view.h"
 
+GucScope
+view_settings_begin(void)
+{
+	GucScope settings = guc_scope_begin();
+
+	guc_set("search_path", "pg_catalog, pg_temp");
+	guc_set("standard_conforming_strings", "on");
+	return settings;
+}
+
 static char *
 null_column(const OwnedColumn *column)
 {
@@ -59,6 +69,12 @@ dependent_object(Oid relid, const char *column)
 	return rows ? ((char **) linitial(rows))[0] : NULL;
 }
 
+bool
+view_has_dependents(Oid relid)
+{
+	return dependent_object(relid, NULL) != NULL;
+}
+
 /* Returns rows of: privilege with its column, grantee, grant option, column. */
 static List *
 privileges(Oid relid)
@@ -72,6 +88,19 @@ privileges(Oid relid)
 		psprintf("%u", relid));
 }
 
+static bool
+same_privileges(const List *one, const List *other)
+{
+	if (list_length(one) != list_length(other))
+		return false;
+	for (int i = 0; i < list_length(one); i++)
+		for (int field = 0; field < 3; field++)
+			if (strcmp(((char **) list_nth(one, i))[field],
+					   ((char **) list_nth(other, i))[field]) != 0)
+				return false;
+	return true;
+}
+
 static void
 restore_privileges(const StoredObject *object, const ViewDefinition *view, const List *old)
 {
@@ -79,6 +108,8 @@ restore_privileges(const StoredObject *object, const ViewDefinition *view, const
 	List *defaults = privileges(relid);
 	ListCell *cell;
 
+	if (same_privileges(defaults, old))
+		return;
 	foreach (cell, defaults)
 		run_ddl("REVOKE %s ON %s FROM %s", ((char **) lfirst(cell))[0], quote_relation(relid),
 				((char **) lfirst(cell))[1]);
@@ -130,10 +161,12 @@ view_define(const StoredObject *object, const ViewDefinition *view)
 {
 	const char *name = quote_qualified_identifier(view->schema, view->name);
 	Oid relid = created_relation_find(object, view->schema, view->name);
-	const char *options = options_clause(relid);
+	bool copies_model = !OidIsValid(relid) && OidIsValid(view->model);
+	Oid original = copies_model ? view->model : relid;
+	const char *options = options_clause(original);
 	List *old = OidIsValid(relid) ? present_columns(relid) : NIL;
-	bool recreate = !has_all_columns(view, old) && dependent_object(relid, NULL) == NULL;
-	List *old_privileges = recreate ? privileges(relid) : NIL;
+	bool recreate = !has_all_columns(view, old) && !view_has_dependents(relid);
+	List *old_privileges = recreate || copies_model ? privileges(original) : NIL;
 	List *items = NIL;
 	List *movable = NIL;
 	ListCell *cell;
@@ -165,6 +198,6 @@ view_define(const StoredObject *object, const ViewDefinition *view)
 	foreach (cell, view->columns)
 		if (column_named(old, ((OwnedColumn *) lfirst(cell))->name) == NULL)
 			comment_on_column(name, lfirst(cell));
-	if (recreate)
+	if (recreate || copies_model)
 		restore_privileges(object, view, old_privileges);
 }

@@ -2,6 +2,7 @@
 #ifndef HIERROLL_STORED_DDL_DEFINE_VIEW_H
 #define HIERROLL_STORED_DDL_DEFINE_VIEW_H
 
+#include "pg/guc.h"
 #include "registry/owned_table.h"
 
 typedef struct ViewDefinition
@@ -11,7 +12,14 @@ typedef struct ViewDefinition
 	const char *comment;
 	List *columns;	  /* of OwnedColumn, after columns_give_way if some do */
 	const char *rows; /* a SELECT that has at least those columns */
+	Oid model;		  /* if valid, a view whose privileges and options a new one takes */
 } ViewDefinition;
+
+/* Puts in force the settings that the views' text is written for. */
+extern GucScope view_settings_begin(void);
+
+/* Whether something of a user's keeps the view from being dropped. */
+extern bool view_has_dependents(Oid relid);
 
 /* Cuts the view, if it exists, loose from its tables, so that their columns can be changed. */
 extern void view_detach(const StoredObject *object, const char *schema, const char *name);

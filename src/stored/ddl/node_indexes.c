@@ -12,14 +12,24 @@
 #include "pg/ddl.h"
 #include "pg/quote.h"
 #include "pg/relation.h"
+#include "registry/lend_create.h"
 #include "stored/ddl/node_indexes.h"
 #include "stored/stored_tables.h"
 
 static void
-build_btree(Oid relid, const char *column)
+build_index(const StoredHierarchy *stored, Oid relid, const char *definition)
+{
+	List *lent = create_right_lend(stored->object);
+
+	run_ddl("CREATE INDEX ON %s %s", quote_relation(relid), definition);
+	create_right_take_back(stored->object, lent);
+}
+
+static void
+build_btree(const StoredHierarchy *stored, Oid relid, const char *column)
 {
 	if (!column_leads_index(relid, column, BTREE_AM_OID))
-		run_ddl("CREATE INDEX ON %s (%s)", quote_relation(relid), quote_identifier(column));
+		build_index(stored, relid, psprintf("(%s)", quote_identifier(column)));
 }
 
 void
@@ -28,12 +38,11 @@ node_indexes_build(const StoredHierarchy *stored, Oid relid)
 	const char *start = node_table_later_name(stored, relid, BRANCH_START_COLUMN);
 
 	if (start != NULL)
-		build_btree(relid, start);
+		build_btree(stored, relid, start);
 	else if (!column_leads_index(relid, "ancestors", GIN_AM_OID))
-		run_ddl("CREATE INDEX ON %s USING gin (ancestors pg_catalog.array_ops)",
-				quote_relation(relid));
-	build_btree(relid, "depth");
-	build_btree(relid, "parent_id");
+		build_index(stored, relid, "USING gin (ancestors pg_catalog.array_ops)");
+	build_btree(stored, relid, "depth");
+	build_btree(stored, relid, "parent_id");
 }
 
 bool

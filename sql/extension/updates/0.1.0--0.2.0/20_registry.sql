@@ -23,7 +23,8 @@ COMMENT ON FUNCTION hierroll.relation_id_recv IS 'I/O';
 COMMENT ON FUNCTION hierroll.relation_id_send IS 'I/O';
 ALTER TYPE hierroll.relation_id SET (RECEIVE = hierroll.relation_id_recv, SEND = hierroll.relation_id_send);
 
-ALTER TABLE hierroll.created_relation ADD COLUMN view_hash bigint;
+ALTER TABLE hierroll.created_relation ADD COLUMN view_hash bigint,
+    ADD COLUMN stands_for text COLLATE "C", ADD COLUMN query_hash bigint;
 ALTER TABLE hierroll.object_state ADD COLUMN awaits_restore boolean NOT NULL DEFAULT false;
 
 -- No failure here may stop a user's DROP. It is not in C, since a session may have an older library.

@@ -4,6 +4,7 @@ ALTER TABLE hierroll.stored_hierarchy ADD COLUMN format integer NOT NULL DEFAULT
     ADD COLUMN pad_levels boolean NOT NULL DEFAULT false, ADD COLUMN label_separator text;
 ALTER TABLE hierroll.stored_measure ADD COLUMN unplaced text, ADD COLUMN format integer NOT NULL DEFAULT 1,
     ADD COLUMN live boolean NOT NULL DEFAULT false;
+ALTER TABLE hierroll.stored_measure ADD COLUMN time_type text;
 COMMENT ON TABLE hierroll.created_column IS 'the columns that a stored object gave its tables, as opposed to those that users added';
 
 CREATE OR REPLACE VIEW hierroll.hierarchies AS
