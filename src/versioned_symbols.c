@@ -14,6 +14,7 @@
 #include "fmgr.h"
 
 #include "pg/compat.h"
+#include "pg/version.h"
 
 #define VERSIONED_SYMBOL(name)                                                                     \
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \
@@ -63,3 +64,16 @@ VERSIONED_SYMBOL(hierroll_tree);
 VERSIONED_SYMBOL(hierroll_unschedule);
 VERSIONED_SYMBOL(hierroll_validate_pipeline);
 VERSIONED_SYMBOL(hierroll_verify);
+
+/* The update drops these routines. Until then pg_upgrade needs their symbols. */
+#define DROPPED_SYMBOL(name)                                                                       \
+	SQL_FUNCTION(name);                                                                            \
+	Datum name(PG_FUNCTION_ARGS)                                                                   \
+	{                                                                                              \
+		require_current_version();                                                                 \
+		elog(ERROR, "function %s has been dropped", #name);                                        \
+	}                                                                                              \
+	extern int no_such_variable
+
+DROPPED_SYMBOL(hierroll_node_paths);
+DROPPED_SYMBOL(hierroll_node_totals);

@@ -130,15 +130,3 @@ COMMENT ON FUNCTION hierroll.definition_tables IS 'the objects and fields that a
 CREATE FUNCTION hierroll.recurrence(step text, seed anyelement, VARIADIC inputs "any") RETURNS anyelement
     AS 'MODULE_PATHNAME', 'hierroll_recurrence' LANGUAGE c WINDOW STABLE;
 COMMENT ON FUNCTION hierroll.recurrence IS 'internal: an expression over $1, its own value in the previous row, and the inputs';
-
-CREATE FUNCTION hierroll.node_paths(node text, ids text[], parents text[], include_self boolean,
-                                    leading_separator boolean, several_parents boolean)
-    RETURNS TABLE (id text, parent text, path text, ancestors text[])
-    AS 'MODULE_PATHNAME', 'hierroll_node_paths' LANGUAGE c STABLE;
-COMMENT ON FUNCTION hierroll.node_paths IS 'internal: flatten for a node of a definition';
-
-CREATE FUNCTION hierroll.node_totals(node text, ids text[], parents text[], amounts numeric[], aggregate text,
-                                     weights numeric[], warns boolean)
-    RETURNS TABLE (id text, total numeric)
-    AS 'MODULE_PATHNAME', 'hierroll_node_totals' LANGUAGE c STABLE;
-COMMENT ON FUNCTION hierroll.node_totals IS 'internal: rollup for a node of a definition';

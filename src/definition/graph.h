@@ -151,7 +151,7 @@ typedef struct AggregateStep
 	List *fields;	/* of AggregateField */
 } AggregateStep;
 
-/* Adds fields to each input row. Paths run from the node to the root, between backslashes. */
+/* Adds fields to each input row. Paths run from the node to the root. */
 typedef struct HierarchyStep
 {
 	const char *self_field;
@@ -160,10 +160,14 @@ typedef struct HierarchyStep
 	const char *path_field; /* may be NULL, as may the next */
 	const char *ancestors_field;
 	bool path_starts_with_separator;
-	bool path_is_system; /* a dataset keeps this mark; see dataset_field.h */
+	const char *separator;
+	bool empty_path_is_null; /* that of a root without itself */
+	bool path_is_system;	 /* a dataset keeps this mark; see dataset_field.h */
 	bool ancestors_are_system;
 	List *totals;				  /* of AggregateField up to STATISTIC_AVG, over each subtree */
 	const char *percentage_field; /* of a node's sums that goes to this row's parent */
+	List *group_by; /* of char *, self_field first: gives a row for each group, of just these and
+					   the totals */
 } HierarchyStep;
 
 /* Stores all fields of its input, in a table that the definition creates. */

@@ -1,6 +1,6 @@
 /*
- * Binds a hierarchy step. The input's edges go as arrays to the functions in
- * exec/hierarchy_step.c, whose rows are joined back to the input.
+ * Binds a hierarchy step. Each row's id, parent and amounts go to the window function in
+ * exec/hierarchy_step.c, which gives the row its path and totals.
  */
 #include "postgres.h"
 
@@ -9,15 +9,7 @@
 
 #include "definition/bind/bind.h"
 #include "fold/aggregate.h"
-
-/* The columns of the select that every function reads. */
-enum
-{
-	EDGE_ID,
-	EDGE_PARENT,
-	EDGE_WEIGHT,
-	EDGE_VALUES
-};
+#include "pg/strings.h"
 
 static SqlValue
 key_field(Binding *binding, const Select *input, const char *name)
@@ -54,118 +46,39 @@ total_value(Binding *binding, const Select *input, const AggregateField *total)
 		require_field(binding, input, "s", total->field), VALUE_NUMBER, NUMERICOID);
 }
 
-static Select *
-bind_edges(Binding *binding, Select *input)
+/* The row as a hierroll.node_input. */
+static SqlValue
+node_input(Binding *binding, const Select *input)
 {
 	const HierarchyStep *hierarchy = &binding->step->hierarchy;
-	Select *edges = new_select_from(binding, input);
 	SqlValue id = key_field(binding, input, hierarchy->self_field);
-	SqlValue weight = {.sql = "NULL::numeric", .type = VALUE_NUMBER, .storage = NUMERICOID};
+	SqlValue parent = key_field(binding, input, hierarchy->parent_field);
+	SqlValue weight = {.sql = "NULL"};
+	List *amounts = NIL;
+	List *uses;
 	ListCell *cell;
 
 	if (hierarchy->percentage_field != NULL)
 		weight = sql_apply("trim_scale(COALESCE(%s, 100) * 0.01)",
 						   number_field(binding, input, hierarchy->percentage_field), VALUE_NUMBER,
 						   NUMERICOID);
-	select_add(edges, "id", id);
-	select_add(edges, "parent", key_field(binding, input, hierarchy->parent_field));
-	select_add(edges, "weight", weight);
+	uses = list_concat(list_concat_copy(id.uses, parent.uses), weight.uses);
 	foreach (cell, hierarchy->totals)
-		select_add_spare(edges, "value", total_value(binding, input, lfirst(cell)));
-	edges->clauses = psprintf("%s\nWHERE %s IS NOT NULL", edges->clauses, select_use(edges, id));
-	return edges;
-}
-
-static char *
-gather(Select *select, const Select *edges, int column)
-{
-	return psprintf("pg_catalog.array_agg(%s)",
-					select_use(select, sql_of_column(list_nth(edges->columns, column), "s")));
-}
-
-/* In a select list the function streams its rows, and needs no nested loop. */
-static void
-call_on_edges(Select *select, Select *edges, const char *function, const char *more_arguments)
-{
-	select->clauses = psprintf("FROM (SELECT hierroll.%s(%s, %s, %s, %s) AS r\n      FROM %s) f",
-							   function, quote_literal_cstr(select->step->name),
-							   gather(select, edges, EDGE_ID), gather(select, edges, EDGE_PARENT),
-							   more_arguments, select_read(select, edges, "s"));
-	select->hides_statistics = true;
-}
-
-static Column *
-add_result(Select *select, const char *name, ValueType type)
-{
-	return select_add(select, name,
-					  (SqlValue){psprintf("(f.r).%s", name), type, value_type_oid(type)});
-}
-
-/* Joins a function's results, whose first column is the id, to the rows. */
-static Select *
-join_results(Binding *binding, Select *rows, Select *results)
-{
-	Select *select = new_select_from(binding, rows);
-	SqlValue id = key_field(binding, rows, binding->step->hierarchy.self_field);
-	const char *joined = select_read(select, results, "h");
-
-	select->clauses =
-		psprintf("%s\nLEFT JOIN %s ON %s = %s", select->clauses, joined, select_use(select, id),
-				 select_use(select, sql_of_column(linitial(results->columns), "h")));
-	select_pass_all(select, rows, "s");
-	return select;
-}
-
-static void
-add_path_field(Select *select, const char *name, Column *result, bool is_system)
-{
-	SqlValue value = sql_of_column(result, "h");
-
-	value.is_system = is_system;
-	if (name != NULL)
-		select_put(select, name, value);
-}
-
-static Select *
-add_paths(Binding *binding, Select *rows, Select *edges)
-{
-	const HierarchyStep *hierarchy = &binding->step->hierarchy;
-	bool several_parents = hierarchy->percentage_field != NULL;
-	Select *paths = new_select(binding);
-	Select *select;
-
-	call_on_edges(paths, edges, "node_paths",
-				  psprintf("include_self => %s, leading_separator => %s, several_parents => %s",
-						   hierarchy->includes_self ? "true" : "false",
-						   hierarchy->path_starts_with_separator ? "true" : "false",
-						   several_parents ? "true" : "false"));
-	add_result(paths, "id", VALUE_TEXT);
-	add_result(paths, "path", VALUE_TEXT);
-	add_result(paths, "ancestors", VALUE_MULTI);
-	add_result(paths, "parent", VALUE_TEXT);
-
-	/* Each row gets the lowest of the routes through its own parent. */
-	if (several_parents)
 	{
-		paths->distinct = " DISTINCT ON ((f.r).id, (f.r).parent)";
-		paths->clauses = psprintf("%s\nORDER BY (f.r).id, (f.r).parent, (f.r).path COLLATE \"C\"",
-								  paths->clauses);
+		SqlValue amount = total_value(binding, input, lfirst(cell));
+
+		amounts = lappend(amounts, unconstify(char *, amount.sql));
+		uses = list_concat(uses, amount.uses);
 	}
-	select = join_results(binding, rows, paths);
-	if (several_parents)
-		select->clauses = psprintf(
-			"%1$s\nAND (%2$s = %3$s OR %2$s IS NULL AND COALESCE(%3$s IN (h.id, '', '0'), true))",
-			select->clauses, select_use(select, sql_of_column(llast(paths->columns), "h")),
-			select_use(select, key_field(binding, rows, hierarchy->parent_field)));
-	add_path_field(select, hierarchy->path_field, lsecond(paths->columns),
-				   hierarchy->path_is_system);
-	add_path_field(select, hierarchy->ancestors_field, lthird(paths->columns),
-				   hierarchy->ancestors_are_system);
-	return select;
+	return (SqlValue){
+		.sql = psprintf("ROW(%s, %s, %s, %s)::hierroll.node_input", id.sql, parent.sql, weight.sql,
+						amounts ? psprintf("ARRAY[%s]", join_strings(amounts, ", ")) : "NULL"),
+		.uses = uses};
 }
 
-static Select *
-add_total(Binding *binding, Select *rows, Select *edges, int index)
+/* A count that is shared among parents is a sum of ones. */
+static char *
+aggregate_names(const HierarchyStep *hierarchy)
 {
 	static const Aggregate aggregates[] = {[STATISTIC_SUM] = AGGREGATE_SUM,
 										   [STATISTIC_COUNT] = AGGREGATE_COUNT,
@@ -173,34 +86,110 @@ add_total(Binding *binding, Select *rows, Select *edges, int index)
 										   [STATISTIC_MIN] = AGGREGATE_MIN,
 										   [STATISTIC_MAX] = AGGREGATE_MAX,
 										   [STATISTIC_AVG] = AGGREGATE_AVG};
-	const HierarchyStep *hierarchy = &binding->step->hierarchy;
-	const AggregateField *total = list_nth(hierarchy->totals, index);
-	Select *totals = new_select(binding);
-	Select *select;
+	List *names = NIL;
+	ListCell *cell;
 
-	Assert(total->statistic <= STATISTIC_AVG);
-	call_on_edges(
-		totals, edges, "node_totals",
-		psprintf("%s, '%s', weights => %s, warns => %s", gather(totals, edges, EDGE_VALUES + index),
-				 aggregate_info(aggregates[total->statistic])->name,
-				 hierarchy->percentage_field ? gather(totals, edges, EDGE_WEIGHT) : "NULL",
-				 index == 0 && hierarchy->path_field == NULL ? "true" : "false"));
-	add_result(totals, "id", VALUE_TEXT);
-	add_result(totals, "total", VALUE_NUMBER);
-	select = join_results(binding, rows, totals);
-	select_add(select, total->alias, sql_of_column(lsecond(totals->columns), "h"));
-	return select;
+	foreach (cell, hierarchy->totals)
+	{
+		Statistic statistic = ((AggregateField *) lfirst(cell))->statistic;
+
+		Assert(statistic <= (hierarchy->percentage_field ? STATISTIC_COUNT : STATISTIC_AVG));
+		if (hierarchy->percentage_field != NULL)
+			statistic = STATISTIC_SUM;
+		names = lappend(names, pstrdup(aggregate_info(aggregates[statistic])->name));
+	}
+	return strings_to_array_literal(names);
+}
+
+/* Returns the input's rows, with a hierroll.node_result as their last column. */
+static Select *
+add_results(Binding *binding, Select *input)
+{
+	const HierarchyStep *hierarchy = &binding->step->hierarchy;
+	bool has_paths = hierarchy->path_field != NULL || hierarchy->ancestors_field != NULL;
+	Select *inputs = new_select_from(binding, input);
+	Select *results;
+	SqlValue value;
+
+	/* The function reads each row twice, and the fence has its argument computed once. */
+	select_pass_all(inputs, input, "s");
+	value = sql_of_column(select_add_spare(inputs, "input", node_input(binding, input)), "s");
+	inputs->clauses = psprintf("%s\nOFFSET 0", inputs->clauses);
+
+	value.sql = psprintf("hierroll.node_results(%s, %s, %s, %s, %s, %s, %s) OVER ()", value.sql,
+						 quote_literal_cstr(binding->step->name),
+						 quote_literal_cstr(aggregate_names(hierarchy)),
+						 hierarchy->percentage_field != NULL ? "true" : "false",
+						 has_paths ? quote_literal_cstr(hierarchy->separator) : "NULL",
+						 hierarchy->path_starts_with_separator ? "true" : "false",
+						 hierarchy->includes_self ? "true" : "false");
+	results = new_select_from(binding, inputs);
+	select_pass_all(results, inputs, "s");
+	select_add_spare(results, "result", value);
+	return results;
+}
+
+static SqlValue
+result_part(const Select *results, const char *part, ValueType type)
+{
+	return sql_apply(psprintf("(%%s).%s", part), sql_of_column(llast(results->columns), "s"), type,
+					 value_type_oid(type));
+}
+
+static void
+add_path_field(Select *select, const char *name, SqlValue value, bool is_system)
+{
+	if (name == NULL)
+		return;
+	if (select->step->hierarchy.empty_path_is_null)
+		value = sql_apply(value.type == VALUE_TEXT ? "NULLIF(%s, '')" : "NULLIF(%s, '{}')", value,
+						  value.type, value.storage);
+	value.is_system = is_system;
+	select_put(select, name, value);
+}
+
+/* All the rows of an id have its totals, so any one of them will do. */
+static void
+keep_one_row_for_each_id(Binding *binding, Select *select, const Select *results)
+{
+	List *fields = binding->step->hierarchy.group_by;
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach (cell, fields)
+	{
+		SqlValue key = require_field(binding, results, "s", lfirst(cell));
+
+		key.is_unique = list_length(fields) == 1;
+		select_add(select, lfirst(cell), key);
+		keys = lappend(keys, select_use(select, key));
+	}
+	select->distinct = psprintf(" DISTINCT ON (%s)", join_strings(keys, ", "));
+	select->clauses =
+		psprintf("%s\nWHERE %s IS NOT NULL", select->clauses, (char *) linitial(keys));
 }
 
 Select *
 bind_hierarchy(Binding *binding, Select *input)
 {
 	const HierarchyStep *hierarchy = &binding->step->hierarchy;
-	Select *edges = bind_edges(binding, input);
-	Select *rows = input;
+	Select *results = add_results(binding, input);
+	Select *select = new_select_from(binding, results);
+	ListCell *cell;
 
-	for (int i = 0; i < list_length(hierarchy->totals); i++)
-		rows = add_total(binding, rows, edges, i);
-	/* With several parents there can be exponentially many paths, which totals do not need. */
-	return rows != input && hierarchy->path_field == NULL ? rows : add_paths(binding, rows, edges);
+	select->hides_statistics = true;
+	if (hierarchy->group_by != NIL)
+		keep_one_row_for_each_id(binding, select, results);
+	else
+		for (int i = 0; i < list_length(input->columns); i++)
+			select_pass(select, list_nth(results->columns, i), "s");
+	foreach (cell, hierarchy->totals)
+		select_add(select, ((AggregateField *) lfirst(cell))->alias,
+				   result_part(results, psprintf("totals[%d]", foreach_current_index(cell) + 1),
+							   VALUE_NUMBER));
+	add_path_field(select, hierarchy->path_field, result_part(results, "path", VALUE_TEXT),
+				   hierarchy->path_is_system);
+	add_path_field(select, hierarchy->ancestors_field,
+				   result_part(results, "ancestors", VALUE_MULTI), hierarchy->ancestors_are_system);
+	return select;
 }

@@ -134,6 +134,7 @@ read_flatten(Step *step, const Doc *parameters)
 	HierarchyStep *hierarchy = &step->hierarchy;
 
 	step->kind = STEP_HIERARCHY;
+	hierarchy->separator = "\\";
 	hierarchy->self_field =
 		doc_required_text(parameters, doc_either_key(parameters, "self_field", "selfField"));
 	hierarchy->parent_field =

@@ -272,6 +272,7 @@ read_hierarchy(Step *step, const Doc *node)
 	hierarchy->parent_field = doc_required_text(node, "parentFieldName");
 	hierarchy->includes_self = doc_bool(node, "isSelfFieldValueIncluded", false);
 	hierarchy->path_starts_with_separator = true;
+	hierarchy->separator = "\\";
 	if (doc_bool(node, "isAggregationRequired", true))
 	{
 		hierarchy->totals = read_aggregate_fields(step, doc_list(node, "aggregateFields"));
