@@ -14,7 +14,8 @@ CREATE FUNCTION hierroll.flatten(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL,
+    valid_during text DEFAULT NULL)
 RETURNS TABLE (node_id text, parent_id text, ancestors text[], path text, depth integer,
                root_id text, is_leaf boolean, status text)
 AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
@@ -26,7 +27,8 @@ CREATE FUNCTION hierroll.flatten_as(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL,
+    valid_during text DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, parent_id anyelement, ancestors anyarray, path text, depth integer,
                root_id anyelement, is_leaf boolean, status text)
 AS 'MODULE_PATHNAME', 'hierroll_flatten_0_2' LANGUAGE c STABLE SUPPORT hierroll.flatten_support;
@@ -42,7 +44,7 @@ CREATE FUNCTION hierroll.ancestry(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, valid_during text DEFAULT NULL)
 RETURNS TABLE (ancestor_id text, descendant_id text, distance integer)
 AS 'MODULE_PATHNAME', 'hierroll_ancestry_0_2' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
 COMMENT ON FUNCTION hierroll.ancestry IS 'each pair of ancestor and descendant, with the shortest distance';
@@ -53,7 +55,7 @@ CREATE FUNCTION hierroll.ancestry_as(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, valid_during text DEFAULT NULL)
 RETURNS TABLE (ancestor_id anyelement, descendant_id anyelement, distance integer)
 AS 'MODULE_PATHNAME', 'hierroll_ancestry_0_2' LANGUAGE c STABLE SUPPORT hierroll.ancestry_support;
 COMMENT ON FUNCTION hierroll.ancestry_as IS 'ancestry, with ids in the type of the first argument';
@@ -70,7 +72,11 @@ CREATE FUNCTION hierroll.rollup(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL,
+    valid_during text DEFAULT NULL,
+    fact_time text DEFAULT NULL, every text DEFAULT NULL, over_time text DEFAULT NULL,
+    latest_per text DEFAULT NULL, fiscal_year_starts integer DEFAULT 1, through text DEFAULT NULL,
+    as_of text DEFAULT NULL, counterparty text DEFAULT NULL)
 RETURNS TABLE (node_id text, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
@@ -84,7 +90,11 @@ CREATE FUNCTION hierroll.rollup_as(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false, unplaced text DEFAULT NULL,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, root "any" DEFAULT NULL,
+    valid_during text DEFAULT NULL,
+    fact_time text DEFAULT NULL, every text DEFAULT NULL, over_time text DEFAULT NULL,
+    latest_per text DEFAULT NULL, fiscal_year_starts integer DEFAULT 1, through text DEFAULT NULL,
+    as_of text DEFAULT NULL, counterparty text DEFAULT NULL)
 RETURNS TABLE (node_id anyelement, node_value numeric, child_value numeric, total_value numeric,
                status text, group_values text[])
 AS 'MODULE_PATHNAME', 'hierroll_rollup_0_2' LANGUAGE c STABLE SUPPORT hierroll.rollup_support;
@@ -95,7 +105,7 @@ CREATE FUNCTION hierroll.problems(
     path_to_root text DEFAULT NULL, separator text DEFAULT '/', node_filter text DEFAULT NULL,
     edges regclass DEFAULT NULL, edge_child text DEFAULT NULL, edge_parent text DEFAULT NULL,
     edge_filter text DEFAULT NULL, several_parents boolean DEFAULT false,
-    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL)
+    missing_parents text DEFAULT NULL, order_by text DEFAULT NULL, valid_during text DEFAULT NULL)
 RETURNS TABLE (problem text, node_id text, detail text)
 AS 'MODULE_PATHNAME', 'hierroll_problems_0_2' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION hierroll.problems IS 'each missing parent, loop, second parent and NULL id of a hierarchy';

@@ -25,7 +25,8 @@ CREATE TABLE hierroll.stored_hierarchy (
     missing_parents text NOT NULL DEFAULT 'orphan',
     order_by text,
     pad_levels boolean NOT NULL DEFAULT false,
-    label_separator text
+    label_separator text,
+    valid_during text
 );
 COMMENT ON TABLE hierroll.stored_hierarchy IS 'the arguments of create_hierarchy';
 
@@ -49,6 +50,15 @@ CREATE TABLE hierroll.stored_measure (
     format integer NOT NULL DEFAULT 1, -- 1 if version 0.1.0, which inferred other links, last defined it
     live boolean NOT NULL DEFAULT false,
     time_type text, -- the value's type, where that is a date or timestamp and the totals are its seconds
+    fact_time text,
+    every text,
+    over_time text,
+    latest_per text,
+    fiscal_year_starts integer NOT NULL DEFAULT 1,
+    through text,
+    as_of text,
+    counterparty text,
+    last_period date, -- the first day of the period that `through` gave at the last refresh
     PRIMARY KEY (object_id, measure_type)
 );
 COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';
@@ -74,7 +84,7 @@ CREATE VIEW hierroll.hierarchies AS
 SELECT o.name, o.schema_name, r.rolname AS owner, h.nodes, h.id, h.parent, h.label, h.path_to_root,
        h.separator, h.node_filter, h.edges, h.edge_child, h.edge_parent, h.edge_filter,
        h.several_parents, h.levels, h.attributes, h.apply_policies, o.settings, h.tracked,
-       h.refreshed_at, h.missing_parents, h.order_by, h.pad_levels, h.label_separator
+       h.refreshed_at, h.missing_parents, h.order_by, h.pad_levels, h.label_separator, h.valid_during
 FROM hierroll.stored_hierarchy h
 JOIN hierroll.stored_object o ON o.id = h.object_id
 LEFT JOIN pg_catalog.pg_roles r ON r.oid = o.owner::oid;
@@ -84,7 +94,8 @@ CREATE VIEW hierroll.measures AS
 SELECT o.name AS hierarchy, m.measure_type, m.facts, m.value, m.links, m.link_to, m.aggregate,
        m.fact_filter, m.fact_id, m.unit, m.group_by,
        pg_catalog.quote_ident(m.target_schema) || '.' || pg_catalog.quote_ident(m.target_name) AS target,
-       m.weight, m.refreshed_at, o.schema_name, m.unplaced, m.live
+       m.weight, m.refreshed_at, o.schema_name, m.unplaced, m.live, m.fact_time, m.every, m.over_time,
+       m.latest_per, m.fiscal_year_starts, m.through, m.as_of, m.counterparty
 FROM hierroll.stored_measure m JOIN hierroll.stored_object o ON o.id = m.object_id;
 COMMENT ON VIEW hierroll.measures IS 'each measure of a stored hierarchy, and when it was last refreshed';
 
@@ -98,7 +109,7 @@ CREATE PROCEDURE hierroll.create_hierarchy(
     levels integer DEFAULT 10, attributes text DEFAULT NULL, apply_policies boolean DEFAULT false,
     replace boolean DEFAULT false, new_settings boolean DEFAULT false,
     missing_parents text DEFAULT NULL, order_by text DEFAULT NULL,
-    pad_levels boolean DEFAULT false, label_separator text DEFAULT NULL)
+    pad_levels boolean DEFAULT false, label_separator text DEFAULT NULL, valid_during text DEFAULT NULL)
     AS 'MODULE_PATHNAME', 'hierroll_create_hierarchy_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.create_hierarchy IS 'define a hierarchy, and create the tables and views that a refresh fills';
 
@@ -107,7 +118,10 @@ CREATE PROCEDURE hierroll.add_measure(
     link_to text DEFAULT NULL, aggregate text DEFAULT 'sum', fact_filter text DEFAULT NULL,
     fact_id text DEFAULT NULL, unit text DEFAULT NULL, group_by text DEFAULT NULL,
     target text DEFAULT NULL, weight text DEFAULT NULL, replace boolean DEFAULT false,
-    unplaced text DEFAULT NULL, live boolean DEFAULT false)
+    unplaced text DEFAULT NULL, live boolean DEFAULT false,
+    fact_time text DEFAULT NULL, every text DEFAULT NULL, over_time text DEFAULT NULL,
+    latest_per text DEFAULT NULL, fiscal_year_starts integer DEFAULT 1, through text DEFAULT NULL,
+    as_of text DEFAULT NULL, counterparty text DEFAULT NULL)
     AS 'MODULE_PATHNAME', 'hierroll_add_measure_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.add_measure IS 'define facts to roll up a stored hierarchy';
 

@@ -16,6 +16,7 @@
 #include "pg/compat.h"
 #include "pg/quote.h"
 #include "pg/relation.h"
+#include "pg/strings.h"
 
 #define MAX_TYPING_DISTANCE 3
 
@@ -309,6 +310,27 @@ List *
 argument_key_list(const Scope *scope, const char *argument, const char *text)
 {
 	return check_argument(scope, argument, text, KEY_LIST);
+}
+
+int
+argument_choice(const char *argument, const char **text, const char *const *names, int count)
+{
+	List *choices = NIL;
+
+	if (*text == NULL)
+		return 0;
+	for (int i = 0; i < count; i++)
+		if (names[i] != NULL && pg_strcasecmp(*text, names[i]) == 0)
+		{
+			*text = names[i];
+			return i;
+		}
+	for (int i = 0; i < count - 1; i++)
+		if (names[i] != NULL)
+			choices = lappend(choices, quote_literal_cstr(names[i]));
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid argument \"%s\": there is no rule \"%s\"", argument, *text),
+			errhint("Give %s or '%s'.", join_strings(choices, ", "), names[count - 1]));
 }
 
 Node *

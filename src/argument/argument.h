@@ -58,6 +58,13 @@ extern List *argument_key(const Scope *scope, const char *argument, const char *
 /* A comma-separated list of keys. Returns a list of lists of SqlExpr. */
 extern List *argument_key_list(const Scope *scope, const char *argument, const char *text);
 
+/*
+ * The place in `names` of an argument that is one of them in any case, or 0 if it is NULL. It also
+ * gives the argument the spelling of the list. A name that is NULL cannot be chosen.
+ */
+extern int argument_choice(const char *argument, const char **text, const char *const *names,
+						   int count);
+
 /* As the user wrote it, before any cast of ours. */
 extern Node *expression_tree(const SqlExpr *expr);
 

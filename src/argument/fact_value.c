@@ -44,9 +44,7 @@ declared_scale(const SqlExpr *value)
 bool
 is_time(const SqlExpr *value)
 {
-	Oid type = getBaseType(value->type);
-
-	return type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID;
+	return is_time_type(getBaseType(value->type));
 }
 
 char *

@@ -18,6 +18,9 @@
 #include "pg/cast.h"
 #include "pg/quote.h"
 
+static const char *const unplaced_names[] = {
+	[UNPLACED_WARN] = "warn", [UNPLACED_ERROR] = "error", [UNPLACED_IGNORE] = "ignore"};
+
 static bool
 is_part_of(const List *key, const SqlExpr *expr)
 {
@@ -167,6 +170,14 @@ facts_are_own_rows(const Measure *measure, const Shape *shape)
 	return false;
 }
 
+static void
+narrow_filter(Measure *measure, const char *argument, const char *condition)
+{
+	if (measure->fact_filter != NULL)
+		condition = psprintf("%s AND %s", condition, measure->fact_filter->sql);
+	measure->fact_filter = argument_condition(measure->facts, argument, condition);
+}
+
 /* The links come from the shape at each check, so a stored measure follows a new id or filter. */
 static void
 link_own_rows(Measure *measure, const Shape *shape)
@@ -195,13 +206,9 @@ link_own_rows(Measure *measure, const Shape *shape)
 	}
 
 	if (shape->node_filter != NULL)
-	{
-		const char *filter = deparse_target(shape->node_filter->query, alias);
-
-		if (measure->fact_filter != NULL)
-			filter = psprintf("%s AND %s", filter, measure->fact_filter->sql);
-		measure->fact_filter = argument_condition(measure->facts, "node_filter", filter);
-	}
+		narrow_filter(measure, "node_filter", deparse_target(shape->node_filter->query, alias));
+	if (shape_has_dated_nodes(shape) && measure->spec.timing.fact_time == NULL)
+		narrow_filter(measure, "valid_during", validity_holds_now_sql(shape->validity, alias));
 }
 
 static void
@@ -218,22 +225,95 @@ check_weight(Measure *measure, const Shape *shape)
 }
 
 static void
-check_unplaced(Measure *measure)
+refuse_combination(bool applies, const char *one, const char *other, const char *hint)
 {
-	static const char *const rules[] = {
-		[UNPLACED_WARN] = "warn", [UNPLACED_ERROR] = "error", [UNPLACED_IGNORE] = "ignore"};
+	if (applies)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("%s cannot be combined with %s", one, other), errhint("%s", hint));
+}
 
-	for (UnplacedRule rule = UNPLACED_WARN; rule < lengthof(rules); rule++)
-		if (pg_strcasecmp(measure->spec.unplaced, rules[rule]) == 0)
-		{
-			measure->unplaced = rule;
-			measure->spec.unplaced = rules[rule];
-			return;
-		}
-	ereport(
-		ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-		errmsg("invalid argument \"unplaced\": there is no rule \"%s\"", measure->spec.unplaced),
-		errhint("Give 'warn', 'error' or 'ignore'."));
+#define WITHOUT_FACT_ID "Give each fact one row, as with a view, and leave out fact_id."
+
+/* It is checked as "links" is, so an error would name that. */
+static void
+check_counterparty_link(Measure *other, const Shape *shape)
+{
+	MemoryContext context = CurrentMemoryContext;
+
+	PG_TRY();
+	{
+		check_links(other, shape);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(context);
+		error = argument_error("counterparty");
+		error->hint = pstrdup("Give a link to the other side, of the same type as \"links\".");
+		ReThrowError(error);
+	}
+	PG_END_TRY();
+}
+
+static void
+check_counterparty(Measure *measure, const Shape *shape)
+{
+	const char *name = "\"counterparty\"";
+	Measure *other = palloc0(sizeof(Measure));
+
+	refuse_combination(measure->aggregate != AGGREGATE_SUM && measure->aggregate != AGGREGATE_COUNT,
+					   name, psprintf("aggregate => '%s'", measure->spec.aggregate),
+					   "Use sum or count.");
+	refuse_combination(shape->spec.several_parents, name, "\"several_parents\"",
+					   "Keep one parent for each node, with a filter.");
+	refuse_combination(measure->fact_id != NIL, name, "\"fact_id\"", WITHOUT_FACT_ID);
+
+	other->facts = measure->facts;
+	other->fact_filter = measure->fact_filter;
+	other->spec =
+		(MeasureSpec){.links = measure->spec.counterparty, .link_to = measure->spec.link_to};
+	argument_key(measure->facts, "counterparty", measure->spec.counterparty);
+	refuse_combination(list_length(measure->links) > 1, name, "several \"links\"",
+					   "Give one link for each side of a fact.");
+	check_counterparty_link(other, shape);
+	refuse_combination(measure_has_array_link(measure) || measure_has_array_link(other), name,
+					   "an array of \"links\"", "Give one link for each side of a fact.");
+	measure->other_side = other;
+}
+
+static bool
+has_name(const List *expressions, const char *name)
+{
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		if (((SqlExpr *) lfirst(cell))->name != NULL &&
+			strcmp(((SqlExpr *) lfirst(cell))->name, name) == 0)
+			return true;
+	return false;
+}
+
+static void
+check_time(Measure *measure, const Shape *shape)
+{
+	Timing *timing = timing_check(&measure->spec.timing, shape, measure->facts, measure->aggregate,
+								  measure->group_by);
+
+	measure->timing = timing;
+	measure->groups = measure->group_by;
+	if (timing == NULL)
+		return;
+	timing->snapshot_filter = measure->fact_filter;
+	timing->rules.is_tally = measure->spec.is_tally;
+	if (has_periods(timing))
+	{
+		while (has_name(measure->group_by, timing->period->name))
+			timing->period->name = psprintf("%s_", timing->period->name);
+		measure->groups = lappend(list_copy(measure->group_by), timing->period);
+	}
+	refuse_combination(climbs_history(timing) && measure->weight != NULL && measure->fact_id != NIL,
+					   "\"weight\" under \"valid_during\"", "\"fact_id\"", WITHOUT_FACT_ID);
 }
 
 MeasureSpec
@@ -250,6 +330,8 @@ measure_arguments(FunctionCallInfo fcinfo)
 		.group_by = optional_text(fcinfo, "group_by"),
 		.weight = optional_text(fcinfo, "weight"),
 		.unplaced = optional_text(fcinfo, "unplaced"),
+		.timing = timing_arguments(fcinfo),
+		.counterparty = optional_text(fcinfo, "counterparty"),
 	};
 }
 
@@ -274,13 +356,16 @@ measure_check(const Shape *shape, const MeasureSpec *given)
 	if (spec->fact_id != NULL)
 		measure->fact_id = argument_key(measure->facts, "fact_id", spec->fact_id);
 	if (spec->group_by != NULL)
-		measure->groups = argument_list(measure->facts, "group_by", spec->group_by);
+		measure->group_by = argument_list(measure->facts, "group_by", spec->group_by);
 	if (spec->weight != NULL)
 		check_weight(measure, shape);
-	if (spec->unplaced != NULL)
-		check_unplaced(measure);
+	measure->unplaced =
+		argument_choice("unplaced", &spec->unplaced, unplaced_names, lengthof(unplaced_names));
 	check_hashable(measure->fact_id, "fact_id");
-	check_hashable(measure->groups, "group_by");
+	check_hashable(measure->group_by, "group_by");
+	check_time(measure, shape);
+	if (spec->counterparty != NULL)
+		check_counterparty(measure, shape);
 	return measure;
 }
 
@@ -307,4 +392,13 @@ measure_link_parts(const Measure *measure)
 		parts = list_concat(parts, path ? path->parts : lfirst(cell));
 	}
 	return parts;
+}
+
+bool
+measure_has_array_link(const Measure *measure)
+{
+	for (int i = 0; i < list_length(measure->links); i++)
+		if (link_array_part(list_nth(measure->links, i), list_nth(measure->link_to, i)) != NO_ARRAY)
+			return true;
+	return false;
 }

@@ -2,8 +2,7 @@
 #ifndef HIERROLL_ARGUMENT_MEASURE_H
 #define HIERROLL_ARGUMENT_MEASURE_H
 
-#include "argument/shape.h"
-#include "fold/aggregate.h"
+#include "argument/timing.h"
 
 /* As the user gave them; NULL for one left out. */
 typedef struct MeasureSpec
@@ -18,6 +17,14 @@ typedef struct MeasureSpec
 	const char *group_by;
 	const char *weight;
 	const char *unplaced;
+	TimingSpec timing;
+	const char *counterparty;
+
+	/*
+	 * A tally is a count that only tells which nodes have rows: it is 0 for all others. Its one row
+	 * for all periods has NULL for the period.
+	 */
+	bool is_tally;
 
 	/* measure_check sets this where each fact is a node's own row. The links then stay NULL. */
 	bool own_rows;
@@ -48,7 +55,14 @@ typedef struct Measure
 	SqlExpr *fact_filter; /* with own_rows, the node_filter is part of it */
 	SqlExpr *weight;	  /* over the edges if there are any, else over the nodes */
 	List *fact_id;		  /* a key */
-	List *groups;		  /* of SqlExpr */
+	List *group_by;		  /* of SqlExpr */
+	List *groups;		  /* the same, followed by the period if there is one */
+	Timing *timing;		  /* NULL without fact_time */
+
+	/* The same measure but for its one link, which is the counterparty; or NULL. */
+	const struct Measure *other_side;
+
+	bool is_for_branch; /* its links find only the nodes of one branch */
 
 	/*
 	 * Equally long lists of keys, cast so that paired parts have one type, or are both integers.
@@ -78,5 +92,7 @@ extern Measure *measure_of_weight(const Shape *shape, const char *weight);
 
 /* What a scan selects for the links, as one list of SqlExpr. */
 extern List *measure_link_parts(const Measure *measure);
+
+extern bool measure_has_array_link(const Measure *measure);
 
 #endif

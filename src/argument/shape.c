@@ -37,6 +37,7 @@ shape_arguments(FunctionCallInfo fcinfo)
 		.several_parents = optional_bool(fcinfo, "several_parents"),
 		.missing_parents = optional_text(fcinfo, "missing_parents"),
 		.order_by = optional_text(fcinfo, "order_by"),
+		.valid_during = optional_text(fcinfo, "valid_during"),
 	};
 }
 
@@ -67,6 +68,12 @@ check_combination(const ShapeSpec *spec)
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("argument \"edges\" is needed"),
 			errdetail("edge_child, edge_parent and edge_filter are read against the edge table."),
 			errhint("Name the table, as in edges => 'assembly'."));
+	if (spec->valid_during != NULL && spec->path_to_root != NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("\"valid_during\" cannot be combined with \"path_to_root\""),
+			errdetail("A node that moves has another path, so a path cannot follow it."),
+			errhint("Give \"id\" and \"parent\", or pick the rows of one day with node_filter."));
 	check_separator(spec->separator);
 }
 
@@ -166,17 +173,6 @@ check_parent(Shape *shape)
 	shape->id_as_parent = match_id(shape, shape->parent, "parent");
 }
 
-static MissingParents
-missing_parents_rule(const char *name)
-{
-	for (MissingParents rule = 0; rule < lengthof(missing_parents_names); rule++)
-		if (pg_strcasecmp(name, missing_parents_names[rule]) == 0)
-			return rule;
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid argument \"missing_parents\": there is no rule \"%s\"", name),
-			errhint("Give 'orphan', 'root', 'add' or 'error'."));
-}
-
 /* A reference that compares otherwise than the ids do need not be fit to become one. */
 static void
 check_can_become_id(const Shape *shape, const List *id_as_reference, const char *argument)
@@ -191,7 +187,9 @@ static void
 check_missing_parents(Shape *shape)
 {
 	if (shape->spec.missing_parents != NULL)
-		shape->missing_parents = missing_parents_rule(shape->spec.missing_parents);
+		shape->missing_parents =
+			argument_choice("missing_parents", &shape->spec.missing_parents, missing_parents_names,
+							lengthof(missing_parents_names));
 	else if (shape->id_is_path)
 		shape->missing_parents = MISSING_PARENTS_ADD;
 	shape->spec.missing_parents = missing_parents_names[shape->missing_parents];
@@ -238,6 +236,9 @@ shape_check(const ShapeSpec *given)
 		shape->node_filter = argument_condition(shape->nodes, "node_filter", spec->node_filter);
 	if (spec->order_by != NULL)
 		shape->order_by = order_by_check(shape->nodes, spec->order_by);
+	if (spec->valid_during != NULL)
+		shape->validity =
+			validity_check(shape->edges ? shape->edges : shape->nodes, spec->valid_during);
 
 	if (list_length(shape->id) == 1)
 		shape->shown_id = *(SqlExpr *) linitial(shape->given_id);

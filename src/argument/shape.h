@@ -7,6 +7,7 @@
 #include "argument/argument.h"
 #include "argument/order_by.h"
 #include "argument/path_form.h"
+#include "argument/validity.h"
 
 /* As the user gave them; NULL for one left out. */
 typedef struct ShapeSpec
@@ -24,6 +25,7 @@ typedef struct ShapeSpec
 	bool several_parents;
 	const char *missing_parents;
 	const char *order_by;
+	const char *valid_during;
 	const QueryInputs *inputs; /* for sources that are queries, the facts' too */
 } ShapeSpec;
 
@@ -62,7 +64,8 @@ typedef struct Shape
 	List *attributes;
 	SqlExpr *node_filter;
 	SqlExpr *edge_filter;
-	OrderBy *order_by; /* NULL leaves the order of siblings open */
+	OrderBy *order_by;		  /* NULL leaves the order of siblings open */
+	const Validity *validity; /* over the edges if there are any; NULL if all rows always hold */
 
 	bool is_narrowed; /* its scopes give just some nodes of a larger hierarchy */
 
@@ -87,5 +90,12 @@ extern const char *shape_key_of_id_sql(const Shape *shape, const char *shown_id)
 
 /* Infers what was left out and checks everything, reading no rows. */
 extern Shape *shape_check(const ShapeSpec *spec);
+
+/* Whether the nodes themselves come and go, and not just their edges. */
+static inline bool
+shape_has_dated_nodes(const Shape *shape)
+{
+	return shape->validity != NULL && shape->edges == NULL;
+}
 
 #endif

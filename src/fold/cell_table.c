@@ -182,6 +182,14 @@ cell_table_end_updates(CellTable *table)
 }
 
 void
+cell_table_list_group(const CellTable *table, int32 group, Slice *slice)
+{
+	CHECK_FOR_INTERRUPTS();
+	for (uint32 i = 0; group < table->log_count && i < table->logs[group].count; i++)
+		slice_add(slice, table->logs[group].updates[i].node);
+}
+
+void
 cell_table_open_group(CellTable *table, int32 group, Slice *slice)
 {
 	GroupLog *log;

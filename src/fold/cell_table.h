@@ -63,6 +63,9 @@ extern void cell_table_multiply(CellTable *table, int128 factor);
 /* After this the table takes no more updates, and its groups can be opened. */
 extern void cell_table_end_updates(CellTable *table);
 
+/* Adds the nodes of the group's cells to the slice. */
+extern void cell_table_list_group(const CellTable *table, int32 group, Slice *slice);
+
 /* Opening moves the group's cells to by_node, and adds their nodes to the slice. */
 extern void cell_table_open_group(CellTable *table, int32 group, Slice *slice);
 extern void cell_table_close_group(CellTable *table, const Slice *slice);

@@ -151,6 +151,26 @@ sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, const Amount *am
 		cell_clear(CELL_NUMERIC_SUM, &cell);
 }
 
+void
+sums_take_back(Sums *sums, int32 group, int32 node, const Amount *amount)
+{
+	CellTable *totals = sums->lanes[LANE_DIGITS].tables[CELLS_TOTAL];
+	Cell cell;
+	Cell negated;
+
+	if (likely(amount_digits_at(amount, sums->places, &cell.integer) &&
+			   sums_admit(sums, cell.integer, 1)))
+	{
+		cell_table_update_integer(totals, group, node, -cell.integer);
+		return;
+	}
+	totals = sums->lanes[choose_lane(sums, amount, 1, &cell)].tables[CELLS_TOTAL];
+	negated = cell_negated(totals->kind, &cell);
+	cell_table_update(totals, group, node, &negated);
+	cell_clear(totals->kind, &cell);
+	cell_clear(totals->kind, &negated);
+}
+
 static void
 need_narrow(Sums *sums)
 {

@@ -43,6 +43,9 @@ extern void sums_add_slowly(Sums *sums, Lineage *lineage, const Fact *fact, cons
 extern void sums_add_amounts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
 extern void sums_add_counts(Sums *sums, Lineage *lineage, const Fact *facts, int count);
 
+/* Takes an amount off the totals of a node and of those above it. */
+extern void sums_take_back(Sums *sums, int32 group, int32 node, const Amount *amount);
+
 /* Moves the narrow sums into their cells. Call it before cell_table_end_updates. */
 extern void sums_flush(Sums *sums);
 

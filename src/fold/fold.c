@@ -5,6 +5,7 @@
 
 #include "miscadmin.h"
 
+#include "fold/amount_math.h"
 #include "fold/average.h"
 #include "fold/distinct.h"
 #include "fold/extremes.h"
@@ -178,6 +179,38 @@ fold_add_distinct(Fold *fold, const Fact *fact, Key value)
 													  .group = fact->group});
 }
 
+static CellTable *
+need_weighted_children(Fold *fold)
+{
+	if (fold->weighted_children == NULL)
+		fold->weighted_children =
+			cell_table_create(CELL_NUMERIC_SUM, fold->forest, fold->grouped, &fold->tables);
+	return fold->weighted_children;
+}
+
+static pg_noinline void
+take_back_weighted(Fold *fold, const Fact *fact, int32 node)
+{
+	Amount opposite = amount_negated(&fact->amount);
+	Cell cell = cell_borrowing(amount_to_numeric(&opposite));
+
+	cell_table_update(need_weighted_children(fold), fact->group, node, &cell);
+	cell_clear(CELL_NUMERIC_SUM, &cell);
+}
+
+void
+fold_take_back(Fold *fold, const Fact *fact, int32 node, bool is_weighted)
+{
+	Assert(!fold->finished && CurrentMemoryContext == fold->context);
+	Assert(fold->aggregate == AGGREGATE_SUM || fold->aggregate == AGGREGATE_COUNT);
+	if (is_weighted)
+		take_back_weighted(fold, fact, node);
+	else if (fold->sums != NULL)
+		sums_take_back(fold->sums, fact->group, node, &fact->amount);
+	else
+		sums_take_back(fold->counts, fact->group, node, &(Amount){fact->count});
+}
+
 Sorter *
 fold_sorter(const Fold *fold)
 {
@@ -259,14 +292,13 @@ fold_finish(Fold *fold, int32 group_count, const Datum *weights)
 		extremes_flush(fold->extremes);
 	if (fold->scales != NULL)
 		extremes_flush(fold->scales);
+	if (weights != NULL)
+		need_weighted_children(fold);
 	foreach (cell, fold->tables)
 		cell_table_end_updates(lfirst(cell));
 
 	fold->finished = true;
 	fold->weights = weights;
-	if (weights != NULL)
-		fold->weighted_children =
-			cell_table_create(CELL_NUMERIC_SUM, fold->forest, fold->grouped, &fold->tables);
 	slice_init(&fold->slice, fold->forest, fold->grouped);
 	fold->group_count = fold->grouped ? group_count : 1;
 	fold->group = fold->grouped ? -1 : 0;
@@ -281,22 +313,68 @@ fold_scale(const Fold *fold)
 }
 
 static void
-open_next_group(Fold *fold)
+close_group(Fold *fold)
 {
-	MemoryContext caller = MemoryContextSwitchTo(fold->context);
 	ListCell *cell;
 
 	CHECK_FOR_INTERRUPTS();
 	foreach (cell, fold->tables)
 		cell_table_close_group(lfirst(cell), &fold->slice);
-	slice_clear(&fold->slice);
+}
 
-	fold->group++;
+static void
+open_cells(Fold *fold, int32 group)
+{
+	ListCell *cell;
+
+	fold->group = group;
 	foreach (cell, fold->tables)
-		cell_table_open_group(lfirst(cell), fold->group, &fold->slice);
+		cell_table_open_group(lfirst(cell), group, &fold->slice);
+}
+
+static void
+open_next_group(Fold *fold)
+{
+	MemoryContext caller = MemoryContextSwitchTo(fold->context);
+
+	close_group(fold);
+	slice_clear(&fold->slice);
+	open_cells(fold, fold->group + 1);
 	slice_close(&fold->slice);
 	sweep(fold);
 	fold->next_member = 0;
+	MemoryContextSwitchTo(caller);
+}
+
+const NodeSet *
+fold_gather(Fold *fold, const int32 *groups, int32 count)
+{
+	MemoryContext caller = MemoryContextSwitchTo(fold->context);
+	ListCell *cell;
+
+	Assert(fold->finished && fold->grouped);
+	close_group(fold);
+	slice_clear(&fold->slice);
+	foreach (cell, fold->tables)
+		for (int32 i = 0; i < count; i++)
+			if (groups[i] != NO_GROUP)
+				cell_table_list_group(lfirst(cell), groups[i], &fold->slice);
+	slice_close(&fold->slice);
+	MemoryContextSwitchTo(caller);
+	return &fold->slice.members;
+}
+
+void
+fold_open_gathered(Fold *fold, int32 group)
+{
+	MemoryContext caller = MemoryContextSwitchTo(fold->context);
+
+	close_group(fold);
+	if (group != NO_GROUP)
+	{
+		open_cells(fold, group);
+		sweep(fold);
+	}
 	MemoryContextSwitchTo(caller);
 }
 
@@ -382,7 +460,6 @@ fold_row(const Fold *fold, int32 node, RollupRow *row)
 	Numeric values[FACT_SETS];
 
 	Assert(fold->finished && node >= 0 && node < fold->forest->count);
-	Assert(!fold->grouped || fold->slice.is_member[node]);
 	if (fold->weights != NULL)
 		weights_values(fold->sums, fold->scale, fold->weighted_children, node, values);
 	else if (fold->aggregate == AGGREGATE_SUM)

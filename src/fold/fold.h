@@ -6,8 +6,10 @@
 #include "fold/fact.h"
 #include "fold/sorter.h"
 #include "forest/forest.h"
+#include "forest/nodeset.h"
 
 #define ANY_SCALE (-1)
+#define NO_GROUP (-1)
 
 typedef struct Fold Fold;
 
@@ -18,6 +20,12 @@ extern Fold *fold_create(const Forest *forest, Aggregate aggregate, bool grouped
 /* Facts without nodes are passed over. These two must run in the context that made the fold. */
 extern void fold_add(Fold *fold, const Fact *facts, int count);
 extern void fold_add_distinct(Fold *fold, const Fact *fact, Key value);
+
+/*
+ * Keeps a fact that is added below a node from counting there and above, in a sum or a count. With
+ * weights, its amount must be what arrives at that node.
+ */
+extern void fold_take_back(Fold *fold, const Fact *fact, int32 node, bool is_weighted);
 
 /* Where fold_add_distinct keeps its facts; NULL unless the aggregate is count_distinct. */
 extern Sorter *fold_sorter(const Fold *fold);
@@ -35,7 +43,14 @@ extern int fold_scale(const Fold *fold);
 /* Groups come in the order of their numbers. Values are allocated in the current context. */
 extern bool fold_next(Fold *fold, RollupRow *row);
 
-/* Any node's row, in a fold without groups. */
+/*
+ * In place of fold_next, these two sweep several groups over the same nodes. The first returns the
+ * nodes that any of them has a row for. Each is then opened once. Any of them may be NO_GROUP.
+ */
+extern const NodeSet *fold_gather(Fold *fold, const int32 *groups, int32 count);
+extern void fold_open_gathered(Fold *fold, int32 group);
+
+/* Any node's row in the open group, or in a fold without groups. */
 extern void fold_row(const Fold *fold, int32 node, RollupRow *row);
 
 #endif

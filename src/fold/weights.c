@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "fold/amount_math.h"
 #include "fold/weights.h"
 
 #define LOOKAHEAD 16
@@ -79,18 +80,6 @@ weights_values(const Sums *sums, int scale, const CellTable *passed, int32 node,
 	values[CHILD_FACTS] = numeric_with_scale(child, scale);
 	values[ALL_FACTS] =
 		numeric_with_scale(numeric_add_opt_error(values[OWN_FACTS], child, NULL), scale);
-}
-
-Numeric
-multiply_exactly(Numeric total, Numeric weight)
-{
-	if (numeric_shown_scale(total) + numeric_shown_scale(weight) > MAX_NUMERIC_SCALE)
-		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-				errmsg("a weighted total has too many decimals to be exact"),
-				errdetail("Each level adds its weight's decimals, and a numeric holds %d.",
-						  MAX_NUMERIC_SCALE),
-				errhint("Round the weights, as in weight => 'round(share, 4)'."));
-	return numeric_mul_opt_error(total, weight, NULL);
 }
 
 /* Adds the total times the weight to a cell. Returns false, doing nothing, unless all is small. */

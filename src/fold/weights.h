@@ -4,12 +4,6 @@
 
 #include "fold/exact_sums.h"
 
-/* Beyond this, numeric multiplication rounds. */
-#define MAX_NUMERIC_SCALE 16383
-
-/* A product that would have to be rounded is an error. */
-extern Numeric multiply_exactly(Numeric total, Numeric weight);
-
 /* Fills `passed` with each node's child value. `weights` has a numeric for each edge. */
 extern void weights_sweep(const Sums *sums, int scale, const Datum *weights, const Slice *slice,
 						  CellTable *passed);

@@ -21,6 +21,8 @@
 #define BRANCH_SHARE 0.1
 #define MAX_BRANCH_NODES 1000
 
+#define ASSUMED_PERIODS 12
+
 typedef struct Estimate
 {
 	PlannerInfo *root;
@@ -117,15 +119,17 @@ rollup_rows(const Estimate *estimate)
 	const char *filter = known_text(estimate, "fact_filter");
 	const Scope *facts = known_table(estimate, "facts", "fact");
 	double fact_rows = facts ? planned_rows(facts, "", "fact_filter", filter) : 0;
+	double periods = is_given(estimate, "every") ? ASSUMED_PERIODS : 1;
 	const List *groups;
 	const char *distinct;
 
 	if (facts == NULL || group_by == NULL)
-		return shown_nodes(estimate);
+		return shown_nodes(estimate) * periods;
 	groups = argument_list(facts, "group_by", group_by);
 	check_hashable(groups, "group_by");
 	distinct = psprintf("DISTINCT %s", expression_list_sql(groups));
-	return Min(shown_nodes(estimate) * planned_rows(facts, distinct, "fact_filter", filter),
+	return periods *
+		   Min(shown_nodes(estimate) * planned_rows(facts, distinct, "fact_filter", filter),
 			   estimate->depth * fact_rows * shown_nodes(estimate) / Max(estimate->nodes, 1));
 }
 

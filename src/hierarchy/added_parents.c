@@ -11,7 +11,7 @@
 #include "hierarchy/root_mark.h"
 
 /* All the ids and references are numbered together here, with the ids first. */
-typedef struct Climb
+typedef struct ParentSearch
 {
 	KeyMap *keys;
 	int32 *parent_of_row;
@@ -19,7 +19,7 @@ typedef struct Climb
 	bool *is_node;
 	int32 *nodes; /* in the order in which they were found */
 	int32 count;
-} Climb;
+} ParentSearch;
 
 static int32 *
 number_rows(KeyMap *keys, const KeyColumn *column)
@@ -31,65 +31,65 @@ number_rows(KeyMap *keys, const KeyColumn *column)
 	return numbers;
 }
 
-static Climb
-climb_begin(const EdgeSource *source)
+static ParentSearch
+search_begin(const EdgeSource *source)
 {
 	const KeyColumn *ids = source->ids->column;
-	Climb climb = {keymap_create(source->parents->keys.layout)};
-	int32 *child_of_row = number_rows(climb.keys, ids);
+	ParentSearch search = {keymap_create(source->parents->keys.layout)};
+	int32 *child_of_row = number_rows(search.keys, ids);
 
-	climb.count = climb.keys->keys.count;
-	climb.parent_of_row = number_rows(climb.keys, source->parents);
+	search.count = search.keys->keys.count;
+	search.parent_of_row = number_rows(search.keys, source->parents);
 	if (source->children != NULL)
 	{
 		pfree(child_of_row);
-		child_of_row = number_rows(climb.keys, source->children);
+		child_of_row = number_rows(search.keys, source->children);
 	}
-	climb.rows_of_child =
-		buckets_fill(climb.keys->keys.count, child_of_row, 1, key_column_rows(source->parents));
+	search.rows_of_child =
+		buckets_fill(search.keys->keys.count, child_of_row, 1, key_column_rows(source->parents));
 	pfree(child_of_row);
 
-	climb.is_node = new_zeroed_array(bool, climb.keys->keys.count);
-	climb.nodes = new_array(int32, climb.keys->keys.count);
-	for (int32 node = 0; node < climb.count; node++)
+	search.is_node = new_zeroed_array(bool, search.keys->keys.count);
+	search.nodes = new_array(int32, search.keys->keys.count);
+	for (int32 node = 0; node < search.count; node++)
 	{
-		climb.is_node[node] = true;
-		climb.nodes[node] = node;
+		search.is_node[node] = true;
+		search.nodes[node] = node;
 	}
-	return climb;
+	return search;
 }
 
 void
 add_missing_parents(const EdgeSource *source, KeyTable *nodes, const List *weights)
 {
 	const Shape *shape = source->ids->shape;
-	Climb climb = climb_begin(source);
-	const KeyList *keys = &climb.keys->keys;
+	ParentSearch search = search_begin(source);
+	const KeyList *keys = &search.keys->keys;
 	RootMarks *marks = root_marks_create(shape, keys->layout, keys->layout);
 	AddedRows *rows = added_rows_begin(shape, nodes, weights, keys->layout);
 
-	for (int32 i = 0; i < climb.count; i++)
+	for (int32 i = 0; i < search.count; i++)
 	{
-		int32 child = climb.nodes[i];
+		int32 child = search.nodes[i];
 
 		CHECK_FOR_INTERRUPTS();
-		for (int32 at = climb.rows_of_child.start[child]; at < climb.rows_of_child.start[child + 1];
-			 at++)
+		for (int32 at = search.rows_of_child.start[child];
+			 at < search.rows_of_child.start[child + 1]; at++)
 		{
-			int32 parent = climb.parent_of_row[climb.rows_of_child.items[at]];
+			int32 parent = search.parent_of_row[search.rows_of_child.items[at]];
 
-			if (parent == NO_KEY || climb.is_node[parent] ||
+			if (parent == NO_KEY || search.is_node[parent] ||
 				is_root_mark(marks, key_at(keys, parent), key_at(keys, child)))
 				continue;
-			climb.is_node[parent] = true;
-			climb.nodes[climb.count++] = parent;
+			search.is_node[parent] = true;
+			search.nodes[search.count++] = parent;
 			added_rows_add(rows, key_at(keys, parent));
 		}
 	}
 	root_marks_free(marks);
-	keymap_free(climb.keys);
-	buckets_free(climb.rows_of_child);
-	pfree(climb.parent_of_row);
-	pfree(climb.is_node);
-	pfree(climb.nodes);
+	keymap_free(search.keys);
+	buckets_free(search.rows_of_child);
+	pfree(search.parent_of_row);
+	pfree(search.is_node);
+	pfree(search.nodes);
 }

@@ -43,7 +43,8 @@ part_of_id(const Shape *shape, const SqlExpr *expr)
 	if (shape->id_is_path && shape->path_form->kind != PATH_STRING)
 		return NO_PART;
 	if (expr->query == NULL || list_member_ptr(shape->attributes, expr) ||
-		list_member_ptr(shape->parent, expr))
+		list_member_ptr(shape->parent, expr) ||
+		(shape->validity != NULL && list_member_ptr(shape->validity->parts, expr)))
 		return NO_PART;
 	for (int i = 0; i < list_length(shape->given_id); i++)
 		if (equal(expression_tree(expr), expression_tree(list_nth(shape->given_id, i))))

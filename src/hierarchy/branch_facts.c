@@ -14,6 +14,7 @@
 #include "argument/key_sql.h"
 #include "argument/link_key.h"
 #include "hierarchy/branch_facts.h"
+#include "hierarchy/dated_edges.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 
@@ -92,15 +93,6 @@ link_condition(const Measure *measure, int nth, const KeyList *keys, QueryInputs
 	return conditions ? join_strings(conditions, " AND ") : NULL;
 }
 
-static bool
-has_array_link(const Measure *measure)
-{
-	for (int i = 0; i < list_length(measure->links); i++)
-		if (link_array_part(list_nth(measure->links, i), list_nth(measure->link_to, i)) != NO_ARRAY)
-			return true;
-	return false;
-}
-
 static Cost
 cost_with_filter(const Scope *facts, const SqlExpr *filter)
 {
@@ -130,7 +122,7 @@ narrowed_filter(const Measure *measure, const List *indexes, QueryInputs *inputs
 							psprintf(" AND (%s)", join_strings(conditions, " OR ")));
 
 	/* Without an index, an overlap compares each element of a row with each key. */
-	if (has_array_link(measure) &&
+	if (measure_has_array_link(measure) &&
 		cost_with_filter(measure->facts, filter) > cost_with_filter(measure->facts, given) / 4)
 		return given;
 	return filter;
@@ -146,6 +138,16 @@ index_within(const LinkIndex *index, const bool *contains, List **known)
 	*known = list_concat(
 		*known, list_make2(unconstify(LinkIndex *, index), link_index_within(index, contains)));
 	return llast(*known);
+}
+
+static List *
+indexes_within(const Linker *linker, const bool *contains, List **known)
+{
+	List *indexes = NIL;
+
+	for (int i = 0; i < linker->link_count; i++)
+		indexes = lappend(indexes, index_within(linker->links[i].index, contains, known));
+	return indexes;
 }
 
 List *
@@ -166,7 +168,7 @@ attach_to_branch(Hierarchy *hierarchy, const bool *contains, const List *measure
 		const Attachment *whole = hierarchy_attachment(hierarchy, lfirst(cell));
 		Attachment *attachment = memcpy(palloc(sizeof(Attachment)), whole, sizeof(Attachment));
 		Measure *measure = memcpy(palloc(sizeof(Measure)), whole->measure, sizeof(Measure));
-		List *indexes = NIL;
+		List *indexes;
 		bool lists_keys = true;
 
 		attachment->measure = measure;
@@ -175,13 +177,15 @@ attach_to_branch(Hierarchy *hierarchy, const bool *contains, const List *measure
 		if (is_everything || measure->links == NIL)
 			continue;
 
+		indexes = whole->timeline
+					  ? indexes_within(whole->linker,
+									   anchors_ever_below(hierarchy, whole->timeline, contains),
+									   &(List *){NIL})
+					  : indexes_within(whole->linker, contains, &known);
+		measure->is_for_branch = true;
 		for (int i = 0; i < whole->linker->link_count; i++)
-		{
-			const LinkIndex *index = whole->linker->links[i].index;
-
-			indexes = lappend(indexes, index_within(index, contains, &known));
-			lists_keys &= is_worth_listing(hierarchy->shape, llast(indexes), index);
-		}
+			lists_keys &= is_worth_listing(hierarchy->shape, list_nth(indexes, i),
+										   whole->linker->links[i].index);
 		attachment->linker = linker_create(indexes, measure);
 		measure->facts = memcpy(palloc(sizeof(Scope)), measure->facts, sizeof(Scope));
 		measure->facts->inputs = inputs;

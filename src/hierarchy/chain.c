@@ -169,7 +169,7 @@ branch_ids_sql(const Shape *shape, const char *start, int64 limit, bool with_abo
 
 	if (!with_above)
 		return psprintf("WITH RECURSIVE %s %s", down, below);
-	if (shape->spec.several_parents || shape->edges != NULL)
+	if (shape->spec.several_parents || shape->edges != NULL || shape->validity != NULL)
 		return psprintf("WITH RECURSIVE %s, %s TABLE hierroll_up LIMIT " INT64_FORMAT, down,
 						walk_up_sql(shape, below), limit + 1);
 	return psprintf("WITH RECURSIVE %s, %s %s UNION TABLE hierroll_up", down,

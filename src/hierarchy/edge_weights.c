@@ -9,27 +9,26 @@
 #include "hierarchy/edge_weights.h"
 
 static char *
-edge_text(const EdgeSet *set, int32 edge)
+edge_text(const EdgeSet *set, Edge edge)
 {
-	return psprintf("from node \"%s\" to \"%s\"", ids_text(set->ids, set->edges[edge].child),
-					edges_parent_text(set, edge));
+	return psprintf("from node \"%s\" to \"%s\"", ids_text(set->ids, edge.child),
+					edges_reference_text(set, edge.parent));
 }
 
 static void
-report_weight(const EdgeSet *set, int32 edge, int code, const char *message, const char *hint)
+report_weight(const EdgeSet *set, Edge edge, int code, const char *message, const char *hint)
 {
-	report_problem(set->problems, (Problem){"weight", ids_text(set->ids, set->edges[edge].child)},
-				   code, message, hint);
+	report_problem(set->problems, (Problem){"weight", ids_text(set->ids, edge.child)}, code,
+				   message, hint);
 }
 
-/* Each row of an edge table is a route, and two routes side by side act as one with their sum. */
-static Datum
-repeated_weight(const EdgeSet *set, int32 edge, Datum earlier, Datum weight)
+void
+check_repeated_weight(const EdgeSet *set, Edge edge, Datum earlier, Datum weight)
 {
 	const Shape *shape = set->ids->shape;
 
 	if (shape->edges != NULL && shape->spec.several_parents)
-		return DirectFunctionCall2(numeric_add, earlier, weight);
+		return;
 	if (shape->edges != NULL)
 		report_weight(
 			set, edge, ERRCODE_CARDINALITY_VIOLATION,
@@ -40,13 +39,16 @@ repeated_weight(const EdgeSet *set, int32 edge, Datum earlier, Datum weight)
 			set, edge, ERRCODE_CARDINALITY_VIOLATION,
 			psprintf("the edge %s is repeated with different weights", edge_text(set, edge)),
 			"Keep one of the rows with a filter, or add them up in a view.");
-	return weight;
 }
 
 /* Where problems are only listed, zero stands in for a weight that cannot be used. */
-static Datum
-checked_weight(const EdgeSet *set, int32 edge, const SqlExpr *expr, Datum weight, bool is_null)
+Datum
+row_weight(const EdgeSet *set, Edge edge, const SqlExpr *expr, const KeyColumn *column, int32 row)
 {
+	Datum weight;
+	bool is_null;
+
+	key_decode(column->keys.layout, key_at(&column->keys, row).words, &weight, &is_null);
 	if (is_null)
 		report_weight(
 			set, edge, ERRCODE_NULL_VALUE_NOT_ALLOWED,
@@ -71,16 +73,18 @@ edge_weights(const EdgeSet *set, const SqlExpr *expr, const KeyColumn *column)
 	{
 		int32 edge = set->edge_of_row ? set->edge_of_row[row] : row;
 		Datum weight;
-		bool is_null;
 
 		CHECK_FOR_INTERRUPTS();
 		if (edge == NO_EDGE || set->edges[edge].parent < 0)
 			continue;
-		key_decode(column->keys.layout, key_at(&column->keys, row).words, &weight, &is_null);
-		weight = checked_weight(set, edge, expr, weight, is_null);
+		weight = row_weight(set, set->edges[edge], expr, column, row);
 		if (weights[edge] != 0)
 		{
-			weight = repeated_weight(set, edge, weights[edge], weight);
+			/* Each row of an edge table is a route, and two side by side act as one with their sum.
+			 */
+			check_repeated_weight(set, set->edges[edge], weights[edge], weight);
+			if (set->ids->shape->edges != NULL && set->ids->shape->spec.several_parents)
+				weight = DirectFunctionCall2(numeric_add, weights[edge], weight);
 			job_check_memory_often(row);
 		}
 		weights[edge] = weight;

@@ -8,6 +8,7 @@
 #include "hierarchy/closure.h"
 #include "hierarchy/edges.h"
 #include "hierarchy/history.h"
+#include "hierarchy/history_hint.h"
 #include "hierarchy/path_parents.h"
 #include "hierarchy/references.h"
 #include "hierarchy/root_mark.h"
@@ -18,7 +19,18 @@
 char *
 edges_parent_text(const EdgeSet *set, int32 edge)
 {
-	int32 parent = set->edges[edge].parent;
+	return edges_reference_text(set, set->edges[edge].parent);
+}
+
+const char *
+edges_quoted_parent(const EdgeSet *set, int32 parent)
+{
+	return parent == NO_NODE ? "none" : psprintf("\"%s\"", edges_reference_text(set, parent));
+}
+
+char *
+edges_reference_text(const EdgeSet *set, int32 parent)
+{
 	const KeyList *missing = &set->missing->keys;
 
 	if (parent >= 0)
@@ -100,7 +112,6 @@ check_one_parent_each(const EdgeSet *set, const EdgeSource *source)
 	for (int32 edge = 0; edge < set->count; edge++)
 	{
 		int32 child = set->edges[edge].child;
-		const char *parents[2];
 		const char *id;
 
 		CHECK_FOR_INTERRUPTS();
@@ -109,22 +120,15 @@ check_one_parent_each(const EdgeSet *set, const EdgeSource *source)
 			first_edge[child] = edge + 1;
 			continue;
 		}
-		for (int i = 0; i < 2; i++)
-		{
-			int32 shown = i == 0 ? first_edge[child] - 1 : edge;
-
-			parents[i] = set->edges[shown].parent == NO_NODE
-							 ? "none"
-							 : psprintf("\"%s\"", edges_parent_text(set, shown));
-		}
 		id = ids_text(set->ids, child);
-		report_problem(set->problems,
-					   (Problem){"second parent", id,
-								 psprintf("One row gives its parent as %s and another as %s.",
-										  parents[0], parents[1])},
-					   ERRCODE_CARDINALITY_VIOLATION,
-					   psprintf("node \"%s\" has two different parents", id),
-					   second_parent_hint(set, source));
+		report_problem(
+			set->problems,
+			(Problem){"second parent", id,
+					  psprintf("One row gives its parent as %s and another as %s.",
+							   edges_quoted_parent(set, set->edges[first_edge[child] - 1].parent),
+							   edges_quoted_parent(set, set->edges[edge].parent))},
+			ERRCODE_CARDINALITY_VIOLATION, psprintf("node \"%s\" has two different parents", id),
+			second_parent_hint(set, source));
 	}
 	pfree(first_edge);
 }
@@ -189,7 +193,7 @@ collect_distinct_edges(EdgeSet *set, const EdgeSource *source, const int32 *chil
 	is_reflexive = set->has_self_rows && edges_are_reflexive(set, child_of_row, parents);
 	if (is_reflexive && edges_are_transitive(set))
 		report_closure(set);
-	else if (!shape->spec.several_parents)
+	else if (!shape->spec.several_parents && source->history == NULL)
 		check_one_parent_each(set, source);
 
 	if (set->has_self_rows && (source->is_weighted || (set->problems != NULL && !is_reflexive)))
@@ -234,6 +238,7 @@ edges_create(const EdgeSource *source)
 {
 	EdgeSet *set = palloc0(sizeof(EdgeSet));
 	int32 *children = NULL;
+	const int32 *child_of_row;
 	int32 *parents;
 
 	set->ids = source->ids;
@@ -245,8 +250,11 @@ edges_create(const EdgeSource *source)
 		look_up_children(source, children);
 		key_column_spread(source->children, children, NO_KEY);
 	}
-	parents = find_parents(set, source, children ? children : source->node_of_row);
-	collect_edges(set, source, children ? children : source->node_of_row, parents);
+	child_of_row = children ? children : source->node_of_row;
+	parents = find_parents(set, source, child_of_row);
+	if (source->history != NULL)
+		history_take_rows(source->history, set, child_of_row, parents);
+	collect_edges(set, source, source->history ? source->history->current : child_of_row, parents);
 	if (children != NULL)
 	{
 		if (source->is_weighted || source->problems != NULL)

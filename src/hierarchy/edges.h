@@ -16,6 +16,7 @@ typedef struct EdgeSource
 	const int32 *node_of_row; /* for the rows of the nodes; NO_KEY for a NULL id */
 	List **problems;		  /* NULL if a problem is an error */
 	bool is_weighted;
+	struct History *history; /* NULL without valid_during */
 
 	KeyColumn *children; /* NULL without an edge table */
 	KeyColumn *parents;	 /* or paths, unless the id is the path */
@@ -46,5 +47,9 @@ extern EdgeSet *edges_create(const EdgeSource *source);
 
 /* The id or path of an edge's parent, for messages. */
 extern char *edges_parent_text(const EdgeSet *edges, int32 edge);
+
+/* The same for a parent as an Edge has it. The second puts it in quotes, or gives "none". */
+extern char *edges_reference_text(const EdgeSet *edges, int32 parent);
+extern const char *edges_quoted_parent(const EdgeSet *edges, int32 parent);
 
 #endif

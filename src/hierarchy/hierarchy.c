@@ -6,6 +6,7 @@
 #include "forest/descend.h"
 #include "forest/path.h"
 #include "hierarchy/hierarchy.h"
+#include "hierarchy/history.h"
 #include "hierarchy/load.h"
 #include "pg/settings.h"
 
@@ -79,6 +80,8 @@ hierarchy_problems(const Shape *shape)
 					psprintf("It is its own ancestor, and its parent \"%s\" is on a loop too.",
 							 edges_parent_text(edges, i))});
 	}
+	if (hierarchy->history != NULL)
+		history_list_gaps(hierarchy->history, &problems);
 	return problems;
 }
 
@@ -308,4 +311,10 @@ hierarchy_linked_nodes(const Hierarchy *hierarchy, const Measure *measure, const
 	linker_resolve(linker, &fact, 1);
 	*nodes = fact.nodes;
 	return fact.node_count;
+}
+
+Moment
+hierarchy_next_change(const Hierarchy *hierarchy)
+{
+	return hierarchy->history ? hierarchy->history->next_change : OPEN_END;
 }

@@ -4,6 +4,7 @@
 
 #include "argument/measure.h"
 #include "forest/flatten.h"
+#include "forest/timeline.h"
 #include "hierarchy/edges.h"
 #include "hierarchy/links.h"
 
@@ -13,6 +14,10 @@ typedef struct Attachment
 	const Measure *measure;
 	Linker *linker;
 	const Datum *weights; /* by edge; NULL without a weight */
+	Linker *other_linker; /* NULL without a counterparty */
+
+	/* NULL unless the facts climb the trees of their times. The linkers then give its anchors. */
+	const Timeline *timeline;
 } Attachment;
 
 typedef struct Hierarchy
@@ -23,7 +28,8 @@ typedef struct Hierarchy
 	const EdgeSet *edges;
 	const int32 *renumbered; /* the node that each became, by the order of reading */
 	List *attachments;
-	const KeyList *details; /* by row */
+	const KeyList *details;		   /* by row */
+	const struct History *history; /* NULL without valid_during; all else is the current tree */
 
 	/* If not NULL, just these nodes are checked and flattened. Their ancestors are among them. */
 	const bool *wanted;
@@ -98,5 +104,8 @@ extern Datum hierarchy_weight(const Hierarchy *hierarchy, const Measure *measure
  */
 extern int hierarchy_linked_nodes(const Hierarchy *hierarchy, const Measure *measure,
 								  const Datum *links, const bool *nulls, const int32 **nodes);
+
+/* When the current tree next changes by itself, on the clock of valid_during; or OPEN_END. */
+extern Moment hierarchy_next_change(const Hierarchy *hierarchy);
 
 #endif

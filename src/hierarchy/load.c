@@ -5,8 +5,10 @@
 
 #include "argument/keytype.h"
 #include "hierarchy/added_parents.h"
+#include "hierarchy/dated_edges.h"
 #include "hierarchy/distinct_rows.h"
 #include "hierarchy/edge_weights.h"
+#include "hierarchy/history.h"
 #include "hierarchy/load.h"
 #include "hierarchy/path_nodes.h"
 #include "hierarchy/sibling_order.h"
@@ -17,6 +19,7 @@ typedef struct LinkTarget
 	const List *key;
 	const KeyLayout *layout;
 	KeyColumn *column; /* NULL if it is the id */
+	bool finds_rows;   /* since a value holds only as long as its row; see timeline_anchor_rows */
 	LinkIndex *index;
 } LinkTarget;
 
@@ -29,7 +32,8 @@ typedef struct Loader
 	EdgeSource source;
 	SiblingOrder *order; /* NULL without order_by */
 	List *targets;
-	List *weights; /* for each measure, a KeyColumn or NULL */
+	List *weights;		  /* for each measure, a KeyColumn or NULL */
+	Timeline *unweighted; /* which all measures without a weight share */
 } Loader;
 
 static LinkTarget *
@@ -44,8 +48,10 @@ add_target(Loader *loader, const List *key, const KeyLayout *layout)
 }
 
 static LinkTarget *
-find_target(Loader *loader, const List *key)
+find_target(Loader *loader, const Measure *measure, const List *key)
 {
+	bool finds_rows =
+		climbs_history(measure->timing) && shape_has_dated_nodes(loader->hierarchy->shape);
 	const KeyLayout *layout = layout_for_keys(key, false);
 	LinkTarget *target;
 	ListCell *cell;
@@ -53,12 +59,29 @@ find_target(Loader *loader, const List *key)
 	foreach (cell, loader->targets)
 	{
 		target = lfirst(cell);
-		if (layouts_are_alike(target->layout, layout) && same_expressions(target->key, key))
+		if (layouts_are_alike(target->layout, layout) && same_expressions(target->key, key) &&
+			(target->column == NULL || target->finds_rows == finds_rows))
 			return target;
 	}
 	target = add_target(loader, key, layout);
 	target->column = key_table_add(&loader->nodes, key, layout);
+	target->finds_rows = finds_rows;
 	return target;
+}
+
+/* Those of the links, and then that of any counterparty. */
+static List *
+find_targets(Loader *loader, const Measure *measure)
+{
+	List *keys = measure->link_to;
+	List *targets = NIL;
+	ListCell *cell;
+
+	if (measure->other_side != NULL)
+		keys = list_concat_copy(keys, measure->other_side->link_to);
+	foreach (cell, keys)
+		targets = lappend(targets, find_target(loader, measure, lfirst(cell)));
+	return targets;
 }
 
 static KeyColumn *
@@ -91,15 +114,15 @@ select_columns(Loader *loader, List *measures, List *details)
 		loader->source.ids_as_parent = select_compared_id(loader, shape->id_as_parent);
 	if (!shape->id_is_path)
 		loader->source.parents = key_table_add(edge_rows, parent, layout_for_keys(parent, false));
+	if (shape->validity != NULL)
+		hierarchy->history = loader->source.history = history_select(shape->validity, edge_rows);
 
 	foreach (cell, measures)
 	{
 		const Measure *measure = lfirst(cell);
 		const List *weight = list_make1(measure->weight);
-		ListCell *key;
 
-		foreach (key, measure->link_to)
-			find_target(loader, lfirst(key));
+		find_targets(loader, measure);
 		loader->source.is_weighted |= measure->weight != NULL;
 		loader->weights = lappend(
 			loader->weights,
@@ -154,6 +177,21 @@ compare_ids(int32 a, int32 b, void *argument)
 	return key_compare(keys->layout, key_at(keys, a), key_at(keys, b));
 }
 
+static LinkIndex *
+index_rows(const Loader *loader, KeyColumn *column)
+{
+	const Hierarchy *hierarchy = loader->hierarchy;
+	int32 *anchors = new_array(int32, loader->nodes.rows);
+	LinkIndex *index;
+
+	for (int32 row = 0; row < loader->nodes.rows; row++)
+		anchors[row] =
+			hierarchy->history->children[row] == NO_KEY ? NO_KEY : hierarchy->forest->count + row;
+	index = link_index_create(column, anchors);
+	pfree(anchors);
+	return index;
+}
+
 static void
 index_targets(Loader *loader, int32 *node_of_row)
 {
@@ -172,7 +210,9 @@ index_targets(Loader *loader, int32 *node_of_row)
 	{
 		LinkTarget *target = lfirst(cell);
 
-		if (target->column != NULL)
+		if (target->finds_rows)
+			target->index = index_rows(loader, target->column);
+		else if (target->column != NULL)
 			target->index = link_index_create(target->column, node_of_row);
 		else
 		{
@@ -182,16 +222,40 @@ index_targets(Loader *loader, int32 *node_of_row)
 	}
 }
 
+static Timeline *
+find_timeline(Loader *loader, const Measure *measure, const KeyColumn *weights)
+{
+	if (weights != NULL)
+		return timeline_of_history(loader->hierarchy, measure->weight, weights);
+	if (loader->unweighted == NULL)
+		loader->unweighted = timeline_of_history(loader->hierarchy, NULL, NULL);
+	return loader->unweighted;
+}
+
 static Attachment *
 attach(Loader *loader, const Measure *measure, const KeyColumn *weights)
 {
 	Attachment *attachment = palloc0(sizeof(Attachment));
+	Timeline *timeline =
+		climbs_history(measure->timing) ? find_timeline(loader, measure, weights) : NULL;
+	List *targets = find_targets(loader, measure);
 	List *indexes = NIL;
+	ListCell *cell;
 
-	for (int i = 0; i < list_length(measure->links); i++)
-		indexes = lappend(indexes, find_target(loader, list_nth(measure->link_to, i))->index);
+	foreach (cell, targets)
+	{
+		const LinkTarget *target = lfirst(cell);
+
+		indexes = lappend(indexes, target->index);
+		if (target->finds_rows && timeline->anchor_count == loader->hierarchy->forest->count)
+			timeline_anchor_rows(loader->hierarchy, timeline);
+	}
 	attachment->measure = measure;
-	attachment->linker = linker_create(indexes, measure);
+	attachment->timeline = timeline;
+	if (measure->other_side != NULL)
+		attachment->other_linker = linker_create(list_make1(llast(indexes)), measure->other_side);
+	attachment->linker =
+		linker_create(list_truncate(indexes, list_length(measure->links)), measure);
 	if (weights != NULL)
 		attachment->weights = edge_weights(loader->hierarchy->edges, measure->weight, weights);
 	return attachment;
@@ -254,6 +318,11 @@ load_hierarchy(const Shape *shape, List *measures, List *details, List **problem
 												  ? read_by_path(&loader, measures, details)
 												  : read_by_id(&loader, measures);
 	hierarchy->edges = edges_create(&loader.source);
+	if (shape_has_dated_nodes(shape))
+	{
+		history_choose_node_rows(hierarchy->history, hierarchy->ids);
+		memcpy(node_of_row, hierarchy->history->current, loader.nodes.rows * sizeof(int32));
+	}
 	if (loader.order != NULL)
 		sorter = sibling_order_begin(loader.order, node_of_row, hierarchy->ids);
 

@@ -3,7 +3,7 @@
 
 #include "utils/builtins.h"
 
-#include "fold/weights.h"
+#include "fold/amount_math.h"
 #include "forest/descend.h"
 #include "hierarchy/quantities.h"
 #include "pg/memory.h"

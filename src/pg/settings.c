@@ -16,6 +16,7 @@
 int hierroll_max_depth = 10000;
 int hierroll_max_routes = 10000000;
 int hierroll_max_ancestors = 20000000;
+int hierroll_max_periods = 5000;
 int hierroll_max_memory = 4 * 1024 * 1024;
 int hierroll_progress_interval = 5000;
 char *hierroll_fold_segment = NULL;
@@ -49,6 +50,9 @@ settings_define(void)
 		"Most ancestors that a stored hierarchy lists beyond 200 for each node.", NULL,
 		&hierroll_max_ancestors, hierroll_max_ancestors, 0, INT_MAX, PGC_USERSET, 0, NULL, NULL,
 		NULL);
+	DefineCustomIntVariable(
+		"hierroll.max_periods", "Most days, weeks or months that a measure spans.", NULL,
+		&hierroll_max_periods, hierroll_max_periods, 1, INT_MAX, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomIntVariable(MAX_MEMORY_NAME, "Most memory that one call may use in one process.",
 							"Only a superuser can raise it.", &hierroll_max_memory,
 							hierroll_max_memory, 1024, INT_MAX, PGC_USERSET, GUC_UNIT_KB,

@@ -26,4 +26,11 @@ extern void spool_read(Spool *spool, void *data, Size size);
 extern void spool_write_array(Spool *spool, const void *array, Size count, Size element_size);
 extern void *spool_read_array(Spool *spool, Size *count, Size element_size);
 
+/* The string may be NULL. It is read as an array. */
+static inline void
+spool_write_string(Spool *spool, const char *string)
+{
+	spool_write_array(spool, string, string ? strlen(string) + 1 : 0, 1);
+}
+
 #endif

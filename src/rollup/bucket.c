@@ -7,8 +7,6 @@
 BucketRule
 bucket_rule_create(const Forest *forest)
 {
-	static const Bucket by_status[] = {
-		[NODE_OK] = BUCKET_PLACED, [NODE_ORPHAN] = BUCKET_ORPHAN, [NODE_CYCLE] = BUCKET_CYCLE};
 	BucketRule rule = {0};
 
 	StaticAssertStmt(BUCKET_PLACED == 0, "a zeroed array must have every node placed");
@@ -18,7 +16,7 @@ bucket_rule_create(const Forest *forest)
 			continue;
 		if (rule.by_node == NULL)
 			rule = (BucketRule){new_zeroed_array(uint8, forest->count), forest->count};
-		rule.by_node[node] = by_status[forest->flags[node].status];
+		rule.by_node[node] = bucket_of_status(forest->flags[node].status);
 	}
 	return rule;
 }
@@ -45,15 +43,4 @@ bucket_forest(void)
 
 	/* The roots are all alike, so it does not matter which is which. */
 	return forest_build(BUCKETS, NULL, 0, NULL, NULL, NULL, numbers);
-}
-
-void
-link_to_buckets(BucketCounter *counter, const Linker *linker, Fact *facts, int count)
-{
-	for (int row = 0; row < count; row++)
-	{
-		counter->batch[row] = bucket_of(&counter->rule, linker, row, &facts[row]);
-		facts[row].nodes = &counter->batch[row];
-		facts[row].node_count = 1;
-	}
 }

@@ -9,9 +9,11 @@
 typedef enum Bucket
 {
 	BUCKET_PLACED,
+	BUCKET_ELIMINATED,
 	BUCKET_CYCLE,
 	BUCKET_ORPHAN,
 	BUCKET_UNKNOWN_RECORD,
+	BUCKET_NO_TIME,
 	BUCKET_NO_LINK
 } Bucket;
 
@@ -29,6 +31,14 @@ extern BucketRule bucket_rule_receive(Spool *spool);
 
 /* A forest with a root for each bucket, numbered as they are. */
 extern const Forest *bucket_forest(void);
+
+static inline Bucket
+bucket_of_status(NodeStatus status)
+{
+	if (status == NODE_OK)
+		return BUCKET_PLACED;
+	return status == NODE_ORPHAN ? BUCKET_ORPHAN : BUCKET_CYCLE;
+}
 
 static inline bool
 bucket_has_nodes(Bucket bucket)
@@ -72,8 +82,5 @@ bucket_total_add(BucketTotal *total, BucketTotal more)
 	total->facts += more.facts;
 	total->scale = Max(total->scale, more.scale);
 }
-
-/* Gives each fact of a resolved batch its bucket as its one node. */
-extern void link_to_buckets(BucketCounter *counter, const Linker *linker, Fact *facts, int count);
 
 #endif

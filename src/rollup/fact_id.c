@@ -19,8 +19,7 @@ typedef struct Placement
 
 typedef struct Merger
 {
-	MergedFactHandler handler;
-	void *argument;
+	FactMerging how;
 	KeyList id;	   /* of the current fact; empty between facts */
 	KeyList value; /* empty if it has none */
 	Placement *placements;
@@ -73,7 +72,7 @@ check_same_value(Merger *merger, const KeyedRow *row)
 		ereport(
 			ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
 			errmsg("the rows with fact_id \"%s\" have different values",
-				   text_to_cstring(key_to_text(merger->id.layout, row->key))),
+				   text_to_cstring(key_to_text(merger->how.ids, row->key))),
 			errdetail("One has %s and another %s.", value_text(merger, held),
 					  value_text(merger, row->value)),
 			errhint(
@@ -86,28 +85,40 @@ check_same_value(Merger *merger, const KeyedRow *row)
 }
 
 static inline void
-hand_out(Merger *merger, const int32 *nodes, int32 node_count, int32 group)
+hand_out(Merger *merger, const int32 *nodes, int32 node_count, int32 group, bool is_taken_back)
 {
 	merger->needs_link &= node_count > 0;
-	merger->handler(&(Fact){.nodes = nodes, .node_count = node_count, .group = group},
-					key_at(&merger->id, 0), current_value(merger), &merger->link, merger->argument);
+	merger->how.handler(&(Fact){.nodes = nodes, .node_count = node_count, .group = group},
+						is_taken_back, key_at(&merger->id, 0), current_value(merger), &merger->link,
+						merger->how.argument);
 }
 
+/* With a sequence, the placements have ranks in place of their groups. */
 static pg_noinline void
 hand_out_groups(Merger *merger)
 {
-	sort_placements(merger->placements, merger->count);
-	for (Size i = 0; i < merger->count; i++)
-	{
-		int32 group = merger->placements[i].group;
+	const GroupSequence *sequence = merger->how.sequence;
+	Placement *placements = merger->placements;
+	NodeSet *nodes = &merger->nodes;
 
-		if (merger->placements[i].node >= 0)
-			nodeset_add(&merger->nodes, merger->placements[i].node);
-		if (i + 1 < merger->count && merger->placements[i + 1].group == group)
-			continue;
-		nodeset_sort(&merger->nodes);
-		hand_out(merger, merger->nodes.nodes, merger->nodes.count, group);
-		merger->nodes.count = 0;
+	for (Size i = 0; sequence != NULL && i < merger->count; i++)
+		placements[i].group = sequence->rank[placements[i].group];
+	sort_placements(placements, merger->count);
+	for (Size first = 0, end; first < merger->count; first = end)
+	{
+		int32 rank = placements[first].group;
+		int32 group = sequence ? sequence->by_rank[rank] : rank;
+
+		if (first > 0 && sequence != NULL && nodes->count > 0 &&
+			sequence->run[rank] == sequence->run[placements[first - 1].group])
+			hand_out(merger, nodes->nodes, nodes->count, group, true);
+		else
+			nodes->count = 0;
+		for (end = first; end < merger->count && placements[end].group == rank; end++)
+			if (placements[end].node >= 0)
+				nodeset_add(nodes, placements[end].node);
+		nodeset_sort(nodes);
+		hand_out(merger, nodes->nodes, nodes->count, group, false);
 	}
 }
 
@@ -117,7 +128,7 @@ end_fact(Merger *merger)
 	const Placement *only = merger->placements;
 
 	if (merger->count == 1)
-		hand_out(merger, &only->node, only->node >= 0, only->group);
+		hand_out(merger, &only->node, only->node >= 0, only->group, false);
 	else if (merger->count > 1)
 		hand_out_groups(merger);
 	merger->count = 0;
@@ -162,9 +173,9 @@ take_row(const KeyedRow *row, bool is_only, void *argument)
 
 	if (is_only && row->node_count > 0 && row->nodes[0] >= 0)
 	{
-		merger->handler(
-			&(Fact){.nodes = row->nodes, .node_count = row->node_count, .group = row->group},
-			row->key, row->value, &merger->link, merger->argument);
+		merger->how.handler(
+			&(Fact){.nodes = row->nodes, .node_count = row->node_count, .group = row->group}, false,
+			row->key, row->value, &merger->link, merger->how.argument);
 		return;
 	}
 
@@ -191,13 +202,12 @@ take_row(const KeyedRow *row, bool is_only, void *argument)
 }
 
 void
-merge_fact_rows(Sorter *rows, const KeyLayout *ids, const KeyLayout *values,
-				MergedFactHandler handler, void *argument)
+merge_fact_rows(Sorter *rows, const FactMerging *merging)
 {
-	Merger merger = {handler, argument, .needs_link = true};
+	Merger merger = {*merging, .needs_link = true};
 
-	key_list_init(&merger.id, ids);
-	key_list_init(&merger.value, values);
+	key_list_init(&merger.id, merging->keys);
+	key_list_init(&merger.value, merging->values);
 	reserve_array(merger.placements, merger.capacity, MIN_PLACEMENTS);
 	sorter_drain(rows, "merging rows by fact_id", take_row, &merger);
 }

@@ -7,6 +7,7 @@
 #include "catalog/pg_type_d.h"
 #include "executor/tuptable.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "argument/local_copy.h"
 #include "hierarchy/link_rows.h"
@@ -35,6 +36,8 @@ typedef struct FactList
 	Oid *types; /* of the request's columns */
 	Linker *linker;
 	BucketRule rule;
+	Routing *routing; /* NULL unless the facts have times or counterparties */
+	MemoryContext scratch;
 	ListedFactHandler handler;
 	void *argument;
 	Fact batch[FACT_BATCH];
@@ -54,6 +57,52 @@ node_to_show(const FactList *list, const Fact *fact)
 	return fact->node_count > 0 ? fact->nodes[0] : NO_NODE;
 }
 
+/* Returns false if the fact whose way the router has does not count for the preferred node. */
+static bool
+follow_to_preferred_node(const FactList *list, ListedFact *listed)
+{
+	Router *router = list->routing->router;
+	int32 place = router_place(router, list->plan.preferred_node);
+	MemoryContext caller = MemoryContextSwitchTo(list->scratch);
+
+	listed->factor = router_amount_at(router, place);
+	MemoryContextSwitchTo(caller);
+	listed->node = NO_NODE;
+	for (int32 i = 0; i < router->own_count; i++)
+		if (router->postings[i].place == place)
+			listed->node = list->plan.preferred_node;
+	return listed->factor != NULL;
+}
+
+static void
+list_routed_rows(FactList *list, const RowBatch *rows, int count)
+{
+	Routing *routing = list->routing;
+	LinkedBatch batch = {list->linker, list->batch, NULL, count};
+	bool follows = routing->router != NULL && list->plan.preferred_node != NO_NODE;
+
+	for (int row = 0; row < count; row++)
+	{
+		routing_take_row(routing, row, batch_values(rows, row), batch_nulls(rows, row));
+		list->batch[row].group = 0;
+	}
+	routing_resolve(routing, batch, true);
+	for (int row = 0; row < count; row++)
+	{
+		ListedFact listed = {batch_values(rows, row), batch_nulls(rows, row),
+							 .node = node_to_show(list, &list->batch[row])};
+		bool has_way;
+
+		if (routing->is_settled[row])
+			continue;
+		listed.bucket = routing_judge(routing, &list->rule, batch, row, &has_way);
+		if ((list->plan.buckets & BUCKET_BIT(listed.bucket)) &&
+			(!follows || (has_way && follow_to_preferred_node(list, &listed))))
+			list->handler(&listed, list->argument);
+	}
+	MemoryContextReset(list->scratch);
+}
+
 static void
 take_rows(void *state, const RowBatch *rows)
 {
@@ -65,6 +114,11 @@ take_rows(void *state, const RowBatch *rows)
 
 		count = linker_add_rows(list->linker, 0, &rest);
 		linker_resolve(list->linker, list->batch, count);
+		if (list->routing != NULL)
+		{
+			list_routed_rows(list, &rest, count);
+			continue;
+		}
 		for (int row = 0; row < count; row++)
 		{
 			const Fact *fact = &list->batch[row];
@@ -200,6 +254,14 @@ list_facts(const Hierarchy *hierarchy, const Measure *measure, const FactRequest
 	list->rule = bucket_rule_create(hierarchy->forest);
 	list->handler = handler;
 	list->argument = argument;
+	if (measure_needs_routing(measure))
+	{
+		list->scratch =
+			AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
+		list->routing = routing_create(hierarchy, measure, routing_select(measure, &scan.select),
+									   list->scratch);
+		scan.is_local = true;
+	}
 
 	if (measure->fact_filter != NULL || request->condition[0] != '\0')
 		scan.where =

@@ -13,6 +13,13 @@ typedef struct ListedFact
 	const bool *nulls;
 	Bucket bucket;
 	int32 node; /* the preferred one if the row is linked to it, else any other, else NO_NODE */
+
+	/*
+	 * Under history or with a counterparty, the forest does not tell how much of the fact counts
+	 * for the preferred node. This does, and a fact that does not count there is not listed. Else
+	 * NULL.
+	 */
+	Numeric factor;
 } ListedFact;
 
 /* It runs in the context that list_facts was called in, and must not write to the database. */

@@ -15,23 +15,37 @@
 #include "pg/compat.h"
 #include "rollup/fact_id.h"
 #include "rollup/fact_reader.h"
+#include "rollup/series_rows.h"
 
 static FactReader *
-create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const KeyLayout *groups,
-			  const KeyLayout *values, const KeyLayout *ids)
+allocate_reader(const FactPlan *plan)
 {
 	FactReader *reader = palloc0(sizeof(FactReader));
 
 	reader->plan = *plan;
+	reader->batch_context =
+		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
+	return reader;
+}
+
+/* The reader has its routing by now. */
+static void
+set_up_reader(FactReader *reader, const Forest *forest, Linker *linker, const KeyLayout *groups,
+			  const KeyLayout *values, const KeyLayout *ids)
+{
+	const FactPlan *plan = &reader->plan;
+	const Routing *routing = reader->routing;
+	bool is_grouped = groups != NULL || (routing != NULL && routing->groups != NULL);
+
 	reader->linker = linker;
 	linker_place(linker, plan->columns.links);
 	reader->is_plain = plan->has_amount && plan->time_type == InvalidOid &&
 					   plan->columns.counts == NO_COLUMN && plan->columns.fact_id == NO_COLUMN &&
 					   groups == NULL;
+	if (routing != NULL && routing->router != NULL)
+		forest = routing->router->forest;
 	reader->fold = fold_create(plan->by_bucket ? bucket_forest() : forest, plan->aggregate,
-							   groups != NULL && !plan->by_bucket, plan->scale, values);
-	reader->batch_context =
-		AllocSetContextCreate(CurrentMemoryContext, "hierroll batch", ALLOCSET_DEFAULT_SIZES);
+							   is_grouped && !plan->by_bucket, plan->scale, values);
 	unplaced_init(&reader->unplaced, plan->aggregate);
 	if (plan->columns.counts != NO_COLUMN)
 		reader->batch_sizes = new_array(int64, FACT_BATCH);
@@ -47,9 +61,9 @@ create_reader(const FactPlan *plan, const Forest *forest, Linker *linker, const 
 	{
 		key_list_init(&reader->batch_ids, ids);
 		reader->lone_values = plan->by_bucket ? reader->sorter : NULL;
-		reader->sorter = reader->by_fact_id = sorter_create(ids, false);
+		reader->sorter = reader->by_fact_id =
+			sorter_create(reader->snapshot_id.layout ? reader->snapshot_id.layout : ids, false);
 	}
-	return reader;
 }
 
 SqlExpr *
@@ -80,11 +94,21 @@ fact_reader_create(const Hierarchy *hierarchy, const Measure *measure, FactColum
 		plan.time_type = getBaseType(measure->value->type);
 	if (columns.counts == NO_COLUMN && scanned_value(measure) != measure->value)
 		plan.float_type = getBaseType(measure->float_value->type);
-	reader = create_reader(&plan, hierarchy->forest,
-						   linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
-						   measure->groups ? layout_for_keys(measure->groups, true) : NULL,
-						   keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL,
-						   measure->fact_id ? layout_for_keys(measure->fact_id, false) : NULL);
+	plan.is_routed = measure_needs_routing(measure);
+	reader = allocate_reader(&plan);
+	if (plan.is_routed)
+		reader->routing =
+			routing_create(hierarchy, measure, columns.routing, reader->batch_context);
+	if (measure->fact_id != NIL && measure->timing != NULL &&
+		measure->timing->rules.over_time == OVER_LATEST)
+		key_list_init(&reader->snapshot_id, layout_for_keys(lappend(list_copy(measure->fact_id),
+																	&(SqlExpr){.type = INT4OID}),
+															false));
+	set_up_reader(reader, hierarchy->forest,
+				  linker_copy(hierarchy_attachment(hierarchy, measure)->linker),
+				  measure->group_by ? layout_for_keys(measure->group_by, true) : NULL,
+				  keeps_values ? layout_for_keys(list_make1(measure->value), false) : NULL,
+				  measure->fact_id ? layout_for_keys(measure->fact_id, false) : NULL);
 	if (plan.by_bucket)
 		reader->buckets.rule = bucket_rule_create(hierarchy->forest);
 	reader->recode_merged = measure->spec.recode_merged;
@@ -166,16 +190,6 @@ read_amount(FactReader *reader, Datum value, Amount *amount)
 		read_rare_time(reader, value, amount);
 }
 
-static NORETURN void
-raise_weighted_twice(const char *detail)
-{
-	ereport(
-		ERROR, errcode(ERRCODE_CARDINALITY_VIOLATION),
-		errmsg("a weighted fact is linked to several nodes"), errdetail_internal("%s", detail),
-		errhint(
-			"With a weight every route counts, so each fact needs one node. Use one link, or drop the weight."));
-}
-
 /* Once all rows are read, the batch holds merged facts that have one node. */
 static void
 fold_merged_facts(FactReader *reader)
@@ -219,21 +233,9 @@ read_merged_amount(FactReader *reader, Datum value, Amount *amount)
 	read_amount(reader, value, amount);
 }
 
-/* Gets each fact once its rows have been merged. */
-static void
-place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argument)
+static inline void
+fold_merged_fact(FactReader *reader, const Fact *fact, Key value, const NodeSet *link)
 {
-	FactReader *reader = argument;
-
-	if (reader->plan.weighted && !reader->plan.by_bucket && fact->node_count > 1)
-		raise_weighted_twice(psprintf("Its fact_id is \"%s\".",
-									  text_to_cstring(key_to_text(reader->batch_ids.layout, id))));
-	fact->count = value.length > 0 || reader->plan.columns.value == NO_COLUMN;
-	if (reader->plan.has_amount && value.length > 0)
-		read_merged_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
-	if (reader->plan.by_bucket)
-		count_in_bucket(reader, fact, 1);
-
 	if (fact->node_count == 0)
 	{
 		if (reader->unplaced.found.example_link == NULL)
@@ -248,8 +250,38 @@ place_merged_fact(Fact *fact, Key id, Key value, const NodeSet *link, void *argu
 		hold_merged_fact(reader, fact);
 	else
 		fold_add(reader->fold, fact, 1);
+}
+
+/* Gets each fact once its rows have been merged. */
+static void
+place_merged_fact(Fact *fact, bool is_taken_back, Key id, Key value, const NodeSet *link,
+				  void *argument)
+{
+	FactReader *reader = argument;
+	bool is_settled = false;
+
+	fact->count = value.length > 0 || reader->plan.columns.value == NO_COLUMN;
+	if (reader->plan.has_amount && value.length > 0)
+		read_merged_amount(reader, key_value(reader->batch_values.layout, value), &fact->amount);
+	if (reader->plan.by_bucket)
+		count_in_bucket(reader, fact, 1);
+	else if (reader->routing != NULL)
+		is_settled = !routing_post_merged(reader->routing, fact, is_taken_back,
+										  reader->batch_ids.layout, id, &reader->unplaced);
+	if (reader->plan.weighted && fact->node_count > 1)
+		raise_weighted_twice(psprintf("Its fact_id is \"%s\".",
+									  text_to_cstring(key_to_text(reader->batch_ids.layout, id))));
+
+	if (!is_settled)
+		fold_merged_fact(reader, fact, value, link);
 	if (fact->amount.wide != NULL || reader->recode_merged != NULL)
 		reset_batch_context(reader);
+}
+
+static inline bool
+is_settled_row(const FactReader *reader, int row)
+{
+	return reader->routing != NULL && reader->routing->is_settled[row];
 }
 
 /* A row without nodes is unplaced, unless it has no link either. */
@@ -258,6 +290,8 @@ count_row_without_nodes(FactReader *reader, int row)
 {
 	int64 facts = reader->batch_sizes ? reader->batch_sizes[row] : 1;
 
+	if (is_settled_row(reader, row))
+		return;
 	reader->unplaced.found.placed_rows -= facts;
 	if (!linker_row_has_link(reader->linker, row))
 		return;
@@ -285,6 +319,20 @@ fold_batch(FactReader *reader)
 	fold_add(reader->fold, batch, count);
 }
 
+static pg_noinline Key
+id_in_snapshot(FactReader *reader, int row, Key id)
+{
+	int parts = reader->batch_ids.layout->count;
+	Datum *values = MemoryContextAlloc(reader->batch_context, (parts + 1) * sizeof(Datum));
+	bool *nulls = MemoryContextAllocZero(reader->batch_context, (parts + 1) * sizeof(bool));
+
+	key_decode(reader->batch_ids.layout, id.words, values, nulls);
+	values[parts] = Int32GetDatum(reader->routing->dating->snapshot_numbers[row]);
+	key_list_clear(&reader->snapshot_id);
+	key_list_add_values(&reader->snapshot_id, values, nulls);
+	return key_at(&reader->snapshot_id, 0);
+}
+
 /* Whether the fact is unplaced shows only when its rows are merged, so the link goes along. */
 static void
 sort_by_fact_id(FactReader *reader, int row, Key id, Key value)
@@ -292,6 +340,10 @@ sort_by_fact_id(FactReader *reader, int row, Key id, Key value)
 	const Fact *fact = &reader->batch[row];
 	KeyedRow keyed = {id, value, fact->nodes, fact->node_count, fact->group};
 
+	if (is_settled_row(reader, row))
+		return;
+	if (reader->snapshot_id.layout != NULL)
+		keyed.key = id_in_snapshot(reader, row, id);
 	if (fact->node_count == 0)
 	{
 		reader->unplaced.found.placed_rows--;
@@ -366,24 +418,34 @@ check_one_node_each(const FactReader *reader)
 
 /* With a fact_id, the facts are counted when their rows have been merged. */
 static void
-put_batch_in_buckets(FactReader *reader)
+put_batch_in_buckets(FactReader *reader, LinkedBatch batch)
 {
-	link_to_buckets(&reader->buckets, reader->linker, reader->batch, reader->count);
-	if (reader->by_fact_id != NULL)
-		return;
-	for (int row = 0; row < reader->count; row++)
-		count_in_bucket(reader, &reader->batch[row],
-						reader->batch_sizes ? reader->batch_sizes[row] : 1);
+	BucketCounter *buckets = &reader->buckets;
+
+	for (int row = 0; row < batch.count; row++)
+	{
+		Fact *fact = &batch.facts[row];
+
+		if (is_settled_row(reader, row))
+			continue;
+		buckets->batch[row] =
+			reader->routing ? routing_judge(reader->routing, &buckets->rule, batch, row, &(bool){0})
+							: bucket_of(&buckets->rule, batch.linker, row, fact);
+		fact->nodes = &buckets->batch[row];
+		fact->node_count = 1;
+		if (reader->by_fact_id == NULL)
+			count_in_bucket(reader, fact, batch.sizes ? batch.sizes[row] : 1);
+	}
 }
 
 /* The batch's facts have their nodes by now. */
 static void
 use_batch(FactReader *reader)
 {
-	reader->rows += reader->count;
-	if (reader->plan.weighted)
-		check_one_node_each(reader);
+	Routing *routing = reader->routing;
+	LinkedBatch batch = {reader->linker, reader->batch, reader->batch_sizes, reader->count};
 
+	reader->rows += reader->count;
 	if (reader->groups != NULL)
 	{
 		int32 groups[FACT_BATCH];
@@ -393,9 +455,18 @@ use_batch(FactReader *reader)
 		for (int row = 0; row < reader->count; row++)
 			reader->batch[row].group = groups[row];
 	}
+	else if (routing != NULL)
+		for (int row = 0; row < reader->count; row++)
+			reader->batch[row].group = 0;
 
+	if (routing != NULL)
+		reader->rows -= routing_resolve(routing, batch, reader->plan.by_bucket);
+	if (reader->plan.weighted && (routing == NULL || !routing_climbs_history(routing)))
+		check_one_node_each(reader);
 	if (reader->plan.by_bucket)
-		put_batch_in_buckets(reader);
+		put_batch_in_buckets(reader, batch);
+	else if (routing != NULL)
+		routing_post(routing, batch, reader->by_fact_id != NULL, reader->fold, &reader->unplaced);
 	if (reader->sorter == NULL)
 		fold_batch(reader);
 	else
@@ -481,6 +552,9 @@ take_part(FactReader *reader, int first, const RowBatch *rows, int start, int co
 	else if (!reader->has_leads_amounts)
 		for (int row = first; row < first + count; row++, values += width, nulls += width)
 			take_values(reader, row, values, nulls, true);
+	for (int i = 0; reader->routing != NULL && i < count; i++)
+		routing_take_row(reader->routing, first + i, batch_values(rows, start + i),
+						 batch_nulls(rows, start + i));
 }
 
 static pg_noinline void
@@ -558,18 +632,50 @@ read_facts(const BulkQuery *query, const List *types, List *readers)
 }
 
 void
-fact_reader_finish(FactReader *reader, const Datum *weights)
+fact_reader_end_scan(FactReader *reader)
 {
 	flush_batch(reader);
+}
+
+static void
+merge_sorted_rows(FactReader *reader)
+{
+	const Routing *routing = reader->routing;
+	const KeyLayout *ids = reader->batch_ids.layout;
+	FactMerging merging = {reader->snapshot_id.layout ? reader->snapshot_id.layout : ids,
+						   ids,
+						   reader->batch_values.layout,
+						   NULL,
+						   place_merged_fact,
+						   reader};
+
+	if (routing != NULL && routing->groups != NULL && !reader->plan.by_bucket &&
+		accumulates(&routing->dating->plan.rules))
+		merging.sequence = period_groups_sequence(routing->groups, &routing->dating->plan.rules);
+	merge_fact_rows(reader->by_fact_id, &merging);
+	fold_merged_facts(reader);
+}
+
+void
+fact_reader_finish(FactReader *reader, const Datum *weights, PeriodRange range)
+{
+	const Routing *routing = reader->plan.by_bucket ? NULL : reader->routing;
+
+	Assert(reader->count == 0);
 	if (reader->by_fact_id != NULL)
+		merge_sorted_rows(reader);
+	if (routing != NULL && routing->groups != NULL)
 	{
-		merge_fact_rows(reader->by_fact_id, reader->batch_ids.layout, reader->batch_values.layout,
-						place_merged_fact, reader);
-		fold_merged_facts(reader);
+		dating_check_range(routing->dating, range);
+		check_group_count(fact_reader_series_count(reader), range);
 	}
+	if (routing != NULL && routing->balances != NULL)
+		balances_post(routing->balances, range, reader->fold, &reader->unplaced);
+	if (routing != NULL && routing->router != NULL)
+		weights = routing->router->weights;
 	unplaced_settle(&reader->unplaced);
 	reader->unplaced.found.placed_rows += reader->rows;
-	fold_finish(reader->fold, reader->groups ? reader->groups->keys.count : 1,
+	fold_finish(reader->fold, fact_reader_series_count(reader),
 				reader->plan.by_bucket ? NULL : weights);
 }
 
@@ -578,6 +684,8 @@ fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes)
 {
 	Assert(reader->count == 0 && reader->rows == 0);
 	spool_write(spool, &reader->plan, sizeof(FactPlan));
+	if (reader->routing != NULL)
+		routing_send(reader->routing, spool, known_indexes);
 	linker_send(reader->linker, spool, known_indexes);
 	layout_send(reader->batch_groups.layout, spool);
 	layout_send(reader->batch_values.layout, spool);
@@ -599,10 +707,13 @@ fact_reader_receive(const Forest *forest, Spool *spool, List **known_indexes)
 	FactReader *reader;
 
 	spool_read(spool, &plan, sizeof(FactPlan));
+	reader = allocate_reader(&plan);
+	if (plan.is_routed)
+		reader->routing = routing_receive(forest, spool, known_indexes, reader->batch_context);
 	linker = linker_receive(spool, known_indexes);
 	groups = layout_receive(spool);
 	values = layout_receive(spool);
-	reader = create_reader(&plan, forest, linker, groups, values, layout_receive(spool));
+	set_up_reader(reader, forest, linker, groups, values, layout_receive(spool));
 	if (reader->sorter != NULL)
 		sorter_receive_setup(reader->sorter, spool);
 	if (reader->lone_values != NULL)
@@ -620,6 +731,8 @@ fact_reader_send_result(FactReader *reader, Spool *spool)
 	spool_write(spool, reader->buckets.totals, sizeof(reader->buckets.totals));
 	if (reader->groups != NULL)
 		key_list_send(&reader->groups->keys, spool);
+	if (reader->routing != NULL)
+		routing_send_result(reader->routing, spool);
 	fold_send(reader->fold, spool);
 	if (reader->sorter != NULL)
 		sorter_send(reader->sorter, spool);
@@ -630,7 +743,7 @@ fact_reader_send_result(FactReader *reader, Spool *spool)
 void
 fact_reader_merge_result(FactReader *reader, Spool *spool)
 {
-	int32 *our_groups = NULL;
+	const int32 *our_groups = NULL;
 	const int32 *folds_groups;
 	BucketTotal totals[BUCKETS];
 	uint64 rows;
@@ -644,10 +757,13 @@ fact_reader_merge_result(FactReader *reader, Spool *spool)
 	if (reader->groups != NULL)
 	{
 		KeyList groups = key_list_receive(reader->batch_groups.layout, spool);
+		int32 *numbers = new_array(int32, groups.count);
 
-		our_groups = new_array(int32, groups.count);
-		keymap_intern(reader->groups, &groups, our_groups);
+		keymap_intern(reader->groups, &groups, numbers);
+		our_groups = numbers;
 	}
+	if (reader->routing != NULL)
+		our_groups = routing_merge_result(reader->routing, spool, our_groups);
 	folds_groups = reader->plan.by_bucket ? NULL : our_groups;
 	fold_receive(reader->fold, spool, folds_groups);
 	if (reader->sorter != NULL)

@@ -6,10 +6,7 @@
 #include "fold/sorter.h"
 #include "hierarchy/hierarchy.h"
 #include "pg/bulk_query.h"
-#include "rollup/bucket.h"
-#include "rollup/unplaced.h"
-
-#define NO_COLUMN (-1)
+#include "rollup/routing.h"
 
 /* Where a measure's columns start in the query's rows, or NO_COLUMN. */
 typedef struct FactColumns
@@ -19,6 +16,7 @@ typedef struct FactColumns
 	int groups;
 	int value;
 	int fact_id;
+	RoutingColumns routing;
 	int counts; /* in rows that are groups of facts: the values that are not NULL, then all rows */
 
 	/* Readers with the same number, if it is not 0, find the same nodes for the same rows. */
@@ -37,6 +35,7 @@ typedef struct FactPlan
 	Oid time_type;	/* of a value that is a date or a timestamp */
 	Oid float_type; /* of a value that is a float */
 	bool by_bucket;
+	bool is_routed;
 } FactPlan;
 
 typedef struct FactReader
@@ -50,6 +49,7 @@ typedef struct FactReader
 	List *followers;
 	bool has_leads_amounts;
 
+	Routing *routing; /* NULL unless the facts have times or counterparties */
 	Fold *fold;
 	KeyMap *groups; /* NULL without group_by */
 	uint64 rows;
@@ -63,6 +63,7 @@ typedef struct FactReader
 	KeyList batch_groups;
 	KeyList batch_values; /* for fact_id and count_distinct; these lists leave out NULLs */
 	KeyList batch_ids;
+	KeyList snapshot_id; /* a fact_id and then its snapshot, where there are both */
 	bool has_id[FACT_BATCH];
 	MemoryContext batch_context; /* for wide amounts */
 	Datum rare_time; /* the last that was infinite, and its amount, while that context has it */
@@ -88,7 +89,16 @@ extern void fact_readers_join(const List *readers);
  */
 extern void fact_readers_take(void *readers, const RowBatch *rows);
 extern void read_facts(const BulkQuery *query, const List *types, List *readers);
-extern void fact_reader_finish(FactReader *reader, const Datum *weights);
+extern void fact_reader_end_scan(FactReader *reader);
+
+/* `weights` is by edge of the current forest. `range` is for a measure with periods. */
+extern void fact_reader_finish(FactReader *reader, const Datum *weights, PeriodRange range);
+
+static inline int32
+fact_reader_series_count(const FactReader *reader)
+{
+	return reader->groups ? reader->groups->keys.count : 1;
+}
 
 /* The first two copy an unused reader to a worker. The others bring the worker's result back. */
 extern void fact_reader_send(const FactReader *reader, Spool *spool, List **known_indexes);

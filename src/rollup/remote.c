@@ -164,8 +164,9 @@ read_remote_groups(const Hierarchy *hierarchy, const Measure *measure)
 	FactReader *reader;
 	GucScope settings;
 
-	columns.groups = measure->groups ? list_length(keys) : NO_COLUMN;
-	keys = list_concat(keys, measure->groups);
+	columns.groups = measure->group_by ? list_length(keys) : NO_COLUMN;
+	keys = list_concat(keys, measure->group_by);
+	columns.routing = routing_select(measure, &keys);
 	columns.value = measure->aggregate == AGGREGATE_COUNT ? NO_COLUMN : list_length(keys);
 	if (aggregate_info(measure->aggregate)->is_distinct)
 		keys = lappend(keys, measure->value);

@@ -9,6 +9,7 @@
 #include "rollup/remote.h"
 #include "rollup/rollup.h"
 #include "rollup/scan.h"
+#include "rollup/series_rows.h"
 
 /* A select list holds 1664 columns, so further measures get a scan of their own. */
 #define MAX_SHARED_COLUMNS 1000
@@ -17,6 +18,9 @@ struct Rollup
 {
 	const Measure *measure;
 	FactReader *reader;
+	const Hierarchy *hierarchy;
+	PeriodRange periods;
+	SeriesRows *rows; /* NULL if the fold's own will do */
 };
 
 /* Whether the columns are selected already, from that place on. */
@@ -66,10 +70,13 @@ select_measure(FactScan *scan, const Measure *measure, SqlExpr *filter)
 
 	columns.filter = select_all(scan, filter ? list_make1(filter) : NIL, NULL);
 	columns.links = select_all(scan, measure_link_parts(measure), filter);
-	columns.groups = select_all(scan, measure->groups, filter);
+	columns.groups = select_all(scan, measure->group_by, filter);
 	columns.value =
 		select_all(scan, measure->value ? list_make1(scanned_value(measure)) : NIL, filter);
 	columns.fact_id = select_all(scan, measure->fact_id, filter);
+	columns.routing.time = select_all(scan, routing_time_parts(measure), filter);
+	columns.routing.latest_per = select_all(scan, routing_latest_per_parts(measure), filter);
+	columns.routing.counterparty = select_all(scan, routing_counterparty_parts(measure), filter);
 	return columns;
 }
 
@@ -120,6 +127,7 @@ link_set_of(const List *rollups, const Measure *measure, FactColumns columns)
 			(other->reader->plan.columns.link_set != 0 &&
 			 other->reader->plan.columns.filter == columns.filter &&
 			 other->reader->plan.columns.links == columns.links &&
+			 climbs_history(other->measure->timing) == climbs_history(measure->timing) &&
 			 same_text(other->measure->spec.links, measure->spec.links) &&
 			 same_text(other->measure->spec.link_to, measure->spec.link_to)))
 			return i + 1;
@@ -149,6 +157,8 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 		columns.link_set = link_set_of(rollups, rollup->measure, columns);
 		rollup->reader = fact_reader_create(hierarchy, rollup->measure, columns);
 		scan.readers = lappend(scan.readers, rollup->reader);
+		scan.is_local |=
+			rollup->reader->routing != NULL && !routing_can_be_shared(rollup->reader->routing);
 	}
 	fact_readers_join(scan.readers);
 	copy = local_copy_begin(scan.facts, expression_list_sql(scan.select), scan.where);
@@ -182,7 +192,7 @@ take_sharing(List **waiting)
 }
 
 List *
-rollup_measures(const Hierarchy *hierarchy, List *measures)
+rollups_scan(const Hierarchy *hierarchy, List *measures)
 {
 	List *rollups = NIL;
 	List *waiting = NIL;
@@ -193,6 +203,7 @@ rollup_measures(const Hierarchy *hierarchy, List *measures)
 		Rollup *rollup = palloc0(sizeof(Rollup));
 
 		rollup->measure = lfirst(cell);
+		rollup->hierarchy = hierarchy;
 		rollups = lappend(rollups, rollup);
 		rollup->reader = read_remote_groups(hierarchy, rollup->measure);
 		if (rollup->reader == NULL)
@@ -202,12 +213,53 @@ rollup_measures(const Hierarchy *hierarchy, List *measures)
 		scan_facts(hierarchy, take_sharing(&waiting));
 
 	foreach (cell, rollups)
-	{
-		const Rollup *rollup = lfirst(cell);
+		fact_reader_end_scan(((Rollup *) lfirst(cell))->reader);
+	return rollups;
+}
 
-		fact_reader_finish(rollup->reader,
-						   hierarchy_attachment(hierarchy, rollup->measure)->weights);
-	}
+FactSpan
+rollup_fact_span(const Rollup *rollup)
+{
+	return has_periods(rollup->measure->timing) ? rollup->reader->routing->dating->span
+												: (FactSpan){NO_PERIOD_RANGE};
+}
+
+Period
+rollup_through(const Rollup *rollup)
+{
+	return has_periods(rollup->measure->timing) ? rollup->reader->routing->dating->plan.last_period
+												: AFTER_ALL_PERIODS;
+}
+
+PeriodRange
+rollup_own_periods(const Rollup *rollup)
+{
+	return period_range_through(rollup_fact_span(rollup).periods, rollup_through(rollup));
+}
+
+void
+rollup_finish(Rollup *rollup, PeriodRange periods)
+{
+	const Measure *measure = rollup->measure;
+	FactReader *reader = rollup->reader;
+
+	fact_reader_finish(reader, hierarchy_attachment(rollup->hierarchy, measure)->weights, periods);
+	rollup->periods = measure->spec.is_tally ? (PeriodRange){0, 0} : periods;
+	if (!measure->by_bucket && (has_periods(measure->timing) || climbs_history(measure->timing)))
+		rollup->rows = series_rows_create(
+			&(SeriesSource){reader->fold, rollup->hierarchy->forest, reader->routing,
+							measure->groups != NIL, fact_reader_series_count(reader),
+							rollup->periods, measure->weight ? rollup_scale(rollup) : ANY_SCALE});
+}
+
+List *
+rollup_measures(const Hierarchy *hierarchy, List *measures)
+{
+	List *rollups = rollups_scan(hierarchy, measures);
+	ListCell *cell;
+
+	foreach (cell, rollups)
+		rollup_finish(lfirst(cell), rollup_own_periods(lfirst(cell)));
 	return rollups;
 }
 
@@ -237,41 +289,84 @@ rollup_bucket(const Rollup *rollup, Bucket bucket, Numeric *value)
 	return total->facts;
 }
 
+/* Under history, the fold also gets amounts that weights have given more decimals. */
 int
 rollup_scale(const Rollup *rollup)
 {
+	const Measure *measure = rollup->measure;
+
+	if (measure->weight != NULL && climbs_history(measure->timing))
+		return Max(rollup->reader->routing->router->scale, measure->scale);
 	return fold_scale(rollup->reader->fold);
 }
 
 bool
 rollup_next(Rollup *rollup, RollupRow *row)
 {
-	return fold_next(rollup->reader->fold, row);
+	return rollup->rows ? series_rows_next(rollup->rows, row)
+						: fold_next(rollup->reader->fold, row);
 }
 
 void
 rollup_row_of(Rollup *rollup, int32 node, RollupRow *row)
 {
 	Assert(rollup->measure->groups == NIL);
-	fold_row(rollup->reader->fold, node, row);
+	if (rollup->rows != NULL)
+		series_rows_of(rollup->rows, node, row);
+	else
+		fold_row(rollup->reader->fold, node, row);
 }
 
 void
 rollup_group_values(const Rollup *rollup, int32 group, Datum *values, bool *nulls)
 {
-	const KeyList *groups = &rollup->reader->groups->keys;
+	const Measure *measure = rollup->measure;
+	const KeyMap *series = rollup->reader->groups;
 
-	key_decode(groups->layout, key_at(groups, group).words, values, nulls);
+	if (has_periods(measure->timing))
+	{
+		int32 periods = period_count(rollup->periods);
+
+		values[list_length(measure->group_by)] = DateADTGetDatum(period_first_day(
+			measure->timing->rules.calendar, rollup->periods.first + group % periods));
+		nulls[list_length(measure->group_by)] = measure->spec.is_tally;
+		group /= periods;
+	}
+	if (series != NULL)
+		key_decode(series->keys.layout, key_at(&series->keys, group).words, values, nulls);
+}
+
+/* The place in the range of the period that begins on that day, or -1. */
+static int32
+find_period(const Rollup *rollup, DateADT day)
+{
+	PeriodScheme calendar = rollup->measure->timing->rules.calendar;
+	Period period = period_of_day(calendar, day);
+
+	if (period < rollup->periods.first || period > rollup->periods.last ||
+		period_first_day(calendar, period) != day)
+		return -1;
+	return period - rollup->periods.first;
 }
 
 int32
 rollup_find_group(const Rollup *rollup, const Datum *values, const bool *nulls)
 {
+	int last = list_length(rollup->measure->group_by);
 	KeyList *probe = &rollup->reader->batch_groups;
-	int32 group;
+	int32 series = 0;
+	int32 period;
 
-	key_list_clear(probe);
-	key_list_add_values(probe, values, nulls);
-	keymap_lookup(rollup->reader->groups, probe, &group);
-	return group;
+	if (rollup->reader->groups != NULL)
+	{
+		key_list_clear(probe);
+		key_list_add_values(probe, values, nulls);
+		keymap_lookup(rollup->reader->groups, probe, &series);
+	}
+	if (series < 0 || !has_periods(rollup->measure->timing))
+		return series;
+	if (rollup->measure->spec.is_tally)
+		return nulls[last] ? series : -1;
+	period = nulls[last] ? -1 : find_period(rollup, DatumGetDateADT(values[last]));
+	return period < 0 ? -1 : series * period_count(rollup->periods) + period;
 }

@@ -4,6 +4,7 @@
 
 #include "hierarchy/hierarchy.h"
 #include "rollup/bucket.h"
+#include "rollup/dating.h"
 #include "rollup/unplaced.h"
 
 typedef struct Rollup Rollup;
@@ -13,6 +14,18 @@ typedef struct Rollup Rollup;
  * Rollup for each, in order. Measures over the same facts share one scan.
  */
 extern List *rollup_measures(const Hierarchy *hierarchy, List *measures);
+
+/*
+ * The same in two steps, for a caller who chooses the periods that get rows. They must include
+ * those of the facts, and end with that of `through` if there is one.
+ */
+extern List *rollups_scan(const Hierarchy *hierarchy, List *measures);
+extern void rollup_finish(Rollup *rollup, PeriodRange periods);
+
+/* These can be asked between the two. The second gives AFTER_ALL_PERIODS without `through`. */
+extern FactSpan rollup_fact_span(const Rollup *rollup);
+extern Period rollup_through(const Rollup *rollup);
+extern PeriodRange rollup_own_periods(const Rollup *rollup);
 
 /* The rows that passed the measure's filter, linked to a node or not. */
 extern uint64 rollup_fact_count(const Rollup *rollup);
@@ -32,7 +45,7 @@ extern bool rollup_next(Rollup *rollup, RollupRow *row);
 /* Any node's row, in a rollup without groups. */
 extern void rollup_row_of(Rollup *rollup, int32 node, RollupRow *row);
 
-/* A group's value of each group_by expression, in that expression's type. */
+/* A group's value of each of the measure's groups, in that expression's type. */
 extern void rollup_group_values(const Rollup *rollup, int32 group, Datum *values, bool *nulls);
 
 /* The group with those values, or -1. */

@@ -9,7 +9,7 @@
 static bool
 could_divide(const FactScan *scan, const Plan *plan, const Forest *forest)
 {
-	if (!parallel_scan_is_possible(list_length(scan->select)))
+	if (scan->is_local || !parallel_scan_is_possible(list_length(scan->select)))
 		return false;
 
 	/* A small scan is spared a second planning, which could not choose workers. */

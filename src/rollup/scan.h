@@ -11,6 +11,7 @@ typedef struct FactScan
 	List *select;	   /* of SqlExpr */
 	const char *where; /* the whole clause, or empty */
 	List *readers;
+	bool is_local; /* workers cannot do its work */
 } FactScan;
 
 /* Gives all rows to the work, in this process or in workers too. */

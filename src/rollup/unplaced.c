@@ -64,8 +64,8 @@ unplaced_send(UnplacedCounter *counter, Spool *spool)
 	unplaced_settle(counter);
 	spool_write(spool, found, sizeof(Unplaced));
 	spool_write_array(spool, found->amount, found->amount ? VARSIZE(found->amount) : 0, 1);
-	spool_write_array(spool, found->example_link,
-					  found->example_link ? strlen(found->example_link) + 1 : 0, 1);
+	spool_write_string(spool, found->example_link);
+	spool_write_string(spool, found->example_counterparty);
 }
 
 void
@@ -78,12 +78,17 @@ unplaced_receive(UnplacedCounter *counter, Spool *spool)
 	spool_read(spool, &sent, sizeof(Unplaced));
 	sent.amount = spool_read_array(spool, &size, 1);
 	sent.example_link = spool_read_array(spool, &size, 1);
+	sent.example_counterparty = spool_read_array(spool, &size, 1);
 
 	found->facts += sent.facts;
 	found->values += sent.values;
 	found->placed_rows += sent.placed_rows;
 	if (sent.amount != NULL)
 		unplaced_add_amount(found, counter->partial, sent.amount);
-	if (found->example_link == NULL)
+	if (found->example_link == NULL || (found->lost_by_time == 0 && sent.lost_by_time > 0))
 		found->example_link = sent.example_link;
+	found->lost_by_time += sent.lost_by_time;
+	found->unknown_counterparties += sent.unknown_counterparties;
+	if (found->example_counterparty == NULL)
+		found->example_counterparty = sent.example_counterparty;
 }

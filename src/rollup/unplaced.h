@@ -1,10 +1,13 @@
-/* Counts the facts that have links, of which none matches a node. */
+/* Counts the facts that have links, of which none matches a node or has a place at their time. */
 #ifndef HIERROLL_ROLLUP_UNPLACED_H
 #define HIERROLL_ROLLUP_UNPLACED_H
 
 #include "fold/aggregate.h"
 #include "fold/fact.h"
 #include "pg/spool.h"
+
+/* This follows the link in an example. */
+#define NO_PLACE_AT_TIME "which had no row, or reached no root, at its time"
 
 typedef struct Unplaced
 {
@@ -13,6 +16,11 @@ typedef struct Unplaced
 	Numeric amount;			  /* the values' sum, minimum or maximum; NULL if there is none */
 	const char *example_link; /* quoted; NULL if none is known */
 	int64 placed_rows;		  /* the other side: rows that do match a node */
+	int64 lost_by_time;		  /* of the facts, those that match a node too */
+
+	/* These facts count in full, though their counterparty matches no node. */
+	int64 unknown_counterparties;
+	const char *example_counterparty;
 } Unplaced;
 
 /* Every fact may be unplaced, so amounts are combined as integers, apart for each of their places.
@@ -52,6 +60,13 @@ unplaced_count(UnplacedCounter *counter, const Fact *fact, int64 facts)
 		*digits += amount->digits;
 	else if (fact->count > 0 && (counter->partial == AGGREGATE_MIN) == (amount->digits < *digits))
 		*digits = amount->digits;
+}
+
+static inline void
+unplaced_count_lost(UnplacedCounter *counter, const Fact *fact, int64 facts)
+{
+	unplaced_count(counter, fact, facts);
+	counter->found.lost_by_time += facts;
 }
 
 #endif

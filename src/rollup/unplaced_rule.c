@@ -27,6 +27,7 @@ unplaced_is_problem(const Shape *shape, const MeasureFinding *finding)
 
 	/* Where the nodes are a chosen part of the records, the others' facts match none. */
 	return rule != UNPLACED_DEFAULT || finding->unplaced.placed_rows == 0 ||
+		   finding->unplaced.lost_by_time > 0 ||
 		   (shape->node_filter == NULL && measure_links_to_id(shape, finding->measure));
 }
 
@@ -57,7 +58,10 @@ count_text(const MeasureFinding *finding)
 	appendStringInfo(&text, INT64_FORMAT " %s", facts, facts == 1 ? "fact" : "facts");
 	if (finding->type != NULL)
 		appendStringInfo(&text, " of measure \"%s\"", finding->type);
-	appendStringInfo(&text, " %s no node", facts == 1 ? "matches" : "match");
+	if (finding->unplaced.lost_by_time > 0)
+		appendStringInfo(&text, " %s no place in the hierarchy", facts == 1 ? "has" : "have");
+	else
+		appendStringInfo(&text, " %s no node", facts == 1 ? "matches" : "match");
 	if (value != NULL)
 		appendStringInfo(&text, " (%s %s)", finding->measure->spec.aggregate,
 						 DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(value))));
@@ -75,7 +79,8 @@ static const char *
 hint_text(const MeasureFinding *first, const char *hierarchy)
 {
 	if (hierarchy == NULL)
-		return "Correct the links or the nodes, or accept this with unplaced => 'ignore'.";
+		return psprintf("Correct the %s or the nodes, or accept this with unplaced => 'ignore'.",
+						first->unplaced.lost_by_time > 0 ? "times" : "links");
 	return psprintf("To list them, run SELECT * FROM hierroll.unplaced(%s, %s). To accept them, "
 					"replace the measure with unplaced => 'ignore'.",
 					quote_literal_cstr(hierarchy), quote_literal_cstr(first->type));
@@ -104,6 +109,23 @@ report_problems(int level, const List *problems, const char *hierarchy)
 			errhint("%s", hint_text(first, hierarchy)));
 }
 
+static void
+warn_of_unknown_counterparties(const MeasureFinding *finding)
+{
+	int64 facts = finding->unplaced.unknown_counterparties;
+	const char *example = finding->unplaced.example_counterparty;
+
+	if (facts > 0 && finding->measure->unplaced != UNPLACED_IGNORE)
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg("the counterparty of " INT64_FORMAT " %s%s matches no node", facts,
+					   facts == 1 ? "fact" : "facts",
+					   finding->type ? psprintf(" of measure \"%s\"", finding->type) : ""),
+				errdetail("Such facts count as external.%s",
+						  example ? psprintf(" For example, one has the counterparty %s.", example)
+								  : ""),
+				errhint("Correct the counterparty, or make it NULL where it is external."));
+}
+
 void
 unplaced_report(const Shape *shape, const List *findings, const char *hierarchy)
 {
@@ -115,6 +137,7 @@ unplaced_report(const Shape *shape, const List *findings, const char *hierarchy)
 	{
 		MeasureFinding *finding = lfirst(cell);
 
+		warn_of_unknown_counterparties(finding);
 		if (!unplaced_is_problem(shape, finding))
 			continue;
 		if (finding->measure->unplaced == UNPLACED_ERROR)

@@ -5,11 +5,19 @@
 #include "argument/measure.h"
 #include "rollup/unplaced.h"
 
+typedef struct PeriodFinding
+{
+	FactSpan facts;
+	Period through;	  /* AFTER_ALL_PERIODS without one */
+	PeriodRange rows; /* the periods that have them */
+} PeriodFinding;
+
 typedef struct MeasureFinding
 {
 	const Measure *measure;
 	const char *type; /* of a stored measure; else NULL */
 	Unplaced unplaced;
+	PeriodFinding periods; /* of a stored measure that has them */
 } MeasureFinding;
 
 /* Whether each link_to is the id. */

@@ -206,7 +206,7 @@ choose_target(const StoredHierarchy *stored, StoredMeasure *measure, const char 
 {
 	ObjectName name;
 
-	if (measure->spec.group_by == NULL)
+	if (measure->spec.group_by == NULL && measure->spec.timing.every == NULL)
 	{
 		if (target != NULL)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

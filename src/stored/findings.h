@@ -12,6 +12,7 @@ typedef struct Findings
 	int64 nodes;
 	int64 broken_nodes;
 	List *foreign_tables; /* the names of the foreign sources that had rows */
+	Moment next_change;	  /* as hierarchy_next_change gives it */
 	List *measures;		  /* of MeasureFinding */
 	List *uncounted;	  /* the places of the measures of which the same is true */
 } Findings;

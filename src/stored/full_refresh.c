@@ -174,5 +174,6 @@ full_refresh_run(FullRefresh *refresh)
 								   .nodes = hierarchy->forest->count,
 								   .broken_nodes = hierarchy_broken_nodes(hierarchy),
 								   .foreign_tables = foreign_sources_with_rows(&foreign),
-								   .measures = totals_measure_findings(refresh->totals)};
+								   .next_change = hierarchy_next_change(hierarchy),
+								   .measures = refresh->totals->findings};
 }

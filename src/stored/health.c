@@ -167,16 +167,17 @@ check_findings(Health *health)
 				"Missing parents or loops break %s of its nodes, and hierroll.problems lists them.",
 				row[1]));
 
-	rows = catalog_query("SELECT measure_type, unplaced_facts FROM hierroll.measure_finding "
-						 "WHERE object_id = $1::int AND is_problem ORDER BY measure_type LIMIT 1",
-						 id);
+	rows = catalog_query(
+		"SELECT measure_type, unplaced_facts, lost_by_time > 0 FROM hierroll.measure_finding "
+		"WHERE object_id = $1::int AND is_problem ORDER BY measure_type LIMIT 1",
+		id);
 	row = rows ? linitial(rows) : NULL;
 	if (row != NULL)
 		note_problem(
 			health,
 			psprintf(
-				"Measure \"%s\" leaves out %s of its facts for want of a matching node, and hierroll.unplaced lists them.",
-				row[0], row[1]));
+				"Measure \"%s\" leaves out %s of its facts for want of %s, and hierroll.unplaced lists them.",
+				row[0], row[1], text_bool(row[2]) ? "a time or a place at it" : "a matching node"));
 }
 
 static void

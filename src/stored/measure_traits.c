@@ -13,9 +13,10 @@ measure_adds_up(const StoredMeasure *measure)
 }
 
 bool
-measure_has_shares(const StoredMeasure *measure)
+measure_has_shares(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	return measure_adds_up(measure);
+	return measure_adds_up(measure) && measure->spec.counterparty == NULL &&
+		   !timing_spec_climbs_history(&measure->spec.timing, &stored->spec);
 }
 
 static bool
@@ -32,7 +33,7 @@ total_is_own_plus_children(const StoredHierarchy *stored, const StoredMeasure *m
 {
 	const Measure *checked = measure->measure;
 
-	if (!measure_has_shares(measure) || stored->spec.several_parents ||
+	if (!measure_has_shares(stored, measure) || stored->spec.several_parents ||
 		aggregate_info(checked->aggregate)->is_distinct)
 		return false;
 	return checked->weight != NULL || has_one_node_a_fact(stored->shape, checked);

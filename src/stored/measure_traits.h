@@ -9,7 +9,7 @@
 extern bool measure_adds_up(const StoredMeasure *measure);
 
 /* Whether a node's total is a part of its parent's. Needs no check. */
-extern bool measure_has_shares(const StoredMeasure *measure);
+extern bool measure_has_shares(const StoredHierarchy *stored, const StoredMeasure *measure);
 
 /*
  * Whether each total is the node's own value plus what its children pass up, whatever the data.

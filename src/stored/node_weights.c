@@ -5,7 +5,7 @@
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
 
-#include "fold/weights.h"
+#include "fold/amount_math.h"
 #include "pg/deferred.h"
 #include "pg/memory.h"
 #include "pg/quote.h"

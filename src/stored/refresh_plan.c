@@ -5,6 +5,7 @@
 
 #include "stored/check.h"
 #include "stored/refresh_plan.h"
+#include "stored/shared_periods.h"
 #include "stored/sources.h"
 #include "stored/upstream.h"
 
@@ -66,7 +67,7 @@ refresh_plan_make(StoredHierarchy *stored, StoredMeasure *only)
 
 	stored_hierarchy_check(stored);
 	plan->stored = stored;
-	plan->measures = only ? list_make1(only) : stored->measures;
+	plan->measures = only ? measures_refreshed_with(stored, only) : stored->measures;
 	plan->has_all_measures = only == NULL;
 	plan->tables = list_make1(plan_node_table(stored));
 	plan->node_table = linitial(plan->tables);

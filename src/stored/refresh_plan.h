@@ -25,6 +25,7 @@ typedef struct Series
 	const char *type;
 	Datum type_text;
 	NullableDatum unit;
+	const struct Series *shown; /* for a private one, that of its measure; else NULL */
 } Series;
 
 typedef struct RefreshPlan

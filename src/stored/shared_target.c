@@ -68,6 +68,30 @@ check_groups_agree(const StoredMeasure *measure, const List *groups, const Store
 					"another \"target\". To change them for all, drop the other measures first."));
 }
 
+static char *
+describe_periods(const TimingSpec *timing)
+{
+	if (timing->every == NULL)
+		return "no periods";
+	return psprintf("every => '%s' and fiscal_year_starts => %d", timing->every,
+					timing->fiscal_year_starts);
+}
+
+static void
+check_periods_agree(const StoredMeasure *measure, const StoredMeasure *other)
+{
+	const char *periods = describe_periods(&measure->measure->spec.timing);
+	const char *other_periods = describe_periods(&other->spec.timing);
+
+	if (strcmp(periods, other_periods) != 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+				errmsg("measures \"%s\" and \"%s\" cannot share table \"%s\"", measure->type,
+					   other->type, measure->target_name),
+				errdetail("The first has %s, and the second %s.", periods, other_periods),
+				errhint("Give them the same, or pass another \"target\". To change the periods for "
+						"all, drop the other measures first."));
+}
+
 typedef struct Neighbour
 {
 	const StoredHierarchy *stored;
@@ -112,6 +136,8 @@ check_target_suits(const StoredHierarchy *stored, const StoredMeasure *measure, 
 
 	if ((old == NULL || !same_table(old, measure)) && (others == NIL || !may_join))
 		check_name_is_free(stored, measure);
+	foreach (cell, others)
+		check_periods_agree(measure, lfirst(cell));
 	if (others == NIL || measure_table_is_intact(stored, measure))
 		return;
 	foreach (cell, others)

@@ -61,6 +61,8 @@ parent_expressions(const StoredHierarchy *stored)
 	List *expressions = list_copy(stored->shape->parent);
 	ListCell *cell;
 
+	if (stored->shape->validity != NULL)
+		expressions = list_concat(expressions, stored->shape->validity->given);
 	foreach (cell, checked_measures(stored))
 		expressions = append_if_given(expressions, ((Measure *) lfirst(cell))->weight);
 	return expressions;
@@ -98,8 +100,13 @@ edge_expressions(const StoredHierarchy *stored)
 List *
 fact_expressions(const Measure *measure)
 {
-	List *expressions = list_concat_copy(measure->fact_id, measure->groups);
+	List *expressions = list_concat_copy(measure->fact_id, measure->group_by);
 
+	if (measure->timing != NULL)
+		expressions = list_concat(lappend(expressions, measure->timing->fact_time),
+								  measure->timing->latest_per);
+	if (measure->other_side != NULL)
+		expressions = append_links(expressions, measure->other_side);
 	expressions = append_if_given(expressions, measure->value);
 	expressions = append_if_given(expressions, measure->fact_filter);
 	return append_links(expressions, measure);

@@ -4,6 +4,7 @@
 #include "stored/measure_rows.h"
 #include "stored/node_rows.h"
 #include "stored/node_weights.h"
+#include "stored/shared_periods.h"
 #include "stored/totals.h"
 
 const Hierarchy *
@@ -15,13 +16,45 @@ totals_read_hierarchy(const RefreshPlan *plan)
 	return hierarchy_read(plan->stored->shape, measures, node_rows_details(plan->stored));
 }
 
+static int
+place_of_series(const RefreshPlan *plan, const Series *series)
+{
+	ListCell *cell;
+
+	foreach (cell, plan->series)
+		if (lfirst(cell) == series)
+			return foreach_current_index(cell);
+	elog(ERROR, "series \"%s\" is not in the plan", series->type);
+}
+
 const FullTotals *
 totals_compute(const RefreshPlan *plan, const Hierarchy *hierarchy)
 {
 	FullTotals *totals = palloc(sizeof(FullTotals));
+	int measures = list_length(plan->measures);
 
-	*totals =
-		(FullTotals){plan, hierarchy, rollup_measures(hierarchy, refresh_plan_measures(plan))};
+	*totals = (FullTotals){plan, hierarchy, rollups_scan(hierarchy, refresh_plan_measures(plan))};
+	for (int i = 0; i < measures; i++)
+	{
+		const Series *series = list_nth(plan->series, i);
+		const Rollup *rollup = list_nth(totals->rollups, i);
+		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
+
+		*finding = (MeasureFinding){series->measure, series->type,
+									.periods = {rollup_fact_span(rollup), rollup_through(rollup)}};
+		totals->findings = lappend(totals->findings, finding);
+	}
+	for (int i = 0; i < list_length(plan->series); i++)
+	{
+		const Series *series = list_nth(plan->series, i);
+		int measure = series->shown ? place_of_series(plan, series->shown) : i;
+		MeasureFinding *finding = list_nth(totals->findings, measure);
+
+		finding->periods.rows = shared_periods(plan->measures, totals->findings, measure);
+		rollup_finish(list_nth(totals->rollups, i), finding->periods.rows);
+		if (measure == i)
+			finding->unplaced = rollup_unplaced(list_nth(totals->rollups, i));
+	}
 	return totals;
 }
 
@@ -42,32 +75,10 @@ totals_compare_measures(const FullTotals *totals, const List *differences)
 			measure_rows_compare(totals, lfirst(cell));
 }
 
-List *
-totals_measure_findings(const FullTotals *totals)
-{
-	List *findings = NIL;
-
-	for (int i = 0; i < list_length(totals->plan->measures); i++)
-	{
-		const Series *series = list_nth(totals->plan->series, i);
-		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
-
-		*finding = (MeasureFinding){series->measure, series->type,
-									rollup_unplaced(list_nth(totals->rollups, i))};
-		findings = lappend(findings, finding);
-	}
-	return findings;
-}
-
 Rollup *
 totals_rollup(const FullTotals *totals, const Series *series)
 {
-	ListCell *cell;
-
-	foreach (cell, totals->plan->series)
-		if (lfirst(cell) == series)
-			return list_nth(totals->rollups, foreach_current_index(cell));
-	elog(ERROR, "series \"%s\" is not in the plan", series->type);
+	return list_nth(totals->rollups, place_of_series(totals->plan, series));
 }
 
 int64

@@ -10,7 +10,8 @@ typedef struct FullTotals
 {
 	const RefreshPlan *plan;
 	const Hierarchy *hierarchy;
-	List *rollups; /* one for each of the plan's series, in order */
+	List *rollups;	/* one for each of the plan's series, in order */
+	List *findings; /* a MeasureFinding for each of its measures */
 } FullTotals;
 
 /* These read the sources under the active snapshot. */
@@ -24,9 +25,6 @@ extern const FullTotals *totals_compute(const RefreshPlan *plan, const Hierarchy
 extern void totals_compare_nodes(const RefreshPlan *plan, const Hierarchy *hierarchy,
 								 const List *differences);
 extern void totals_compare_measures(const FullTotals *totals, const List *differences);
-
-/* Returns a MeasureFinding for each of the plan's measures. */
-extern List *totals_measure_findings(const FullTotals *totals);
 
 extern Rollup *totals_rollup(const FullTotals *totals, const Series *series);
 

@@ -79,7 +79,7 @@ peculiarities(const StoredHierarchy *stored, const StoredMeasure *measure)
 	bool adds_up = measure_adds_up(measure);
 
 	return (measure->spec.weight != NULL) << IS_WEIGHTED |
-		   !measure_has_shares(measure) << HAS_NO_SHARES | !adds_up << DOES_NOT_ADD_UP |
+		   !measure_has_shares(stored, measure) << HAS_NO_SHARES | !adds_up << DOES_NOT_ADD_UP |
 		   (adds_up && needs_children(stored, measure)) << NEEDS_CHILDREN;
 }
 

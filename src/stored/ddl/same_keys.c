@@ -143,7 +143,7 @@ compare_groups(void *argument)
 	ListCell *new_cell;
 
 	foreach (old_cell, old_groups)
-		foreach (new_cell, measure->groups)
+		foreach (new_cell, measure->group_by)
 		{
 			const SqlExpr *old = lfirst(old_cell);
 			const SqlExpr *new = lfirst(new_cell);
@@ -165,7 +165,8 @@ check_same_groups(const StoredHierarchy *stored, const StoredMeasure *measure,
 	Oid relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
 	GroupCheck check = {measure->measure, old_group_by};
 
-	if (!OidIsValid(relid) || strcmp(old_group_by, measure->measure->spec.group_by) == 0 ||
+	if (!OidIsValid(relid) || old_group_by == NULL || measure->spec.group_by == NULL ||
+		strcmp(old_group_by, measure->spec.group_by) == 0 ||
 		(!users_values_condition(stored->object, relid) && !users_key_to(stored->object, relid)))
 		return;
 	attempt(compare_groups, &check);

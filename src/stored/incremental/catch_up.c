@@ -11,6 +11,7 @@
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/index_need.h"
 #include "stored/incremental/node_delta_write.h"
+#include "stored/incremental/period_delta.h"
 #include "stored/write_rows.h"
 
 typedef struct Progress
@@ -83,11 +84,19 @@ write_measures(Progress *progress, const List *deltas)
 		MeasureDelta *delta = lfirst(cell);
 		List *differences;
 
+		if (delta->reason == NULL && period_delta_grows(delta))
+		{
+			progress->result.rows_written +=
+				differences_write(plan, period_delta_new_rows(plan, delta));
+			snapshot_see_own_writes();
+		}
 		if (delta->reason != NULL || delta->rows == NULL || rowstore_count(delta->rows) == 0)
 			continue;
 		differences = delta_compare(plan, delta, &delta->reason);
-		if (differences != NIL)
-			progress->result.rows_written += differences_write(plan, differences);
+		if (differences == NIL)
+			continue;
+		progress->result.rows_written -= period_delta_rewritten_rows(delta, differences);
+		progress->result.rows_written += differences_write(plan, differences);
 	}
 }
 
@@ -105,9 +114,11 @@ recalculate_measures(Progress *progress, const List *deltas)
 		const MeasureDelta *delta = lfirst(cell);
 
 		result->findings.measures = lappend(result->findings.measures, delta->finding);
-		if (delta->reason == NULL)
+		if (delta->reason != NULL)
+			add_reason(progress, delta->reason);
+		else if (period_delta_shared_reason(progress->incremental->plan, deltas,
+											foreach_current_index(cell)) == NULL)
 			continue;
-		add_reason(progress, delta->reason);
 		places = lappend_int(places, foreach_current_index(cell));
 		states = lappend(states, unconstify(MeasureState *, delta->state));
 	}

@@ -85,9 +85,11 @@ find_moved_nodes(VersionComparison *comparison)
 static const LinkIndex *
 link_index_of(const VersionComparison *comparison, Version version, int link)
 {
-	return hierarchy_attachment(comparison->pair->versions[version], comparison->measure)
-		->linker->links[link]
-		.index;
+	const Attachment *attachment =
+		hierarchy_attachment(comparison->pair->versions[version], comparison->measure);
+
+	return link < attachment->linker->link_count ? attachment->linker->links[link].index
+												 : attachment->other_linker->links->index;
 }
 
 /* Adds the changed ones among this version's values. Returns whether there were any. */
@@ -150,7 +152,7 @@ keys_as_rows(Changes *changes, const KeyList *keys)
 ChangedLinks
 changed_links_find(Changes *changes, const HierarchyPair *pair, const Measure *measure)
 {
-	int links = list_length(measure->links);
+	int links = list_length(measure->links) + (measure->other_side != NULL);
 	KeyMap **changed = new_array(KeyMap *, links);
 	ChangedLinks result = {.are_all_new = true};
 

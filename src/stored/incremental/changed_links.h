@@ -6,8 +6,8 @@
 
 typedef struct ChangedLinks
 {
-	List *keys;			  /* for each of the measure's links, a RowStore of values of its link_to */
-	int64 count;		  /* of all of those */
+	List *keys;	 /* for each link, and then any counterparty, a RowStore of values of its link_to */
+	int64 count; /* of all of those */
 	bool has_moved_nodes; /* a node need not have a value of link_to */
 	bool are_all_new;	  /* none of them matched a node before */
 } ChangedLinks;

@@ -33,12 +33,25 @@ facts_by_link(const Measure *measure, int nth)
 	return lookup;
 }
 
-/* The rows of one fact_id, or of one distinct value, count as one fact with all their links. */
+static bool
+takes_snapshots(const Measure *measure)
+{
+	return measure->timing != NULL && measure->timing->rules.over_time == OVER_LATEST;
+}
+
+/*
+ * The rows of one fact_id, or of one distinct value, count as one fact with all their links. Those
+ * of one key of latest_per replace each other, and hold all of a fact_id's that count together.
+ */
 static List *
 lookups_of_companions(const Measure *measure)
 {
 	List *lookups = NIL;
 
+	if (takes_snapshots(measure))
+		return measure->timing->latest_per
+				   ? list_make1(facts_by_key(measure, measure->timing->latest_per))
+				   : NIL;
 	if (measure->fact_id != NIL)
 		lookups = lappend(lookups, facts_by_key(measure, measure->fact_id));
 	if (aggregate_info(measure->aggregate)->is_distinct)
@@ -60,7 +73,7 @@ links_may_have_facts(const Shape *shape, const MeasureFinding *finding, ChangedL
 	if (links.count == 0)
 		return false;
 	return !links.are_all_new || finding->unplaced.facts > 0 ||
-		   !facts_have_one_node(shape, finding->measure);
+		   finding->measure->other_side != NULL || !facts_have_one_node(shape, finding->measure);
 }
 
 /* `keys` is a FROM item without an alias. */
@@ -71,37 +84,84 @@ found_rows_sql(const KeyLookup *lookup, const TableChanges *table, const char *k
 }
 
 static char *
-concerned_rows_sql(const Measure *measure, const TableChanges *table, const List *by_link,
-				   ChangedLinks links, const List *by_companion)
+rows_where_sql(const Measure *measure, const TableChanges *table, const char *condition)
 {
-	const char *changed = psprintf("SELECT *, NULL::pg_catalog.oid AS hierroll_table, "
-								   "NULL::pg_catalog.tid AS hierroll_row FROM %s",
-								   table->rows->name);
-	List *linked = NIL;
-	List *found = by_link ? list_make1("TABLE hierroll_linked") : NIL;
+	return psprintf("SELECT %s FROM %s WHERE %s", row_versions_columns(table), measure->facts->from,
+					condition);
+}
+
+static const char *
+time_sql(const Measure *measure)
+{
+	return guarded_unless_column_sql(measure->timing->fact_time, measure->fact_filter);
+}
+
+/*
+ * The rows that share snapshots with the seeds, a FROM item, and that no lookup by key finds. If
+ * there is no key, they are all from the last snapshot before the seeds' periods on.
+ */
+static char *
+keyless_snapshots_condition(const Measure *measure, const char *seeds)
+{
+	const char *filter = measure->fact_filter ? measure->fact_filter->sql : "true";
+	List *tests = NIL;
+	const char *start;
 	ListCell *cell;
 
-	foreach (cell, by_link)
-		linked = lappend(
-			linked,
-			found_rows_sql(lfirst(cell), table,
-						   ((RowStore *) list_nth(links.keys, foreach_current_index(cell)))->name));
+	foreach (cell, measure->timing->latest_per)
+		tests =
+			lappend(tests, psprintf("%s IS NULL",
+									guarded_unless_column_sql(lfirst(cell), measure->fact_filter)));
+	if (tests != NIL)
+		return psprintf("(%1$s) AND EXISTS (SELECT FROM %2$s WHERE %3$s AND (%1$s))",
+						join_strings(tests, " OR "), seeds, filter);
+
+	start = psprintf("(SELECT pg_catalog.min(%s) FROM %s WHERE %s)", measure->timing->period->sql,
+					 seeds, filter);
+	return psprintf("%1$s OPERATOR(pg_catalog.>=) COALESCE((SELECT pg_catalog.max(%1$s) FROM %2$s "
+					"WHERE %3$s AND %1$s OPERATOR(pg_catalog.<) %4$s), %4$s)",
+					time_sql(measure), measure->facts->from, filter, start);
+}
+
+/* `linked` has queries for the rows that are concerned beside the changed ones. */
+static char *
+concerned_rows_sql(const Measure *measure, const TableChanges *table, const List *linked,
+				   const List *by_companion)
+{
+	const char *seeds = psprintf(
+		"(SELECT *, NULL::pg_catalog.oid AS hierroll_table, "
+		"NULL::pg_catalog.tid AS hierroll_row FROM %s%s) %s",
+		table->rows->name, linked ? " UNION ALL TABLE hierroll_linked" : "", measure->facts->alias);
+	List *found = linked ? list_make1("TABLE hierroll_linked") : NIL;
+	ListCell *cell;
+
 	foreach (cell, by_companion)
 	{
 		const KeyLookup *lookup = lfirst(cell);
 
-		found = lappend(
-			found,
-			found_rows_sql(lookup, table,
-						   psprintf("(SELECT DISTINCT %s FROM (%s%s) %s%s)",
-									collated_key_sql(lookup->key), changed,
-									by_link ? " UNION ALL TABLE hierroll_linked" : "",
-									measure->facts->alias, where_clause(measure->fact_filter))));
+		found = lappend(found, found_rows_sql(lookup, table,
+											  psprintf("(SELECT DISTINCT %s FROM %s%s)",
+													   collated_key_sql(lookup->key), seeds,
+													   where_clause(measure->fact_filter))));
 	}
+	if (takes_snapshots(measure))
+		found = lappend(
+			found, rows_where_sql(measure, table, keyless_snapshots_condition(measure, seeds)));
 	return psprintf(
 		"%s %s",
 		linked ? psprintf("WITH hierroll_linked AS (%s)", join_strings(linked, " UNION ALL ")) : "",
 		join_strings(found, " UNION ALL "));
+}
+
+static List *
+lookups_by_link(const Measure *measure)
+{
+	List *lookups = NIL;
+
+	for (; measure != NULL; measure = measure->other_side)
+		for (int nth = 0; nth < list_length(measure->links); nth++)
+			lookups = lappend(lookups, facts_by_link(measure, nth));
+	return lookups;
 }
 
 static ConcernedFacts
@@ -118,22 +178,30 @@ facts_of(RowVersions versions)
 
 ConcernedFacts
 concerned_facts_find(Changes *changes, const Shape *shape, const MeasureFinding *finding,
-					 ChangedLinks links)
+					 ChangedLinks links, PeriodRange new_periods)
 {
 	const Measure *measure = finding->measure;
 	TableChanges *table = changes_of(changes, WATCH_FACTS, measure->facts);
-	List *by_link = NIL;
-	List *by_companion = NIL;
+	List *by_link = links_may_have_facts(shape, finding, links) ? lookups_by_link(measure) : NIL;
+	List *by_companion = lookups_of_companions(measure);
+	List *linked = NIL;
 	List *unheeded = NIL;
 	const char *obstacle;
 	bool is_small;
+	ListCell *cell;
 
-	if (links_may_have_facts(shape, finding, links))
-		for (int nth = 0; nth < list_length(measure->links); nth++)
-			by_link = lappend(by_link, facts_by_link(measure, nth));
-	if (by_link != NIL || rowstore_count(table->rows) > 0)
-		by_companion = lookups_of_companions(measure);
-	if (by_link == NIL && by_companion == NIL)
+	foreach (cell, by_link)
+		linked = lappend(
+			linked,
+			found_rows_sql(lfirst(cell), table,
+						   ((RowStore *) list_nth(links.keys, foreach_current_index(cell)))->name));
+	if (period_count(new_periods) > 0)
+		linked = lappend(
+			linked,
+			rows_where_sql(measure, table,
+						   timing_in_periods_sql(measure->timing, time_sql(measure), new_periods)));
+	if (linked == NIL &&
+		(rowstore_count(table->rows) == 0 || (by_companion == NIL && !takes_snapshots(measure))))
 		return facts_of(row_versions_of_changes(changes, table));
 
 	is_small = source_is_small(measure->facts);
@@ -142,7 +210,7 @@ concerned_facts_find(Changes *changes, const Shape *shape, const MeasureFinding 
 	if (obstacle == NULL)
 	{
 		RowVersions versions = row_versions_read(
-			changes, table, concerned_rows_sql(measure, table, by_link, links, by_companion));
+			changes, table, concerned_rows_sql(measure, table, linked, by_companion));
 
 		if (row_versions_are_whole(versions))
 			return facts_of(versions);
@@ -154,10 +222,16 @@ concerned_facts_find(Changes *changes, const Shape *shape, const MeasureFinding 
 }
 
 Measure *
-measure_over_rows(const Changes *changes, const Measure *measure, const RowStore *rows)
+measure_over_rows(const Changes *changes, const Measure *measure, const RowStore *rows,
+				  Period through)
 {
 	Measure *copy = memcpy(palloc(sizeof(Measure)), measure, sizeof(Measure));
 
 	copy->facts = scope_over(measure->facts, rows->name, &changes->inputs);
+	if (has_periods(measure->timing))
+	{
+		copy->timing = memcpy(palloc(sizeof(Timing)), measure->timing, sizeof(Timing));
+		copy->timing->last_period = through;
+	}
 	return copy;
 }

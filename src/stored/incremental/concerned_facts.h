@@ -1,7 +1,7 @@
 /*
  * The rows that a measure must take out and put in again: those that have changed, those whose
- * links have, and all that share a fact_id or a distinct value with any of these. More would do no
- * harm.
+ * links have, and all that share a fact_id, a distinct value or a key of latest_per with any of
+ * these. More would do no harm.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_CONCERNED_FACTS_H
 #define HIERROLL_STORED_INCREMENTAL_CONCERNED_FACTS_H
@@ -20,13 +20,17 @@ typedef struct ConcernedFacts
 	int64 count;
 } ConcernedFacts;
 
-/* The finding is the measure's last. It gives up past the limit of the changes. */
+/*
+ * The finding is the measure's last, and the periods are those that `through` has let in since. It
+ * gives up past the limit of the changes.
+ */
 extern ConcernedFacts concerned_facts_find(Changes *changes, const Shape *shape,
-										   const MeasureFinding *finding, ChangedLinks links);
+										   const MeasureFinding *finding, ChangedLinks links,
+										   PeriodRange new_periods);
 
 /* The measure, or one of its state parts, over one version of the rows. */
 extern Measure *measure_over_rows(const Changes *changes, const Measure *measure,
-								  const RowStore *rows);
+								  const RowStore *rows, Period through);
 
 /* These find the measure's facts by a key, and by a value of the nth link's link_to. */
 extern KeyLookup *facts_by_key(const Measure *measure, const List *key);

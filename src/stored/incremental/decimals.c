@@ -59,10 +59,16 @@ largest_long_scale(Datum scales)
 bool
 scale_is_in_use(const Shape *shape, const Measure *measure, int scale)
 {
-	const char *sample =
-		psprintf("(SELECT * FROM %s WHERE pg_catalog.scale(%s) OPERATOR(pg_catalog.=) %d LIMIT %d)",
-				 measure->facts->from, guarded_sql(measure->value, measure->fact_filter), scale,
-				 SCALE_SAMPLE);
+	const Timing *timing = measure->timing;
+	const char *is_in_time =
+		has_periods(timing)
+			? timing_in_periods_sql(timing, guarded_sql(timing->fact_time, measure->fact_filter),
+									(PeriodRange){BEFORE_ALL_PERIODS, timing_last_period(timing)})
+			: "true";
+	const char *sample = psprintf(
+		"(SELECT * FROM %s WHERE pg_catalog.scale(%s) OPERATOR(pg_catalog.=) %d AND %s LIMIT %d)",
+		measure->facts->from, guarded_sql(measure->value, measure->fact_filter), scale, is_in_time,
+		SCALE_SAMPLE);
 	LinkedRows linked = {measure, sample, SCALE_SAMPLE};
 
 	return query_count(psprintf("%s LIMIT 1", linked_nodes_query(shape, list_make1(&linked), NULL)),

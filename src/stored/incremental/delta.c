@@ -15,6 +15,7 @@
 #include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/extreme_delta.h"
 #include "stored/incremental/linked_shape.h"
+#include "stored/incremental/period_delta.h"
 
 /* A measure whose rows may change. */
 typedef struct Concern
@@ -32,15 +33,18 @@ find_concern(const RefreshPlan *plan, Changes *changes, const NodeDelta *nodes, 
 	const Measure *measure = delta->state->shown->measure;
 	ChangedLinks links =
 		nodes ? changed_links_find(changes, nodes->pair, measure) : (ChangedLinks){0};
+	PeriodRange new_periods = period_delta_begin(delta);
 	Concern *concern;
 
-	if (!links.has_moved_nodes && links.count == 0 &&
-		rowstore_count(changes_of(changes, WATCH_FACTS, measure->facts)->rows) == 0)
+	if (delta->reason != NULL ||
+		(!links.has_moved_nodes && links.count == 0 && period_count(new_periods) == 0 &&
+		 rowstore_count(changes_of(changes, WATCH_FACTS, measure->facts)->rows) == 0))
 		return NULL;
 	concern = palloc0(sizeof(Concern));
-	*concern =
-		(Concern){delta, concerned_facts_find(changes, plan->stored->shape, delta->finding, links),
-				  links.has_moved_nodes || links.count > 0};
+	*concern = (Concern){
+		delta,
+		concerned_facts_find(changes, plan->stored->shape, delta->finding, links, new_periods),
+		links.has_moved_nodes || links.count > 0};
 	delta->reason = concern->facts.obstacle;
 	return delta->reason ? NULL : concern;
 }
@@ -54,11 +58,15 @@ linked_rows(const List *concerns)
 	foreach (cell, concerns)
 	{
 		const Concern *concern = lfirst(cell);
-		LinkedRows *rows = palloc(sizeof(LinkedRows));
 
-		*rows = (LinkedRows){concern->delta->state->shown->measure, concern->facts.rows,
-							 concern->facts.count};
-		linked = lappend(linked, rows);
+		for (const Measure *side = concern->delta->state->shown->measure; side != NULL;
+			 side = side->other_side)
+		{
+			LinkedRows *rows = palloc(sizeof(LinkedRows));
+
+			*rows = (LinkedRows){side, concern->facts.rows, concern->facts.count};
+			linked = lappend(linked, rows);
+		}
 	}
 	return linked;
 }
@@ -75,21 +83,23 @@ part_measures(const Changes *changes, const List *concerns, const LinkedShape *s
 	{
 		const Concern *concern = lfirst(cell);
 		Series *const *parts = concern->delta->state->parts;
+		Period through = version == VERSION_NOW ? concern->delta->finding->periods.through
+												: concern->delta->last_periods.through;
 
 		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
 			if (parts[part] != NULL)
 				measures = lappend(
 					measures,
 					measure_over_rows(changes, linked_shape_measure(shape, parts[part]->measure),
-									  concern->facts.versions.rows[version]));
+									  concern->facts.versions.rows[version], through));
 	}
 	return measures;
 }
 
 static void
-roll_up_version(const List *concerns, const Hierarchy *hierarchy, List *measures, Version version)
+scan_version(const List *concerns, const Hierarchy *hierarchy, List *measures, Version version)
 {
-	List *rollups = rollup_measures(hierarchy, measures);
+	List *rollups = rollups_scan(hierarchy, measures);
 	int next = 0;
 	ListCell *cell;
 
@@ -106,6 +116,35 @@ roll_up_version(const List *concerns, const Hierarchy *hierarchy, List *measures
 	Assert(next == list_length(rollups));
 }
 
+/* One that is of no use is finished too, since it may hold temporary files. */
+static void
+finish_rollups(const Concern *concern)
+{
+	const MeasureDelta *delta = concern->delta;
+
+	for (Version version = 0; version < VERSIONS; version++)
+		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		{
+			Rollup *rollup = concern->rollups.parts[version][part];
+
+			if (rollup != NULL)
+				rollup_finish(rollup, delta->reason ? rollup_own_periods(rollup)
+													: delta->finding->periods.rows);
+		}
+}
+
+/* Whether every linked fact up to `through` counts, so that any of them can keep a scale in use. */
+static bool
+linked_facts_count(const Concern *concern)
+{
+	const Timing *timing = concern->delta->state->shown->measure->timing;
+
+	return timing == NULL ||
+		   (timing->rules.over_time != OVER_LATEST &&
+			concern->delta->finding->unplaced.lost_by_time == 0 &&
+			rollup_unplaced(concern->rollups.leaders[VERSION_NOW]).lost_by_time == 0);
+}
+
 /* Every sum shows the largest scale among the values, so if that changes, all rows do. */
 static bool
 scale_changes(const Concern *concern, const LinkedShape *shape)
@@ -120,7 +159,8 @@ scale_changes(const Concern *concern, const LinkedShape *shape)
 	if (now >= stored)
 		return now > stored;
 	return rollup_scale(concern->rollups.parts[VERSION_BEFORE][PART_SUM]) == stored &&
-		   !scale_is_in_use(shape->whole, linked_shape_measure(shape, measure), stored);
+		   (!linked_facts_count(concern) ||
+			!scale_is_in_use(shape->whole, linked_shape_measure(shape, measure), stored));
 }
 
 static void
@@ -179,7 +219,7 @@ reach_in_region(const RefreshPlan *plan, Changes *changes, const List *concerns,
 	return reach.pair ? reach : (ReachedNodes){NODES_ARE_REFUSED};
 }
 
-/* Where the node table cannot stand in for derived nodes, a region saves reading them all. */
+/* Where the node table cannot tell which nodes are needed, a region saves reading them all. */
 static ReachedNodes
 reach_without_moves(const RefreshPlan *plan, Changes *changes, const List *concerns,
 					const NodeDelta *nodes)
@@ -190,7 +230,7 @@ reach_without_moves(const RefreshPlan *plan, Changes *changes, const List *conce
 
 	foreach (cell, concerns)
 		measures = lappend(measures, ((Concern *) lfirst(cell))->delta->state->shown->measure);
-	if (has_derived_nodes(shape) && !node_table_suffices(shape, measures))
+	if (!node_table_knows_ancestors(shape, measures))
 	{
 		Region region = nodes ? nodes->region : region_find(plan, changes, REGION_PLAIN);
 		ReachedNodes reach = {region.obstacle};
@@ -203,8 +243,8 @@ reach_without_moves(const RefreshPlan *plan, Changes *changes, const List *conce
 	return reach_in_unmoved_nodes(plan, changes, concerns);
 }
 
-static void
-roll_up_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, const List *concerns)
+static ReachedNodes
+scan_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, const List *concerns)
 {
 	bool has_moved_nodes = false;
 	ReachedNodes reach;
@@ -218,14 +258,21 @@ roll_up_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, cons
 	{
 		foreach (cell, concerns)
 			((Concern *) lfirst(cell))->delta->reason = reach.obstacle;
-		return;
+		return reach;
 	}
 
 	deltas->nodes_read = reach.pair->versions[VERSION_NOW]->forest->count;
 	for (Version version = 0; version < VERSIONS; version++)
-		roll_up_version(concerns, reach.pair->versions[version], reach.measures[version], version);
+		scan_version(concerns, reach.pair->versions[version], reach.measures[version], version);
 	foreach (cell, concerns)
-		finish_delta(plan, changes, lfirst(cell), reach.pair, &reach.shape);
+	{
+		const Concern *concern = lfirst(cell);
+
+		period_delta_take_facts(concern->delta,
+								rollup_fact_span(concern->rollups.leaders[VERSION_BEFORE]),
+								rollup_fact_span(concern->rollups.leaders[VERSION_NOW]));
+	}
+	return reach;
 }
 
 Deltas *
@@ -240,8 +287,9 @@ deltas_create(const RefreshPlan *plan, const List *states, const int32 *scales)
 		MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
 		*finding = *(MeasureFinding *) list_nth(plan->last_findings->measures, i);
-		*delta = (MeasureDelta){state, list_length(state->shown->measure->groups), scales[i],
-								finding, true};
+		*delta = (MeasureDelta){state,	   list_length(state->shown->measure->groups),
+								scales[i], finding,
+								true,	   finding->periods};
 		deltas->measures = lappend(deltas->measures, delta);
 	}
 	return deltas;
@@ -251,6 +299,7 @@ static void
 compute_measures(const RefreshPlan *plan, Changes *changes, Deltas *deltas)
 {
 	List *concerns = NIL;
+	ReachedNodes reach = {0};
 	ListCell *cell;
 
 	foreach (cell, deltas->measures)
@@ -262,7 +311,16 @@ compute_measures(const RefreshPlan *plan, Changes *changes, Deltas *deltas)
 			concerns = lappend(concerns, concern);
 	}
 	if (concerns != NIL)
-		roll_up_concerns(plan, changes, deltas, concerns);
+		reach = scan_concerns(plan, changes, deltas, concerns);
+	period_deltas_settle(plan, deltas);
+	foreach (cell, concerns)
+	{
+		const Concern *concern = lfirst(cell);
+
+		finish_rollups(concern);
+		if (concern->delta->reason == NULL)
+			finish_delta(plan, changes, concern, reach.pair, &reach.shape);
+	}
 }
 
 static const char *
@@ -284,6 +342,7 @@ copy_texts_and_amounts(Deltas *deltas)
 
 		delta->reason = copy_if_given(delta->reason);
 		unplaced->example_link = copy_if_given(unplaced->example_link);
+		unplaced->example_counterparty = copy_if_given(unplaced->example_counterparty);
 		if (unplaced->amount != NULL)
 			unplaced->amount = numeric_copy(unplaced->amount);
 	}

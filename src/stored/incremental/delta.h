@@ -10,15 +10,19 @@ typedef struct MeasureDelta
 {
 	const MeasureState *state;
 	int groups;
-	int scale;				 /* of its stored sums */
-	MeasureFinding *finding; /* that of the last refresh, to which the changes are applied */
-	bool needs_finding;		 /* if not, the finding is left as it was */
-	const char *reason;		 /* why it must be recalculated; the rest is then of no use */
+	int scale;					/* of its stored sums */
+	MeasureFinding *finding;	/* that of the last refresh, to which the changes are applied */
+	bool needs_finding;			/* if not, the finding is left as it was */
+	PeriodFinding last_periods; /* as the finding had them */
+	const char *reason;			/* why it must be recalculated; the rest is then of no use */
 
 	/*
 	 * NULL if nothing concerns the measure. A row has the node's stored id, the groups, the values
 	 * of each additive part, and the node's id now: c0, c1, ... An id is NULL if the node comes or
 	 * goes. The values of PART_EXTREME are not added to the stored ones, but replace them.
+	 *
+	 * With periods, the tally has a row of its own, with NULL for the period. The rows of the
+	 * periods repeat its values.
 	 */
 	RowStore *rows;
 } MeasureDelta;

@@ -36,17 +36,6 @@ with_scale(Datum value, int scale)
 	return NumericGetDatum(numeric_with_scale(DatumGetNumeric(value), scale));
 }
 
-/* A query for the stored row that a delta changes in one series. */
-static char *
-lookup_query(const MeasureDelta *delta, const Series *series)
-{
-	List *values = NIL;
-
-	for (int i = 1; i <= delta->groups; i++)
-		values = lappend(values, psprintf("delta.c%d", i));
-	return series_row_query(series, "delta.c0", values);
-}
-
 /* A query for each delta, followed by its stored row in each of the parts. */
 static char *
 stored_rows_query(const MeasureDelta *delta)
@@ -58,7 +47,7 @@ stored_rows_query(const MeasureDelta *delta)
 	for (StatePart part = 0; part < STATE_PARTS; part++)
 		if (delta->state->parts[part] != NULL)
 			appendStringInfo(&sql, " LEFT JOIN LATERAL (%s) part_%d ON true",
-							 lookup_query(delta, delta->state->parts[part]), part);
+							 delta_stored_row_query(delta, part), part);
 	return sql.data;
 }
 
@@ -155,6 +144,14 @@ compare_part(const DeltaReader *reader, StatePart part, TableRow key, TableRow s
 		difference_add(difference);
 }
 
+/* With periods, a row is either for the tally alone, or for all the other parts. */
+static bool
+is_row_of_part(const MeasureDelta *delta, const TupleTableSlot *slot, StatePart part)
+{
+	return !has_periods(delta->state->shown->measure->timing) ||
+		   slot->tts_isnull[delta->groups] == (part == PART_FACTS);
+}
+
 static void
 compare_row(TupleTableSlot *slot, void *argument)
 {
@@ -189,7 +186,7 @@ compare_row(TupleTableSlot *slot, void *argument)
 
 	stays &= parts[PART_FACTS] == NULL || has_facts(&results[PART_FACTS]);
 	for (StatePart part = 0; part < STATE_PARTS; part++)
-		if (parts[part] != NULL)
+		if (parts[part] != NULL && is_row_of_part(delta, slot, part))
 			compare_part(reader, part, table_row_at(slot, 0), stored[part],
 						 stays ? &results[part] : NULL);
 	MemoryContextSwitchTo(caller);

@@ -1,6 +1,7 @@
 /* Gathers the rollups' rows by node and group, which each version numbers in its own way. */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
@@ -11,6 +12,7 @@
 #include "fold/amount.h"
 #include "forest/keymap.h"
 #include "stored/incremental/delta_rows.h"
+#include "stored/measure_rows.h"
 
 /* One row of the delta. */
 typedef struct PairedRow
@@ -19,6 +21,7 @@ typedef struct PairedRow
 	int32 group;
 	Numeric changes[ADDITIVE_PARTS][FACT_SETS]; /* NULL for none */
 	Numeric earlier_extremes[FACT_SETS];
+	bool comes_or_goes; /* with all the other periods of its node and series */
 } PairedRow;
 
 typedef struct RowPairing
@@ -71,6 +74,18 @@ delta_row_type(const MeasureDelta *delta)
 		TupleDescInitEntryCollation(columns, i + 1, like->collation);
 	}
 	return columns;
+}
+
+char *
+delta_stored_row_query(const MeasureDelta *delta, StatePart part)
+{
+	List *values = NIL;
+
+	for (int i = 1; i <= delta->groups; i++)
+		values = lappend(values, psprintf("delta.c%d", i));
+	if (part == PART_FACTS && has_periods(delta->state->shown->measure->timing))
+		llast(values) = "NULL::pg_catalog.date";
+	return series_row_query(delta->state->parts[part], "delta.c0", values);
 }
 
 static int32
@@ -245,6 +260,110 @@ set_changes(const RowPairing *pairing, const PairedRow *row, Datum zero)
 	return changes;
 }
 
+static inline Version
+version_with_node(const PairedRow *row)
+{
+	return row->nodes[VERSION_NOW] != NO_NODE ? VERSION_NOW : VERSION_BEFORE;
+}
+
+static void
+set_key(const RowPairing *pairing, const PairedRow *row)
+{
+	set_id(pairing, row, VERSION_BEFORE, 0);
+	set_id(pairing, row, VERSION_NOW, delta_new_id_column(pairing->delta));
+	if (pairing->groups != NULL)
+		key_decode(pairing->group.layout, key_at(&pairing->groups->keys, row->group).words,
+				   pairing->values + 1, pairing->nulls + 1);
+}
+
+/* The place of the row for the same node and series in a period, or of their tally. */
+static Size
+place_in_period(RowPairing *pairing, Size place, NullableDatum first_day)
+{
+	PairedRow row = pairing->rows[place];
+	Version version = version_with_node(&row);
+	const PairedRow *found;
+	int32 group;
+
+	set_key(pairing, &row);
+	pairing->values[pairing->delta->groups] = first_day.value;
+	pairing->nulls[pairing->delta->groups] = first_day.isnull;
+	key_list_clear(&pairing->group);
+	key_list_add_values(&pairing->group, pairing->values + 1, pairing->nulls + 1);
+	keymap_intern(pairing->groups, &pairing->group, &group);
+	found = paired_row(pairing, version, row.nodes[version], group);
+	return found - pairing->rows;
+}
+
+/* The slot has a row's place, and its stored tally. A node on a loop has only its own. */
+static void
+complete_periods(TupleTableSlot *slot, void *argument)
+{
+	RowPairing *pairing = argument;
+	PeriodScheme calendar = pairing->delta->state->shown->measure->timing->rules.calendar;
+	PeriodRange periods = pairing->delta->finding->periods.rows;
+	Size place = DatumGetInt32(slot->tts_values[0]);
+	bool on_loop = slot->tts_isnull[2];
+	Numeric change = pairing->rows[place].changes[PART_FACTS][on_loop ? OWN_FACTS : ALL_FACTS];
+	Datum stored = slot->tts_values[on_loop ? 1 : 2];
+
+	if (!slot->tts_isnull[1] && !value_is_zero(stored) &&
+		(change == NULL ||
+		 !value_is_zero(DirectFunctionCall2(numeric_add, stored, NumericGetDatum(change)))))
+		return;
+	for (Period period = periods.first; period <= periods.last; period++)
+	{
+		Size added = place_in_period(
+			pairing, place, (NullableDatum){DateADTGetDatum(period_first_day(calendar, period))});
+
+		CHECK_FOR_INTERRUPTS();
+		pairing->rows[added].comes_or_goes = true;
+	}
+}
+
+/* A node and series have a row for every period or for none, as their tally says. */
+static void
+follow_tallies(RowPairing *pairing, Changes *changes)
+{
+	const MeasureDelta *delta = pairing->delta;
+	int place_column = delta->groups + 1;
+	TupleDesc columns = CreateTemplateTupleDesc(place_column + 1);
+	Size count = pairing->places->keys.count;
+	QueryInputs inputs = {0};
+	RowStore *tallies;
+
+	for (int i = 0; i < place_column; i++)
+		TupleDescCopyEntry(columns, i + 1, delta->rows->columns, i + 1);
+	TupleDescInitEntry(columns, place_column + 1, "place", INT4OID, -1, 0);
+	tallies = changes_new_rows(changes, columns);
+	for (Size place = 0; place < count; place++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		set_key(pairing, &pairing->rows[place]);
+		pairing->values[place_column] = Int32GetDatum(place);
+		pairing->nulls[place_column] = false;
+		if (pairing->nulls[delta->groups])
+			rowstore_add(tallies, pairing->values, pairing->nulls);
+	}
+	rowstore_offer(tallies, &inputs);
+	query_read(psprintf("SELECT delta.place, tally.node_value, tally.total_value FROM %s delta "
+						"LEFT JOIN LATERAL (%s) tally ON true",
+						tallies->name, delta_stored_row_query(delta, PART_FACTS)),
+			   &inputs, NULL, complete_periods, pairing);
+
+	count = pairing->places->keys.count;
+	for (Size place = 0; place < count; place++)
+	{
+		Size tally = place_in_period(pairing, place, (NullableDatum){.isnull = true});
+
+		CHECK_FOR_INTERRUPTS();
+		if (tally != place)
+			memcpy(pairing->rows[place].changes[PART_FACTS],
+				   pairing->rows[tally].changes[PART_FACTS],
+				   sizeof(pairing->rows[tally].changes[PART_FACTS]));
+	}
+}
+
 static void
 store_rows(const RowPairing *pairing)
 {
@@ -254,17 +373,13 @@ store_rows(const RowPairing *pairing)
 	for (Size i = 0; i < pairing->places->keys.count; i++)
 	{
 		const PairedRow *row = &pairing->rows[i];
-		Version version = row->nodes[VERSION_NOW] != NO_NODE ? VERSION_NOW : VERSION_BEFORE;
+		Version version = version_with_node(row);
 
 		CHECK_FOR_INTERRUPTS();
-		if (!set_changes(pairing, row, zero) &&
+		if (!set_changes(pairing, row, zero) && !row->comes_or_goes &&
 			!node_is_recast(pairing->pair, version, row->nodes[version]))
 			continue;
-		set_id(pairing, row, VERSION_BEFORE, 0);
-		set_id(pairing, row, VERSION_NOW, delta_new_id_column(delta));
-		if (pairing->groups != NULL)
-			key_decode(pairing->group.layout, key_at(&pairing->groups->keys, row->group).words,
-					   pairing->values + 1, pairing->nulls + 1);
+		set_key(pairing, row);
 		rowstore_add(delta->rows, pairing->values, pairing->nulls);
 	}
 }
@@ -301,6 +416,8 @@ delta_fill_rows(MeasureDelta *delta, Changes *changes, const HierarchyPair *pair
 		for (StatePart part = 0; part < ADDITIVE_PARTS && is_finite; part++)
 			if (rollups->parts[version][part] != NULL)
 				is_finite = add_rollup(&pairing, rollups->parts[version][part], version, part);
+	if (is_finite && has_periods(delta->state->shown->measure->timing))
+		follow_tallies(&pairing, changes);
 	if (is_finite)
 		store_rows(&pairing);
 	MemoryContextSwitchTo(caller);

@@ -19,6 +19,9 @@ typedef struct DeltaRollups
 extern bool delta_fill_rows(MeasureDelta *delta, Changes *changes, const HierarchyPair *pair,
 							const DeltaRollups *rollups);
 
+/* A query for the stored row, in one part, of the row with the alias "delta". */
+extern char *delta_stored_row_query(const MeasureDelta *delta, StatePart part);
+
 /* These take a numeric. */
 extern bool value_is_finite(Datum value);
 extern bool value_is_zero(Datum value);

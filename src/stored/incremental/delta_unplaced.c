@@ -113,19 +113,27 @@ delta_count_unplaced(const MeasureDelta *delta, const Shape *whole, const Hierar
 	unplaced->placed_rows += now.placed_rows - before.placed_rows;
 	unplaced->facts += now.facts - before.facts;
 	unplaced->values += now.values - before.values;
+	unplaced->lost_by_time += now.lost_by_time - before.lost_by_time;
+	unplaced->unknown_counterparties += now.unknown_counterparties - before.unknown_counterparties;
+	unplaced->example_counterparty = now.example_counterparty;
 	if (unplaced->facts == 0)
 	{
-		*unplaced = (Unplaced){.placed_rows = unplaced->placed_rows};
+		unplaced->amount = NULL;
+		unplaced->example_link = NULL;
 		return;
 	}
 
 	/* The example must be a link that some fact still has. */
-	if (unplaced->example_link == NULL ||
+	if (unplaced->example_link == NULL || before.lost_by_time > 0 || now.lost_by_time > 0 ||
 		(before.facts > 0 &&
 		 has_example(pair->versions[VERSION_BEFORE], rollups->leading_measures[VERSION_BEFORE],
 					 unplaced->example_link)))
 		unplaced->example_link = now.example_link;
 	if (!is_known || (unplaced->example_link == NULL && unplaced_is_problem(whole, delta->finding)))
-		*unplaced = rollup_unplaced(
-			linitial(rollup_measures(hierarchy_read(whole, measures, NIL), measures)));
+	{
+		Rollup *all = linitial(rollups_scan(hierarchy_read(whole, measures, NIL), measures));
+
+		rollup_finish(all, delta->finding->periods.rows);
+		*unplaced = rollup_unplaced(all);
+	}
 }

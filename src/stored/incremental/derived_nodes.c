@@ -100,12 +100,24 @@ node_table_suffices(const Shape *shape, const List *measures)
 {
 	ListCell *cell;
 
-	if (shape->spec.several_parents || list_length(shape->id) > 1)
+	if (shape->spec.several_parents || list_length(shape->id) > 1 || shape->validity != NULL)
 		return false;
 	foreach (cell, measures)
-		if (!measure_needs_only_ids(shape, lfirst(cell)))
+		if (!measure_needs_only_ids(shape, lfirst(cell)) ||
+			((Measure *) lfirst(cell))->other_side != NULL)
 			return false;
 	return true;
+}
+
+bool
+node_table_knows_ancestors(const Shape *shape, const List *measures)
+{
+	ListCell *cell;
+
+	foreach (cell, measures)
+		if (climbs_history(((Measure *) lfirst(cell))->timing))
+			return false;
+	return !has_derived_nodes(shape) || node_table_suffices(shape, measures);
 }
 
 const Shape *

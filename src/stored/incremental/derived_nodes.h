@@ -30,6 +30,9 @@ extern bool nodes_are_just_paths(const RefreshPlan *plan);
 /* Whether the node table has all that these measures need of the nodes. */
 extern bool node_table_suffices(const Shape *shape, const List *measures);
 
+/* Whether it can at least tell which nodes their facts reach. It has no past ones. */
+extern bool node_table_knows_ancestors(const Shape *shape, const List *measures);
+
 /* The same hierarchy, as the node table has it. */
 extern const Shape *node_table_shape(const RefreshPlan *plan);
 

@@ -167,6 +167,14 @@ extreme_delta_settle(const RefreshPlan *plan, Changes *changes, const HierarchyP
 	query_read(psprintf("SELECT * FROM %s wanted LEFT JOIN LATERAL (%s) stored ON true",
 						delta->rows->name, extreme_stored_row_sql(rows, "wanted.c0")),
 			   &inputs, "comparing extremes", compare_with_stored, &settlement);
+	if (climbs_history(delta->state->shown->measure->timing) &&
+		(settlement.lost[OWN_FACTS] != NIL || settlement.lost[CHILD_FACTS] != NIL))
+	{
+		delta->reason =
+			psprintf("measure \"%s\" has lost an extreme, and its facts climb past trees",
+					 delta->state->shown->type);
+		return;
+	}
 	find_own_values(rows, settlement.lost[OWN_FACTS]);
 	find_child_values(rows, settlement.lost[CHILD_FACTS]);
 	delta->reason = rows->obstacle;

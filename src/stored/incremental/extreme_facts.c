@@ -75,6 +75,9 @@ linked_facts_sql(FactFinder *finder, int nth)
 	const Measure *measure = finder->measure;
 	const List *link_to = list_nth(measure->link_to, nth);
 	const char *value = value_as_numeric_sql(measure->value, measure->value->sql);
+	const char *counted = measure->timing ? psprintf("CASE WHEN %s IS NOT NULL THEN %s END",
+													 measure->timing->fact_time->sql, value)
+										  : value;
 	List *described = list_concat_copy(measure->groups, finder->identity);
 	const char *keys = node_keys_sql(finder);
 
@@ -87,13 +90,13 @@ linked_facts_sql(FactFinder *finder, int nth)
 	}
 	if (measure->fact_id == NIL || measure->scale != ANY_SCALE)
 		return follow_keys(finder, keys, 1, facts_by_link(measure, nth),
-						   psprintf("%s, %s", collated_key_sql(described), value));
+						   psprintf("%s, %s", collated_key_sql(described), counted));
 
 	/* A fact has as many decimals as any of its rows, wherever that is linked. */
 	keys = follow_keys(finder, keys, 1, facts_by_link(measure, nth),
 					   collated_key_sql(list_concat_copy(described, measure->fact_id)));
 	return follow_keys(finder, keys, 1 + list_length(described),
-					   facts_by_key(measure, measure->fact_id), value);
+					   facts_by_key(measure, measure->fact_id), counted);
 }
 
 static List *

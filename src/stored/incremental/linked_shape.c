@@ -215,7 +215,7 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 	/* The node table is wide, so all the nodes are read sooner from their source. */
 	if ((has_derived_nodes(defined) || !needs_most) && node_table_suffices(defined, measures))
 		found.whole = node_table_shape(plan);
-	if (has_derived_nodes(found.whole) || needs_most)
+	if (!node_table_knows_ancestors(defined, measures) || needs_most)
 	{
 		found.shape = without_order(found.whole);
 		return found;

@@ -30,17 +30,12 @@ tables_needing_state(const RefreshPlan *plan)
 
 /* A row that has neither a fact_id nor a value is passed over, and so makes no row of its group. */
 static const char *
-rows_that_count(const Measure *measure)
+tallied_value(const Measure *measure)
 {
-	const char *counts;
-
 	if (measure->fact_id == NIL || measure->value == NULL)
-		return measure->spec.fact_filter;
-	counts = psprintf("pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0",
-					  expression_list_sql(measure->fact_id));
-	return measure->fact_filter
-			   ? psprintf("CASE WHEN %s THEN %s END", measure->fact_filter->sql, counts)
-			   : counts;
+		return NULL;
+	return psprintf("CASE WHEN pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0 THEN true END",
+					expression_list_sql(measure->fact_id));
 }
 
 /* The names are stored, in measure_type. */
@@ -52,6 +47,7 @@ plan_part(const Shape *shape, const Series *shown, StatePart part, const StoredT
 													  [PART_SCALES] = "scales",
 													  [PART_FACTS] = "facts"};
 	MeasureSpec spec = shown->measure->spec;
+	Series *series;
 
 	Assert(part < ADDITIVE_PARTS && state_table != NULL);
 	spec.aggregate = part == PART_SUM || part == PART_SCALES ? "sum" : "count";
@@ -61,11 +57,14 @@ plan_part(const Shape *shape, const Series *shown, StatePart part, const StoredT
 		spec.value = scale_counter(shown->measure->value);
 	if (part == PART_FACTS)
 	{
-		spec.value = spec.weight = spec.fact_id = NULL;
-		spec.fact_filter = rows_that_count(shown->measure);
+		spec.weight = spec.fact_id = spec.counterparty = NULL;
+		spec.value = tallied_value(shown->measure);
+		spec.is_tally = true;
 	}
-	return series_create(measure_check(shape, &spec), state_table,
-						 psprintf("%s of %s", names[part], shown->type), NULL);
+	series = series_create(measure_check(shape, &spec), state_table,
+						   psprintf("%s of %s", names[part], shown->type), NULL);
+	series->shown = shown;
+	return series;
 }
 
 static MeasureState *

@@ -13,7 +13,7 @@ typedef enum StatePart
 	PART_COUNT,
 	PART_SCALES,  /* for an average of values without a declared scale; see decimals.h */
 	PART_EXTREME, /* a minimum or a maximum, which a delta replaces; see extreme_delta.h */
-	PART_FACTS,	  /* with groups: a row lasts as long as it has facts */
+	PART_FACTS,	  /* with groups: a tally, since a row lasts as long as it has facts */
 	PART_AVERAGE  /* follows from the sum and the count */
 } StatePart;
 

@@ -104,13 +104,19 @@ order_obstacle(const RefreshPlan *plan)
 NodeDelta *
 node_delta_compute(const RefreshPlan *plan, Changes *changes)
 {
+	const Validity *validity = plan->stored->shape->validity;
 	bool is_ordered = plan->stored->shape->order_by != NULL;
 	const char *obstacle = is_ordered ? order_obstacle(plan) : NULL;
 	bool needs_siblings = is_ordered && obstacle == NULL;
 	NodeDelta *delta;
 
+	if (validity != NULL &&
+		moment_now(validity_is_local(validity)) >= plan->last_findings->next_change)
+		return no_node_delta("a row of the history has begun or ended");
 	if (!nodes_have_changed(plan, changes))
 		return NULL;
+	if (validity != NULL)
+		return no_node_delta("the history changed");
 	delta = read_region(plan, changes, needs_siblings ? REGION_SIBLINGS : REGION_PLAIN);
 	if (delta->full_reason != NULL || delta->region.keys == NULL)
 		return delta;

@@ -13,7 +13,9 @@
 #include "pg/attempt.h"
 #include "pg/quote.h"
 #include "stored/incremental/delta_compare.h"
+#include "stored/incremental/period_delta.h"
 #include "stored/live/live_row.h"
+#include "stored/shared_periods.h"
 
 typedef struct Planning
 {
@@ -170,11 +172,12 @@ compute_delta(const IncrementalPlan *incremental, const Selection *selection, Ba
 		delta->needs_finding = false;
 		if (delta->state->shown->measure == selection->measure->measure)
 			selected = delta;
-		else
+		else if (!measures_share_periods(selection->measure, list_nth(incremental->plan->measures,
+																	  foreach_current_index(cell))))
 			delta->reason = "it is not wanted";
 	}
 	deltas_compute(incremental->plan, backlog->changes, deltas);
-	if (deltas->full_reason != NULL || selected->reason != NULL)
+	if (deltas->full_reason != NULL || selected->reason != NULL || period_delta_grows(selected))
 		return NULL;
 	if (selected->rows == NULL)
 		return selected;

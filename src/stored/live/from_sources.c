@@ -8,8 +8,10 @@
 #include "hierarchy/loaded_branch.h"
 #include "pg/snapshot.h"
 #include "registry/created_relation.h"
+#include "stored/check.h"
 #include "stored/live/live_row.h"
 #include "stored/measure_rows.h"
+#include "stored/shared_periods.h"
 #include "stored/sources.h"
 #include "stored/upstream.h"
 
@@ -51,8 +53,12 @@ static List *
 lock_sources_of_measure(const Selection *selection)
 {
 	StoredHierarchy alone = *selection->stored;
+	ListCell *cell;
 
-	alone.measures = list_make1(selection->measure);
+	alone.measures = measures_refreshed_with(&alone, selection->measure);
+	foreach (cell, alone.measures)
+		if (((StoredMeasure *) lfirst(cell))->measure == NULL)
+			stored_measure_check(&alone, lfirst(cell));
 	return sources_lock(&alone);
 }
 
@@ -93,6 +99,25 @@ find_in_group(Rollup *rollup, int32 node, ParamListInfo wanted, TableRow groups,
 	return find_row(rollup, node, group, result);
 }
 
+/*
+ * The branch's own periods will do for one of them. But only the whole measure knows whether there
+ * is a row for any other, and which trees a balance climbs later on.
+ */
+static PeriodRange
+periods_to_calculate(const Selection *selection, const Rollup *rollup)
+{
+	const Timing *timing = selection->measure->measure->timing;
+	PeriodRange own = rollup_own_periods(rollup);
+	Period wanted;
+
+	if (!has_periods(timing))
+		return own;
+	wanted = selection_period(selection);
+	if (wanted >= own.first && wanted <= own.last && timing->rules.as_of != AS_OF_PERIOD_END)
+		return own;
+	return shared_periods_of_sources(selection->stored, selection->measure);
+}
+
 TableRow
 live_row_from_sources(const Selection *selection, const TypedId *id)
 {
@@ -110,7 +135,8 @@ live_row_from_sources(const Selection *selection, const TypedId *id)
 	branch = branch_read(selection->stored->shape, id, list_make1(measure->measure));
 	if (branch->top == NO_NODE)
 		return NO_ROW;
-	rollup = linitial(rollup_measures(branch->hierarchy, branch->measures));
+	rollup = linitial(rollups_scan(branch->hierarchy, branch->measures));
+	rollup_finish(rollup, periods_to_calculate(selection, rollup));
 	if (selection->groups == NIL)
 		rollup_row_of(rollup, branch->top, &result);
 	else if (!find_in_group(rollup, branch->top, selection->group_values,

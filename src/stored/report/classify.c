@@ -15,7 +15,6 @@
 #include "pg/rowstore.h"
 #include "pg/snapshot.h"
 #include "pg/strings.h"
-#include "rollup/fact_list.h"
 #include "rollup/fact_reader.h"
 #include "rollup/rollup.h"
 #include "stored/check.h"
@@ -67,6 +66,7 @@ enter_sources(const Selection *selection)
 	stored_measure_check(stored, selection->measure);
 	measure_table_find(stored, selection->measure); /* so the selection has the right types */
 	check_snapshot_covers(sources_lock(stored));
+	selection_narrow_timing(selection);
 	return caller;
 }
 
@@ -104,6 +104,20 @@ read_nodes(Classification *scan)
 	return linitial(scan->branch->measures);
 }
 
+/* A fact counts once in each group and snapshot. Where rows accumulate, periods do not part it. */
+static List *
+fact_identity_parts(const Measure *measure)
+{
+	const Timing *timing = measure->timing;
+
+	if (measure->fact_id == NIL)
+		return NIL;
+	if (timing != NULL && accumulates(&timing->rules))
+		return list_concat_copy(measure->fact_id, measure->group_by);
+	return list_concat(list_concat_copy(measure->fact_id, measure->groups),
+					   timing ? timing->latest_per : NIL);
+}
+
 Classification *
 classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 {
@@ -115,7 +129,7 @@ classification_begin(FunctionCallInfo fcinfo, const Selection *selection)
 	scan->selection = selection;
 	measure = read_nodes(scan);
 	scan->measure = measure;
-	scan->identity = measure->fact_id ? list_concat_copy(measure->fact_id, measure->groups) : NIL;
+	scan->identity = fact_identity_parts(measure);
 	check_facts_agree(scan->hierarchy, measure);
 	return scan;
 }
@@ -220,7 +234,7 @@ keep_fact(const ListedFact *fact, void *argument)
 	int scanned = list_length(scan->scanned);
 
 	if (scan->classifier != NULL)
-		found = scan->classifier(fact->node, scan->classifier_argument);
+		found = scan->classifier(fact, scan->classifier_argument);
 	scan->values[KEPT_CLASS] = Int32GetDatum(found.number);
 	scan->values[KEPT_FACTOR] = found.factor;
 	scan->values[KEPT_ROW] = HeapTupleGetDatum(
@@ -345,7 +359,8 @@ classify_linked_facts(Classification *scan, Classifier classifier, const void *a
 const char *
 classify_lost_facts(Classification *scan)
 {
-	FactRequest request = keep_facts(scan, ~BUCKET_BIT(BUCKET_PLACED));
+	FactRequest request =
+		keep_facts(scan, ~(BUCKET_BIT(BUCKET_PLACED) | BUCKET_BIT(BUCKET_ELIMINATED)));
 
 	if (scan->identity != NIL && rowstore_count(scan->kept) > 0)
 		keep_deciding_rows(scan, request);

@@ -8,6 +8,7 @@
 #define HIERROLL_STORED_REPORT_CLASSIFY_H
 
 #include "hierarchy/loaded_branch.h"
+#include "rollup/fact_list.h"
 #include "stored/report/selection.h"
 
 typedef struct Classification Classification;
@@ -18,8 +19,8 @@ typedef struct FactClass
 	Datum factor; /* a numeric */
 } FactClass;
 
-/* Gets the branch's top if the row is linked to that, and otherwise any of the row's nodes. */
-typedef FactClass (*Classifier)(int32 node, const void *argument);
+/* The fact's preferred node is the branch's top. */
+typedef FactClass (*Classifier)(const ListedFact *fact, const void *argument);
 
 /* Becomes the owner, checks the hierarchy and the measure, and locks their sources. */
 extern SavedRole enter_sources(const Selection *selection);

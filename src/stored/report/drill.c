@@ -23,13 +23,14 @@ typedef struct Drill
 } Drill;
 
 static FactClass
-classify_contribution(int32 node, const void *argument)
+classify_contribution(const ListedFact *fact, const void *argument)
 {
 	const Drill *drill = argument;
+	Numeric factor = fact->factor ? fact->factor : drill->factors[fact->node];
 
-	Assert(drill->factors[node] != NULL);
-	return (FactClass){node == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD,
-					   NumericGetDatum(drill->factors[node])};
+	Assert(factor != NULL);
+	return (FactClass){fact->node == drill->top ? CONTRIBUTION_NODE : CONTRIBUTION_CHILD,
+					   NumericGetDatum(factor)};
 }
 
 static void *

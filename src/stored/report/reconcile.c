@@ -14,13 +14,16 @@ static const struct
 	Bucket bucket;
 	const char *name;
 } shown_buckets[BUCKETS] = {{BUCKET_PLACED, "placed"},
+							{BUCKET_ELIMINATED, "eliminated"},
 							{BUCKET_NO_LINK, "no link"},
+							{BUCKET_NO_TIME, "no time"},
 							{BUCKET_UNKNOWN_RECORD, "unknown record"},
 							{BUCKET_ORPHAN, "orphan"},
 							{BUCKET_CYCLE, "cycle"}};
 
 typedef struct Reconciliation
 {
+	const Measure *measure;
 	Rollup *rollup;
 	int next; /* in shown_buckets */
 } Reconciliation;
@@ -58,11 +61,19 @@ begin_reconcile(FunctionCallInfo fcinfo, TupleDesc columns)
 	if (measure->fact_id != NIL && measure->weight != NULL)
 		rollup_measures(hierarchy, list_make1(measure));
 	if (measure->fact_id == NIL)
-		measure->groups = NIL;
+		measure->groups = measure->group_by = NIL;
 	measure->by_bucket = true;
+	reconciliation->measure = measure;
 	reconciliation->rollup = linitial(rollup_measures(hierarchy, list_make1(measure)));
 	owner_leave(caller);
 	return reconciliation;
+}
+
+static bool
+can_have_bucket(const Measure *measure, Bucket bucket)
+{
+	return (bucket != BUCKET_ELIMINATED || measure->other_side != NULL) &&
+		   (bucket != BUCKET_NO_TIME || measure->timing != NULL);
 }
 
 static bool
@@ -72,6 +83,9 @@ next_bucket(void *state, Datum *values, bool *nulls)
 	int place = reconciliation->next++;
 	Numeric value;
 
+	while (place < BUCKETS &&
+		   !can_have_bucket(reconciliation->measure, shown_buckets[place].bucket))
+		place = reconciliation->next++;
 	if (place == BUCKETS)
 		return false;
 	values[0] = CStringGetTextDatum(shown_buckets[place].name);
@@ -115,9 +129,9 @@ begin_unplaced(FunctionCallInfo fcinfo, TupleDesc columns)
 		psprintf(
 			"SELECT b.name, %s, pg_catalog.to_jsonb(fact) FROM %s JOIN %s "
 			"ON kept.fact_class OPERATOR(pg_catalog.=) b.fact_class "
-			"WHERE b.fact_class OPERATOR(pg_catalog.<>) %d ORDER BY b.position, 2 DESC NULLS LAST",
+			"WHERE b.fact_class OPERATOR(pg_catalog.>) %d ORDER BY b.position, 2 DESC NULLS LAST",
 			contributed_value(measure, "kept.fact_class, value"), facts, buckets_sql(),
-			BUCKET_PLACED),
+			BUCKET_ELIMINATED),
 		columns);
 }
 

@@ -11,6 +11,7 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/object.h"
+#include "stored/findings.h"
 #include "stored/report/selection.h"
 
 bool
@@ -125,7 +126,7 @@ selection_group_condition(const Selection *selection, const List *group_sql, Que
 	if (selection->group_values == NULL)
 		return pstrdup("");
 	initStringInfo(&sql);
-	for (int i = 0; i < selection->group_values->numParams; i++)
+	for (int i = 0; i < list_length(group_sql); i++)
 	{
 		const ParamExternData *value = &selection->group_values->params[i];
 		const char *group = list_nth(group_sql, i);
@@ -148,7 +149,41 @@ selection_fact_condition(const Selection *selection, QueryInputs *inputs)
 	List *group_sql = NIL;
 	ListCell *cell;
 
-	foreach (cell, selection->measure->measure->groups)
+	foreach (cell, selection->measure->measure->group_by)
 		group_sql = lappend(group_sql, unconstify(char *, ((SqlExpr *) lfirst(cell))->sql));
 	return selection_group_condition(selection, group_sql, inputs);
+}
+
+Period
+selection_period(const Selection *selection)
+{
+	const Timing *timing = selection->measure->measure->timing;
+	const ParamExternData *day;
+	Period period;
+
+	if (!has_periods(timing) || selection->group_values == NULL)
+		return ANY_PERIOD;
+	day = &selection->group_values->params[selection->group_values->numParams - 1];
+	period = day->isnull ? BEFORE_ALL_PERIODS
+						 : period_of_day(timing->rules.calendar, DatumGetDateADT(day->value));
+	if (period == BEFORE_ALL_PERIODS || period == AFTER_ALL_PERIODS ||
+		period_first_day(timing->rules.calendar, period) != DatumGetDateADT(day->value))
+		return BEFORE_ALL_PERIODS;
+	return period;
+}
+
+void
+selection_narrow_timing(const Selection *selection)
+{
+	StoredMeasure *measure = selection->measure;
+	Timing *timing = measure->measure->timing;
+
+	if (!has_periods(timing))
+		return;
+	timing->only_period = selection_period(selection);
+	if (measure->refreshed)
+		timing->judged_until =
+			((MeasureFinding *) linitial(
+				 findings_load(selection->stored, list_make1(measure))->measures))
+				->periods.rows.last;
 }

@@ -38,8 +38,16 @@ extern void selection_read_groups(Selection *selection, FunctionCallInfo fcinfo)
 extern char *selection_group_condition(const Selection *selection, const List *group_sql,
 									   QueryInputs *inputs);
 
-/* The same over the measure's facts, once the measure has been checked. */
+/* The rest are for a measure that has been checked. */
+
+/* The same over its facts, but for the period: other periods' facts may count in that too. */
 extern char *selection_fact_condition(const Selection *selection, QueryInputs *inputs);
+
+/* The picked period, or ANY_PERIOD. A day on which none begins gives BEFORE_ALL_PERIODS. */
+extern Period selection_period(const Selection *selection);
+
+/* Has the measure give just the facts that the picked period's row covers. */
+extern void selection_narrow_timing(const Selection *selection);
 
 NORETURN extern void selection_no_such_node(const Selection *selection);
 NORETURN extern void selection_wrong_groups(const Selection *selection);

@@ -3,7 +3,8 @@ CREATE TABLE hierroll.hierarchy_finding (
     object_id integer PRIMARY KEY REFERENCES hierroll.stored_hierarchy ON DELETE CASCADE,
     nodes bigint NOT NULL,
     broken_nodes bigint NOT NULL,
-    foreign_tables text[] NOT NULL -- the sources that are foreign tables, and had rows
+    foreign_tables text[] NOT NULL, -- the sources that are foreign tables, and had rows
+    next_change bigint NOT NULL -- when a row of the history next starts or ends; see src/pg/moment.h
 );
 COMMENT ON TABLE hierroll.hierarchy_finding IS 'what the last refresh found out about a hierarchy''s nodes and sources';
 
@@ -15,6 +16,9 @@ CREATE TABLE hierroll.measure_finding (
     unplaced_values bigint NOT NULL, -- those of their values that are not NULL
     unplaced_amount numeric, -- the sum, minimum or maximum of these
     example_link text,
+    lost_by_time bigint NOT NULL, -- those that match a node, but have no time or no place at it
+    unknown_counterparties bigint NOT NULL,
+    periods bigint[] NOT NULL, -- see PeriodFinding
     is_problem boolean NOT NULL, -- by the measure's rule
     PRIMARY KEY (object_id, measure_type),
     FOREIGN KEY (object_id, measure_type) REFERENCES hierroll.stored_measure ON DELETE CASCADE
