@@ -55,6 +55,14 @@ UPDATE posting SET amount = 20 WHERE amount = 10;
 SELECT refreshed('entities');
 TABLE profit;
 
+-- That holds under one snapshot too, right after a change of definition.
+CALL hierroll.add_measure('entities', 'profit', 'accounts_actual', 'total_value', 'entity', weight => 'owned', fact_filter => 'node_id IN (1)',
+                          replace => true);
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SELECT refreshed('entities');
+SELECT refreshed('entities');
+COMMIT;
+
 -- A diamond, with a view and a subquery on the way. Each is refreshed once.
 CALL hierroll.create_hierarchy('beside', 'accounts_node', 'node_id', 'parent_id');
 CREATE VIEW entity_totals AS SELECT * FROM entities_report;

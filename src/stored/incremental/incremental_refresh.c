@@ -187,7 +187,7 @@ incremental_judge(const IncrementalPlan *incremental, Backlog *backlog)
 	return deltas;
 }
 
-/* Whether the snapshot shows the outcome of every other transaction before that one. */
+/* Whether the snapshot shows all that other transactions before that one have or may yet commit. */
 static bool
 snapshot_sees_all_before(Snapshot snapshot, uint64 limit)
 {
@@ -197,7 +197,8 @@ snapshot_sees_all_before(Snapshot snapshot, uint64 limit)
 	for (uint64 xid = U64FromFullTransactionId(next) - age; xid < limit; xid++)
 		if (TransactionIdIsNormal((TransactionId) xid) &&
 			!TransactionIdIsCurrentTransactionId((TransactionId) xid) &&
-			XidInMVCCSnapshot((TransactionId) xid, snapshot))
+			XidInMVCCSnapshot((TransactionId) xid, snapshot) &&
+			!TransactionIdDidAbort((TransactionId) xid))
 			return false;
 	return true;
 }
