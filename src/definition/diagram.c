@@ -5,17 +5,7 @@
 
 #include "definition/definition_argument.h"
 #include "pg/call.h"
-
-/* Mermaid reads quotes, markup and entity codes even in a quoted label. */
-static void
-append_label(StringInfo diagram, const char *text)
-{
-	for (const unsigned char *c = (const unsigned char *) text; *c != '\0'; c++)
-		if (IS_HIGHBIT_SET(*c) || isalnum(*c) || strchr(" _-.,", *c) != NULL)
-			appendStringInfoChar(diagram, *c);
-		else
-			appendStringInfo(diagram, "#%d;", *c < ' ' ? ' ' : *c);
-}
+#include "pg/mermaid.h"
 
 static void
 append_box(StringInfo diagram, const Step *step)
@@ -25,12 +15,9 @@ append_box(StringInfo diagram, const Step *step)
 						: step->kind == STEP_DATASET ? step->dataset.name
 													 : NULL;
 
-	appendStringInfo(diagram, "    n%d%s\"", step->number + 1, table ? "[(" : "[");
-	append_label(diagram, step->label != NULL ? step->label : step->name);
-	appendStringInfoString(diagram, "<br>");
-	append_label(diagram, table ? psprintf("%s %s", step->action, table) : step->action);
-	appendStringInfo(diagram, "\"%s%s\n", table ? ")]" : "]",
-					 step->unsupported ? ":::unsupported" : "");
+	mermaid_box(diagram, step->number + 1, step->label != NULL ? step->label : step->name,
+				table ? psprintf("%s %s", step->action, table) : step->action, table != NULL,
+				step->unsupported ? "unsupported" : NULL);
 }
 
 SQL_FUNCTION(hierroll_definition_graph);
@@ -39,24 +26,22 @@ hierroll_definition_graph(PG_FUNCTION_ARGS)
 {
 	const Graph *graph = definition_argument(fcinfo)->graph;
 	bool has_unsupported = false;
-	StringInfoData diagram;
+	StringInfo diagram = mermaid_begin();
 	ListCell *cell;
 	ListCell *input;
 
-	initStringInfo(&diagram);
-	appendStringInfoString(&diagram, "flowchart LR\n");
 	foreach (cell, graph->steps)
 	{
 		const Step *step = lfirst(cell);
 
-		append_box(&diagram, step);
+		append_box(diagram, step);
 		foreach (input, step->inputs)
-			appendStringInfo(&diagram, "    n%d --> n%d\n", ((Step *) lfirst(input))->number + 1,
-							 step->number + 1);
+			mermaid_arrow(diagram, ((Step *) lfirst(input))->number + 1, step->number + 1, "-->",
+						  NULL);
 		has_unsupported |= step->unsupported != NULL;
 	}
 	if (has_unsupported)
-		appendStringInfoString(&diagram,
+		appendStringInfoString(diagram,
 							   "    classDef unsupported stroke:#c00,stroke-dasharray:4\n");
-	PG_RETURN_TEXT_P(cstring_to_text(diagram.data));
+	PG_RETURN_TEXT_P(cstring_to_text(diagram->data));
 }
