@@ -27,6 +27,12 @@ SELECT * FROM hierroll.explode('stake', 'G', 'share', path_to_root => 'path', se
 CREATE TABLE ledger AS SELECT * FROM (VALUES (1, 1, NULL, NULL), (1, 2, 1, -1), (1, 3, 2, -1), (2, 2, 1, 5)) v (company, code, parent, sign);
 SELECT * FROM hierroll.explode('ledger', '(1,1)', 'sign', '(company, code)', '(company, parent)') ORDER BY 1;
 
+-- With a history, the lines that hold today count.
+CREATE TABLE revision AS SELECT * FROM (VALUES ('leg', 'table', 3, daterange(NULL, '2020-01-01')), ('leg', 'table', 4, daterange('2020-01-01', NULL)),
+    ('screw', 'leg', 2, daterange(NULL, NULL)), ('screw', 'table', 9, daterange(NULL, '2020-01-01'))) v (part, assembly, quantity, during);
+SELECT * FROM hierroll.explode('part', 'table', 'quantity', 'id', edges => 'revision', edge_child => 'part', edge_parent => 'assembly',
+                               several_parents => true, valid_during => 'during');
+
 -- Nothing passes through the loop 3, 4. Node 5 is reached beside it too.
 CREATE TABLE looped AS SELECT * FROM (VALUES (1, NULL), (2, 1), (3, 1), (4, 3), (3, 4), (5, 4), (5, 2)) v (id, parent);
 SELECT * FROM hierroll.explode_as(NULL::int, 'looped', 1, '2', 'id', 'parent', several_parents => true) ORDER BY 1;

@@ -100,13 +100,13 @@ SELECT node, total_value FROM hierroll.tree('bom', 'screws');
 SELECT node, total_value FROM hierroll.tree('bom', 'screws', 'stool');
 SELECT node, total_value FROM hierroll.tree('bom', 'screws', 'table');
 
--- The chart. Labels stay text, and the heights of 2 and 3 are as 40 to 8.
+-- The chart. Labels stay text, and the heights of 2 and 3 are as 3 to 1.
 CREATE FUNCTION boxes(svg text) RETURNS TABLE (x numeric, height numeric, title text, fill text) LANGUAGE sql AS $$
     SELECT m[1]::numeric, m[2]::numeric, m[3], m[4]
     FROM regexp_matches(svg, '<svg x="([^"]*)"[^>]* height="([^"]*)"><title>([^<]*)</title><rect[^>]* fill="([^"]*)"', 'g') m
 $$;
-SELECT * FROM boxes(hierroll.chart('h', 'sum', 1));
-SELECT * FROM boxes(hierroll.chart('h', 'signed', 3));
+SELECT * FROM boxes(hierroll.chart('h', 'count', 1));
+SELECT * FROM boxes(hierroll.chart('h', 'regions', 3));
 SELECT substring(hierroll.chart('h', 'grouped', group_values => '{north}') FROM '<text.*') AS empty;
 
 -- A top without a finite total still leaves room for its children. Long fractions are rounded.

@@ -72,18 +72,6 @@ warn_of_unfit_measures(const StoredHierarchy *stored)
 	}
 }
 
-static List *
-checked_measures(const StoredHierarchy *stored)
-{
-	List *measures = NIL;
-	ListCell *cell;
-
-	foreach (cell, stored->measures)
-		if (((StoredMeasure *) lfirst(cell))->measure != NULL)
-			measures = lappend(measures, lfirst(cell));
-	return measures;
-}
-
 /* Does the DDL that is needed and no more, and returns whether the stored rows are now stale. */
 static bool
 fit_relations(const StoredHierarchy *stored, HierarchyChange change, bool is_older_format)
@@ -155,7 +143,7 @@ define_hierarchy(void *argument)
 							 old != NULL && old->format != HIERARCHY_FORMAT);
 	wide_views_define(&stored);
 	warn_of_unfit_measures(&stored);
-	ddl_fit_reports(&stored, checked_measures(&stored));
+	ddl_fit_reports(&stored);
 	owner_leave(saved);
 	fit_tracking(&object, is_stale);
 }

@@ -205,7 +205,7 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 
 	/* A link may have become an array. That makes a refresh full. */
 	if (!run.incremental && stored->format == HIERARCHY_FORMAT)
-		ddl_fit_reports(stored, refresh.plan->measures);
+		ddl_correct_reports(stored, refresh.plan->measures);
 	owner_leave(saved);
 	stored_mark_refreshed(stored, refresh.plan->measures);
 	upstream_limit_refreshed_at(stored, refresh.plan->measures, refresh.plan->upstream);

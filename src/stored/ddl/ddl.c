@@ -202,7 +202,18 @@ fit_report(const StoredHierarchy *stored, const StoredMeasure *measure)
 }
 
 void
-ddl_fit_reports(const StoredHierarchy *stored, const List *measures)
+ddl_fit_reports(const StoredHierarchy *stored)
+{
+	ListCell *cell;
+
+	foreach (cell, stored->measures)
+		if (((StoredMeasure *) lfirst(cell))->measure != NULL)
+			fit_report(stored, lfirst(cell));
+}
+
+/* A measure that has become ordinary is still right by subtracting its children. */
+void
+ddl_correct_reports(const StoredHierarchy *stored, const List *measures)
 {
 	ListCell *cell;
 

@@ -22,7 +22,11 @@ extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasur
 /* Gives a new or changed measure what it needs of the node table and of its report view. */
 extern void ddl_fit_measure(const StoredHierarchy *stored, StoredMeasure *measure);
 
-/* The same for the views alone, where the hierarchy or a source has changed what measures are. */
-extern void ddl_fit_reports(const StoredHierarchy *stored, const List *measures);
+/* The same for the views of all checked measures, since the hierarchy may have changed their kind.
+ */
+extern void ddl_fit_reports(const StoredHierarchy *stored);
+
+/* A source's types may have too. This rewrites only a view that would give wrong values. */
+extern void ddl_correct_reports(const StoredHierarchy *stored, const List *measures);
 
 #endif

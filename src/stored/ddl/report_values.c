@@ -271,9 +271,14 @@ passed_by_children(const ReportSources *sources)
 	List *same = NIL;
 
 	if (sources->groups == NIL)
-		return psprintf("CASE WHEN NOT n.is_leaf THEN (SELECT %s FROM %s WHERE c.parent_id %s "
-						"n.node_id AND cs.measure_type = s.measure_type) END",
-						sum, children, sources->equality);
+	{
+		appendStringInfo(
+			sources->from,
+			" LEFT JOIN LATERAL (SELECT %s FROM %s WHERE NOT n.is_leaf AND %s AND c.parent_id "
+			"%s n.node_id AND cs.measure_type = s.measure_type) below (passed) ON true",
+			sum, children, is_among(sources, "s", NEEDS_CHILDREN), sources->equality);
+		return "below.passed";
+	}
 	for (int i = 0; i < list_length(own_keys); i++)
 	{
 		names = lappend(names, psprintf("key_%d", i));
@@ -281,10 +286,10 @@ passed_by_children(const ReportSources *sources)
 	}
 	appendStringInfo(
 		sources->from,
-		" LEFT JOIN (SELECT %1$s, c.parent_id, %2$s FROM %3$s GROUP BY c.parent_id, %2$s) "
+		" LEFT JOIN (SELECT %1$s, c.parent_id, %2$s FROM %3$s WHERE %7$s GROUP BY c.parent_id, %2$s) "
 		"below (passed, parent_id, %4$s) ON below.parent_id %5$s n.node_id AND %6$s",
 		sum, keys, children, join_strings(names, ", "), sources->equality,
-		join_strings(same, " AND "));
+		join_strings(same, " AND "), is_among(sources, "cs", NEEDS_CHILDREN));
 	return "below.passed";
 }
 

@@ -34,7 +34,7 @@ typedef struct OpenableNode
 	Datum id;
 	int32 place; /* in the order of reading */
 	OutlineNode *last_child;
-	double children_amount; /* the sum of their sizes */
+	double children_amount; /* the sum of the sizes of what they pass up */
 	double share;			/* of the whole picture */
 	struct OpenableNode *above;
 } OpenableNode;
@@ -46,8 +46,9 @@ typedef struct OutlineWalk
 	int16 id_length;
 	bool id_by_value;
 	char id_alignment;
-	List *opened; /* of OpenableNode */
-	List *found;  /* of OpenableNode, among their children */
+	int32 max_rows; /* NO_OUTLINE_LIMIT, unless the routes might be too many */
+	List *opened;	/* of OpenableNode */
+	List *found;	/* of OpenableNode, among their children */
 } OutlineWalk;
 
 static bool
@@ -61,7 +62,7 @@ outline_can_walk(const Selection *selection)
 {
 	Oid nodes = node_table_find(selection->stored);
 
-	if (selection->node_text != NULL && selection->stored->spec.several_parents)
+	if (selection->stored->spec.several_parents && !node_index_finds_shared(nodes))
 		return false;
 	if (is_under_policy(nodes) || (selection->groups != NIL && is_under_policy(selection->table)))
 		return false;
@@ -80,13 +81,15 @@ receive_child(TupleTableSlot *row, void *argument)
 	job_check_memory_often(++walk->outline->count);
 	progress_step("reading the summary", walk->outline->count);
 	outline_node_fill(node, row, parent->node == walk->outline->top);
+	if (parent->node != walk->outline->top)
+		outline_node_set_weight(node, outline_row_weight(walk->outline, row));
 	node->parent = parent->node;
 	if (parent->last_child == NULL)
 		parent->node->first_child = node;
 	else
 		parent->last_child->next_sibling = node;
 	parent->last_child = node;
-	parent->children_amount += fabs(node->amount);
+	parent->children_amount += fabs(node->passed);
 
 	if (!row->tts_isnull[ROW_HAS_CHILDREN] && DatumGetBool(row->tts_values[ROW_HAS_CHILDREN]))
 	{
@@ -109,17 +112,25 @@ static void
 read_level(OutlineWalk *walk, const char *from, bool needs_values, QueryInputs *inputs)
 {
 	const Selection *selection = walk->outline->selection;
+	const char *parent_place = selection->stored->spec.several_parents && walk->outline->count > 0
+								   ? "pg_catalog.array_position(n.ancestors, n.above)"
+								   : NULL;
+	const char *rows = psprintf(
+		"SELECT p.place, p.id AS above, n.*, s.* FROM %s %s JOIN LATERAL (SELECT node_value, "
+		"child_value, total_value FROM %s s WHERE %s OFFSET 0) s ON true%s",
+		from, needs_values ? "" : "LEFT", quote_relation(selection->table),
+		outline_values_condition(selection, inputs),
+		walk->max_rows < NO_OUTLINE_LIMIT ? psprintf(" LIMIT %d", walk->max_rows + 1) : "");
 
 	walk->found = NIL;
 	query_read(
-		psprintf("SELECT n.label::pg_catalog.text, (" BROKEN_STATUS_SQL ")::pg_catalog.text, "
-				 "s.node_value::numeric, s.child_value::numeric, s.total_value::numeric, "
-				 "p.place::integer, n.node_id::%s, NOT n.is_leaf AND n.ancestors IS NOT NULL "
-				 "FROM %s %s JOIN LATERAL (SELECT node_value, child_value, total_value "
-				 "FROM %s s WHERE %s OFFSET 0) s ON true ORDER BY %s",
-				 quote_type(selection->id_type, -1), from, needs_values ? "" : "LEFT",
-				 quote_relation(selection->table), outline_values_condition(selection, inputs),
-				 outline_sibling_order(selection, walk->nodes)),
+		psprintf("SELECT n.label::pg_catalog.text, (" BROKEN_STATUS_SQL ")::pg_catalog.text, %s, "
+				 "n.node_value::numeric, n.child_value::numeric, n.total_value::numeric, "
+				 "n.place::integer, n.node_id::%s, NOT n.is_leaf AND n.ancestors IS NOT NULL "
+				 "FROM (%s) n ORDER BY %s",
+				 outline_weight_sql(selection, parent_place, inputs),
+				 quote_type(selection->id_type, -1), rows,
+				 outline_sibling_order(selection, walk->nodes, "n.total_value")),
 		inputs, NULL, receive_child, walk);
 }
 
@@ -127,14 +138,14 @@ read_level(OutlineWalk *walk, const char *from, bool needs_values, QueryInputs *
 static char *
 nodes_under(const OutlineWalk *walk, const char *parents, const char *condition)
 {
-	const char *order =
-		node_table_later_name(walk->outline->selection->stored, walk->nodes, SORT_ORDER_COLUMN);
+	const Selection *selection = walk->outline->selection;
+	const char *order = node_table_later_name(selection->stored, walk->nodes, SORT_ORDER_COLUMN);
 
 	return psprintf(
-		"%s CROSS JOIN LATERAL (SELECT node_id, label, depth, status, is_leaf, ancestors%s%s "
+		"%s CROSS JOIN LATERAL (SELECT %snode_id, label, depth, status, is_leaf, ancestors%s%s "
 		"FROM %s n WHERE %s OFFSET 0) n",
-		parents, order ? ", " : "", order ? quote_identifier(order) : "",
-		quote_relation(walk->nodes), condition);
+		parents, outline_weights_item(selection, walk->nodes), order ? ", " : "",
+		order ? quote_identifier(order) : "", quote_relation(walk->nodes), condition);
 }
 
 static void
@@ -150,7 +161,7 @@ read_tops(OutlineWalk *walk)
 								psprintf("$%d", query_add_param(&inputs, selection->id_type,
 																selection->node_id, false)),
 								selection->id_type);
-	read_level(walk, nodes_under(walk, "(SELECT 1 AS place) p", is_top),
+	read_level(walk, nodes_under(walk, "(SELECT NULL AS id, 1 AS place) p", is_top),
 			   selection->groups != NIL && selection->node_text == NULL, &inputs);
 }
 
@@ -159,9 +170,12 @@ read_children(OutlineWalk *walk)
 {
 	Oid id_type = walk->outline->selection->id_type;
 	Datum *ids = new_array(Datum, list_length(walk->opened));
+	const char *is_child = quote_equality("n.parent_id", "p.id", id_type);
 	QueryInputs inputs = {0};
 	ListCell *cell;
 
+	if (walk->outline->selection->stored->spec.several_parents)
+		is_child = psprintf("(%s OR %s)", is_child, shared_child_condition("n.", "p.id"));
 	foreach (cell, walk->opened)
 		ids[foreach_current_index(cell)] = ((OpenableNode *) lfirst(cell))->id;
 	query_add_param(
@@ -171,8 +185,7 @@ read_children(OutlineWalk *walk)
 		false);
 	read_level(walk,
 			   nodes_under(walk, "pg_catalog.unnest($1) WITH ORDINALITY p (id, place)",
-						   psprintf("%s AND n.ancestors IS NOT NULL",
-									quote_equality("n.parent_id", "p.id", id_type))),
+						   psprintf("%s AND n.ancestors IS NOT NULL", is_child)),
 			   walk->outline->selection->groups != NIL, &inputs);
 }
 
@@ -196,24 +209,26 @@ largest_shares(List *found, int32 limit)
 	{
 		OpenableNode *parent = lfirst(cell);
 		const OpenableNode *above = parent->above;
-		double whole = fmax(fabs(above->node->amount), above->children_amount);
+		double whole = fmax(fabs(above->node->total), above->children_amount);
 
 		parent->share =
-			whole > 0 ? above->share * (fabs(parent->node->amount) / whole) : above->share;
+			whole > 0 ? above->share * (fabs(parent->node->passed) / whole) : above->share;
 	}
 	if (list_length(found) > limit)
 		list_sort(found, compare_shares);
 	return list_truncate(found, limit);
 }
 
-void
+bool
 outline_walk(Outline *outline, OutlineLimits limits)
 {
 	OpenableNode top = {.node = palloc0(sizeof(OutlineNode)), .share = 1};
 	OutlineWalk walk = {outline, node_table_find(outline->selection->stored),
-						.opened = list_make1(&top)};
+						.max_rows = NO_OUTLINE_LIMIT, .opened = list_make1(&top)};
 	GucScope settings = guc_scope_begin();
 
+	if (outline->selection->stored->spec.several_parents && limits.max_opened == NO_OUTLINE_LIMIT)
+		walk.max_rows = MAX_REPEATED_ROWS;
 	guc_set("enable_seqscan", "off");
 	guc_set("jit", "off");
 	get_typlenbyvalalign(outline->selection->id_type, &walk.id_length, &walk.id_by_value,
@@ -222,8 +237,11 @@ outline_walk(Outline *outline, OutlineLimits limits)
 	read_tops(&walk);
 	for (int32 level = 0; level < limits.max_depth && walk.found != NIL; level++)
 	{
+		if (outline->count > walk.max_rows)
+			break;
 		walk.opened = largest_shares(walk.found, limits.max_opened);
 		read_children(&walk);
 	}
 	guc_scope_end(settings);
+	return outline->count <= walk.max_rows;
 }

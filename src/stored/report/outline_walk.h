@@ -4,10 +4,10 @@
 
 #include "stored/report/outline.h"
 
-/* Whether the indexes are there, and parent_id leads to every node that is to be shown. */
+/* Whether the indexes are there, and no policy can hide a node on the way down. */
 extern bool outline_can_walk(const Selection *selection);
 
-/* Sets the outline's top and count. */
-extern void outline_walk(Outline *outline, OutlineLimits limits);
+/* Sets the outline's top and count. Returns false if shared nodes may be giving too many rows. */
+extern bool outline_walk(Outline *outline, OutlineLimits limits);
 
 #endif

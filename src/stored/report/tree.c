@@ -23,10 +23,11 @@ typedef struct Glyphs
 	const char *full;
 	const char *half;
 	const char *negative;
+	const char *times;
 } Glyphs;
 
-static const Glyphs unicode_glyphs = {"├─ ", "└─ ", "│  ", "█", "▌", "░"};
-static const Glyphs ascii_glyphs = {"|- ", "`- ", "|  ", "#", ":", "-"};
+static const Glyphs unicode_glyphs = {"├─ ", "└─ ", "│  ", "█", "▌", "░", "×"};
+static const Glyphs ascii_glyphs = {"|- ", "`- ", "|  ", "#", ":", "-", "x"};
 
 typedef struct Tree
 {
@@ -55,6 +56,7 @@ static char *
 indented_label(const Glyphs *glyphs, const OutlineNode *node)
 {
 	const char **indents = palloc(node->level * sizeof(char *));
+	const char *weight = outline_weight_text(node);
 	StringInfoData line;
 
 	for (const OutlineNode *above = node; above->level > 0; above = above->parent)
@@ -66,7 +68,13 @@ indented_label(const Glyphs *glyphs, const OutlineNode *node)
 	initStringInfo(&line);
 	for (int32 i = 0; i < node->level; i++)
 		appendStringInfoString(&line, indents[i]);
+	if (weight != NULL && strcmp(weight, "-1") == 0)
+		appendStringInfoString(&line, "(-) ");
+	else if (weight != NULL)
+		appendStringInfo(&line, "%s %s ", weight, glyphs->times);
 	appendStringInfoString(&line, node->label);
+	if (node->is_opened_elsewhere)
+		appendStringInfoString(&line, " ...");
 	return line.data;
 }
 
