@@ -66,7 +66,7 @@ SELECT operation, flow(:'accounts', :'deals', action('J', 'augment', jsonb_build
     "right": "D", "left_key": ["Id"], "right_key": ["AccountId"], "relationship": "Deal", "right_select": ["Stage", "Amount", "Stage"]}')),
        rows_of('J', 'Name Deal.Stage Deal.Amount')
 FROM unnest('{NULL,LookupMultiValue}'::text[]) operation;
--- Two keys. NULL matches nothing, and empty texts match.
+-- Two keys. NULL matches nothing, nor does the empty text of a table.
 SELECT flow(:'deals', action('J', 'augment', '{"left": "D", "right": "D", "left_key": ["Stage", "Code"],
     "right_key": ["Stage", "Code"], "relationship": "R", "right_select": ["Id"]}')), rows_of('J', 'Id R.Id');
 

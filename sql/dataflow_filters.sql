@@ -55,7 +55,7 @@ SELECT * FROM failures('complexFilterConditions', $$
 Stage = 'CLOSED WON' => ab
 stage != 'closed won' => cde
 Stage = null => d
-Tags != NULL and Tags != '' => abce
+Tags != NULL and Tags != '' => abc
 Amount >= 10 AND (Won = true OR Amount < -1) => ac
 NOT Amount > 10 => ade
 NOT (Stage LIKE 'closed%') AND Amount <= 30 => ce

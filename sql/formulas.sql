@@ -72,7 +72,7 @@ true || false && false => true
 {nn} > 1 => ~
 {nt} != "a" => ~
 {nt} == null && {t} != NULL => true
-{nd} == "" && {d} != "" && {e} == "" => true
+{nd} == "" && {d} != "" && "" == "" => true
 "B" < "a" => true
 {t} == "héllo world" => false
 {digits} > 9 => true
@@ -93,11 +93,11 @@ IF(false, 1, "") + 1 => ~
 CASE({i}, 1, "one", 7, "seven", "other") => seven
 CASE({t}, "x", 1, 2) => 2
 CASE({nt}, "x", 1) => ~
-ISNULL({e}) => false
+ISNULL({e}) && !ISNULL("") => true
 ISNULL({nn}) => true
 ISBLANK({e}) && ISBLANK({nt}) && ISBLANK({nd}) && !ISBLANK(0) && !ISBLANK(" ") => true
 BLANKVALUE({e}, "x") & BLANKVALUE({nn}, 4) & BLANKVALUE("y", "z") => x4y
-NULLVALUE({e}, "x") & NULLVALUE({nt}, "y") => y
+NULLVALUE("", "x") & NULLVALUE({nt}, "y") => y
 COALESCE({nn}, NULL, 3) => 3
 MIN(3, {n}, 10) & "|" & MAX(3, {nn}, 10) => -2.5|10
 MIN({d}, {$Day}) & "|" & MAX("a", "B") => 2024-02-29|a
@@ -181,7 +181,7 @@ t matches "" => ~
 m == "a" && m != "c" && m in ["x", "b"] && m like "_" && m matches "A" => true
 nm is null && m is not null && nm in [null] && nm != "a" => true
 mv_to_string(m, ", ") => a, b, 7
-coalesce(nt, e, "x") => (empty)
+coalesce(nt, e, "", "x") => (empty)
 coalesce(nn, "0") + 1 => 1
 coalesce(nn, "none") => none
 "" + abs(n) + "|" + ceil(n) + "|" + floor(n) + "|" + round(n) + "|" + trunc(n) + "|" + sign(i) => 2.5|-2|-3|-3|-2|1

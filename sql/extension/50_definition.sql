@@ -127,6 +127,10 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION hierroll.definition_tables IS 'the objects and fields that a definition reads and writes, and whether they exist';
 
+CREATE FUNCTION hierroll.definition_ddl(name text) RETURNS SETOF text
+    AS 'MODULE_PATHNAME', 'hierroll_definition_ddl' LANGUAGE c STABLE ROWS 10;
+COMMENT ON FUNCTION hierroll.definition_ddl IS 'the statements that add the tables and columns that a definition lacks';
+
 CREATE FUNCTION hierroll.recurrence(step text, seed anyelement, VARIADIC inputs "any") RETURNS anyelement
     AS 'MODULE_PATHNAME', 'hierroll_recurrence' LANGUAGE c WINDOW STABLE;
 COMMENT ON FUNCTION hierroll.recurrence IS 'internal: an expression over $1, its own value in the previous row, and the inputs';

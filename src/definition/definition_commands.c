@@ -48,12 +48,15 @@ import_definition(PG_FUNCTION_ARGS)
 	const char *name = required_text(fcinfo, "name");
 	DefinitionRow row = row_of_arguments(fcinfo);
 	Definition definition = {.graph = read_graph(row.document)};
+	const Doc *mapping = row.mapping ? document_parse(row.mapping) : NULL;
 	StoredObject *object;
 	bool existed;
 
 	definition_bind(&definition, BIND_TO_CHECK, NULL, definition.graph->steps);
-	if (row.mapping != NULL)
-		check_mapping(definition.graph, document_parse(row.mapping));
+	if (mapping != NULL)
+		check_mapping(definition.graph, mapping);
+	if (row.types != NULL)
+		check_types(definition.graph, mapping, document_parse(row.types));
 	object = object_create(name, KIND_DEFINITION, optional_bool(fcinfo, "replace"), &existed);
 
 	/* The path is where the new document's tables are looked for, so it is always the caller's. */

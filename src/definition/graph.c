@@ -208,6 +208,36 @@ graph_find_variable(const Graph *graph, const char *name)
 	return NULL;
 }
 
+Step *
+graph_find_dataset(const Graph *graph, const char *name)
+{
+	ListCell *cell;
+
+	CHECK_FOR_INTERRUPTS();
+	foreach (cell, graph->writes)
+	{
+		Step *step = lfirst(cell);
+
+		if (step->kind == STEP_DATASET && step->dataset.name != NULL &&
+			pg_strcasecmp(step->dataset.name, name) == 0)
+			return step;
+	}
+	return NULL;
+}
+
+bool
+write_field_is_key(const WriteStep *write, const WriteField *field)
+{
+	ListCell *cell;
+
+	if (field->relationship != NULL)
+		return false;
+	foreach (cell, write->key)
+		if (pg_strcasecmp(lfirst(cell), field->target) == 0)
+			return true;
+	return false;
+}
+
 void
 step_collect_uses(const Step *step, FormulaUses *uses)
 {

@@ -37,6 +37,8 @@ typedef struct SourceField
 	Declaration declared;	  /* with VALUE_UNKNOWN, the type follows the table's column */
 	const char *default_text; /* stands in for NULL */
 	Calendar calendar;
+	bool is_implied; /* the document does not list it, so it may be left out unless a step reads it
+					  */
 } SourceField;
 
 typedef struct SourceStep
@@ -245,7 +247,6 @@ typedef struct Graph
 	List *variables; /* of Variable */
 
 	bool has_implied_fields; /* a date field X has X_Year and the like */
-	bool omits_source_types; /* the format leaves them to the tables, so guess.c is of use */
 
 	/* Reads the value of a filter variable, and adds a variable for each value in it. */
 	Formula *(*read_filter)(struct Graph *graph, const Doc *value, const char *place);
@@ -292,6 +293,11 @@ extern void graph_finish(Graph *graph);
 /* NULL if there is none. */
 extern Step *graph_find_step(const Graph *graph, const char *name);
 extern Variable *graph_find_variable(const Graph *graph, const char *name);
+
+/* The step that fills the dataset of this name, or NULL. */
+extern Step *graph_find_dataset(const Graph *graph, const char *name);
+
+extern bool write_field_is_key(const WriteStep *write, const WriteField *field);
 
 /* Adds what all the step's formulas use. */
 extern void step_collect_uses(const Step *step, FormulaUses *uses);

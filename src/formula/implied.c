@@ -55,6 +55,12 @@ implied_column_base(const char *name)
 	return column != NULL ? pnstrdup(name, strlen(name) - strlen(column->suffix)) : NULL;
 }
 
+ValueType
+implied_column_type(const char *name)
+{
+	return column_at_end(name)->type;
+}
+
 Calendar
 fiscal_calendar(const FormulaScope *scope, Calendar calendar, Position at)
 {

@@ -46,6 +46,30 @@ plain_overload(const Formula *call)
 		function_overloads(call->function, call->at.origin->dialect, list_length(call->arguments)));
 }
 
+/* What the text constants among the arguments of a role say of the others. */
+static int
+constant_uses(const Formula *call, Role role)
+{
+	int uses = 0;
+
+	for (int i = 0; i < list_length(call->arguments); i++)
+	{
+		const Formula *argument = list_nth(call->arguments, i);
+		Datum number;
+
+		if (argument_role(call, i) != role)
+			continue;
+		if (argument->kind == FORMULA_LIST)
+			uses |= constant_uses(argument, ROLE_RESULT);
+		else if (argument->kind == FORMULA_CONSTANT && argument->type == VALUE_TEXT &&
+				 argument->text[0] != '\0')
+			uses |= value_try_text(argument->text, VALUE_NUMBER, &number)	  ? USE_EQUALS_DIGITS
+					: value_try_text(argument->text, VALUE_DATETIME, &number) ? 0
+																			  : USE_WITH_WORD;
+	}
+	return uses;
+}
+
 static ValueType known_type(const Inference *inference, const Formula *formula);
 
 static ValueType
@@ -70,14 +94,16 @@ known_type(const Inference *inference, const Formula *formula)
 		case FORMULA_CONSTANT:
 			return formula->type == VALUE_TEXT ? VALUE_UNKNOWN : formula->type;
 		case FORMULA_FIELD:
-			return inference->use(inference->context, formula->text, VALUE_UNKNOWN);
+			return inference->use(inference->context, formula->text, VALUE_UNKNOWN, 0);
 		case FORMULA_RANGE:
 			return VALUE_DATETIME;
 		case FORMULA_LIST:
 			return role_type(inference, formula, ROLE_RESULT);
 		case FORMULA_CALL:
 			if (formula->function->translate == translate_plus)
-				return role_type(inference, formula, ROLE_OTHER);
+				return constant_uses(formula, ROLE_OTHER) & USE_WITH_WORD
+						   ? VALUE_TEXT
+						   : role_type(inference, formula, ROLE_OTHER);
 			if (formula->function->result == '=')
 				return role_type(inference, formula, ROLE_RESULT);
 			return function_letter_type(plain_overload(formula)->result);
@@ -101,29 +127,64 @@ other_argument_type(const Inference *inference, const Formula *call, int positio
 	return function_letter_type(function_letter(plain_overload(call), position));
 }
 
+/* Where a date may be meant, text that is no number need not be one. */
+static bool
+takes_dates_too(const Formula *call, ValueType wanted)
+{
+	return call->function->translate == translate_to_date ||
+		   (strcmp(call->text, "-") == 0 && list_length(call->arguments) == 2 &&
+			wanted != VALUE_NUMBER && wanted != VALUE_UNKNOWN);
+}
+
+static int
+argument_uses(const Inference *inference, const Formula *call, Role role, ValueType wanted,
+			  int uses)
+{
+	Translation translate = call->kind == FORMULA_CALL ? call->function->translate : NULL;
+
+	if (role == ROLE_RESULT)
+		return translate == translate_extreme ? uses | USE_BY_VALUE : uses;
+	if (role == ROLE_OTHER && translate == translate_plus)
+		return wanted == VALUE_UNKNOWN && known_type(inference, call) == VALUE_UNKNOWN
+				   ? USE_BY_VALUE
+				   : uses & USE_IS_HINT;
+	if (role == ROLE_OTHER)
+		return takes_dates_too(call, wanted) ? USE_IS_HINT : 0;
+	uses = constant_uses(call, role);
+	if (role_type(inference, call, role) != VALUE_UNKNOWN)
+		return uses & USE_WITH_WORD;
+	return call->text[0] == '<' || call->text[0] == '>' ? uses | USE_BY_VALUE : uses;
+}
+
 static void
-infer(const Inference *inference, const Formula *formula, ValueType wanted)
+infer(const Inference *inference, const Formula *formula, ValueType wanted, int uses)
 {
 	ValueType types[] = {
 		[ROLE_COMPARED] = role_type(inference, formula, ROLE_COMPARED), [ROLE_RESULT] = wanted};
+	int role_uses[] = {[ROLE_OTHER] = -1, [ROLE_COMPARED] = -1, [ROLE_RESULT] = -1};
 
 	check_stack_depth();
 	if (formula->kind == FORMULA_FIELD)
-		inference->use(inference->context, formula->text, wanted);
+		inference->use(inference->context, formula->text, wanted, uses);
 	if (wanted == VALUE_UNKNOWN)
 		types[ROLE_RESULT] = role_type(inference, formula, ROLE_RESULT);
 	for (int i = 0; i < list_length(formula->arguments); i++)
 	{
 		Role role = argument_role(formula, i);
 
+		if (role_uses[role] < 0)
+			role_uses[role] = argument_uses(inference, formula, role, wanted, uses);
 		infer(inference, list_nth(formula->arguments, i),
-			  role == ROLE_OTHER ? other_argument_type(inference, formula, i, wanted)
-								 : types[role]);
+			  role == ROLE_OTHER ? other_argument_type(inference, formula, i, wanted) : types[role],
+			  role_uses[role]);
 	}
 }
 
-void
-formula_infer(const Formula *formula, ValueType wanted, FieldUse use, void *context)
+ValueType
+formula_infer(const Formula *formula, ValueType wanted, int uses, FieldUse use, void *context)
 {
-	infer(&(Inference){use, context}, formula, wanted);
+	Inference inference = {use, context};
+
+	infer(&inference, formula, wanted, uses);
+	return known_type(&inference, formula);
 }

@@ -128,6 +128,21 @@ created_relation_adopt(const StoredObject *object, const char *schema, const cha
 	return relid;
 }
 
+Oid
+created_table_take_over(const StoredObject *object, const char *schema, const char *name)
+{
+	Oid relid = lock_relation_named(schema, name);
+
+	if (!OidIsValid(relid) ||
+		catalog_query(
+			"SELECT FROM pg_class c WHERE c.oid = $1::oid AND relowner = $2::oid AND relkind = 'r' "
+			"AND NOT EXISTS (SELECT FROM hierroll.created_relation WHERE relation::oid = c.oid)",
+			psprintf("%u", relid), psprintf("%u", object->owner)) == NIL)
+		return InvalidOid;
+	record_relation(object, schema, name, relid, false);
+	return relid;
+}
+
 void
 created_relations_relink(const StoredObject *object)
 {
@@ -236,6 +251,9 @@ hint_for_taken_name(const StoredObject *object, const char *schema, const char *
 						"Otherwise choose another name.",
 						quote_relation(relid),
 						quote_identifier(GetUserNameFromId(object->owner, false)));
+	if (rows == NIL && object->kind == KIND_DEFINITION)
+		return "Rename or drop that relation, or map the dataset to another name. To replace the rows "
+			   "of a plain table of your own, import the definition again with adopt => true.";
 	if (rows == NIL)
 		return "Rename or drop that relation, or choose another name.";
 	return psprintf(

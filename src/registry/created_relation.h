@@ -39,7 +39,14 @@ extern Oid created_relation_find(const StoredObject *object, const char *schema,
 /* Records the relation and returns its OID, if it is plainly the object's own and not on record. */
 extern Oid created_relation_adopt(const StoredObject *object, const char *schema, const char *name);
 
-/* Does that for each one on record that is gone, since a restore may have put it back. */
+/*
+ * Records a plain table of that name as the object's, if it has the object's owner and no object
+ * has it on record. Returns its OID if so.
+ */
+extern Oid created_table_take_over(const StoredObject *object, const char *schema,
+								   const char *name);
+
+/* Adopts each one on record that is gone, since a restore may have put it back. */
 extern void created_relations_relink(const StoredObject *object);
 
 /* Records which of a table's columns are the object's. It may alter and drop no others. */

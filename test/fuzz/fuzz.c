@@ -69,7 +69,7 @@ window(void *context, const char *call, bool is_rank)
 }
 
 static ValueType
-use_field(void *context, const char *name, ValueType used_as)
+use_field(void *context, const char *name, ValueType used_as, int uses)
 {
 	return used_as;
 }
@@ -137,7 +137,7 @@ try_formula(const char *input)
 	phase = TRANSLATING;
 	formula = parse(input[0], pstrdup(input + 2));
 	formula_collect_uses(formula, &uses);
-	formula_infer(formula, declared.type, use_field, NULL);
+	formula_infer(formula, declared.type, 0, use_field, NULL);
 	result = formula_value_sql(formula, &scope, &declared);
 	if (strlen(result.sql) > MAX_SQL_PER_BYTE * strlen(input))
 		fault("long SQL", result.sql);

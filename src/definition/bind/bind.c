@@ -5,7 +5,8 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "definition/bind/bind.h"
+#include "definition/bind/needs.h"
+#include "definition/bind/open_text.h"
 #include "pg/memory.h"
 #include "pg/strings.h"
 
@@ -304,6 +305,34 @@ mark_system_fields(const Select *select, List *names, bool is_system)
 	}
 }
 
+/* Any step but these may leave a number NULL: from a blank, a missing match or a formula. */
+static Select *
+fill_measures(Binding *binding, Select *input)
+{
+	StepKind kind = binding->step->kind;
+	Select *select;
+	ListCell *cell;
+
+	if (binding->definition->options.null_measures || binding->mode == BIND_TO_CHECK ||
+		kind == STEP_FILTER || kind == STEP_SLICE || kind == STEP_DATASET || kind == STEP_WRITE)
+		return input;
+	select = new_select_from(binding, input);
+	select->is_cheap = input->is_cheap;
+	select_pass_all(select, input, "s");
+	foreach (cell, input->columns)
+	{
+		Column *column = lfirst(cell);
+		SqlValue value = sql_of_column(column, "s");
+
+		if (value.type != VALUE_NUMBER || value.is_hidden)
+			continue;
+		value.sql = psprintf("COALESCE(%s, 0::%s)", value.sql, format_type_be(value.storage));
+		value.is_unique = false;
+		select_put(select, column->name, value);
+	}
+	return select;
+}
+
 void
 refuse_unsupported(const Step *step)
 {
@@ -337,6 +366,7 @@ bind_after_inputs(Binding *binding)
 	if (step->unsupported != NULL || list_member_ptr(inputs, NULL) ||
 		(select = bind_step(binding, inputs)) == NULL)
 		return NULL;
+	select = fill_measures(binding, select);
 	select->name = short_name(step->name);
 	mark_system_fields(select, step->system_fields, true);
 	mark_system_fields(select, step->visible_fields, false);
@@ -344,7 +374,7 @@ bind_after_inputs(Binding *binding)
 }
 
 static void
-bind_steps(Binding *binding, List *steps)
+bind_steps(Binding *binding, List *steps, bool with_targets)
 {
 	List *all = binding->graph->steps;
 	bool *wanted = palloc0(list_length(all) * sizeof(bool));
@@ -366,6 +396,14 @@ bind_steps(Binding *binding, List *steps)
 			wanted[((Step *) lfirst(cell))->number] = true;
 	}
 	check_variable_values(binding);
+	if (binding->mode != BIND_TO_CHECK)
+	{
+		binding->traces = trace_fields(binding->sources, binding->targets,
+									   binding->definition->options.types, wanted);
+		refuse_missing_needs(binding, wanted, with_targets);
+	}
+	if (binding->mode == BIND_TO_RUN)
+		refuse_open_text(binding->traces);
 
 	binding->outputs = palloc0(list_length(all) * sizeof(Select *));
 	error_context_stack = &context;
@@ -378,8 +416,8 @@ bind_steps(Binding *binding, List *steps)
 	error_context_stack = context.previous;
 }
 
-Binding *
-definition_bind(const Definition *definition, BindMode mode, const Doc *values, List *steps)
+static Binding *
+binding_create(const Definition *definition, BindMode mode, const Doc *values)
 {
 	Binding *binding = palloc0(sizeof(Binding));
 
@@ -389,6 +427,23 @@ definition_bind(const Definition *definition, BindMode mode, const Doc *values, 
 	binding->sources = &definition->sources;
 	binding->targets = &definition->targets;
 	binding->values = values;
-	bind_steps(binding, steps);
+	return binding;
+}
+
+Binding *
+definition_bind(const Definition *definition, BindMode mode, const Doc *values, List *steps)
+{
+	Binding *binding = binding_create(definition, mode, values);
+
+	bind_steps(binding, steps, false);
+	return binding;
+}
+
+Binding *
+definition_bind_writes(const Definition *definition, BindMode mode, const Doc *values)
+{
+	Binding *binding = binding_create(definition, mode, values);
+
+	bind_steps(binding, definition->graph->writes, true);
 	return binding;
 }

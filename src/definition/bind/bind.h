@@ -3,7 +3,7 @@
 #define HIERROLL_DEFINITION_BIND_BIND_H
 
 #include "definition/bind/select.h"
-#include "definition/bind/table_search.h"
+#include "definition/bind/trace.h"
 #include "registry/object.h"
 
 /* The arguments of import_definition that say what the document cannot. */
@@ -40,6 +40,7 @@ typedef struct Binding
 	const TableSearch *sources;
 	const TableSearch *targets;
 	const Doc *values; /* of the variables */
+	Traces *traces;	   /* NULL in a check without tables */
 
 	QueryInputs inputs; /* the parameters */
 	List *parameters;	/* the Variable behind each */
@@ -52,6 +53,10 @@ typedef struct Binding
 /* Binds these steps and all that they read. `values` may be NULL. */
 extern Binding *definition_bind(const Definition *definition, BindMode mode, const Doc *values,
 								List *steps);
+
+/* Does that for all the steps that write, whose targets must exist. */
+extern Binding *definition_bind_writes(const Definition *definition, BindMode mode,
+									   const Doc *values);
 
 extern void refuse_unsupported(const Step *step);
 

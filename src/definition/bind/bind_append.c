@@ -13,8 +13,11 @@
 static void
 widen_type(const Step *step, Column *column, const Column *next, const Select *input)
 {
-	ValueType type = sql_common_type(column->value, next->value);
+	ValueType type;
 
+	if (column->value.is_absent)
+		column->value = sql_of_column(unconstify(Column *, next), "s");
+	type = sql_common_type(column->value, next->value);
 	if (type == VALUE_UNKNOWN)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("%s has different types in its inputs", step_place(step, next->name)),
@@ -29,6 +32,8 @@ widen_type(const Step *step, Column *column, const Column *next, const Select *i
 				: value_type_oid(type);
 	column->value.type = type;
 	column->value.is_unique = false;
+	column->value.is_implied &= next->value.is_implied;
+	column->value.source = NULL;
 }
 
 static SqlValue
@@ -53,9 +58,9 @@ add_arms(const Step *step, Column *column, List *inputs)
 		Column *found = select_find(lfirst(cell), column->name);
 		SqlValue arm = {"NULL"};
 
-		if (found != NULL)
+		if (found != NULL && !found->value.is_absent)
 			arm = appended_value(sql_of_column(found, "s"), column->value.type, place);
-		else if (!step->append.allows_disjoint)
+		else if (found == NULL && !step->append.allows_disjoint)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 					errmsg("%s is missing from input \"%s\"", place,
 						   ((Select *) lfirst(cell))->step->name),
@@ -64,6 +69,22 @@ add_arms(const Step *step, Column *column, List *inputs)
 		column->arms = lappend(column->arms, unconstify(char *, arm.sql));
 		column->value.uses = list_concat(column->value.uses, arm.uses);
 	}
+}
+
+/* An Id that the document does not list is no reason to refuse inputs that have none. */
+static bool
+is_left_out(const Step *step, const Column *column, List *inputs)
+{
+	ListCell *cell;
+
+	if (column->value.is_hidden)
+		return true;
+	if (!column->value.is_implied || step->append.allows_disjoint)
+		return false;
+	foreach (cell, inputs)
+		if (select_find(lfirst(cell), column->name) == NULL)
+			return true;
+	return false;
 }
 
 Select *
@@ -92,11 +113,12 @@ bind_append(Binding *binding, List *inputs)
 			Column *next = lfirst(field);
 			Column *column = select_find(select, next->name);
 
-			if (next->value.is_hidden)
+			if (is_left_out(binding->step, next, inputs))
 				continue;
 			if (column == NULL)
 				column = select_add(select, next->name, sql_of_column(next, "s"));
-			widen_type(binding->step, column, next, lfirst(cell));
+			if (!next->value.is_absent)
+				widen_type(binding->step, column, next, lfirst(cell));
 		}
 	foreach (cell, select->columns)
 		add_arms(binding->step, lfirst(cell), inputs);

@@ -6,7 +6,7 @@
 
 #include "catalog/pg_type.h"
 
-#include "definition/bind/bind.h"
+#include "definition/bind/key_match.h"
 #include "pg/strings.h"
 
 /* One input of the join as it stands, and the values over it that matter. */
@@ -96,7 +96,7 @@ use_keys(Select *select, const Side *left, const Side *right)
 	{
 		select_use(select, left->values[i]);
 		select_use(select, right->values[i]);
-		tests = lappend(tests, sql_equal(left->values[i], right->values[i]));
+		tests = lappend(tests, keys_equal(left->values[i], right->values[i]));
 	}
 	return tests != NIL ? join_strings(tests, " AND ") : "true";
 }
@@ -222,8 +222,13 @@ match_key_types(const Step *step, Side *left, Side *right, int key)
 {
 	SqlValue *a = &left->values[key];
 	SqlValue *b = &right->values[key];
-	ValueType type = sql_common_type(*a, *b);
+	ValueType type;
 
+	if (a->is_absent)
+		*a = sql_null_like(*a, *b);
+	else if (b->is_absent)
+		*b = sql_null_like(*b, *a);
+	type = sql_common_type(*a, *b);
 	if (type == VALUE_UNKNOWN)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("keys \"%s\" and \"%s\" of node \"%s\" have different types",
@@ -249,6 +254,7 @@ updated_value(SqlValue before, SqlValue after, SqlValue right_key, const char *p
 		psprintf("CASE WHEN %s IS NULL THEN %s ELSE %s END", right_key.sql, before.sql, after.sql);
 	before.uses = list_concat_copy(before.uses, after.uses);
 	before.is_unique = false;
+	before.source = NULL;
 	return before;
 }
 
@@ -272,6 +278,7 @@ add_fields(Binding *binding, Select *select, Select *left, const Side *right)
 		if (join->kind == JOIN_KIND_UPDATE)
 			value = updated_value(require_field(binding, left, "l", field->alias), value,
 								  right->values[0], step_place(binding->step, field->alias));
+		value = sql_with_blanks(value);
 		if (keeps_left)
 			select_put(select, field->alias, value);
 		else
@@ -311,6 +318,7 @@ bind_join(Binding *binding, Select *left_input, Select *right_input)
 		side_add(&left, left_name, require_field(binding, left_input, "l", left_name));
 		side_add(&right, right_name, require_field(binding, right_input, "r", right_name));
 		match_key_types(step, &left, &right, i);
+		match_id_forms(binding, &left.values[i], &right.values[i]);
 	}
 	foreach (cell, join->fields)
 	{

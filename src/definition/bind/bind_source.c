@@ -6,7 +6,9 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "definition/bind/bind.h"
+#include "definition/bind/guess.h"
+#include "definition/bind/key_match.h"
+#include "definition/bind/layout.h"
 #include "definition/dataset_field.h"
 #include "pg/quote.h"
 #include "pg/relation.h"
@@ -66,20 +68,35 @@ reach_parent(List **tables, Reached *child, const char *path, const char *relati
 	return parent;
 }
 
+static char *
+where_clause(const List *conditions, const char *separator)
+{
+	return conditions != NIL ? psprintf("%sWHERE %s", separator, join_strings(conditions, " AND "))
+							 : "";
+}
+
 /* A table without a unique key must still not multiply the source's rows. */
 static const char *
-parent_rows(const Reached *parent)
+parent_rows(const Reached *parent, bool converts_key)
 {
-	const char *key = linitial(parent->columns);
-	List *order = list_make1(unconstify(char *, key));
+	const char *table = quote_relation(parent->table.relid);
+	List *live = live_row_conditions(parent->table, "p", true);
+	char *key = linitial(parent->columns);
+	List *order;
 	ListCell *cell;
 
-	if (column_is_unique(parent->table.relid, parent->reference.key))
-		return quote_relation(parent->table.relid);
+	if (!converts_key && column_is_unique(parent->table.relid, parent->reference.key))
+		return live == NIL
+				   ? table
+				   : psprintf("(SELECT %s FROM %s p%s)", join_strings(parent->columns, ", "), table,
+							  where_clause(live, " "));
+	if (converts_key)
+		key = psprintf("hierroll.formula_long_id(%s::text)", key);
+	order = list_make1(key);
 	for_each_from (cell, parent->columns, 1)
 		order = lappend(order, psprintf("%s::text COLLATE \"C\"", (char *) lfirst(cell)));
-	return psprintf("(SELECT DISTINCT ON (%s) %s FROM %s ORDER BY %s)", key,
-					join_strings(parent->columns, ", "), quote_relation(parent->table.relid),
+	return psprintf("(SELECT DISTINCT ON (%s) %s FROM %s p%s ORDER BY %s)", key,
+					join_strings(parent->columns, ", "), table, where_clause(live, " "),
 					join_strings(order, ", "));
 }
 
@@ -90,61 +107,81 @@ join_condition(const Reached *parent)
 	const FoundColumn *key = parent->reference.key;
 	const char *left = psprintf("%s.%s", parent->child->alias, quote_identifier(column->name));
 	const char *right = psprintf("%s.%s", parent->alias, quote_identifier(key->name));
+	const char *not_blank = key->is_text ? psprintf(" AND %s::text <> ''", right) : "";
 
 	if (is_integer_type(column->type) && is_integer_type(key->type))
 		return psprintf("%s = %s", left, right);
 	if (column->collation != key->collation && OidIsValid(column->collation))
 		left = quote_cast(left, column->type, -1, key->collation);
 	if (column->type == key->type)
-		return quote_equality(left, right, key->type);
-	return psprintf("%s::text = %s::text", left, right);
+		return psprintf("%s%s", quote_equality(left, right, key->type), not_blank);
+	return psprintf("%s::text = %s::text%s", left, right, not_blank);
+}
+
+static SqlValue
+reference_key(const Reached *reached, const char *field, const FoundColumn *column)
+{
+	return (SqlValue){.sql = psprintf("(%s.%s::text COLLATE \"default\")", reached->alias,
+									  quote_identifier(column->name)),
+					  .type = VALUE_TEXT,
+					  .storage = TEXTOID,
+					  .source = sampled_column(reached->table, field, column)};
+}
+
+/* A foreign key shows that both ends spell their ids alike. */
+static char *
+join_parent(const Binding *binding, const Reached *parent)
+{
+	const Relationship *reference = &parent->reference;
+	SqlValue left = reference_key(parent->child, reference->field, reference->column);
+	SqlValue right = reference_key(parent, "Id", reference->key);
+
+	if (reference->column->is_text && reference->key->is_text &&
+		!column_refers(parent->child->table.relid, reference->column))
+		match_id_forms(binding, &left, &right);
+
+	/* A key that has been converted has no source. */
+	return psprintf("\nLEFT JOIN %s %s ON %s", parent_rows(parent, right.source == NULL),
+					parent->alias,
+					left.source != NULL && right.source != NULL
+						? join_condition(parent)
+						: psprintf("%s AND %s <> ''", sql_equal(left, right), right.sql));
 }
 
 static const char *
-from_clause(List *tables)
+from_clause(const Binding *binding, List *tables)
 {
+	const SourceStep *source = &binding->step->source;
+	FoundTable own = ((Reached *) linitial(tables))->table;
 	StringInfoData sql;
 	ListCell *cell;
 
 	initStringInfo(&sql);
-	appendStringInfo(&sql, "FROM %s t",
-					 quote_relation(((Reached *) linitial(tables))->table.relid));
+	appendStringInfo(&sql, "FROM %s t", quote_relation(own.relid));
 	for_each_from (cell, tables, 1)
-	{
-		const Reached *parent = lfirst(cell);
-
-		appendStringInfo(&sql, "\nLEFT JOIN %s %s ON %s", parent_rows(parent), parent->alias,
-						 join_condition(parent));
-	}
+		appendStringInfoString(&sql, join_parent(binding, lfirst(cell)));
+	appendStringInfoString(
+		&sql,
+		where_clause(live_row_conditions(own, "t", !source->is_dataset && !source->is_file), "\n"));
 	return sql.data;
 }
 
-/* Salesforce's ids are text, though a copy may keep them as numbers. */
-static ValueType
-undeclared_type(const SourceField *field, Oid column_type)
-{
-	size_t length = strlen(field->name);
-	bool is_id = length >= 2 && strcmp(field->name + length - 2, "Id") == 0;
-	Datum number;
-
-	if (column_type == UUIDOID || (column_type == NUMERICOID && is_id))
-		return VALUE_TEXT;
-	if (!is_integer_type(column_type))
-		return VALUE_UNKNOWN;
-	if (field->default_text != NULL && field->default_text[0] != '\0')
-		is_id |= !value_try_text(field->default_text, VALUE_NUMBER, &number);
-	return is_id ? VALUE_TEXT : VALUE_NUMBER;
-}
-
 static SqlValue
-type_column(const char *sql, const FoundColumn *column, const SourceField *field, const char *place)
+type_column(const char *sql, const Trace *trace, const SourceField *field, const char *place)
 {
+	const FoundColumn *column = trace->column;
 	Declaration declared = field->declared;
 	bool is_integer = is_integer_type(column->type);
+
+	/* The empty text in a dataset of ours was computed. */
+	bool has_blanks = column->is_text && trace->table->recorded == NIL;
 	Operand operand;
+	SqlValue value;
 
 	if (declared.type == VALUE_UNKNOWN)
-		declared.type = undeclared_type(field, column->type);
+		declared.type = column->is_text
+							? type_of_text(trace)
+							: undeclared_type(field->name, field->default_text, column->type);
 	if (declared.length == 0 &&
 		(declared.type == VALUE_TEXT ? is_integer || column->type == UUIDOID
 									 : declared.type == VALUE_NUMBER && is_integer &&
@@ -153,33 +190,51 @@ type_column(const char *sql, const FoundColumn *column, const SourceField *field
 
 	if (OidIsValid(column->collation) && column->collation != DEFAULT_COLLATION_OID)
 		sql = psprintf("(%s COLLATE \"default\")", sql);
-	operand = operand_convert(operand_from_column(sql, column->type), &declared, place);
+	operand = operand_from_column(sql, column->type);
+	if (has_blanks && declared.type == VALUE_MULTI)
+		operand.sql = psprintf("NULLIF(%s, '')", operand.sql);
+	operand = operand_convert(operand, &declared, place);
+
+	/* A checkbox is the text true or false, unless the document declares otherwise. */
+	if (operand.type == VALUE_BOOLEAN && field->declared.type == VALUE_UNKNOWN)
+		operand = operand_convert(operand, &(Declaration){VALUE_TEXT}, place);
 	operand.calendar = field->calendar;
-	return sql_of_operand(operand, NIL);
+	value = sql_of_operand(operand, NIL);
+	if (column->is_text && value.type == VALUE_TEXT)
+	{
+		value.calendar = field->calendar; /* it may hold dates */
+		value.has_blanks = has_blanks;
+		value.source = sampled_column(trace->holder, trace->field, column);
+	}
+	return value;
+}
+
+static Trace *
+trace_of_field(const Binding *binding, const SourceField *field)
+{
+	return trace_of_table(binding->traces, traced_table(binding->traces, binding->step),
+						  field->name);
 }
 
 static SqlValue
-read_field(List **tables, const SourceField *field, const Step *step)
+read_field(const Binding *binding, List **tables, const SourceField *field)
 {
-	const char *place = step_place(step, NULL);
+	const char *place = step_place(binding->step, NULL);
+	const Trace *trace = trace_of_field(binding, field);
+	const FoundColumn *column = trace->column;
 	Reached *reached = linitial(*tables);
-	const char *rest = field->name;
-	const FoundColumn *column;
-	const char *dot;
 	SqlValue value;
 
-	/* A column's own name may hold dots. */
-	while ((column = table_find_column(reached->table, rest)) == NULL &&
-		   (dot = strchr(rest, '.')) != NULL)
-	{
-		reached = reach_parent(tables, reached, pnstrdup(field->name, dot - field->name + 1),
-							   pnstrdup(rest, dot - rest), place);
-		rest = dot + 1;
-	}
+	for (const char *rest = trace->name; rest < trace->field; rest = strchr(rest, '.') + 1)
+		reached = reach_parent(tables, reached,
+							   pnstrdup(trace->name, strchr(rest, '.') - trace->name + 1),
+							   pnstrdup(rest, strcspn(rest, ".")), place);
 	if (column == NULL)
-		column = table_require_column(reached->table, rest, place);
+		column = table_require_column(reached->table, trace->field, place);
 
-	value = type_column(use_column(reached, column), column, field, step_place(step, field->alias));
+	value = type_column(use_column(reached, column), trace, field,
+						step_place(binding->step, field->alias));
+	value.is_implied = field->is_implied;
 	value.is_unique = reached->child == NULL &&
 					  (value.storage == column->type ||
 					   (value.type == VALUE_TEXT && column->type == VARCHAROID)) &&
@@ -187,67 +242,130 @@ read_field(List **tables, const SourceField *field, const Step *step)
 	return value;
 }
 
+/* Before its first run, a definition's own dataset has no rows. */
+static SqlValue
+absent_field(const Binding *binding, const SourceField *field)
+{
+	ValueType type = field->declared.type;
+	SqlValue value;
+
+	if (type == VALUE_UNKNOWN)
+		type = likely_type(trace_of_field(binding, field));
+	if (type == VALUE_UNKNOWN)
+		type = VALUE_TEXT;
+	value = sql_of_operand(
+		(Operand){psprintf("NULL::%s", format_type_be(value_type_oid(type))), type}, NIL);
+
+	/* With no rows any fiscal year will do, and an append takes the calendar of another input. */
+	value.calendar.has_fiscal_year = true;
+	value.is_absent = field->declared.type == VALUE_UNKNOWN;
+	return value;
+}
+
+static DatasetField
+recorded_field(const Binding *binding, const SourceField *field)
+{
+	const Trace *trace = trace_of_field(binding, field);
+
+	return dataset_field_of(trace->table->recorded,
+							trace->column ? trace->column->name : field->name);
+}
+
 /* A step that lists no fields reads all of a dataset's, as the step that wrote them had them. */
 static List *
-dataset_source_fields(FoundTable table, List **system_fields)
+whole_dataset(const Binding *binding, const TracedTable *table)
 {
-	List *recorded = dataset_fields_read(table.relid);
-	List *fields = NIL;
+	List *fields = dataset_source_fields(binding->traces, binding->step);
 	ListCell *cell;
 
-	foreach (cell, table.columns)
+	foreach (cell, fields)
+		((SourceField *) lfirst(cell))->calendar = recorded_field(binding, lfirst(cell)).calendar;
+	foreach (cell, table->fields)
 	{
-		DatasetField stored = dataset_field_of(recorded, ((RelationColumn *) lfirst(cell))->name);
-		SourceField *field = make_source_field(stored.name, stored.name);
+		const Trace *trace = lfirst(cell);
 
-		field->calendar = stored.calendar;
-		fields = lappend(fields, field);
-		if (stored.is_system)
-			*system_fields = lappend(*system_fields, field);
+		if (trace->is_required && trace->column == NULL && !table_is_to_come(table))
+			table_require_column(table->found, trace->name, step_place(binding->step, NULL));
 	}
 	return fields;
 }
 
-static Select *
-bind_table(Binding *binding, List **fields)
+static List *
+listed_fields(const Binding *binding)
 {
-	const Step *step = binding->step;
-	Reached *own = palloc0(sizeof(Reached));
-	List *tables = list_make1(own);
-	List *system_fields = NIL;
-	Select *select = new_select(binding);
-	FormulaUses uses = {0};
-	char relkind;
+	List *fields = NIL;
 	ListCell *cell;
 
-	own->path = "";
-	own->alias = "t";
-	own->table = table_require(table_of_source(binding->sources, binding->targets, step),
-							   step_place(step, NULL));
-	*fields = step->source.fields;
-	if (*fields == NIL)
-		*fields = dataset_source_fields(own->table, &system_fields);
-	foreach (cell, *fields)
+	foreach (cell, binding->step->source.fields)
 	{
-		const SourceField *field = lfirst(cell);
-		Column *column = select_add(select, field->alias, read_field(&tables, field, step));
+		const Trace *trace = trace_of_field(binding, lfirst(cell));
 
-		column->value.is_system = list_member_ptr(system_fields, field);
+		if (trace->column != NULL || trace->is_required)
+			fields = lappend(fields, lfirst(cell));
 	}
+	return fields;
+}
 
+/* The fields, and then those that only the filter reads. */
+static List *
+with_filter_fields(const Step *step, const List *fields)
+{
+	List *all = list_copy(fields);
+	List *aliases = NIL;
+	FormulaUses uses = {0};
+	ListCell *cell;
+
+	foreach (cell, fields)
+		aliases = lappend(aliases, unconstify(char *, ((SourceField *) lfirst(cell))->alias));
 	step_collect_uses(step, &uses);
 	foreach (cell, uses.fields)
-		if (select_find(select, lfirst(cell)) == NULL)
-			select_add(select, lfirst(cell),
-					   read_field(&tables, make_source_field(lfirst(cell), lfirst(cell)), step));
+		if (find_string(aliases, lfirst(cell)) < 0)
+			all = lappend(all, make_source_field(lfirst(cell), lfirst(cell)));
+	return all;
+}
+
+static Select *
+bind_dataset_to_come(Binding *binding, const List *fields)
+{
+	Select *select = new_select(binding);
+	ListCell *cell;
+
+	if (binding->mode == BIND_TO_RUN)
+		ereport(NOTICE, errmsg("dataset \"%s\" does not exist yet, and is read as empty",
+							   binding->step->source.object));
+	foreach (cell, fields)
+		select_add(select, ((SourceField *) lfirst(cell))->alias,
+				   absent_field(binding, lfirst(cell)));
+	select->clauses = "WHERE false";
+	select->is_cheap = true;
+	return select;
+}
+
+static Select *
+bind_table(Binding *binding, FoundTable table, const List *fields)
+{
+	Reached *own = palloc0(sizeof(Reached));
+	List *tables = list_make1(own);
+	Select *select = new_select(binding);
+	char relkind = get_rel_relkind(table.relid);
+	ListCell *cell;
+
+	*own = (Reached){.path = "", .alias = "t", .table = table};
+	foreach (cell, fields)
+	{
+		const SourceField *field = lfirst(cell);
+		Column *column = select_add(select, field->alias, read_field(binding, &tables, field));
+
+		if (binding->step->source.fields == NIL)
+			column->value.is_system = recorded_field(binding, field).is_system;
+	}
 
 	if (binding->mode == BIND_TO_RUN)
 		foreach (cell, tables)
 			binding->read_relids = list_concat_unique_oid(
 				binding->read_relids, lock_for_reading(((Reached *) lfirst(cell))->table.relid));
 
-	relkind = get_rel_relkind(own->table.relid);
-	select->clauses = from_clause(tables);
+	select->clauses = from_clause(binding, tables);
 	select->is_cheap = relkind != RELKIND_VIEW && relkind != RELKIND_FOREIGN_TABLE;
 	return select;
 }
@@ -276,6 +394,7 @@ bind_source(Binding *binding)
 {
 	const Step *step = binding->step;
 	bool has_defaults = false;
+	const TracedTable *traced;
 	List *fields;
 	Select *table;
 	Select *select;
@@ -284,7 +403,13 @@ bind_source(Binding *binding)
 	if (binding->mode == BIND_TO_CHECK)
 		return bind_declared_fields(binding);
 
-	table = bind_table(binding, &fields);
+	traced = traced_table(binding->traces, step);
+	if (!table_is_to_come(traced))
+		table_require(traced->found, step_place(step, NULL));
+	fields = step->source.fields != NIL ? listed_fields(binding) : whole_dataset(binding, traced);
+	table = table_is_to_come(traced)
+				? bind_dataset_to_come(binding, with_filter_fields(step, fields))
+				: bind_table(binding, traced->found, with_filter_fields(step, fields));
 	foreach (cell, fields)
 		has_defaults |= ((SourceField *) lfirst(cell))->default_text != NULL;
 	if (!has_defaults && step->source.filter == NULL)
@@ -299,8 +424,8 @@ bind_source(Binding *binding)
 		SqlValue value = sql_of_column(list_nth(table->columns, foreach_current_index(cell)), "s");
 
 		select_add(select, field->alias,
-				   sql_with_default(value, field->default_text, &field->declared,
-									step_place(step, field->alias)));
+				   sql_with_blanks(sql_with_default(value, field->default_text, &field->declared,
+													step_place(step, field->alias))));
 	}
 	if (step->source.filter != NULL)
 		select->clauses = psprintf("%s\nWHERE %s", select->clauses,

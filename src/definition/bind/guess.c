@@ -1,207 +1,307 @@
 /* Guesses the types of source fields, by carrying each typed use back through the steps. */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 
 #include "definition/bind/guess.h"
 #include "formula/infer_type.h"
+#include "pg/cast.h"
 
 /* A pass carries a type over one more comparison, key or append. Real files need two or three. */
-#define MAX_PASSES 8
+#define MAX_PASSES 16
 
-typedef struct GuessedField
+typedef struct Guesser
 {
-	const char *name;
-	ValueType *type; /* shared by all the fields that hold one value */
-} GuessedField;
-
-struct Guesses
-{
-	List *
-		*fields; /* of GuessedField, for each step; a later one hides an earlier one of its name */
-	List *current; /* those that the formula at hand can read */
+	Traces *traces;
+	const Step *step;
+	const ComputedField *field; /* whose formula is at hand, or NULL */
 	bool changed;
-};
+} Guesser;
 
-static ValueType *
-find_type(const List *fields, const char *name)
+static bool
+is_date(ValueType type)
 {
-	CHECK_FOR_INTERRUPTS();
-	for (int i = list_length(fields) - 1; i >= 0; i--)
-		if (strcmp(((GuessedField *) list_nth(fields, i))->name, name) == 0)
-			return ((GuessedField *) list_nth(fields, i))->type;
-	return NULL;
+	return type == VALUE_DATE || type == VALUE_DATETIME;
 }
 
-static List *
-add_alias(List *fields, const char *name, ValueType *type)
+static bool
+is_word(const char *text)
 {
-	GuessedField *field = palloc(sizeof(GuessedField));
+	Datum number;
 
-	*field = (GuessedField){name, type};
-	return type != NULL ? lappend(fields, field) : fields;
+	return text != NULL && text[0] != '\0' && !value_try_text(text, VALUE_NUMBER, &number);
 }
 
-static List *
-add_field(List *fields, const char *name, ValueType declared)
+/* Salesforce's ids are text, though a copy may keep them as numbers. */
+ValueType
+undeclared_type(const char *field, const char *default_text, Oid column_type)
 {
-	ValueType *type = palloc(sizeof(ValueType));
+	bool is_id = field_is_reference(field);
 
-	*type = declared;
-	return add_alias(fields, name, type);
+	if (column_type == UUIDOID || (column_type == NUMERICOID && is_id))
+		return VALUE_TEXT;
+	if (!is_integer_type(column_type))
+		return VALUE_UNKNOWN;
+	return is_id || is_word(default_text) ? VALUE_TEXT : VALUE_NUMBER;
 }
 
-static List *
-input_fields(const Guesses *guesses, const Step *step, int input)
+void
+guess_from_column(Trace *trace)
 {
-	return guesses->fields[((Step *) list_nth(step->inputs, input))->number];
+	const FoundColumn *column = trace->column;
+
+	if (column == NULL || column->is_text)
+	{
+		trace->type = trace->given_type == VALUE_BOOLEAN ? VALUE_TEXT : trace->given_type;
+		return;
+	}
+	trace->is_integer = is_integer_type(column->type);
+	trace->type = undeclared_type(trace->field, NULL, column->type);
+	if (trace->type == VALUE_UNKNOWN)
+		trace->type = operand_from_column("NULL", column->type).type;
 }
 
-/* Fields that a step drops stay in its list, which does no harm to a guess. */
-static List *
-step_fields(const Guesses *guesses, const Step *step)
+/* Returns whether anything has changed. Anything can be read as text, so that use tells nothing. */
+static bool
+note_use(Trace *trace, ValueType type, int uses)
 {
-	List *fields = step->inputs != NIL ? input_fields(guesses, step, 0) : NIL;
-	FormulaUses uses = {0};
+	bool is_hint = (uses & USE_IS_HINT) != 0;
+	bool takes_type;
 	ListCell *cell;
 
-	if (step->kind == STEP_FILTER || step->kind == STEP_SLICE ||
-		list_length(fields) > 2 * MAX_NODE_FIELDS)
-		return fields;
-	fields = list_copy(fields);
-	if (step->kind == STEP_SOURCE)
+	check_stack_depth();
+	if (trace == NULL || (trace->type != VALUE_UNKNOWN && !trace->is_hint && trace->parts == NIL))
+		return false;
+	takes_type = (type == VALUE_NUMBER || is_date(type)) &&
+				 (trace->type == VALUE_UNKNOWN || (trace->is_hint && !is_hint));
+	if (trace->type == VALUE_TEXT || (!takes_type && (uses & ~USE_IS_HINT & ~trace->uses) == 0))
+		return false;
+	if (takes_type)
 	{
-		step_collect_uses(step, &uses);
-		foreach (cell, uses.fields)
-			fields = add_field(fields, lfirst(cell), VALUE_UNKNOWN);
-		foreach (cell, step->source.fields)
-			fields = add_field(fields, ((SourceField *) lfirst(cell))->alias,
-							   ((SourceField *) lfirst(cell))->declared.type);
+		trace->type = type;
+		trace->is_hint = is_hint;
 	}
-	else if (step->kind == STEP_COMPUTE)
-		foreach (cell, step->compute.fields)
-			fields = add_field(fields, ((ComputedField *) lfirst(cell))->name,
-							   ((ComputedField *) lfirst(cell))->declared.type);
-	else if (step->kind == STEP_JOIN)
-		foreach (cell, step->join.fields)
-		{
-			const JoinField *field = lfirst(cell);
-
-			fields =
-				add_alias(fields, field->alias,
-						  find_type(input_fields(guesses, step, field->from_right), field->name));
-		}
-	else if (step->kind == STEP_APPEND)
-		for (int i = 1; i < list_length(step->inputs); i++)
-			foreach (cell, input_fields(guesses, step, i))
-				if (find_type(fields, ((GuessedField *) lfirst(cell))->name) == NULL)
-					fields = lappend(fields, lfirst(cell));
-	return fields;
+	trace->uses |= uses & ~USE_IS_HINT;
+	if (!trace->is_implied)
+		foreach (cell, trace->parts)
+			note_use(lfirst(cell), type, uses);
+	return true;
 }
 
-/* Anything can be read as text, so a use as text tells nothing. */
-static void
-note_type(Guesses *guesses, ValueType *type, ValueType used_as)
+void
+guess_from_source_field(Trace *trace, const SourceField *field)
 {
-	if (type == NULL || *type != VALUE_UNKNOWN ||
-		(used_as != VALUE_NUMBER && used_as != VALUE_DATE && used_as != VALUE_DATETIME))
-		return;
-	*type = used_as == VALUE_NUMBER ? VALUE_NUMBER : VALUE_DATETIME;
-	guesses->changed = true;
+	ValueType type = field->declared.type;
+
+	/* Text may hold a date in the field's own format. */
+	note_use(trace, type, is_date(type) ? USE_IS_HINT : 0);
+	if (type == VALUE_UNKNOWN && is_word(field->default_text) &&
+		!value_try_text(field->default_text, VALUE_DATETIME, &(Datum){0}))
+		note_use(trace, VALUE_UNKNOWN, USE_WITH_WORD);
+}
+
+void
+guess_date(Trace *trace)
+{
+	note_use(trace, VALUE_DATETIME, USE_IS_HINT);
+}
+
+/* An integer column may hold ids, so it does not make numbers of the text that it meets. */
+static bool
+carry_type(const Trace *from, Trace *to)
+{
+	if (from == NULL || to == NULL)
+		return false;
+	if (from->type == VALUE_TEXT || from->type == VALUE_MULTI || (from->uses & USE_WITH_WORD))
+		return note_use(to, VALUE_UNKNOWN, USE_WITH_WORD);
+	return note_use(to, from->type, from->is_hint || from->is_integer ? USE_IS_HINT : 0);
 }
 
 static void
-note_alike(Guesses *guesses, ValueType *a, ValueType *b)
+note_alike(Guesser *guesser, Trace *a, Trace *b)
 {
-	if (a == NULL || b == NULL)
-		return;
-	note_type(guesses, a, *b);
-	note_type(guesses, b, *a);
+	guesser->changed |= carry_type(a, b);
+	guesser->changed |= carry_type(b, a);
 }
 
 static ValueType
-use_field(void *context, const char *name, ValueType used_as)
+use_field(void *context, const char *name, ValueType used_as, int uses)
 {
-	Guesses *guesses = context;
-	ValueType *type = find_type(guesses->current, name);
-	const char *date = type == NULL ? implied_column_base(name) : NULL;
+	Guesser *guesser = context;
+	Trace *trace = trace_in_formula(guesser->traces, guesser->step, guesser->field, name);
 
-	note_type(guesses, type, used_as);
-	if (date == NULL)
-		return type != NULL ? *type : VALUE_UNKNOWN;
-	note_type(guesses, find_type(guesses->current, date), VALUE_DATETIME);
-	return strstr(name + strlen(date), "epoch") != NULL ? VALUE_NUMBER : VALUE_TEXT;
+	/* Each use of a date reads text in its own way, so the column itself is not converted. */
+	if (is_date(used_as))
+		guesser->changed |= note_use(trace, VALUE_DATETIME, uses | USE_IS_HINT);
+	else
+		guesser->changed |= note_use(trace, used_as, uses);
+	if (trace == NULL || (trace->is_hint && trace->type == VALUE_NUMBER))
+		return VALUE_UNKNOWN;
+	return trace->type;
+}
+
+static Trace *
+input_field(const Guesser *guesser, int input, const char *name)
+{
+	return name ? trace_find(guesser->traces, list_nth(guesser->step->inputs, input), name) : NULL;
 }
 
 static void
-note_computed(Guesses *guesses, const Step *step)
+note_input(Guesser *guesser, int input, const char *name, ValueType type, int uses)
+{
+	guesser->changed |= note_use(input_field(guesser, input, name), type, uses);
+}
+
+static void
+note_computed(Guesser *guesser, const ComputeStep *compute)
 {
 	ListCell *cell;
 
-	/* The input's fields go last, because a computed field may read the one that it replaces. */
-	guesses->current = list_concat_copy(guesses->current, input_fields(guesses, step, 0));
-	foreach (cell, step->compute.order_by)
-		use_field(guesses, ((SortKey *) lfirst(cell))->field, VALUE_UNKNOWN);
-	foreach (cell, step->compute.fields)
+	foreach (cell, compute->order_by)
+		note_input(guesser, 0, ((SortKey *) lfirst(cell))->field, VALUE_UNKNOWN, USE_SORTED);
+	foreach (cell, compute->fields)
 	{
 		const ComputedField *field = lfirst(cell);
-		const ValueType *type = find_type(guesses->fields[step->number], field->name);
+		Trace *trace = trace_find(guesser->traces, guesser->step, field->name);
+		bool is_open = field->declared.type == VALUE_UNKNOWN;
+		ValueType type;
 
-		formula_infer(field->formula, type != NULL ? *type : VALUE_UNKNOWN, use_field, guesses);
+		/* A field without a type has that of its formula, and hands its own uses on to that. */
+		guesser->field = field;
+		type = formula_infer(field->formula, is_open ? trace->type : field->declared.type,
+							 is_open ? trace->uses | (trace->is_hint ? USE_IS_HINT : 0) : 0,
+							 use_field, guesser);
+		if (is_open && trace->type == VALUE_UNKNOWN && type != VALUE_UNKNOWN)
+		{
+			trace->type = type;
+			guesser->changed = true;
+		}
 	}
-	list_free(guesses->current);
+	guesser->field = NULL;
 }
 
 static void
-note_uses(Guesses *guesses, const Step *step)
+note_joined(Guesser *guesser, const JoinStep *join)
 {
 	ListCell *cell, *other;
 
-	guesses->current = guesses->fields[step->number];
-	if (step->kind == STEP_SOURCE && step->source.filter != NULL)
-		formula_infer(step->source.filter, VALUE_BOOLEAN, use_field, guesses);
-	else if (step->kind == STEP_FILTER && step->filter.condition != NULL)
-		formula_infer(step->filter.condition, VALUE_BOOLEAN, use_field, guesses);
-	else if (step->kind == STEP_COMPUTE)
-		note_computed(guesses, step);
-	else if (step->kind == STEP_JOIN)
-		forboth (cell, step->join.left_keys, other, step->join.right_keys)
-			note_alike(guesses, find_type(input_fields(guesses, step, 0), lfirst(cell)),
-					   find_type(input_fields(guesses, step, 1), lfirst(other)));
-	else if (step->kind == STEP_APPEND)
-		for (int i = 1; i < list_length(step->inputs); i++)
-			foreach (cell, guesses->fields[step->number])
-				note_alike(guesses, ((GuessedField *) lfirst(cell))->type,
-						   find_type(input_fields(guesses, step, i),
-									 ((GuessedField *) lfirst(cell))->name));
+	forboth (cell, join->left_keys, other, join->right_keys)
+		note_alike(guesser, input_field(guesser, 0, lfirst(cell)),
+				   input_field(guesser, 1, lfirst(other)));
+	foreach (cell, join->fields)
+	{
+		const JoinField *field = lfirst(cell);
+
+		if (join->kind == JOIN_KIND_UPDATE)
+			note_alike(guesser, input_field(guesser, 0, field->alias),
+					   input_field(guesser, 1, field->name));
+		else if (join->kind == JOIN_KIND_LOOKUP_ALL && field->from_right)
+			note_input(guesser, 1, field->name, VALUE_UNKNOWN, USE_COLLECTED);
+	}
 }
 
-Guesses *
-guess_types(const Graph *graph)
+static void
+note_appended(Guesser *guesser)
 {
-	Guesses *guesses = palloc0(sizeof(Guesses));
+	ListCell *cell, *part;
+
+	foreach (cell, appended_traces(guesser->traces, guesser->step))
+		foreach (part, ((Trace *) lfirst(cell))->parts)
+			note_alike(guesser, lfirst(cell), lfirst(part));
+}
+
+static void
+note_statistics(Guesser *guesser, const List *fields)
+{
 	ListCell *cell;
 
-	guesses->fields = palloc0(list_length(graph->steps) * sizeof(List *));
-	if (!graph->omits_source_types)
-		return guesses;
-	foreach (cell, graph->steps)
-		guesses->fields[foreach_current_index(cell)] = step_fields(guesses, lfirst(cell));
-	for (int pass = 0; pass < MAX_PASSES; pass++)
+	foreach (cell, fields)
 	{
-		guesses->changed = false;
-		foreach (cell, graph->steps)
-			note_uses(guesses, lfirst(cell));
-		if (!guesses->changed)
-			break;
+		const AggregateField *field = lfirst(cell);
+		bool is_extreme = field->statistic == STATISTIC_MIN || field->statistic == STATISTIC_MAX;
+
+		if (is_extreme && guesser->step->kind == STEP_AGGREGATE)
+			note_input(guesser, 0, field->field, VALUE_UNKNOWN, USE_SORTED);
+		else if (field->statistic != STATISTIC_COUNT && field->statistic != STATISTIC_UNIQUE)
+			note_input(guesser, 0, field->field, VALUE_NUMBER, 0);
 	}
-	return guesses;
+}
+
+static void
+note_step(Guesser *guesser, const Step *step)
+{
+	guesser->step = step;
+	if (step->unsupported != NULL)
+		return;
+	if (step->kind == STEP_SOURCE && step->source.filter != NULL)
+		formula_infer(step->source.filter, VALUE_BOOLEAN, 0, use_field, guesser);
+	else if (step->kind == STEP_FILTER && step->filter.condition != NULL)
+		formula_infer(step->filter.condition, VALUE_BOOLEAN, 0, use_field, guesser);
+	else if (step->kind == STEP_COMPUTE)
+		note_computed(guesser, &step->compute);
+	else if (step->kind == STEP_JOIN)
+		note_joined(guesser, &step->join);
+	else if (step->kind == STEP_APPEND)
+		note_appended(guesser);
+	else if (step->kind == STEP_AGGREGATE)
+		note_statistics(guesser, step->aggregate.fields);
+	else if (step->kind == STEP_HIERARCHY)
+	{
+		note_statistics(guesser, step->hierarchy.totals);
+		note_input(guesser, 0, step->hierarchy.percentage_field, VALUE_NUMBER, 0);
+	}
+}
+
+/* What a definition reads of its own dataset is what it has written there. */
+static void
+note_own_dataset(Guesser *guesser, const TracedTable *table)
+{
+	ListCell *cell;
+
+	if (table->writer == NULL)
+		return;
+	foreach (cell, table->fields)
+	{
+		Trace *field = lfirst(cell);
+
+		if (field->is_certain || field->is_read)
+			note_alike(guesser, field, trace_find(guesser->traces, table->writer, field->name));
+	}
+}
+
+void
+guess_types(Traces *traces, const Graph *graph)
+{
+	Guesser guesser = {traces, .changed = true};
+	ListCell *cell;
+
+	for (int pass = 0; pass < MAX_PASSES && guesser.changed; pass++)
+	{
+		guesser.changed = false;
+		foreach (cell, graph->steps)
+			note_step(&guesser, lfirst(cell));
+		foreach (cell, traced_tables(traces))
+			note_own_dataset(&guesser, lfirst(cell));
+	}
 }
 
 ValueType
-guessed_type(const Guesses *guesses, const Step *source, const char *field)
+likely_type(const Trace *trace)
 {
-	const ValueType *type = find_type(guesses->fields[source->number], field);
+	if (trace->given_type != VALUE_UNKNOWN)
+		return trace->given_type;
+	return trace->uses & USE_WITH_WORD ? VALUE_UNKNOWN : trace->type;
+}
 
-	return type != NULL ? *type : VALUE_UNKNOWN;
+ValueType
+type_of_text(const Trace *trace)
+{
+	if (trace->given_type == VALUE_UNKNOWN && field_is_reference(trace->field))
+		return VALUE_UNKNOWN;
+
+	/* A lookup of several values gives the earliest of dates, and so must see them as such. */
+	if (trace->is_hint && !(is_date(trace->type) && (trace->uses & USE_COLLECTED)))
+		return VALUE_UNKNOWN;
+	return likely_type(trace);
 }

@@ -15,7 +15,7 @@ sql_of_column(Column *column, const char *alias)
 
 	value.sql = psprintf("%s.%s", alias, column->quoted);
 	value.uses = list_make1(column);
-	return value;
+	return sql_without_blanks(value);
 }
 
 static uint32

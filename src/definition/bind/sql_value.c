@@ -23,7 +23,44 @@ Operand
 sql_operand(SqlValue value)
 {
 	value = sql_plain(value);
-	return (Operand){value.sql, value.type, is_integer_type(value.storage), value.calendar};
+	return (Operand){value.sql, value.type, is_integer_type(value.storage), value.calendar,
+					 sql_bare_column(value)};
+}
+
+SqlValue
+sql_without_blanks(SqlValue value)
+{
+	if (!value.has_blanks)
+		return value;
+	value.bare_column = value.sql;
+	value.sql = value.without_blanks = psprintf("NULLIF(%s, '')", value.sql);
+	value.has_blanks = false;
+	return value;
+}
+
+const char *
+sql_bare_column(SqlValue value)
+{
+	return value.sql == value.without_blanks ? value.bare_column : NULL;
+}
+
+SqlValue
+sql_with_blanks(SqlValue value)
+{
+	if (sql_bare_column(value) == NULL)
+		return value;
+	value.sql = value.bare_column;
+	value.has_blanks = true;
+	return value;
+}
+
+SqlValue
+sql_null_like(SqlValue absent, SqlValue other)
+{
+	return (SqlValue){.sql = psprintf("NULL::%s", format_type_be(other.storage)),
+					  .type = other.type,
+					  .storage = other.storage,
+					  .uses = absent.uses};
 }
 
 SqlValue

@@ -21,11 +21,35 @@ typedef struct SqlValue
 	bool is_hidden;
 	bool is_unique; /* no two rows have one value, NULL apart */
 	List *uses;		/* of Column */
+
+	/*
+	 * Empty text in a table is NULL. A column with `has_blanks` still holds it as it is stored, so
+	 * that joins and filters can use its index and statistics, and sql_of_column gives it a NULLIF.
+	 * That value has the bare column too, which counts only while `sql` is still `without_blanks`.
+	 */
+	bool has_blanks;
+	const char *bare_column;
+	const char *without_blanks;
+
+	struct SampledColumn
+		*source;	 /* the text column that it is read from, or NULL; see key_match.h */
+	bool is_implied; /* see SourceField */
+	bool is_absent;	 /* of a dataset that is yet to come, so its type is only a guess */
 } SqlValue;
 
 extern SqlValue sql_of_operand(Operand operand, List *uses);
 extern Operand sql_operand(SqlValue value);
 extern SqlValue sql_row_number(void);
+
+/* Turns the empty text of a value with `has_blanks` into NULL, and leaves any other alone. */
+extern SqlValue sql_without_blanks(SqlValue value);
+
+/* These undo that, if nothing has been done to the value since. Otherwise the first gives NULL. */
+extern const char *sql_bare_column(SqlValue value);
+extern SqlValue sql_with_blanks(SqlValue value);
+
+/* Gives a value that is absent the type of another. */
+extern SqlValue sql_null_like(SqlValue absent, SqlValue other);
 
 /* Leaves a value alone if it has the type already. */
 extern SqlValue sql_convert(SqlValue value, ValueType type, const char *place);

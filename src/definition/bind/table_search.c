@@ -6,16 +6,19 @@
 #include "access/table.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
 #include "common/md5.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "parser/parse_coerce.h"
 #include "storage/lmgr.h"
 #include "storage/sinval.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "definition/bind/layout.h"
 #include "definition/bind/table_search.h"
 #include "pg/compat.h"
 #include "pg/quote.h"
@@ -203,21 +206,43 @@ dataset_table_name(const TableSearch *targets, const Step *step)
 	return name;
 }
 
+/* A dataset that the definition has yet to fill must not be taken for the object of its name. */
+static List *
+tables_of_namesakes(const TableSearch *sources, const char *dataset)
+{
+	List *relids = NIL;
+	ListCell *cell;
+
+	if (graph_find_dataset(sources->graph, dataset) == NULL)
+		return NIL;
+	foreach (cell, sources->graph->steps)
+	{
+		const Step *step = lfirst(cell);
+
+		if (step->kind == STEP_SOURCE && !step->source.is_dataset && step->source.object != NULL &&
+			names_are_alike(step->source.object, dataset))
+			relids = lappend_oid(relids, table_find(sources, step->source.object).relid);
+	}
+	return relids;
+}
+
 FoundTable
 table_of_source(const TableSearch *sources, const TableSearch *targets, const Step *step)
 {
 	const SourceStep *source = &step->source;
 	FoundTable table;
+	List *skipped;
 
 	if (source->is_file && mapped_name(sources, source->object) == NULL &&
 		mapped_name(sources, step->name) != NULL)
 		return table_find(sources, step->name);
 	if (!source->is_dataset)
 		return table_find(sources, source->object);
-	table = find_and_lock(search_for_dataset(targets, source->object), source->object, NIL);
-	return OidIsValid(table.relid)
-			   ? table
-			   : find_and_lock(search_for_dataset(sources, source->object), source->object, NIL);
+	skipped = tables_of_namesakes(sources, source->object);
+	table = find_and_lock(search_for_dataset(targets, source->object), source->object, skipped);
+	return OidIsValid(table.relid) ? table
+								   : find_and_lock(search_for_dataset(sources, source->object),
+												   source->object, skipped);
 }
 
 static const char *
@@ -232,15 +257,31 @@ found_column(const RelationColumn *column)
 	FoundColumn *found = palloc(sizeof(FoundColumn));
 	Oid base_type = getBaseType(column->type);
 
-	*found = (FoundColumn){column->name, base_type, base_type != column->type, column->collation};
+	*found = (FoundColumn){column->name, base_type, base_type != column->type, column->collation,
+						   TypeCategory(base_type) == TYPCATEGORY_STRING};
 	return found;
+}
+
+const char *
+column_name_for(FoundTable table, const char *field)
+{
+	const char *mapped = mapped_column(table, field);
+
+	return short_name(mapped ? mapped : column_in_layout(table, field));
+}
+
+bool
+field_is_reference(const char *field)
+{
+	size_t length = strlen(field);
+
+	return length >= 2 && strcmp(field + length - 2, "Id") == 0;
 }
 
 const FoundColumn *
 table_find_column(FoundTable table, const char *field)
 {
-	const char *mapped = mapped_column(table, field);
-	const char *name = short_name(mapped ? mapped : field);
+	const char *name = column_name_for(table, field);
 	const RelationColumn *alike = NULL;
 	ListCell *cell;
 
@@ -351,10 +392,30 @@ table_follow(FoundTable table, const char *relationship, const char *object)
 	if (reference.column != NULL && follow_foreign_key(table, &reference, object))
 		return reference;
 	reference.parent = table_find(table.search, object);
+	if (object == relationship && !OidIsValid(reference.parent.relid) &&
+		mapped_name(table.search, object) == NULL && standard_parent(table.object, object) != NULL)
+		reference.parent = table_find(table.search, standard_parent(table.object, object));
 	if (object == path && OidIsValid(reference.parent.relid))
 		reference.parent.object = object_of_relation(table.search, reference.parent.relid, path);
 	reference.key = table_find_column(reference.parent, "Id");
 	return reference;
+}
+
+/* A column's own name may hold dots. */
+const FoundColumn *
+table_follow_path(FoundTable *table, const char **path)
+{
+	const FoundColumn *column;
+	const char *dot;
+
+	while ((column = table_find_column(*table, *path)) == NULL &&
+		   (dot = strchr(*path, '.')) != NULL)
+	{
+		CHECK_FOR_INTERRUPTS();
+		*table = table_follow(*table, pnstrdup(*path, dot - *path), NULL).parent;
+		*path = dot + 1;
+	}
+	return column;
 }
 
 FoundTable

@@ -36,7 +36,7 @@ typedef struct FoundColumn
 	Oid type; /* below any domain */
 	bool is_domain;
 	Oid collation;
-
+	bool is_text;
 } FoundColumn;
 
 /* A way from one table to its parent. The columns are NULL if they were not found. */
@@ -74,6 +74,18 @@ extern FoundTable table_of_source(const TableSearch *sources, const TableSearch 
 extern RangeVar *dataset_table_name(const TableSearch *targets, const Step *step);
 
 extern const FoundColumn *table_find_column(FoundTable table, const char *field);
+
+/* The name that a new column for the field would have. */
+extern const char *column_name_for(FoundTable table, const char *field);
+
+/*
+ * Finds the column for a field such as "Account.Owner.Name". It moves `table` along the references,
+ * and `path` past their names.
+ */
+extern const FoundColumn *table_follow_path(FoundTable *table, const char **path);
+
+/* Whether the field is named as Salesforce names an Id or a standard reference. */
+extern bool field_is_reference(const char *field);
 
 /* Follows "Account" or "Region__r". Without a foreign key, the parent is `object`, if given. */
 extern Relationship table_follow(FoundTable table, const char *relationship, const char *object);

@@ -6,11 +6,12 @@
 #include "utils/builtins.h"
 #include "utils/rls.h"
 
-#include "definition/bind/table_search.h"
+#include "definition/bind/needs.h"
 #include "definition/dataset_field.h"
 #include "definition/exec/dataset.h"
 #include "pg/ddl.h"
 #include "pg/quote.h"
+#include "pg/relation.h"
 #include "pg/strings.h"
 #include "registry/created_relation.h"
 #include "registry/owned_table.h"
@@ -165,6 +166,30 @@ claim_columns(const StoredObject *definition, const OwnedTable *table, Oid relid
 								 list_concat(names, owned_column_names(table->columns)));
 }
 
+/* A table that has been adopted may spell a field otherwise, as in "close_date". */
+static void
+rename_columns_to_fields(const OwnedTable *table, Oid relid)
+{
+	List *names = owned_column_names(table->columns);
+	List *columns = read_columns(relid);
+	ListCell *cell, *name;
+
+	foreach (cell, columns)
+	{
+		const char *column = ((RelationColumn *) lfirst(cell))->name;
+
+		if (find_string(names, column) >= 0)
+			continue;
+		foreach (name, names)
+			if (names_are_alike(column, lfirst(name)) && read_column(relid, lfirst(name)) == NULL)
+			{
+				run_ddl("ALTER TABLE %s RENAME %s TO %s", quote_relation(relid),
+						quote_identifier(column), quote_identifier(lfirst(name)));
+				break;
+			}
+	}
+}
+
 uint64
 dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows)
 {
@@ -178,6 +203,8 @@ dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows)
 		delete_rows(relid);
 	if (!created_table_is_intact(definition, table.schema, table.name, table.columns))
 	{
+		if (OidIsValid(relid) && dataset_fields_recorded(relid) == NIL)
+			rename_columns_to_fields(&table, relid);
 		if (OidIsValid(relid))
 			claim_columns(definition, &table, relid);
 		relid = owned_table_define(definition, &table);
@@ -191,4 +218,35 @@ dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows)
 	count = query_write(insert_statement(&table, rows), &inputs, NULL, NULL);
 	rowstore_end(rows->store);
 	return count;
+}
+
+/* A dataset is often named after its object, whose rows it must never replace. */
+static void
+refuse_to_adopt_object(const Definition *definition, Oid relid)
+{
+	List *needs = definition_needs(definition);
+	ListCell *cell;
+
+	foreach (cell, needs)
+	{
+		const Need *need = lfirst(cell);
+
+		if (!need->is_dataset && need->table.relid == relid)
+			ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
+					errmsg("a dataset cannot adopt table %s", quote_relation(relid)),
+					errdetail("It holds the definition's object \"%s\".", need->table.object),
+					errhint("Import the definition again with another \"target_schema\"."));
+	}
+}
+
+void
+dataset_adopt(const Definition *definition, const RangeVar *name, const Select *rows)
+{
+	Oid relid = created_table_take_over(definition->object, name->schemaname, name->relname);
+
+	if (!OidIsValid(relid))
+		return;
+	refuse_to_adopt_object(definition, relid);
+	ereport(NOTICE, errmsg("dataset \"%s\" takes over table %s", rows->step->dataset.name,
+						   quote_relation(relid)));
 }

@@ -2,7 +2,7 @@
 #ifndef HIERROLL_DEFINITION_EXEC_DATASET_H
 #define HIERROLL_DEFINITION_EXEC_DATASET_H
 
-#include "definition/bind/select.h"
+#include "definition/bind/bind.h"
 #include "registry/object.h"
 
 /* The statements that refill it from the select, for display. */
@@ -10,5 +10,9 @@ extern char *dataset_sql(const RangeVar *name, const Select *rows);
 
 /* Creates or adapts the table, and replaces its rows by the select's, whose store it ends. */
 extern uint64 dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows);
+
+/* Makes the owner's table of that name the definition's dataset, if there is one that it may take.
+ */
+extern void dataset_adopt(const Definition *definition, const RangeVar *name, const Select *rows);
 
 #endif

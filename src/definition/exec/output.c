@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
+#include "definition/bind/layout.h"
 #include "definition/exec/dataset.h"
 #include "definition/exec/output.h"
 #include "pg/quote.h"
@@ -63,19 +64,6 @@ for_column(SqlValue value, const FoundColumn *column, const char *place)
 	return TypeCategory(column->type) == TYPCATEGORY_STRING ? value : blank_as_null(value);
 }
 
-static bool
-is_key_field(const WriteStep *write, const WriteField *field)
-{
-	ListCell *cell;
-
-	if (field->relationship != NULL)
-		return false;
-	foreach (cell, write->key)
-		if (pg_strcasecmp(lfirst(cell), field->target) == 0)
-			return true;
-	return false;
-}
-
 static void
 bind_column(Output *output, FoundTable table, const WriteField *field, Column *value)
 {
@@ -105,7 +93,7 @@ bind_column(Output *output, FoundTable table, const WriteField *field, Column *v
 						  step_place(output->step, field->source)));
 	output->parents = lappend(output->parents, parent);
 	writeback->columns = lappend(writeback->columns, unconstify(char *, column->name));
-	if (is_key_field(&output->step->write, field))
+	if (write_field_is_key(&output->step->write, field))
 		writeback->key = lappend(writeback->key, llast(writeback->columns));
 }
 
@@ -132,7 +120,7 @@ output_bind(Binding *binding, const Step *step)
 	output->writeback = (Writeback){
 		.target = table.relid, .action = write->action, .phase = step_place(step, NULL)};
 	foreach (cell, write->fields)
-		if (write->action != WRITE_DELETE || is_key_field(write, lfirst(cell)))
+		if (write->action != WRITE_DELETE || write_field_is_key(write, lfirst(cell)))
 			bind_column(output, table, lfirst(cell),
 						list_nth(input->columns, foreach_current_index(cell)));
 	if (list_length(output->writeback.key) != list_length(write->key))
@@ -177,7 +165,7 @@ run_plan(const Definition *definition, BindMode mode, const Doc *values)
 		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 				errmsg("definition \"%s\" writes nothing", definition->object->name),
 				errhint("Add a node that writes, or name a node to preview or show."));
-	binding = definition_bind(definition, mode, values, graph->writes);
+	binding = definition_bind_writes(definition, mode, values);
 	foreach (cell, graph->writes)
 	{
 		Output *output = output_bind(binding, lfirst(cell));
@@ -203,11 +191,13 @@ has_parents(const Output *output)
 static char *
 join_parent(const Parent *parent, const char *alias, const char *value)
 {
-
-	return psprintf(
-		"\nLEFT JOIN %s %s ON %s", quote_relation(parent->reference.parent.relid), alias,
+	FoundTable table = parent->reference.parent;
+	char *match =
 		quote_key_equality(psprintf("%s.%s", alias, quote_identifier(parent->matched->name)), value,
-						   parent->matched->type, InvalidOid));
+						   parent->matched->type, InvalidOid);
+
+	return psprintf("\nLEFT JOIN %s %s ON %s", quote_relation(table.relid), alias,
+					join_strings(lcons(match, live_row_conditions(table, alias, true)), " AND "));
 }
 
 /* The stored rows, with the parents' keys in place of the values that find them. */

@@ -6,6 +6,7 @@
 #include "utils/snapmgr.h"
 
 #include "definition/definition_argument.h"
+#include "definition/exec/dataset.h"
 #include "definition/exec/output.h"
 #include "pg/call.h"
 #include "pg/snapshot.h"
@@ -28,6 +29,8 @@ run_outputs(const Definition *definition, const Doc *values)
 	{
 		const RangeVar *dataset = ((Output *) lfirst(cell))->dataset;
 
+		if (dataset != NULL && definition->options.adopt)
+			dataset_adopt(definition, dataset, ((Output *) lfirst(cell))->rows);
 		if (dataset != NULL)
 			created_relation_find(definition->object, dataset->schemaname, dataset->relname);
 	}

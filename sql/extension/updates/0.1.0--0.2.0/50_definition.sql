@@ -82,6 +82,10 @@ SELECT o.name, o.schema_name, o.owner, d.source_schema, d.target_schema, d.mappi
        d.types, d.null_measures, d.fiscal_year_starts, d.adopt
 FROM hierroll.definition d JOIN hierroll.stored_object o ON o.id = d.object_id;
 
+CREATE FUNCTION hierroll.definition_ddl(name text) RETURNS SETOF text
+    AS 'MODULE_PATHNAME', 'hierroll_definition_ddl' LANGUAGE c STABLE ROWS 10;
+COMMENT ON FUNCTION hierroll.definition_ddl IS 'the statements that add the tables and columns that a definition lacks';
+
 CALL hierroll.append_arguments('hierroll.import_definition',
                                'new_settings boolean DEFAULT false, types jsonb DEFAULT NULL, '
                                'null_measures boolean DEFAULT true, fiscal_year_starts integer DEFAULT NULL, '

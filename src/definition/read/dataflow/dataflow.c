@@ -366,7 +366,6 @@ dataflow_read(const Doc *nodes)
 	ListCell *cell;
 
 	graph->has_implied_fields = true;
-	graph->omits_source_types = true;
 	foreach (cell, nodes->members)
 		if (((Doc *) lfirst(cell))->kind == DOC_OBJECT) /* or it is a comment */
 			read_node(graph, lfirst(cell));

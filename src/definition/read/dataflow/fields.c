@@ -101,7 +101,10 @@ read_condition(Step *step, const Doc *condition)
 	/* Salesforce's help also writes a list as JSON within a string. */
 	if (takes_list && value->text != NULL && value->text[0] == '[')
 		values = doc_texts(document_parse(psprintf("{\"list\": %s}", value->text)), "list");
-	if (is_written_in_soql(condition, values))
+
+	/* A JSON number that is a bound says that its field is a number too. */
+	if (is_written_in_soql(condition, values) ||
+		(value->kind == DOC_NUMBER && strspn(comparison, "<>") == 1))
 	{
 		const char *soql = join_strings(values, ", ");
 

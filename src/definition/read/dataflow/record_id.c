@@ -131,8 +131,10 @@ add_id(List *steps, bool *has_id)
 		/* "digest" reads a table from outside Salesforce. */
 		if (step->kind == STEP_SOURCE && pg_strcasecmp(step->action, "digest") != 0)
 		{
-			step->source.fields =
-				lappend(step->source.fields, make_source_field(RECORD_ID, RECORD_ID));
+			SourceField *id = make_source_field(RECORD_ID, RECORD_ID);
+
+			id->is_implied = true;
+			step->source.fields = lappend(step->source.fields, id);
 			added = true;
 		}
 	}
