@@ -23,7 +23,7 @@ $standby->start;
 my %answers = (
 	q{hierroll.is_ancestor('h', 1, 2)} => 't',
 	q{min(left(node, 2)) FROM hierroll.tree('h', 'm')} => '`-',
-	q{hierroll.chart('h', 'm') LIKE '%>&#233;: 5<%'} => 't',
+	q{hierroll.chart('h', 'm') LIKE '%>&#233;: 5 (%'} => 't',
 	q{sum(value) FROM hierroll.reconcile('h', 'm')} => '7',
 	q{value FROM hierroll.drill('h', 'm', 2)} => '5');
 is($standby->safe_psql('postgres', "SELECT $_"), $answers{$_}, $_) for sort keys %answers;

@@ -253,9 +253,10 @@ group_keys(const ReportSources *sources, const char *row)
 }
 
 /*
- * What the nodes whose parent_id is n pass up to it. Without groups that is a look-up. With them,
- * each row would look at every child, though few may have its group. So all are added up at once,
- * and a condition on the node's id narrows that to its children.
+ * What the nodes whose parent_id is n pass up to it. All are added up at once, and a condition on
+ * the node's id narrows that to its children. A look-up for each row would visit every child for
+ * each group, keep a pivot from running in parallel, and look so costly that even a small one is
+ * compiled.
  */
 static char *
 passed_by_children(const ReportSources *sources)
@@ -270,15 +271,6 @@ passed_by_children(const ReportSources *sources)
 	List *names = NIL;
 	List *same = NIL;
 
-	if (sources->groups == NIL)
-	{
-		appendStringInfo(
-			sources->from,
-			" LEFT JOIN LATERAL (SELECT %s FROM %s WHERE NOT n.is_leaf AND %s AND c.parent_id "
-			"%s n.node_id AND cs.measure_type = s.measure_type) below (passed) ON true",
-			sum, children, is_among(sources, "s", NEEDS_CHILDREN), sources->equality);
-		return "below.passed";
-	}
 	for (int i = 0; i < list_length(own_keys); i++)
 	{
 		names = lappend(names, psprintf("key_%d", i));
