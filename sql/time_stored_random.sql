@@ -1,6 +1,6 @@
 -- Tracked measures with periods, history and eliminations, and their reports, against plain SQL.
-CREATE SCHEMA time_stored;
-SET search_path = time_stored;
+CREATE SCHEMA time_stored_random;
+SET search_path = time_stored_random;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
@@ -151,4 +151,4 @@ SELECT * FROM outcome WHERE wrong > 0 LIMIT 10;
 SELECT avg((mode = 'incremental')::int) > 0.75 AS mostly_incremental FROM run;
 SELECT reason FROM run WHERE reason !~ 'fewer periods|lost an extreme|another tree';
 
-DROP SCHEMA time_stored CASCADE;
+DROP SCHEMA time_stored_random CASCADE;

@@ -58,7 +58,6 @@ CREATE TABLE hierroll.stored_measure (
     through text,
     as_of text,
     counterparty text,
-    last_period date, -- the first day of the period that `through` gave at the last refresh
     PRIMARY KEY (object_id, measure_type)
 );
 COMMENT ON TABLE hierroll.stored_measure IS 'the arguments of add_measure';

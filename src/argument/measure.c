@@ -178,6 +178,21 @@ narrow_filter(Measure *measure, const char *argument, const char *condition)
 	measure->fact_filter = argument_condition(measure->facts, argument, condition);
 }
 
+static void
+keep_rows_that_hold(Measure *measure, const Validity *validity)
+{
+	const char *alias = measure->facts->alias;
+	ListCell *cell;
+
+	measure->filter_parts = measure->fact_filter ? list_make1(measure->fact_filter) : NIL;
+	foreach (cell, validity->given)
+		measure->filter_parts =
+			lappend(measure->filter_parts,
+					argument_expression(measure->facts, "valid_during",
+										deparse_target(((SqlExpr *) lfirst(cell))->query, alias)));
+	narrow_filter(measure, "valid_during", validity_holds_now_sql(validity, alias));
+}
+
 /* The links come from the shape at each check, so a stored measure follows a new id or filter. */
 static void
 link_own_rows(Measure *measure, const Shape *shape)
@@ -208,7 +223,7 @@ link_own_rows(Measure *measure, const Shape *shape)
 	if (shape->node_filter != NULL)
 		narrow_filter(measure, "node_filter", deparse_target(shape->node_filter->query, alias));
 	if (shape_has_dated_nodes(shape) && measure->spec.timing.fact_time == NULL)
-		narrow_filter(measure, "valid_during", validity_holds_now_sql(shape->validity, alias));
+		keep_rows_that_hold(measure, shape->validity);
 }
 
 static void

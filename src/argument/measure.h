@@ -53,6 +53,7 @@ typedef struct Measure
 	SqlExpr *float_value; /* the value before its cast to numeric, if it is a float; else NULL */
 	int scale;			  /* of every value, if their type fixes it; else ANY_SCALE */
 	SqlExpr *fact_filter; /* with own_rows, the node_filter is part of it */
+	List *filter_parts;	  /* if it also keeps the rows that hold now, its SqlExprs but the clock */
 	SqlExpr *weight;	  /* over the edges if there are any, else over the nodes */
 	List *fact_id;		  /* a key */
 	List *group_by;		  /* of SqlExpr */

@@ -92,8 +92,9 @@ second_parent_hint(const EdgeSet *set, const EdgeSource *source)
 	const char *today = set->problems ? NULL : history_filter(shape);
 
 	if (today != NULL)
-		return psprintf("The table seems to keep a history. Pick the rows of one day, as in %s.",
-						today);
+		return psprintf(
+			"The table seems to keep a history. Pick the rows of one day, as in %s. To use them all, each at its time, pass valid_during.",
+			today);
 	if (set->problems == NULL && shape->edges != NULL && !source->is_weighted &&
 		edges_are_transitive(set))
 		return psprintf(

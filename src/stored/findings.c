@@ -123,21 +123,6 @@ findings_save_nodes(const StoredHierarchy *stored, const Findings *findings)
 		count_to_text(findings->next_change));
 }
 
-/* The wide views read this, so it is public and is dumped. */
-static void
-save_last_period(const StoredHierarchy *stored, const MeasureFinding *finding)
-{
-	Period through = finding->periods.through;
-
-	catalog_query(
-		"UPDATE hierroll.stored_measure SET last_period = '2000-01-01'::date + $3::int "
-		"WHERE object_id = $1::int AND measure_type = $2",
-		stored->object->id_text, finding->type,
-		through == AFTER_ALL_PERIODS
-			? NULL
-			: count_to_text(period_first_day(finding->measure->timing->rules.calendar, through)));
-}
-
 void
 findings_save_measure(const StoredHierarchy *stored, const MeasureFinding *finding)
 {
@@ -155,6 +140,4 @@ findings_save_measure(const StoredHierarchy *stored, const MeasureFinding *findi
 		unplaced->amount ? numeric_normalize(unplaced->amount) : NULL, unplaced->example_link,
 		count_to_text(unplaced->lost_by_time), count_to_text(unplaced->unknown_counterparties),
 		periods_to_text(&finding->periods), bool_text(unplaced_is_problem(stored->shape, finding)));
-	if (has_periods(finding->measure->timing))
-		save_last_period(stored, finding);
 }

@@ -201,7 +201,7 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 		refresh.plan = refresh_plan_make(stored, only);
 	}
 	report_findings(&refresh);
-	refreshed_lists_add(stored, refresh.plan->measures);
+	refreshed_lists_add(stored, refresh.plan->measures, refresh.findings.measures);
 
 	/* A link may have become an array. That makes a refresh full. */
 	if (!run.incremental && stored->format == HIERARCHY_FORMAT)

@@ -108,7 +108,12 @@ fact_expressions(const Measure *measure)
 	if (measure->other_side != NULL)
 		expressions = append_links(expressions, measure->other_side);
 	expressions = append_if_given(expressions, measure->value);
-	expressions = append_if_given(expressions, measure->fact_filter);
+
+	/* The clock is no obstacle, since a refresh notices when a row has begun or ended. */
+	if (measure->filter_parts != NIL)
+		expressions = list_concat(expressions, measure->filter_parts);
+	else
+		expressions = append_if_given(expressions, measure->fact_filter);
 	return append_links(expressions, measure);
 }
 

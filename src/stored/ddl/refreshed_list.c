@@ -9,6 +9,7 @@
 #include "registry/owned_table.h"
 #include "registry/recognise.h"
 #include "registry/yielding_relation.h"
+#include "rollup/unplaced_rule.h"
 #include "stored/ddl/refreshed_list.h"
 #include "stored/measure_table.h"
 
@@ -38,15 +39,35 @@ add_to_list(const char *list, const List *measures)
 			   measures);
 }
 
+static void
+set_on_list(const char *list, const StoredMeasure *measure, Period through)
+{
+	const Timing *timing = measure->measure->timing;
+	bool is_open = !has_periods(timing) || through == AFTER_ALL_PERIODS;
+	QueryInputs inputs = {0};
+
+	query_add_param(&inputs, TEXTOID, CStringGetTextDatum(measure->type), false);
+	query_add_param(
+		&inputs, DATEOID,
+		DateADTGetDatum(is_open ? 0 : period_first_day(timing->rules.calendar, through)), is_open);
+	query_write(psprintf("INSERT INTO %s AS l (measure_type, last_period) VALUES ($1, $2) "
+						 "ON CONFLICT (measure_type) DO UPDATE SET last_period = $2 "
+						 "WHERE l.last_period IS DISTINCT FROM $2",
+						 list),
+				&inputs, NULL, NULL);
+}
+
 /* The names are public anyway, and under a policy the view's readers need to read them. */
 static const char *
 create_list(const YieldingRelation *list)
 {
 	OwnedColumn *type = owned_column("measure_type", TEXTOID, InvalidOid, "the measure's name");
+	OwnedColumn *last_period = owned_column("last_period", DATEOID, InvalidOid,
+											"the period that \"through\" gave at the last refresh");
 	OwnedTable table = {.schema = list->schema,
 						.name = yielding_relation_free_name(list),
 						.comment = REFRESHED_LIST_COMMENT,
-						.columns = list_make1(type),
+						.columns = list_make2(type, last_period),
 						.key_kind = OWNED_KEY_PRIMARY,
 						.key = list_make1(type)};
 
@@ -88,18 +109,23 @@ refreshed_list_drop(const StoredObject *object, const StoredMeasure *measure)
 }
 
 void
-refreshed_lists_add(const StoredHierarchy *stored, const List *measures)
+refreshed_lists_add(const StoredHierarchy *stored, const List *measures, const List *findings)
 {
 	ListCell *cell;
+	ListCell *finding;
 
-	foreach (cell, one_for_each_target(measures))
+	forboth (cell, measures, finding, findings)
 	{
-		const StoredMeasure *measure = lfirst(cell);
-		YieldingRelation list = list_of(stored->object, measure);
-		const char *name = measures_beside(stored, measure) ? yielding_relation_find(&list) : NULL;
+		StoredMeasure *measure = lfirst(cell);
+		YieldingRelation list;
+		const char *name;
 
+		if (measure->target_name == NULL || measures_beside(stored, measure) == NIL)
+			continue;
+		list = list_of(stored->object, measure);
+		name = yielding_relation_find(&list);
 		if (name != NULL)
-			add_to_list(quote_qualified_identifier(list.schema, name),
-						measures_in_table(measures, measure));
+			set_on_list(quote_qualified_identifier(list.schema, name), measure,
+						((MeasureFinding *) lfirst(finding))->periods.through);
 	}
 }

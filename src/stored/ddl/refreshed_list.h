@@ -1,7 +1,8 @@
 /*
  * The table <target>_measures, which lists the measures of a shared target that have been
- * refreshed. With it the wide view tells a measure that has no facts from one that has no rows yet.
- * The view cannot ask our catalog, since it is to outlast the extension. Call these as the owner.
+ * refreshed, and up to which period. With it the wide view tells a measure that has no facts from
+ * one that has no rows yet. * The view cannot ask our catalog, since it is to outlast the
+ * extension. Call these as the owner.
  */
 #ifndef HIERROLL_STORED_DDL_REFRESHED_LIST_H
 #define HIERROLL_STORED_DDL_REFRESHED_LIST_H
@@ -17,7 +18,8 @@ extern const char *refreshed_list_define(const StoredObject *object, const List 
 /* Drops the list of the measure's target, if there is one. */
 extern void refreshed_list_drop(const StoredObject *object, const StoredMeasure *measure);
 
-/* Puts those of these StoredMeasures that share a target on its list. */
-extern void refreshed_lists_add(const StoredHierarchy *stored, const List *measures);
+/* Puts those of these StoredMeasures that share a target on its list. Each has a MeasureFinding. */
+extern void refreshed_lists_add(const StoredHierarchy *stored, const List *measures,
+								const List *findings);
 
 #endif

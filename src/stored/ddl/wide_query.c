@@ -52,6 +52,15 @@ has_measure(const char *table, const StoredMeasure *measure)
 	return psprintf("EXISTS (SELECT FROM %s r WHERE %s)", table, is_of_measure("r", measure));
 }
 
+/* The period is the last of the groups. */
+static char *
+has_period(const WideSources *sources, const StoredMeasure *measure)
+{
+	return psprintf("s.%s <= (SELECT COALESCE(r.last_period, 'infinity') FROM %s r WHERE %s)",
+					quote_identifier(((OwnedColumn *) llast(sources->groups))->name),
+					sources->refreshed_list, is_of_measure("r", measure));
+}
+
 /*
  * The condition under which a measure that lacks a row has no facts there; NULL if none can lack
  * one. A refresh gives the summary a row for each node. So one is lacking only before the first
@@ -63,7 +72,10 @@ is_known(const WideSources *sources, const StoredMeasure *measure)
 	if (sources->groups == NIL)
 		return psprintf("NOT row_security_active(%s::regclass) AND %s",
 						quote_literal_cstr(sources->values), has_measure(sources->values, measure));
-	return sources->refreshed_list ? has_measure(sources->refreshed_list, measure) : NULL;
+	if (sources->refreshed_list == NULL)
+		return NULL;
+	return measure->spec.timing.every ? has_period(sources, measure)
+									  : has_measure(sources->refreshed_list, measure);
 }
 
 /*

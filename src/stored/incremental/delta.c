@@ -86,7 +86,7 @@ part_measures(const Changes *changes, const List *concerns, const LinkedShape *s
 		Period through = version == VERSION_NOW ? concern->delta->finding->periods.through
 												: concern->delta->last_periods.through;
 
-		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		for (StatePart part = 0; part < ROLLED_UP_PARTS; part++)
 			if (parts[part] != NULL)
 				measures = lappend(
 					measures,
@@ -109,7 +109,7 @@ scan_version(const List *concerns, const Hierarchy *hierarchy, List *measures, V
 
 		concern->rollups.leaders[version] = list_nth(rollups, next);
 		concern->rollups.leading_measures[version] = list_nth(measures, next);
-		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		for (StatePart part = 0; part < ROLLED_UP_PARTS; part++)
 			if (concern->delta->state->parts[part] != NULL)
 				concern->rollups.parts[version][part] = list_nth(rollups, next++);
 	}
@@ -123,7 +123,7 @@ finish_rollups(const Concern *concern)
 	const MeasureDelta *delta = concern->delta;
 
 	for (Version version = 0; version < VERSIONS; version++)
-		for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+		for (StatePart part = 0; part < ROLLED_UP_PARTS; part++)
 		{
 			Rollup *rollup = concern->rollups.parts[version][part];
 

@@ -41,14 +41,14 @@ typedef struct Deltas
 static inline int
 delta_part_column(const MeasureDelta *delta, StatePart part)
 {
-	Assert(part <= ADDITIVE_PARTS);
+	Assert(part <= ROLLED_UP_PARTS);
 	return 1 + delta->groups + part * FACT_SETS;
 }
 
 static inline int
 delta_new_id_column(const MeasureDelta *delta)
 {
-	return delta_part_column(delta, ADDITIVE_PARTS);
+	return delta_part_column(delta, ROLLED_UP_PARTS);
 }
 
 /* Only a minimum or a maximum has these values: what the facts concerned gave before. */

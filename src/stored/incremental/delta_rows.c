@@ -19,7 +19,7 @@ typedef struct PairedRow
 {
 	int32 nodes[VERSIONS];
 	int32 group;
-	Numeric changes[ADDITIVE_PARTS][FACT_SETS]; /* NULL for none */
+	Numeric changes[ROLLED_UP_PARTS][FACT_SETS]; /* NULL for none */
 	Numeric earlier_extremes[FACT_SETS];
 	bool comes_or_goes; /* with all the other periods of its node and series */
 } PairedRow;
@@ -241,7 +241,7 @@ set_changes(const RowPairing *pairing, const PairedRow *row, Datum zero)
 		node != NO_NODE && pairing->pair->versions[VERSION_NOW]->forest->flags[node].on_loop;
 	bool changes = false;
 
-	for (StatePart part = 0; part < ADDITIVE_PARTS; part++)
+	for (StatePart part = 0; part < ROLLED_UP_PARTS; part++)
 		for (int set = 0; set < FACT_SETS; set++)
 		{
 			int column = delta_part_column(pairing->delta, part) + set;
@@ -413,7 +413,7 @@ delta_fill_rows(MeasureDelta *delta, Changes *changes, const HierarchyPair *pair
 	delta->rows = changes_new_rows(changes, delta_row_type(delta));
 	begin_pairing(&pairing);
 	for (Version version = 0; version < VERSIONS; version++)
-		for (StatePart part = 0; part < ADDITIVE_PARTS && is_finite; part++)
+		for (StatePart part = 0; part < ROLLED_UP_PARTS && is_finite; part++)
 			if (rollups->parts[version][part] != NULL)
 				is_finite = add_rollup(&pairing, rollups->parts[version][part], version, part);
 	if (is_finite && has_periods(delta->state->shown->measure->timing))

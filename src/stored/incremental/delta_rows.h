@@ -8,7 +8,7 @@
 /* The rollups of one measure's facts concerned. */
 typedef struct DeltaRollups
 {
-	Rollup *parts[VERSIONS][ADDITIVE_PARTS]; /* NULL for a part that is not kept */
+	Rollup *parts[VERSIONS][ROLLED_UP_PARTS]; /* NULL for a part that is not kept */
 
 	/* The first of them, which counts unplaced facts as the measure does, and what it rolls up. */
 	Rollup *leaders[VERSIONS];

@@ -42,14 +42,14 @@ tallied_value(const Measure *measure)
 static Series *
 plan_part(const Shape *shape, const Series *shown, StatePart part, const StoredTable *state_table)
 {
-	static const char *const names[ADDITIVE_PARTS] = {[PART_SUM] = "sum",
-													  [PART_COUNT] = "count",
-													  [PART_SCALES] = "scales",
-													  [PART_FACTS] = "facts"};
+	static const char *const names[ROLLED_UP_PARTS] = {[PART_SUM] = "sum",
+													   [PART_COUNT] = "count",
+													   [PART_SCALES] = "scales",
+													   [PART_FACTS] = "facts"};
 	MeasureSpec spec = shown->measure->spec;
 	Series *series;
 
-	Assert(part < ADDITIVE_PARTS && state_table != NULL);
+	Assert(part < ROLLED_UP_PARTS && state_table != NULL);
 	spec.aggregate = part == PART_SUM || part == PART_SCALES ? "sum" : "count";
 	if (part == PART_SCALES && spec.fact_id != NULL)
 		spec.recode_merged = scale_count;

@@ -18,7 +18,7 @@ typedef enum StatePart
 } StatePart;
 
 /* The parts before PART_AVERAGE are rolled up, and a delta has values for each. */
-#define ADDITIVE_PARTS 5
+#define ROLLED_UP_PARTS 5
 #define STATE_PARTS 6
 
 typedef struct MeasureState

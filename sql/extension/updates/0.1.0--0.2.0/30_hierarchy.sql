@@ -14,8 +14,7 @@ ALTER TABLE hierroll.stored_measure
     ADD COLUMN fiscal_year_starts integer NOT NULL DEFAULT 1,
     ADD COLUMN through text,
     ADD COLUMN as_of text,
-    ADD COLUMN counterparty text,
-    ADD COLUMN last_period date;
+    ADD COLUMN counterparty text;
 COMMENT ON TABLE hierroll.created_column IS 'the columns that a stored object gave its tables, as opposed to those that users added';
 
 CREATE OR REPLACE VIEW hierroll.hierarchies AS

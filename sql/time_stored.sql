@@ -1,0 +1,114 @@
+-- Stored measures with periods, history and eliminations: worked examples.
+CREATE SCHEMA time_stored;
+SET search_path = time_stored;
+SET DateStyle = ISO;
+SET timezone = 'Europe/Berlin';
+\set SHOW_CONTEXT never
+\set ECHO none
+\i test/lib/tracking.sql
+\set ECHO all
+
+CREATE TABLE account (id text PRIMARY KEY, parent_id text REFERENCES account);
+INSERT INTO account VALUES ('Assets', NULL), ('Cash', 'Assets'), ('Land', 'Assets');
+CREATE TABLE entry (account_id text, amount numeric, at timestamptz);
+INSERT INTO entry VALUES ('Cash', 100, '2025-01-05'), ('Land', 500, '2025-01-31'), ('Cash', 20, '2025-03-01 00:30');
+CREATE TABLE plan AS SELECT 'Cash' AS account_id, 150 AS amount, date '2025-05-20' AS day;
+CREATE TABLE closed AS SELECT date '2025-03-31' AS day;
+
+CALL hierroll.create_hierarchy('org', 'account');
+CALL hierroll.add_measure('org', 'balance', 'entry', 'amount', 'account_id', fact_time => 'at', every => 'month', over_time => 'running',
+                          through => '(TABLE closed)', target => 'monthly');
+CALL hierroll.track_changes('org');
+SELECT refreshed();
+\set balances 'SELECT node_id, min(period), string_agg(total_value::text, '' '' ORDER BY period) FROM monthly WHERE measure_type = ''balance'' GROUP BY 1 ORDER BY 1'
+:balances;
+
+-- A later `through` appends one row to each node, with the facts that waited for it.
+INSERT INTO entry VALUES ('Cash', 3, '2025-04-02');
+SELECT refreshed();
+UPDATE closed SET day = '2025-04-30';
+SELECT refreshed();
+:balances;
+
+-- This is still February in Berlin, whose months the hierarchy keeps. It changes two nodes in three months.
+SET timezone = 'Asia/Tokyo';
+INSERT INTO entry VALUES ('Land', 1000, '2025-03-01 05:00');
+SELECT refreshed();
+:balances;
+SET timezone = 'Europe/Berlin';
+
+-- The plan shares the periods. The balance is unknown after its `through`, not 0.
+CALL hierroll.add_measure('org', 'plan', 'plan', 'amount', 'account_id', fact_time => 'day', every => 'month', target => 'monthly');
+\set wide 'SELECT period, balance, plan FROM monthly_wide WHERE node_id = ''Land'' OR node_id = ''Assets'' AND plan > 0 ORDER BY node_id DESC, period'
+:wide;
+SELECT refreshed();
+:wide;
+UPDATE closed SET day = '2025-05-31';
+SELECT refreshed();
+:wide;
+
+-- A fact without a time counts nowhere, and health says so.
+INSERT INTO entry VALUES ('Cash', 7, NULL), ('Cash', 9, '2025-06-01');
+SELECT refreshed();
+SELECT * FROM hierroll.reconcile('org', 'balance');
+SELECT problem FROM hierroll.health WHERE name = 'org';
+SELECT value, fact ->> 'at' AS at FROM hierroll.drill('org', 'balance', 'Cash', '{2025-03-01}') ORDER BY 1;
+
+-- A mistyped year fails the refresh, and the stored totals stay.
+INSERT INTO entry VALUES ('Cash', 1, '0025-01-05');
+CALL hierroll.refresh('org');
+:balances;
+CALL hierroll.drop_hierarchy('org');
+
+-- FR sells 100 outside, 30 to DE and 10 to US, and US sells 50 outside.
+CREATE TABLE entity AS SELECT * FROM (VALUES ('Group', NULL), ('EU', 'Group'), ('US', 'Group'), ('FR', 'EU'), ('DE', 'EU')) v (id, parent_id);
+CREATE TABLE sale AS SELECT * FROM (VALUES ('FR', NULL, 100), ('FR', 'DE', 30), ('FR', 'US', 10), ('US', NULL, 50)) v (seller, buyer, amount);
+CALL hierroll.create_hierarchy('org', 'entity', 'id', 'parent_id');
+CALL hierroll.add_measure('org', 'sales', 'sale', 'amount', 'seller', counterparty => 'buyer');
+CALL hierroll.track_changes('org');
+SELECT refreshed();
+\set report 'SELECT node_id, total_value, additive_value, share_of_parent, share_of_root FROM org_report ORDER BY 1'
+:report;
+SELECT * FROM hierroll.reconcile('org', 'sales');
+SELECT value FROM hierroll.drill('org', 'sales', 'EU') ORDER BY 1;
+
+-- DE leaves EU, so the 30 are eliminated one level higher.
+UPDATE entity SET parent_id = 'Group' WHERE id = 'DE';
+SELECT refreshed();
+:report;
+CALL hierroll.drop_hierarchy('org');
+
+-- E is under A until 1 June, and then under B.
+CREATE TABLE team (id text, parent_id text, pay int, valid_from timestamptz, valid_to timestamptz);
+INSERT INTO team VALUES ('Top', NULL, 1, NULL, NULL), ('A', 'Top', 2, NULL, NULL), ('B', 'Top', 4, NULL, NULL),
+                        ('E', 'A', 8, '2025-01-01', '2025-06-01'), ('E', 'B', 16, '2025-06-01', NULL);
+CREATE TABLE deal AS SELECT * FROM (VALUES ('E', 5, date '2025-05-31'), ('E', 7, '2025-06-01')) v (team_id, amount, day);
+CALL hierroll.create_hierarchy('org', 'team', 'id', 'parent_id', valid_during => 'valid_from, valid_to');
+CALL hierroll.add_measure('org', 'then', 'deal', 'amount', 'team_id', fact_time => 'day');
+CALL hierroll.add_measure('org', 'now', 'deal', 'amount', 'team_id', fact_time => 'day', as_of => 'current');
+CALL hierroll.add_measure('org', 'pay', 'team', 'pay');
+CALL hierroll.track_changes('org');
+SELECT refreshed();
+SELECT measure_type, node_id, total_value, additive_value, share_of_root::numeric(3, 2) FROM org_report WHERE measure_type <> 'pay' ORDER BY 1, 2;
+\set wide 'SELECT node_id, parent_id, "then", now, pay FROM org_wide ORDER BY 1'
+INSERT INTO deal VALUES ('E', 100, '2025-02-01');
+UPDATE team SET pay = pay + 1000 WHERE id = 'E';
+SELECT hierroll.live_total('org', 'pay', 'B');
+SELECT refreshed();
+:wide;
+
+-- E is to move back. The first refresh after that notices, though nobody has written to the table.
+BEGIN;
+UPDATE team SET valid_to = now() + '1 s' WHERE pay = 1016;
+INSERT INTO team VALUES ('E', 'A', 32, now() + '1 s', NULL);
+CALL hierroll.refresh('org');
+COMMIT;
+SELECT pg_sleep_until(max(valid_from)) FROM team;
+SELECT hierroll.live_total('org', 'pay', 'B');
+CALL hierroll.refresh('org');
+:wide;
+SELECT refreshed();
+
+SET client_min_messages = warning;
+CALL hierroll.drop_hierarchy('org');
+DROP SCHEMA time_stored CASCADE;
