@@ -76,6 +76,15 @@ SELECT * FROM failures('filterConditions', $$
 [{"field": "Stage", "operator": "=", "value": "CLOSED WON"}] => ab
 [{"field": "Stage", "operator": "!=", "value": "today"}, {"field": "Amount", "operator": ">", "value": 10}] => bc
 [{"field": "Stage", "operator": "=", "value": "TODAY", "isQuoted": true}] => e
+[{"field": "Stage", "operator": "=", "value": "'Closed Won'", "isQuoted": true}] => ab
+[{"field": "Stage", "operator": "!=", "value": "'Closed Won'", "isQuoted": true}] => cde
+[{"field": "Stage", "operator": "=", "value": "'Closed Won'", "isQuoted": false}] => none
+[{"field": "Stage", "operator": "IN", "value": "('Today','Acme, Inc: 5%')", "isQuoted": true}] => ce
+[{"field": "Stage", "operator": "NOT IN", "value": ["'Today'", "'Closed Won'"], "isQuoted": true}] => cd
+[{"field": "Stage", "operator": "IN", "value": "[\"Today\", \"x\"]"}] => e
+[{"field": "Stage", "operator": "=", "value": "null", "isQuoted": true}] => d
+[{"field": "CALENDAR_YEAR(Closed)", "operator": "<=", "value": "2023", "isQuoted": true}] => bc
+[{"field": "WEEK_IN_MONTH(Closed)", "operator": "=", "value": "2"}] => abce
 [{"field": "Closed", "operator": "<", "value": "TODAY", "isQuoted": false}] => abce
 [{"field": "Stage", "operator": "=", "value": "null", "isQuoted": false}] => d
 [{"field": "Won", "operator": "=", "value": true}, {"field": "Amount", "operator": "<=", "value": "10"}] => a

@@ -257,7 +257,7 @@ translate_period_start(Translator *translator, const Formula *call, ValueType wa
 		calendar = fiscal_calendar(translator->scope, calendar, call->at);
 	terms = lappend(terms, term_integer(call->at, calendar.fiscal_month_offset));
 	terms = lappend(terms, term_integer(call->at, calendar.first_day_of_week));
-	return term_apply(VALUE_DATETIME, "hierroll.formula_period_start(@1, now(), @2, @3, @4)",
+	return term_apply(VALUE_DATETIME, "hierroll.formula_period_start(@1, now(), @2, @3, @4, @?)",
 					  terms);
 }
 

@@ -7,7 +7,6 @@
 #define WINDOW FUNCTION_WINDOW, translate_window
 
 #define ADD_DAYS(date, count) "hierroll.formula_add(" date ", " count ", @?)"
-#define ADD_HOURS(moment, days) ADD_DAYS(moment, days "::float8 * interval '24 hours'")
 #define DAYS_BETWEEN(from, to) "extract(epoch FROM " to " - " from ") / 86400.00000000000000000000"
 #define PART(name, date) "extract(" name " FROM " date ")"
 #define FIRST_DAY(unit) "date_trunc('" unit "', @1::timestamp)::date"
@@ -43,14 +42,14 @@ static const Function functions[] = {
 	{"+", IN_BOTH, "aa", 'n', NULL, 0, translate_plus},
 	{"add values", IN_BOTH, "Di", 'd', ADD_DAYS("@1", "@2")},
 	{"add values", IN_BOTH, "iD", 'd', ADD_DAYS("@2", "@1")},
-	{"add values", IN_BOTH, "Sn", 's', ADD_HOURS("@1", "@2")},
-	{"add values", IN_BOTH, "nS", 's', ADD_HOURS("@2", "@1")},
+	{"add values", IN_BOTH, "Sn", 's', ADD_DAYS("@1", "@2")},
+	{"add values", IN_BOTH, "nS", 's', ADD_DAYS("@2", "@1")},
 	{"add values", IN_BOTH, "nn", 'n', "(@1 + @2)"},
 	{"-", IN_BOTH, "n", 'n', "(- @1)"},
 	{"-", IN_BOTH, "DD", 'i', "hierroll.formula_days_between(@*, @?)"},
 	{"-", IN_BOTH, "SS", 'n', "trim_scale(" DAYS_BETWEEN("@2", "@1") ")"},
 	{"-", IN_BOTH, "Di", 'd', ADD_DAYS("@1", "- @2")},
-	{"-", IN_BOTH, "Sn", 's', ADD_HOURS("@1", "- @2")},
+	{"-", IN_BOTH, "Sn", 's', ADD_DAYS("@1", "- @2")},
 	{"-", IN_BOTH, "nn", 'n', "(@1 - @2)"},
 	{"*", IN_BOTH, "nn", 'n', "(@1 * @2)"},
 
@@ -176,7 +175,7 @@ static const Function functions[] = {
 	{"year_first_day", IN_SAQL, "d", 'd', FIRST_DAY("year")},
 	{"year_last_day", IN_SAQL, "d", 'd', LAST_DAY("year", "1 year")},
 	{"adddays", IN_DPE, "Di", 'd', ADD_DAYS("@1", "@2")},
-	{"adddays", IN_DPE, "si", 's', ADD_HOURS("@1", "@2")},
+	{"adddays", IN_DPE, "si", 's', ADD_DAYS("@1", "@2")},
 	{"addmonths", IN_DPE, "Di", 'd', "hierroll.formula_add_months(@1::timestamp, @2, @?)::date"},
 	{"addmonths", IN_DPE, "si", 's',
 	 "(hierroll.formula_add_months(@1 AT TIME ZONE 'UTC', @2, @?) AT TIME ZONE 'UTC')"},

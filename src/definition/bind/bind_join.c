@@ -68,11 +68,11 @@ side_keep_distinct(Side *side, Select *select)
 }
 
 static char *
-use_values(Select *select, const Side *side, int count, const char *suffix, const char *separator)
+use_key_values(Select *select, const Side *side, const char *suffix, const char *separator)
 {
 	List *parts = NIL;
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < side->key_count; i++)
 		parts = lappend(parts, psprintf("%s%s", select_use(select, side->values[i]), suffix));
 	return join_strings(parts, separator);
 }
@@ -168,6 +168,23 @@ has_unique_key(const Side *side)
 	return false;
 }
 
+/* Text that may be a number goes by its value first, so that any export gives the same row. */
+static char *
+use_order(Select *select, const Side *side)
+{
+	List *parts = NIL;
+
+	for (int i = 0; i < side->count; i++)
+	{
+		char *sql = select_use(select, side->values[i]);
+
+		if (i >= side->key_count && side->values[i].may_be_number)
+			parts = lappend(parts, psprintf("hierroll.formula_number(%s)", sql));
+		parts = lappend(parts, sql);
+	}
+	return join_strings(parts, ", ");
+}
+
 static void
 keep_lowest(Binding *binding, Side *right)
 {
@@ -175,11 +192,10 @@ keep_lowest(Binding *binding, Side *right)
 
 	for (int i = 0; i < right->count; i++)
 		right->values[i] = sql_sortable(right->values[i]);
-	select->distinct =
-		psprintf(" DISTINCT ON (%s)", use_values(select, right, right->key_count, "", ", "));
-	select->clauses = psprintf("%s\nWHERE %s\nORDER BY %s", select->clauses,
-							   use_values(select, right, right->key_count, " IS NOT NULL", " AND "),
-							   use_values(select, right, right->count, "", ", "));
+	select->distinct = psprintf(" DISTINCT ON (%s)", use_key_values(select, right, "", ", "));
+	select->clauses =
+		psprintf("%s\nWHERE %s\nORDER BY %s", select->clauses,
+				 use_key_values(select, right, " IS NOT NULL", " AND "), use_order(select, right));
 	side_move_to(right, select);
 	for (int i = right->key_count; i < right->count; i++)
 		right->values[i] = sql_default_collation(right->values[i]);
@@ -209,8 +225,8 @@ combine_matches(Binding *binding, Side *right)
 {
 	Select *select = select_from_side(binding, right, "");
 
-	select->clauses = psprintf("%s\nGROUP BY %s", select->clauses,
-							   use_values(select, right, right->key_count, "", ", "));
+	select->clauses =
+		psprintf("%s\nGROUP BY %s", select->clauses, use_key_values(select, right, "", ", "));
 	for (int i = right->key_count; i < right->count; i++)
 		right->values[i] =
 			combine_values(right->values[i], step_place(binding->step, right->names[i]));

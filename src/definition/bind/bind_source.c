@@ -9,6 +9,7 @@
 #include "definition/bind/guess.h"
 #include "definition/bind/key_match.h"
 #include "definition/bind/layout.h"
+#include "definition/bind/open_text.h"
 #include "definition/dataset_field.h"
 #include "pg/quote.h"
 #include "pg/relation.h"
@@ -204,6 +205,7 @@ type_column(const char *sql, const Trace *trace, const SourceField *field, const
 	{
 		value.calendar = field->calendar; /* it may hold dates */
 		value.has_blanks = has_blanks;
+		value.may_be_number = declared.type == VALUE_UNKNOWN && is_open_text(trace);
 		value.source = sampled_column(trace->holder, trace->field, column);
 	}
 	return value;

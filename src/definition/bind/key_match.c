@@ -4,6 +4,7 @@
 #include "catalog/pg_am.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 
 #include "definition/bind/key_match.h"
@@ -51,7 +52,9 @@ sample(const Binding *binding, SampledColumn *key)
 {
 	uint64 count;
 
-	if (key == NULL || binding->definition->object->owner != GetUserId())
+	if (key == NULL || binding->definition->object->owner != GetUserId() ||
+		(binding->mode == BIND_TO_SHOW &&
+		 pg_class_aclcheck(key->relid, GetUserId(), ACL_SELECT) != ACLCHECK_OK))
 		return NULL;
 	if (key->is_sampled)
 		return key;

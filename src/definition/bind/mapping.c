@@ -48,8 +48,8 @@ refuse_slip(const char *argument, const Doc *mapping, const List *sought, const 
 		if (is_slip(key, meant) && doc_get(mapping, meant) == NULL)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 					errmsg("%s key \"%s\" is not in the document", argument, key),
-					errdetail("The document has \"%s\", which is not mapped.", meant),
-					errhint("Correct the key. If both are meant, map both."));
+					errdetail("The document has \"%s\", which has no key.", meant),
+					errhint("Correct the key. If both are meant, give both."));
 	}
 }
 

@@ -37,12 +37,11 @@ stores_numbers(FoundTable table)
 }
 
 /* A dataset keeps text as it came, beside the numbers that its definition has computed. */
-static bool
-is_open(const Trace *trace)
+bool
+is_open_text(const Trace *trace)
 {
-	return trace->is_required && trace->column != NULL && trace->column->is_text &&
-		   (trace->uses & USE_WITH_WORD) == 0 && type_of_text(trace) == VALUE_UNKNOWN &&
-		   !field_is_reference(trace->field) &&
+	return trace->column != NULL && trace->column->is_text && (trace->uses & USE_WITH_WORD) == 0 &&
+		   type_of_text(trace) == VALUE_UNKNOWN && !field_is_reference(trace->field) &&
 		   (trace->table->recorded != NIL || !stores_numbers(trace->holder));
 }
 
@@ -81,7 +80,7 @@ possible_type(const Trace *trace)
 {
 	const char *test = difference_test(trace->uses);
 
-	if (test == NULL || !is_open(trace))
+	if (test == NULL || !trace->is_required || !is_open_text(trace))
 		return NULL;
 	if (all_values_match(trace, NUMBER_PATTERN, test))
 		return "numeric";

@@ -7,6 +7,9 @@
 
 #include "definition/bind/trace.h"
 
+/* Whether a table's field is text that may stand for something else, for all that is known. */
+extern bool is_open_text(const Trace *trace);
+
 /* Refuses all such fields in one error. It reads each one's column, as far as its first word. */
 extern void refuse_open_text(const Traces *traces);
 

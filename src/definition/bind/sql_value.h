@@ -32,9 +32,10 @@ typedef struct SqlValue
 	const char *without_blanks;
 
 	struct SampledColumn
-		*source;	 /* the text column that it is read from, or NULL; see key_match.h */
-	bool is_implied; /* see SourceField */
-	bool is_absent;	 /* of a dataset that is yet to come, so its type is only a guess */
+		*source;		/* the text column that it is read from, or NULL; see key_match.h */
+	bool may_be_number; /* see open_text.h */
+	bool is_implied;	/* see SourceField */
+	bool is_absent;		/* of a dataset that is yet to come, so its type is only a guess */
 } SqlValue;
 
 extern SqlValue sql_of_operand(Operand operand, List *uses);

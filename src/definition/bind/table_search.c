@@ -255,10 +255,15 @@ static const FoundColumn *
 found_column(const RelationColumn *column)
 {
 	FoundColumn *found = palloc(sizeof(FoundColumn));
-	Oid base_type = getBaseType(column->type);
+	int32 typmod = column->typmod;
+	Oid base_type = getBaseTypeAndTypmod(column->type, &typmod);
 
-	*found = (FoundColumn){column->name, base_type, base_type != column->type, column->collation,
-						   TypeCategory(base_type) == TYPCATEGORY_STRING};
+	*found = (FoundColumn){column->name,
+						   base_type,
+						   base_type != column->type,
+						   column->collation,
+						   TypeCategory(base_type) == TYPCATEGORY_STRING,
+						   typmod};
 	return found;
 }
 

@@ -37,6 +37,7 @@ typedef struct FoundColumn
 	bool is_domain;
 	Oid collation;
 	bool is_text;
+	int32 typmod;
 } FoundColumn;
 
 /* A way from one table to its parent. The columns are NULL if they were not found. */

@@ -64,6 +64,29 @@ for_column(SqlValue value, const FoundColumn *column, const char *place)
 	return TypeCategory(column->type) == TYPCATEGORY_STRING ? value : blank_as_null(value);
 }
 
+/* The writeback's cast would refuse the same values, but could not say which field has them. */
+static SqlValue
+checked_for_column(SqlValue value, const FoundColumn *column, const char *place)
+{
+	bool may_fail;
+
+	if (value.type == VALUE_NUMBER && is_integer_type(column->type))
+		may_fail =
+			!is_integer_type(value.storage) || get_typlen(value.storage) > get_typlen(column->type);
+	else if (value.type == VALUE_NUMBER)
+		may_fail = column->type == NUMERICOID && column->typmod >= 0;
+	else
+		may_fail = value.storage == TEXTOID && (column->typmod >= 0 || !column->is_text);
+	if (!may_fail)
+		return value;
+	if (value.type == VALUE_NUMBER)
+		value = sql_cast(value, NUMERICOID);
+	value.sql = psprintf("hierroll.formula_stored(%s, %s, %d, %s)", value.sql,
+						 quote_literal_cstr(quote_type(column->type, -1)), column->typmod,
+						 quote_literal_cstr(psprintf("in %s", place)));
+	return value;
+}
+
 static void
 bind_column(Output *output, FoundTable table, const WriteField *field, Column *value)
 {
@@ -88,9 +111,11 @@ bind_column(Output *output, FoundTable table, const WriteField *field, Column *v
 	if (parent != NULL || pg_strcasecmp(field->target, "Id") == 0 ||
 		column_refers(table.relid, column))
 		written = blank_as_null(written);
-	select_add(output->rows, value->name,
-			   for_column(written, parent ? parent->matched : column,
-						  step_place(output->step, field->source)));
+	place = step_place(output->step, field->source);
+	written = for_column(written, parent ? parent->matched : column, place);
+	if (parent == NULL && !write_field_is_key(&output->step->write, field))
+		written = checked_for_column(written, column, place);
+	select_add(output->rows, value->name, written);
 	output->parents = lappend(output->parents, parent);
 	writeback->columns = lappend(writeback->columns, unconstify(char *, column->name));
 	if (write_field_is_key(&output->step->write, field))

@@ -33,7 +33,7 @@ CALL test.expect($$SELECT r ->> 'r' FROM hierroll.preview('read_kept', 'C') r$$,
 \if :updated
 CALL test.expect($$SELECT column_name = field_name, is_system, fiscal_month_offset, year_named_by_start, first_day_of_week
                    FROM hierroll.dataset_field WHERE relation::oid = 'kept'::regclass ORDER BY column_name$$,
-                 't,f,1,t,-1 t,f,0,f,0 t,f,0,f,0 f,t,0,f,0');
+                 't,f,1,t,-1 t,f,,f,0 t,f,,f,0 f,t,,f,0');
 COMMENT ON COLUMN orphan."Day" IS NULL;
 CALL test.expect($$SELECT r ->> 'r' FROM hierroll.preview('read_orphan', 'C') r$$, '2023-12a');
 \elif :restored

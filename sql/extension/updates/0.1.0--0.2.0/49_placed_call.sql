@@ -49,6 +49,17 @@ CREATE FUNCTION hierroll.formula_add(moment timestamptz, span interval, place te
     AS 'MODULE_PATHNAME', 'hierroll_placed_add_interval' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_add(timestamptz, interval, text) IS 'for formulas: a later moment, on UTC''s calendar';
 
+CREATE FUNCTION hierroll.formula_add(moment timestamptz, days numeric, place text) RETURNS timestamptz
+    AS 'MODULE_PATHNAME', 'hierroll_placed_add_fractional_days' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_add(timestamptz, numeric, text) IS 'for formulas: a moment some days later';
+
+CREATE FUNCTION hierroll.formula_period_start(unit text, moment timestamptz, periods_later integer,
+                                              fiscal_month_offset integer, first_day_of_week integer, place text)
+    RETURNS timestamptz
+    AS 'MODULE_PATHNAME', 'hierroll_placed_period_start' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_period_start(text, timestamptz, integer, integer, integer, text)
+    IS 'for formulas: one end of a relative date range';
+
 CREATE FUNCTION hierroll.formula_days_between(later date, earlier date, place text) RETURNS integer
     AS 'MODULE_PATHNAME', 'hierroll_placed_days_between' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_days_between(date, date, text) IS 'for formulas: the days between two dates';
@@ -77,3 +88,11 @@ CREATE FUNCTION hierroll.formula_add_months(moment timestamp, months integer, pl
                 THEN hierroll.formula_add(moment + interval '1 day', make_interval(months => months, days => -1), place)
                 ELSE hierroll.formula_add(moment, make_interval(months => months), place) END;
 COMMENT ON FUNCTION hierroll.formula_add_months(timestamp, integer, text) IS 'for formulas: a month''s last day stays the last';
+
+CREATE FUNCTION hierroll.formula_stored(value text, column_type regtype, typmod integer, place text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_placed_stored_text' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_stored(text, regtype, integer, text) IS 'for writebacks: checks that a column can hold the value';
+
+CREATE FUNCTION hierroll.formula_stored(value numeric, column_type regtype, typmod integer, place text) RETURNS numeric
+    AS 'MODULE_PATHNAME', 'hierroll_placed_stored_number' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_stored(numeric, regtype, integer, text) IS 'for writebacks: checks that a column can hold the value';
