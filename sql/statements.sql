@@ -109,6 +109,15 @@ CALL hierroll.create_hierarchy('b', 'big', 'id', 'parent', levels => 0);
 CALL hierroll.add_measure('b', 'm', 'big', '1', 'id, parent');
 CALL hierroll.add_measure('b', 'g', 'big', '1', 'id, parent', group_by => 'kind');
 CALL hierroll.refresh('b');
+SET jit = off;
+CREATE FUNCTION rows_handled(query text) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE plan jsonb;
+BEGIN
+    EXECUTE 'EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ' || query INTO plan;
+    RETURN (SELECT sum((step->'Actual Rows')::numeric * (step->'Actual Loops')::numeric)
+            FROM jsonb_path_query(plan, 'strict $.** ? (exists (@."Actual Rows"))') step);
+END $$;
+SELECT rows_handled($$SELECT sum(additive_value) FROM b_report WHERE measure_type = 'm'$$) < 200000 AS is_linear_without_statistics;
 ANALYZE b_node, b_summary, b_g;
 CREATE FUNCTION scans(query text, OUT tables bigint, OUT whole bigint) LANGUAGE plpgsql AS $$
 DECLARE plan text;
@@ -120,6 +129,14 @@ END $$;
 SELECT view, (scans(format('SELECT * FROM %s WHERE node_id = 300', view))).whole AS whole_tables_for_one_node,
        (scans(format('SELECT label, total_value FROM %s', view))).tables AS tables_for_totals
 FROM unnest('{b_report,b_g_report}'::text[]) view;
+
+-- Statistics that know nothing of a measure or a group do not make the sum quadratic.
+UPDATE big SET kind = 7;
+CALL hierroll.add_measure('b', 'later', 'big', '1', 'id, parent');
+CALL hierroll.add_measure('b', 'later g', 'big', '1', 'id, parent', group_by => 'kind', target => 'b_g');
+CALL hierroll.refresh('b');
+SELECT rows_handled($$SELECT sum(additive_value) FROM b_report WHERE measure_type = 'later'$$) < 200000 AS summary,
+       rows_handled($$SELECT sum(additive_value) FROM b_g_report WHERE measure_type = 'later g' AND kind = 7$$) < 200000 AS grouped;
 
 DROP VIEW my_nodes, my_report, shown, sums;
 DO $$ DECLARE n text; BEGIN FOREACH n IN ARRAY '{h,bom,c,b}'::text[] LOOP CALL hierroll.drop_hierarchy(n); END LOOP; END $$;

@@ -252,22 +252,46 @@ group_keys(const ReportSources *sources, const char *row)
 	return keys;
 }
 
-/*
- * What the nodes whose parent_id is n pass up to it. All are added up at once, and a condition on
- * the node's id narrows that to its children. A look-up for each row would visit every child for
- * each group, keep a pivot from running in parallel, and look so costly that even a small one is
- * compiled.
- */
+/* The sum of what the nodes c pass up, whose rows of values are cs. */
 static char *
-passed_by_children(const ReportSources *sources)
+children_sum(const ReportSources *sources)
 {
-	const char *sum =
-		psprintf("sum(%s)", weighted(sources, "c", "cs", "cs.total_value", WEIGHT_TO_PARENT));
+	return psprintf("sum(%s)", weighted(sources, "c", "cs", "cs.total_value", WEIGHT_TO_PARENT));
+}
+
+/*
+ * Without groups, each child is looked up once, so the cost follows the rows that are asked for.
+ * Without the OFFSET, a table that has no statistics yet would be scanned for each node.
+ */
+static void
+join_own_children(const ReportSources *sources)
+{
+	appendStringInfo(
+		sources->from,
+		" LEFT JOIN LATERAL (SELECT %1$s FROM %2$s c, LATERAL (SELECT cs.measure_type, cs.total_value "
+		"FROM %3$s cs WHERE cs.node_id %4$s c.node_id AND cs.measure_type = s.measure_type OFFSET 0) cs "
+		"WHERE NOT n.is_leaf AND %5$s AND c.parent_id %4$s n.node_id) below (passed) ON true",
+		children_sum(sources), owned_table_name(sources->nodes), owned_table_name(sources->values),
+		sources->equality, is_among(sources, "s", NEEDS_CHILDREN));
+}
+
+/*
+ * With groups, each row would look at every child, though few may have its group. So all are added
+ * up at once, and a condition on the node's id narrows that to its children.
+ *
+ * A nested loop over those sums would be quadratic, and statistics from before a refresh invite
+ * one. So no condition on measure_type gets into them to lower their estimate, and the join has a
+ * condition that is always true but looks costly, which only a nested loop pays for each pair.
+ */
+static void
+join_all_children(const ReportSources *sources)
+{
+	const char *keys =
+		join_strings(lcons("ARRAY[cs.measure_type]", group_keys(sources, "cs")), ", ");
 	const char *children =
 		psprintf("%s c JOIN %s cs ON cs.node_id %s c.node_id", owned_table_name(sources->nodes),
 				 owned_table_name(sources->values), sources->equality);
-	const char *keys = join_strings(lcons("cs.measure_type", group_keys(sources, "cs")), ", ");
-	List *own_keys = lcons("s.measure_type", group_keys(sources, "s"));
+	List *own_keys = lcons("ARRAY[s.measure_type]", group_keys(sources, "s"));
 	List *names = NIL;
 	List *same = NIL;
 
@@ -278,11 +302,11 @@ passed_by_children(const ReportSources *sources)
 	}
 	appendStringInfo(
 		sources->from,
-		" LEFT JOIN (SELECT %1$s, c.parent_id, %2$s FROM %3$s WHERE %7$s GROUP BY c.parent_id, %2$s) "
-		"below (passed, parent_id, %4$s) ON below.parent_id %5$s n.node_id AND %6$s",
-		sum, keys, children, join_strings(names, ", "), sources->equality,
-		join_strings(same, " AND "), is_among(sources, "cs", NEEDS_CHILDREN));
-	return "below.passed";
+		" LEFT JOIN (SELECT %1$s, c.parent_id, %2$s FROM %3$s GROUP BY c.parent_id, %2$s) "
+		"below (passed, parent_id, %4$s) ON below.parent_id %5$s n.node_id AND %6$s "
+		"AND (below.key_0 IS NOT NULL OR to_tsvector(s.measure_type) IS NULL)",
+		children_sum(sources), keys, children, join_strings(names, ", "), sources->equality,
+		join_strings(same, " AND "));
 }
 
 /*
@@ -292,11 +316,15 @@ passed_by_children(const ReportSources *sources)
 static char *
 total_less_children(const ReportSources *sources)
 {
-	return psprintf("CASE WHEN (SELECT NOT row_security_active(%s::regclass) AND NOT "
-					"row_security_active(%s::regclass)) THEN s.total_value - COALESCE(%s, 0) END",
-					quote_literal_cstr(owned_table_name(sources->nodes)),
-					quote_literal_cstr(owned_table_name(sources->values)),
-					passed_by_children(sources));
+	if (sources->groups == NIL)
+		join_own_children(sources);
+	else
+		join_all_children(sources);
+	return psprintf(
+		"CASE WHEN (SELECT NOT row_security_active(%s::regclass) AND NOT "
+		"row_security_active(%s::regclass)) THEN s.total_value - COALESCE(below.passed, 0) END",
+		quote_literal_cstr(owned_table_name(sources->nodes)),
+		quote_literal_cstr(owned_table_name(sources->values)));
 }
 
 /* A node that reaches no root counts toward none. */
