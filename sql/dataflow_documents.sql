@@ -63,11 +63,9 @@ SELECT flow(digest('T', 'Task', 'Id, Opened, Closed, Subject', '{"complexFilterC
     action('U', 'append', '{"sources": ["C", "E"], "enableDisjointedSchemaMerge": true}'));
 SELECT object, field, data_type FROM hierroll.definition_tables('d');
 
--- Nothing, a recipe, or something else.
-\set recipe '{"nodes": {"LOAD": {"action": "load", "parameters": {}}, "SAVE": {"action": "save", "sources": ["LOAD"]}}, "version": "57.0"}'
+-- Nothing, or something else.
 SELECT outcome(document) FROM unnest(ARRAY[
     '["{}",null]', '["{\"nodes\": {}}", "{}"]', '{}', '{"nodes": {}}', '{"workflowDefinition": {}}', '{"result": []}', '[null, null]',
-    json_build_array('{}', :'recipe')::text, :'recipe',
     format('{"result": [{"workflowDefinition": %1$s}, {"workflowDefinition": %1$s}]}', :'editor'),
     '{"a": {"b": 1}}', '[1, 2]', '["{\"nodes\": ", null]']) document;
 

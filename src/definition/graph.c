@@ -150,6 +150,24 @@ step_find_computed(const Step *step, const char *name)
 	return NULL;
 }
 
+bool
+schema_keeps(const Schema *schema, const char *name)
+{
+	return (find_string(schema->slice.fields, name) >= 0) == schema->slice.keeps;
+}
+
+const FieldChange *
+schema_find_change(const Schema *schema, const char *name)
+{
+	ListCell *cell;
+
+	CHECK_FOR_INTERRUPTS();
+	foreach (cell, schema->changes)
+		if (strcmp(((FieldChange *) lfirst(cell))->name, name) == 0)
+			return lfirst(cell);
+	return NULL;
+}
+
 void
 refuse_too_many_fields(const Step *step)
 {
@@ -250,6 +268,10 @@ step_collect_uses(const Step *step, FormulaUses *uses)
 	else if (step->kind == STEP_COMPUTE)
 		foreach (cell, step->compute.fields)
 			formula_collect_uses(((ComputedField *) lfirst(cell))->formula, uses);
+	else if (step->kind == STEP_AGGREGATE)
+		foreach (cell, step->aggregate.fields)
+			if (((AggregateField *) lfirst(cell))->condition != NULL)
+				formula_collect_uses(((AggregateField *) lfirst(cell))->condition, uses);
 }
 
 char *

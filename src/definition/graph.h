@@ -81,8 +81,9 @@ typedef struct ComputeStep
 	List *fields; /* of ComputedField */
 	bool drops_input;
 	bool is_relative;
-	List *partition_by; /* of char * */
-	List *order_by;		/* of SortKey */
+	List *partition_by;	   /* of char * */
+	List *order_by;		   /* of SortKey */
+	bool nulls_are_lowest; /* in that order, and not highest */
 } ComputeStep;
 
 typedef struct SliceStep
@@ -90,6 +91,21 @@ typedef struct SliceStep
 	List *fields; /* of char * */
 	bool keeps;	  /* only these, or else all but these */
 } SliceStep;
+
+typedef struct FieldChange
+{
+	const char *name;
+	const char *new_name;
+	Declaration declared; /* it restates the type, and may give a number a scale */
+} FieldChange;
+
+/* What becomes of the fields that a step has made: first a slice, and then the changes. */
+typedef struct Schema
+{
+	SliceStep slice;
+	bool ignores_missing; /* in the slice. A change to a missing field is always ignored */
+	List *changes;		  /* of FieldChange */
+} Schema;
 
 /* The lookups give one row for each left row. */
 typedef enum JoinKind
@@ -119,11 +135,18 @@ typedef struct JoinStep
 	List *right_keys;
 	bool keeps_left; /* all left fields come first, but for those that `fields` replaces */
 	List *fields;	 /* of JoinField */
+
+	/* If these are set, all fields of both sides come out with them in front, and none is listed.
+	 */
+	const char *left_prefix;
+	const char *right_prefix;
 } JoinStep;
 
 typedef struct AppendStep
 {
 	bool allows_disjoint; /* a field that an input lacks is NULL, not an error */
+	bool is_mapped;		  /* there are two inputs, and the second gives only these fields: */
+	List *mappings;		  /* of JoinField */
 } AppendStep;
 
 typedef enum Statistic
@@ -137,7 +160,8 @@ typedef enum Statistic
 	STATISTIC_STDDEV,
 	STATISTIC_STDDEV_POP,
 	STATISTIC_VARIANCE,
-	STATISTIC_VARIANCE_POP
+	STATISTIC_VARIANCE_POP,
+	STATISTIC_MEDIAN
 } Statistic;
 
 typedef struct AggregateField
@@ -145,6 +169,7 @@ typedef struct AggregateField
 	Statistic statistic;
 	const char *field; /* NULL counts rows */
 	const char *alias;
+	Formula *condition; /* on the rows that count, or NULL */
 } AggregateField;
 
 typedef struct AggregateStep
@@ -209,6 +234,7 @@ typedef struct Step
 	int64 sequence;			 /* writes go in this order, and then in the document's */
 	List *system_fields;	 /* of char *: fields that this step marks as such */
 	List *visible_fields;	 /* and those that it takes the mark from */
+	List *schemas;			 /* of Schema, applied in turn */
 
 	StepKind kind;
 	union
@@ -274,6 +300,11 @@ extern const char *dataset_security(const char *predicate, const char *shared_as
 
 /* The field of that name that the step computes, or NULL. The step may be of any kind. */
 extern ComputedField *step_find_computed(const Step *step, const char *name);
+
+extern bool schema_keeps(const Schema *schema, const char *name);
+
+/* The first change to the field of that name, or NULL. */
+extern const FieldChange *schema_find_change(const Schema *schema, const char *name);
 
 extern NORETURN void refuse_too_many_fields(const Step *step);
 

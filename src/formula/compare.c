@@ -60,7 +60,7 @@ convert_all(List *terms, ValueType type)
 	{
 		Term *term = lfirst(cell);
 
-		if (type == VALUE_NUMBER && term->constant != NULL && !term_is_blank(term))
+		if (type == VALUE_NUMBER && !term_is_blank(term) && term_reads_as(term, type))
 			lfirst(cell) = term = term_constant(term->at, type, term->constant);
 		all_integers &= term->value.is_integer;
 	}
@@ -130,14 +130,14 @@ is_short_id_of_reference(const Formula *call, const Term *value)
 static Term *
 other_form(const Formula *call, const Term *subject, const Term *value)
 {
-	Dialect dialect = call->at.origin->dialect;
+	const DialectTraits *traits = traits_at(call->at);
 	const char *other = value->constant != NULL ? other_id_form(value->constant) : NULL;
 
 	if (other == NULL || (subject->value.type != VALUE_TEXT && subject->value.type != VALUE_MULTI))
 		return NULL;
 
 	/* SOQL ignores the case of a long id, and a short one would then match too much. */
-	if (dialect == DIALECT_NUMBERED || (dialect == DIALECT_SOQL && strlen(other) == LONG_ID_LENGTH))
+	if (traits->matches_id_forms || (traits->ignores_case && strlen(other) == LONG_ID_LENGTH))
 		return term_constant(value->at, VALUE_TEXT, other);
 	return NULL;
 }
@@ -148,7 +148,7 @@ fold_case(const Formula *call, List *terms)
 {
 	ListCell *cell;
 
-	if (call->at.origin->dialect != DIALECT_SOQL)
+	if (!traits_at(call->at)->ignores_case)
 		return;
 	foreach (cell, terms)
 		if (is_short_id_of_reference(call, lfirst(cell)))
@@ -161,9 +161,11 @@ fold_case(const Formula *call, List *terms)
 static bool
 means_null(const Formula *call, const Term *term, const Term *other)
 {
+	if (traits_at(call->at)->null_equals_nothing)
+		return false;
 	if (!term_is_blank(term))
 		return term->value.type == VALUE_UNKNOWN;
-	return call->at.origin->dialect == DIALECT_SOQL || other->value.type != VALUE_TEXT;
+	return traits_at(call->at)->blank_text_is_null || other->value.type != VALUE_TEXT;
 }
 
 /* A variable's members are converted once, not for each row. */
@@ -181,7 +183,7 @@ equals_any_converted(Term *value, Term *multi)
 static bool
 is_variable_criterion(const Formula *call, const Term *left, const Term *right)
 {
-	return call->at.origin->dialect == DIALECT_NUMBERED && left->value.type == VALUE_TEXT &&
+	return traits_at(call->at)->matches_id_forms && left->value.type == VALUE_TEXT &&
 		   ((Formula *) lsecond(call->arguments))->kind == FORMULA_VARIABLE &&
 		   (right->value.type == VALUE_TEXT || right->value.type == VALUE_MULTI);
 }
@@ -190,7 +192,7 @@ is_variable_criterion(const Formula *call, const Term *left, const Term *right)
 static bool
 compares_moments(const Formula *call, const Term *value, bool is_ordering)
 {
-	return call->at.origin->dialect == DIALECT_SOQL && value->constant != NULL &&
+	return traits_at(call->at)->has_date_literals && value->constant != NULL &&
 		   !term_is_blank(value) && term_reads_as(value, VALUE_DATETIME) &&
 		   (is_ordering || strchr(value->constant, 'T') != NULL);
 }
@@ -223,8 +225,7 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 			return term_wrap(VALUE_BOOLEAN, "(@1 IS NOT TRUE)", compare(call, "==", left, right));
 		if (is_equality && left->value.type == VALUE_TEXT)
 			return term_apply(VALUE_BOOLEAN, "(@1 = ANY (@2::text[]))", sides);
-		if (is_equality && right->value.type == VALUE_TEXT &&
-			call->at.origin->dialect != DIALECT_SOQL)
+		if (is_equality && right->value.type == VALUE_TEXT && !traits_at(call->at)->ignores_case)
 			return term_apply(VALUE_BOOLEAN, "(@2 = ANY (@1::text[]))", sides);
 		if (left->value.type == VALUE_MULTI)
 			return any_member(left, 0, compare(call, name, each_member(left, 0), right));
@@ -267,6 +268,10 @@ compare_with_range(Translator *translator, const Formula *call, const char *name
 	const Formula *range = lsecond(call->arguments);
 	const char *template = "hierroll.formula_within(@*)";
 	List *terms;
+
+	/* Without a declared type, what looks like milliseconds may be just a number or a word. */
+	if (range->may_be_text && !is_date(left->value.type))
+		return compare(call, name, left, term_constant(range->at, VALUE_TEXT, range->text));
 
 	translator->calendar = left->value.calendar;
 
@@ -400,7 +405,7 @@ translate_bare_equality(Translator *translator, const Formula *call)
 	bool is_in;
 
 	/* SOQL compares in lower case, so it has nothing to gain. */
-	if (call->kind != FORMULA_CALL || call->at.origin->dialect == DIALECT_SOQL)
+	if (call->kind != FORMULA_CALL || traits_at(call->at)->ignores_case)
 		return NULL;
 	is_in = call->function->translate == translate_in;
 	if ((!is_in && strcmp(call->text, "==") != 0) ||

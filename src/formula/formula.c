@@ -1,6 +1,8 @@
 /* Building and inspecting formulas. */
 #include "postgres.h"
 
+#include <ctype.h>
+
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
@@ -145,7 +147,7 @@ make_unless(Position at, Formula *test)
 Formula *
 formula_field(const char *name, const char *place)
 {
-	return make_formula(FORMULA_FIELD, position_at_place(DIALECT_SAQL, place), name, NIL);
+	return formula_field_in(DIALECT_SAQL, name, VALUE_UNKNOWN, place);
 }
 
 Formula *
@@ -157,7 +159,28 @@ formula_variable(const char *name, const char *place)
 Formula *
 formula_text(const char *text, const char *place)
 {
-	return make_constant(position_at_place(DIALECT_SAQL, place), VALUE_TEXT, text);
+	return formula_constant(DIALECT_SAQL, VALUE_TEXT, text, place);
+}
+
+Formula *
+formula_field_in(Dialect dialect, const char *name, ValueType declared, const char *place)
+{
+	Formula *field = make_formula(FORMULA_FIELD, position_at_place(dialect, place), name, NIL);
+
+	field->type = declared;
+	return field;
+}
+
+Formula *
+formula_constant(Dialect dialect, ValueType type, const char *text, const char *place)
+{
+	return make_constant(position_at_place(dialect, place), type, text);
+}
+
+Formula *
+formula_list(Dialect dialect, List *values, const char *place)
+{
+	return make_formula(FORMULA_LIST, position_at_place(dialect, place), NULL, values);
 }
 
 Formula *
@@ -174,6 +197,17 @@ add_name(List **names, const Formula *name)
 	check_formula_names(name->at, list_length(*names));
 }
 
+bool
+is_likely_text(const Formula *field)
+{
+	if (!field->may_be_text)
+		return false;
+	for (const char *c = field->text; *c != '\0'; c++)
+		if (!isalnum((unsigned char) *c) && !IS_HIGHBIT_SET(*c) && strchr("_.", *c) == NULL)
+			return true;
+	return !isalpha((unsigned char) field->text[0]) && !IS_HIGHBIT_SET(field->text[0]);
+}
+
 static void
 collect_uses(const Formula *formula, bool in_previous_row, FormulaUses *uses)
 {
@@ -181,7 +215,7 @@ collect_uses(const Formula *formula, bool in_previous_row, FormulaUses *uses)
 
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
-	if (formula->kind == FORMULA_FIELD)
+	if (formula->kind == FORMULA_FIELD && !is_likely_text(formula))
 	{
 		add_name(&uses->fields, formula);
 		if (in_previous_row)

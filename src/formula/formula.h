@@ -23,9 +23,11 @@ typedef enum Dialect
 	DIALECT_SOQL,	  /* Type = 'a' AND CreatedDate >= LAST_N_DAYS:30 */
 	DIALECT_COMPACT,  /* Type:EQ:a|b,Amount:R:1:5 */
 	DIALECT_NUMBERED, /* 1 AND (2 OR 3); see formula_parse_numbered */
+	DIALECT_RECIPE,	  /* case when "Owner.Name" = 'a' then Amount end */
 } Dialect;
 
 typedef struct Formula Formula;
+struct DateUnit;
 
 extern Formula *formula_parse(Dialect dialect, const char *text, const char *place);
 
@@ -38,6 +40,23 @@ extern Formula *formula_variable(const char *name, const char *place);
 
 /* NULL text gives NULL. Like any text constant, it is read as a number or date where one is due. */
 extern Formula *formula_text(const char *text, const char *place);
+
+/* These make parts that convert by the dialect's rules. A list goes on the right of "in". */
+extern Formula *formula_field_in(Dialect dialect, const char *name, ValueType declared,
+								 const char *place);
+extern Formula *formula_constant(Dialect dialect, ValueType type, const char *text,
+								 const char *place);
+extern Formula *formula_list(Dialect dialect, List *values, const char *place);
+
+/* For the right of a comparison: the whole period that lies `count` units from the present one. */
+extern Formula *formula_period(Dialect dialect, const struct DateUnit *unit, int count,
+							   const char *place);
+
+/*
+ * Likewise the whole day of a date, or of some milliseconds since 1970; NULL for other text. Unless
+ * `is_date`, only milliseconds are taken, and only beside a value that turns out to be a date.
+ */
+extern Formula *formula_day(Dialect dialect, const char *text, bool is_date, const char *place);
 
 /* A function or operator of the dialect, by its name there. An unknown one is unsupported. */
 extern Formula *formula_call(Dialect dialect, const char *name, List *arguments, const char *place);

@@ -8,12 +8,14 @@
 #define IN_SAQL (1 << DIALECT_SAQL)
 #define IN_SOQL (1 << DIALECT_SOQL)
 #define IN_NUMBERED (1 << DIALECT_NUMBERED)
+#define IN_RECIPE (1 << DIALECT_RECIPE)
 #define IN_ALL (-1)
 
 #define FUNCTION_WINDOW 0x01
 #define FUNCTION_PREVIOUS 0x02	/* with one argument, it reads the row before */
 #define FUNCTION_OUTERMOST 0x04 /* it makes several rows of one */
-#define FUNCTION_RANK 0x08		/* it gives rows that tie the same value */
+#define FUNCTION_PEERS 0x08		/* it gives rows that tie the same value */
+#define FUNCTION_WHOLE 0x10		/* it sees the whole partition */
 
 typedef struct Translator
 {
@@ -46,6 +48,9 @@ typedef struct Function
 	int flags;
 	Translation translate; /* in place of the signature's conversions */
 } Function;
+
+/* recipe_function.c: the functions that only recipes have. The last has no name. */
+extern const Function recipe_functions[];
 
 /* Names ignore case. NULL if there is none. */
 extern const Function *function_find(Dialect dialect, const char *name);
@@ -88,9 +93,14 @@ extern ValueType unify_compared(List *terms);
 /* implied.c: the call's `sql` is the suffix of an implied column, which it gives as a number. */
 extern Term *translate_date_part(Translator *translator, const Formula *call, ValueType wanted);
 
+/* The second argument is such a suffix, and the column keeps its type. */
+extern Term *translate_implied_column(Translator *translator, const Formula *call,
+									  ValueType wanted);
+
 /* operator.c */
 extern Term *translate_plus(Translator *translator, const Formula *call, ValueType wanted);
 extern Term *translate_logic(Translator *translator, const Formula *call, ValueType wanted);
+extern Term *translate_concat(Translator *translator, const Formula *call, ValueType wanted);
 extern Term *translate_searched_case(Translator *translator, const Formula *call, ValueType wanted);
 extern Term *translate_simple_case(Translator *translator, const Formula *call, ValueType wanted);
 extern Term *translate_choice(Translator *translator, const Formula *call, ValueType wanted);

@@ -106,3 +106,11 @@ translate_date_part(Translator *translator, const Formula *call, ValueType wante
 	return term_wrap(VALUE_NUMBER, "@1::numeric",
 					 term_implied_column(translator->scope, date, call->function->sql));
 }
+
+Term *
+translate_implied_column(Translator *translator, const Formula *call, ValueType wanted)
+{
+	return term_implied_column(
+		translator->scope, translate_formula(translator, linitial(call->arguments), VALUE_UNKNOWN),
+		((Formula *) lsecond(call->arguments))->text);
+}

@@ -33,7 +33,7 @@ argument_role(const Formula *call, int position)
 		return position % 2 == 1 || is_last ? ROLE_RESULT : ROLE_OTHER;
 	if (function->translate == translate_simple_case)
 		return (position > 0 && position % 2 == 0) || is_last ? ROLE_RESULT : ROLE_COMPARED;
-	if (function->flags & FUNCTION_WINDOW)
+	if ((function->flags & FUNCTION_WINDOW) && function->result == '=')
 		return position == 1 ? ROLE_OTHER : ROLE_RESULT;
 	return function->result == '=' ? ROLE_RESULT : ROLE_OTHER;
 }
@@ -94,7 +94,9 @@ known_type(const Inference *inference, const Formula *formula)
 		case FORMULA_CONSTANT:
 			return formula->type == VALUE_TEXT ? VALUE_UNKNOWN : formula->type;
 		case FORMULA_FIELD:
-			return inference->use(inference->context, formula->text, VALUE_UNKNOWN, 0);
+			return is_likely_text(formula)
+					   ? VALUE_UNKNOWN
+					   : inference->use(inference->context, formula->text, VALUE_UNKNOWN, 0);
 		case FORMULA_RANGE:
 			return VALUE_DATETIME;
 		case FORMULA_LIST:
@@ -144,7 +146,7 @@ argument_uses(const Inference *inference, const Formula *call, Role role, ValueT
 
 	if (role == ROLE_RESULT)
 		return translate == translate_extreme ? uses | USE_BY_VALUE : uses;
-	if (role == ROLE_OTHER && translate == translate_plus)
+	if (role == ROLE_OTHER && translate == translate_plus && traits_at(call->at)->plus_joins_text)
 		return wanted == VALUE_UNKNOWN && known_type(inference, call) == VALUE_UNKNOWN
 				   ? USE_BY_VALUE
 				   : uses & USE_IS_HINT;
@@ -156,6 +158,20 @@ argument_uses(const Inference *inference, const Formula *call, Role role, ValueT
 	return call->text[0] == '<' || call->text[0] == '>' ? uses | USE_BY_VALUE : uses;
 }
 
+/* Spark converts text wherever it meets a number, so only a declaration shows a field to be one. */
+static void
+report_use(const Inference *inference, const Formula *field, ValueType wanted, int uses)
+{
+	if (field->type != VALUE_UNKNOWN)
+	{
+		wanted = field->type;
+		uses = wanted == VALUE_TEXT ? USE_WITH_WORD : 0;
+	}
+	else if (traits_at(field->at)->casts_as_spark)
+		uses |= USE_IS_HINT;
+	inference->use(inference->context, field->text, wanted, uses);
+}
+
 static void
 infer(const Inference *inference, const Formula *formula, ValueType wanted, int uses)
 {
@@ -164,8 +180,8 @@ infer(const Inference *inference, const Formula *formula, ValueType wanted, int 
 	int role_uses[] = {[ROLE_OTHER] = -1, [ROLE_COMPARED] = -1, [ROLE_RESULT] = -1};
 
 	check_stack_depth();
-	if (formula->kind == FORMULA_FIELD)
-		inference->use(inference->context, formula->text, wanted, uses);
+	if (formula->kind == FORMULA_FIELD && !is_likely_text(formula))
+		report_use(inference, formula, wanted, uses);
 	if (wanted == VALUE_UNKNOWN)
 		types[ROLE_RESULT] = role_type(inference, formula, ROLE_RESULT);
 	for (int i = 0; i < list_length(formula->arguments); i++)

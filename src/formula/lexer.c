@@ -59,7 +59,7 @@ skip_spaces_and_comments(Lexer *lexer)
 							  NULL);
 			take(lexer, end + 2 - text);
 		}
-		else if (lexer->at.origin->dialect == DIALECT_SAQL && starts_with(text, "-- "))
+		else if (traits_at(lexer->at)->has_line_comments && starts_with(text, "-- "))
 			take(lexer, strcspn(text, "\r\n"));
 		else
 			return;
@@ -178,13 +178,13 @@ in_word(const char *text)
 }
 
 static int
-word_length(const char *text, Dialect dialect)
+word_length(const char *text, const DialectTraits *traits)
 {
 	int length = 0;
 
 	while (in_word(text + length) || (text[length] == '.' && in_word(text + length + 1)))
 		length += pg_encoding_mblen(GetDatabaseEncoding(), text + length);
-	if (dialect == DIALECT_SOQL && text[length] == ':')
+	if (traits->has_date_literals && text[length] == ':')
 	{
 		length += 1 + strspn(text + length + 1, " ");
 		length += strspn(text + length, DIGITS);
@@ -206,7 +206,7 @@ symbol_length(const char *text)
 Token
 lexer_next(Lexer *lexer)
 {
-	Dialect dialect = lexer->at.origin->dialect;
+	const DialectTraits *traits = traits_at(lexer->at);
 	const char *text;
 	Position at;
 
@@ -216,19 +216,19 @@ lexer_next(Lexer *lexer)
 
 	if (*text == '\0')
 		return (Token){TOKEN_END, at, ""};
-	if (*text == '{' && dialect == DIALECT_DPE)
+	if (*text == '{' && traits->has_braces)
 		return take_braced(lexer);
-	if (*text == '\'' && dialect == DIALECT_SAQL)
+	if (*text == traits->field_quote)
 		return (Token){TOKEN_FIELD, at, take_quoted(lexer)};
 	if (*text == '"' || *text == '\'')
 		return (Token){TOKEN_STRING, at, take_quoted(lexer)};
 
 	/* SOQL does not quote its dates. */
-	if (dialect == DIALECT_SOQL && strspn(text, DIGITS) == 4 && text[4] == '-')
+	if (traits->has_date_literals && strspn(text, DIGITS) == 4 && text[4] == '-')
 		return (Token){TOKEN_STRING, at, take(lexer, strspn(text, DIGITS "TZ:.+-"))};
 	if (isdigit((unsigned char) text[*text == '.' ? 1 : 0]))
 		return (Token){TOKEN_NUMBER, at, take(lexer, number_length(text))};
 	if (in_word(text))
-		return (Token){TOKEN_WORD, at, take(lexer, word_length(text, dialect))};
+		return (Token){TOKEN_WORD, at, take(lexer, word_length(text, traits))};
 	return (Token){TOKEN_SYMBOL, at, take(lexer, symbol_length(text))};
 }

@@ -9,7 +9,7 @@ typedef enum TokenKind
 	TOKEN_END,
 	TOKEN_NUMBER,
 	TOKEN_STRING,
-	TOKEN_FIELD, /* in braces or, in SAQL, single quotes */
+	TOKEN_FIELD, /* in braces, or in the dialect's quotes for fields */
 	TOKEN_VARIABLE,
 	TOKEN_WORD,
 	TOKEN_SYMBOL,

@@ -58,12 +58,13 @@ translate_plus(Translator *translator, const Formula *call, ValueType wanted)
 {
 	Term *left = argument(translator, call, 0, VALUE_UNKNOWN);
 	Term *right = argument(translator, call, 1, VALUE_UNKNOWN);
-	bool is_saql = call->at.origin->dialect == DIALECT_SAQL;
+	const DialectTraits *traits = traits_at(call->at);
 	bool has_number = left->value.type == VALUE_NUMBER || right->value.type == VALUE_NUMBER;
-	bool may_be_sum = is_saql && may_hold_number(left) && may_hold_number(right);
+	bool may_be_sum = traits->plus_may_add_texts && may_hold_number(left) && may_hold_number(right);
 	Term *joined;
 
-	if (!(is_textual(left) || is_textual(right)) || (has_number && (may_be_sum || !is_saql)))
+	if (!traits->plus_joins_text || !(is_textual(left) || is_textual(right)) ||
+		(has_number && (may_be_sum || !traits->plus_may_add_texts)))
 		return apply_function(call->at, "add values", list_make2(left, right));
 	joined = term_apply(VALUE_TEXT, "(@1 || @2)",
 						list_make2(term_convert(left, VALUE_TEXT, CONVERT_ARGUMENT),
@@ -73,21 +74,45 @@ translate_plus(Translator *translator, const Formula *call, ValueType wanted)
 	return joined;
 }
 
+/* Puts the function's SQL between each two terms. */
+static Term *
+chain(const Formula *call, ValueType type, List *terms)
+{
+	StringInfoData template;
+
+	if (list_length(terms) == 1)
+		return linitial(terms);
+	initStringInfo(&template);
+	for (int i = 0; i < list_length(terms); i++)
+		appendStringInfo(&template, "%s@@", i == 0 ? "(" : call->function->sql);
+	appendStringInfoChar(&template, ')');
+	return term_apply(type, template.data, terms);
+}
+
 Term *
 translate_logic(Translator *translator, const Formula *call, ValueType wanted)
 {
 	List *terms = NIL;
-	StringInfoData template;
 
-	initStringInfo(&template);
 	for (int i = 0; i < list_length(call->arguments); i++)
-	{
 		terms = lappend(terms, condition(translator, call, i));
-		appendStringInfo(&template, "%s@@", i == 0 ? "(" : call->function->sql);
-	}
-	appendStringInfoChar(&template, ')');
-	return list_length(terms) == 1 ? linitial(terms)
-								   : term_apply(VALUE_BOOLEAN, template.data, terms);
+	return chain(call, VALUE_BOOLEAN, terms);
+}
+
+/* Joins texts, or else multi-values if all the parts are such. */
+Term *
+translate_concat(Translator *translator, const Formula *call, ValueType wanted)
+{
+	List *terms = translate_all(translator, call->arguments, VALUE_UNKNOWN);
+	ValueType type = VALUE_MULTI;
+	ListCell *cell;
+
+	foreach (cell, terms)
+		if (((Term *) lfirst(cell))->value.type != VALUE_MULTI)
+			type = VALUE_TEXT;
+	foreach (cell, terms)
+		lfirst(cell) = term_convert(lfirst(cell), type, CONVERT_ARGUMENT);
+	return chain(call, type, terms);
 }
 
 /* The arguments are a subject, if there is one, then pairs of test and result, then the rest. */

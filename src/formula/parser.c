@@ -1,8 +1,9 @@
-/* One precedence-climbing parser for DPE formulas, SAQL, SOQL and numbered conditions. */
+/* One precedence-climbing parser for all dialects. dialect.h says how they differ. */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
+#include "formula/calendar.h"
 #include "formula/function.h"
 #include "formula/lexer.h"
 #include "pg/strings.h"
@@ -32,33 +33,36 @@ static const Infix infixes[] = {
 	{"||", IN_DPE | IN_SAQL | IN_NUMBERED, BINDS_OR, "or"},
 	{"and", IN_ALL, BINDS_AND, "and"},
 	{"&&", IN_DPE | IN_SAQL | IN_NUMBERED, BINDS_AND, "and"},
-	{"==", IN_DPE | IN_SAQL, BINDS_COMPARISON, "=="},
-	{"=", IN_DPE | IN_SOQL, BINDS_COMPARISON, "=="},
-	{"!=", IN_DPE | IN_SAQL | IN_SOQL, BINDS_COMPARISON, "!="},
-	{"<>", IN_DPE | IN_SOQL, BINDS_COMPARISON, "!="},
-	{"<", IN_DPE | IN_SAQL | IN_SOQL, BINDS_COMPARISON, "<"},
-	{"<=", IN_DPE | IN_SAQL | IN_SOQL, BINDS_COMPARISON, "<="},
-	{">", IN_DPE | IN_SAQL | IN_SOQL, BINDS_COMPARISON, ">"},
-	{">=", IN_DPE | IN_SAQL | IN_SOQL, BINDS_COMPARISON, ">="},
-	{"is", IN_SAQL, BINDS_COMPARISON, "is"},
-	{"not", IN_SAQL | IN_SOQL, BINDS_COMPARISON, "not"},
-	{"in", IN_SAQL | IN_SOQL, BINDS_COMPARISON, "in"},
-	{"like", IN_SAQL | IN_SOQL, BINDS_COMPARISON, "like"},
+	{"==", IN_DPE | IN_SAQL | IN_RECIPE, BINDS_COMPARISON, "=="},
+	{"=", IN_DPE | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "=="},
+	{"!=", IN_DPE | IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "!="},
+	{"<>", IN_DPE | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "!="},
+	{"<", IN_DPE | IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "<"},
+	{"<=", IN_DPE | IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "<="},
+	{">", IN_DPE | IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, ">"},
+	{">=", IN_DPE | IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, ">="},
+	{"is", IN_SAQL | IN_RECIPE, BINDS_COMPARISON, "is"},
+	{"not", IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "not"},
+	{"in", IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "in"},
+	{"like", IN_SAQL | IN_SOQL | IN_RECIPE, BINDS_COMPARISON, "like"},
 	{"matches", IN_SAQL, BINDS_COMPARISON, "matches"},
+	{"between", IN_RECIPE, BINDS_COMPARISON, "between"},
 	{"includes", IN_SOQL, BINDS_COMPARISON, "includes"},
 	{"excludes", IN_SOQL, BINDS_COMPARISON, "excludes"},
-	{"+", IN_DPE | IN_SAQL, BINDS_SUM, "+"},
-	{"-", IN_DPE | IN_SAQL, BINDS_SUM, "-"},
+	{"+", IN_DPE | IN_SAQL | IN_RECIPE, BINDS_SUM, "+"},
+	{"-", IN_DPE | IN_SAQL | IN_RECIPE, BINDS_SUM, "-"},
+	{"||", IN_RECIPE, BINDS_SUM, "concat"},
 	{"&", IN_DPE, BINDS_SUM, "concat"},
-	{"*", IN_DPE | IN_SAQL, BINDS_PRODUCT, "*"},
-	{"/", IN_DPE | IN_SAQL, BINDS_PRODUCT, "/"},
-	{"%", IN_DPE | IN_SAQL, BINDS_PRODUCT, "mod"},
+	{"*", IN_DPE | IN_SAQL | IN_RECIPE, BINDS_PRODUCT, "*"},
+	{"/", IN_DPE | IN_SAQL | IN_RECIPE, BINDS_PRODUCT, "/"},
+	{"%", IN_DPE | IN_SAQL | IN_RECIPE, BINDS_PRODUCT, "mod"},
 	{"^", IN_DPE, BINDS_POWER, "power"},
 };
 
 typedef struct Parser
 {
 	Dialect dialect;
+	const DialectTraits *traits;
 	Lexer lexer;
 	Token token; /* the next one */
 	int depth;
@@ -121,7 +125,7 @@ next_infix(const Parser *parser)
 static Formula *
 negate(const Parser *parser, Position at, Formula *test)
 {
-	if (parser->dialect == DIALECT_SOQL)
+	if (parser->traits->lacks_booleans)
 		return make_unless(at, test);
 	return make_call(at, "not", list_make1(test));
 }
@@ -157,7 +161,7 @@ parse_bracketed(Parser *parser, Position at)
 	return saql_date_range(at, first, last);
 }
 
-/* Both of SAQL's forms, after the word "case". */
+/* Both forms, after the word "case". */
 static Formula *
 parse_case(Parser *parser, Position at)
 {
@@ -182,16 +186,16 @@ parse_word(Parser *parser)
 {
 	static const char *const reserved[] = {"and", "or", "when", "then", "else", "end"};
 	Token token = parser->token;
-	Dialect dialect = parser->dialect;
+	const DialectTraits *traits = parser->traits;
 
 	if (skip(parser, "null"))
 		return make_constant(token.at, VALUE_UNKNOWN, NULL);
 	if (next_is(parser, "true") || next_is(parser, "false"))
-		return make_constant(token.at, dialect == DIALECT_SOQL ? VALUE_TEXT : VALUE_BOOLEAN,
+		return make_constant(token.at, traits->lacks_booleans ? VALUE_TEXT : VALUE_BOOLEAN,
 							 advance(parser).text);
-	if (dialect == DIALECT_SAQL && skip(parser, "case"))
+	if (traits->has_case_expression && skip(parser, "case"))
 		return parse_case(parser, token.at);
-	if (dialect != DIALECT_DPE)
+	if (!traits->has_braces)
 		for (int i = 0; i < lengthof(reserved); i++)
 			if (next_is(parser, reserved[i]))
 				expected(token, "a value", NULL);
@@ -201,11 +205,14 @@ parse_word(Parser *parser)
 	{
 		List *arguments = parse_items(parser, NIL, ")");
 
-		if (dialect == DIALECT_SAQL && pg_strcasecmp(token.text, "dateRange") == 0)
+		if (traits->has_brackets && pg_strcasecmp(token.text, "dateRange") == 0)
 			return saql_fixed_range(token.at, arguments);
 		return make_call(token.at, token.text, arguments);
 	}
-	if (dialect == DIALECT_DPE)
+	if (traits->has_intervals && (pg_strcasecmp(token.text, "current_date") == 0 ||
+								  pg_strcasecmp(token.text, "current_timestamp") == 0))
+		return make_call(token.at, token.text, NIL);
+	if (traits->has_braces)
 		expected(token, "a value", "A field's name goes in braces, and text in double quotes.");
 	return make_formula(FORMULA_FIELD, token.at, token.text, NIL);
 }
@@ -239,10 +246,20 @@ parse_criterion_number(Parser *parser)
 }
 
 static Formula *
+parse_quoted_field(Parser *parser)
+{
+	Token token = advance(parser);
+	Formula *field = make_formula(FORMULA_FIELD, token.at, token.text, NIL);
+
+	field->may_be_text = parser->traits->quoted_name_may_be_text;
+	return field;
+}
+
+static Formula *
 parse_operand(Parser *parser)
 {
 	Token token = parser->token;
-	Dialect dialect = parser->dialect;
+	const DialectTraits *traits = parser->traits;
 
 	if (skip(parser, "("))
 	{
@@ -252,12 +269,11 @@ parse_operand(Parser *parser)
 		return inner;
 	}
 
-	/* DPE's NOT is a function, and its "!" binds as a sign does. */
-	if (dialect != DIALECT_DPE && (skip(parser, "not") || skip(parser, "!")))
+	if (!traits->not_is_function && (skip(parser, "not") || skip(parser, "!")))
 		return negate(parser, token.at, parse_expression(parser, BINDS_NOT));
 	if (skip(parser, "!"))
 		return negate(parser, token.at, parse_expression(parser, BINDS_SIGN));
-	if (dialect == DIALECT_NUMBERED)
+	if (traits->has_numbered_operands)
 		return parse_criterion_number(parser);
 	if (skip(parser, "-") || skip(parser, "+"))
 	{
@@ -267,7 +283,7 @@ parse_operand(Parser *parser)
 			return make_constant(token.at, VALUE_NUMBER, psprintf("-%s", operand->text));
 		return make_call(token.at, token.text[0] == '-' ? "-" : "as number", list_make1(operand));
 	}
-	if (dialect == DIALECT_SAQL && skip(parser, "["))
+	if (traits->has_brackets && skip(parser, "["))
 		return parse_bracketed(parser, token.at);
 
 	switch (token.kind)
@@ -277,7 +293,7 @@ parse_operand(Parser *parser)
 		case TOKEN_STRING:
 			return make_constant(token.at, VALUE_TEXT, advance(parser).text);
 		case TOKEN_FIELD:
-			return make_formula(FORMULA_FIELD, token.at, advance(parser).text, NIL);
+			return parse_quoted_field(parser);
 		case TOKEN_VARIABLE:
 			return make_formula(FORMULA_VARIABLE, token.at, advance(parser).text, NIL);
 		case TOKEN_WORD:
@@ -326,12 +342,39 @@ parse_soql_list(Parser *parser)
 	return make_formula(FORMULA_LIST, at, NULL, values);
 }
 
+static Formula *
+parse_between(Parser *parser, Formula *value, Position at)
+{
+	Formula *low = parse_expression(parser, BINDS_SUM);
+	Formula *high;
+
+	require(parser, "and");
+	high = parse_expression(parser, BINDS_SUM);
+	return make_call(at, "and",
+					 list_make2(make_call(at, ">=", list_make2(value, low)),
+								make_call(at, "<=", list_make2(value, high))));
+}
+
+static Formula *
+parse_right_side(Parser *parser, const char *function)
+{
+	bool takes_list = strcmp(function, "in") == 0 || strcmp(function, "includes") == 0;
+	Position at = parser->token.at;
+
+	if (parser->traits->compares_with_constants)
+		return takes_list ? parse_soql_list(parser) : parse_soql_value(parser);
+	if (!takes_list || !parser->traits->has_parenthesized_lists)
+		return parse_expression(parser, BINDS_SUM);
+	require(parser, "(");
+	return make_formula(FORMULA_LIST, at, NULL, parse_items(parser, NIL, ")"));
+}
+
 /* What follows a comparison's operator. */
 static Formula *
 parse_comparison(Parser *parser, Formula *left, const char *function, Position at)
 {
 	bool negated = strcmp(function, "not") == 0;
-	Formula *right, *test;
+	Formula *test;
 
 	if (strcmp(function, "is") == 0)
 	{
@@ -341,7 +384,8 @@ parse_comparison(Parser *parser, Formula *left, const char *function, Position a
 	}
 	if (negated)
 	{
-		if (!next_is(parser, "in") && !next_is(parser, "like"))
+		if (next_infix(parser) == NULL ||
+			(!next_is(parser, "in") && !next_is(parser, "like") && !next_is(parser, "between")))
 			expected(parser->token, "\"in\" or \"like\"", NULL);
 		function = next_infix(parser)->function;
 		advance(parser);
@@ -351,20 +395,64 @@ parse_comparison(Parser *parser, Formula *left, const char *function, Position a
 		function = "includes";
 		negated = true;
 	}
-	else if (strcmp(function, "!=") == 0 && parser->dialect == DIALECT_SOQL)
+	else if (strcmp(function, "!=") == 0 && parser->traits->lacks_booleans)
 	{
 		function = "==";
 		negated = true;
 	}
 
-	if (parser->dialect != DIALECT_SOQL)
-		right = parse_expression(parser, BINDS_SUM);
-	else if (strcmp(function, "in") == 0 || strcmp(function, "includes") == 0)
-		right = parse_soql_list(parser);
+	if (strcmp(function, "between") == 0)
+		test = parse_between(parser, left, at);
 	else
-		right = parse_soql_value(parser);
-	test = make_call(at, function, list_make2(left, right));
+		test = make_call(at, function, list_make2(left, parse_right_side(parser, function)));
 	return negated ? negate(parser, at, test) : test;
+}
+
+/* Whether a count and a unit of time come next. `token` is the first, and `rest` follows it. */
+static bool
+is_span(Token token, Lexer rest)
+{
+	if (token.kind == TOKEN_SYMBOL && strcmp(token.text, "-") == 0)
+		token = lexer_next(&rest);
+	if (token.kind != TOKEN_NUMBER && token.kind != TOKEN_STRING)
+		return false;
+	token = lexer_next(&rest);
+	return token.kind == TOKEN_WORD && date_unit_find(token.text) != NULL;
+}
+
+/* A field may have the name Interval. */
+static bool
+next_is_interval(const Parser *parser)
+{
+	Lexer rest = parser->lexer;
+	Token first;
+
+	if (!parser->traits->has_intervals || !next_is(parser, "interval"))
+		return false;
+	first = lexer_next(&rest);
+	return is_span(first, rest);
+}
+
+/* INTERVAL 1 YEAR 2 MONTHS, after a date and its sign. */
+static Formula *
+parse_interval(Parser *parser, Formula *date, bool subtracts)
+{
+	Position at = advance(parser).at;
+
+	do
+	{
+		Formula *count = parse_operand(parser);
+		const DateUnit *unit = date_unit_find(advance(parser).text);
+
+		if (unit == NULL)
+			expected(parser->token, "a unit of time", NULL);
+		if (subtracts)
+			count = make_call(at, "-", list_make1(count));
+		date = make_call(at, unit->seconds % SECS_PER_DAY == 0 ? "add whole days" : "add time",
+						 list_make4(date, count, make_integer(at, unit->months),
+									make_integer(at, unit->seconds)));
+	} while (is_span(parser->token, parser->lexer));
+	return date;
 }
 
 static Formula *
@@ -385,10 +473,18 @@ parse_expression(Parser *parser, Precedence lowest)
 			left = parse_comparison(parser, left, infix->function, at);
 			continue;
 		}
+		if ((strcmp(infix->token, "+") == 0 || strcmp(infix->token, "-") == 0) &&
+			next_is_interval(parser))
+		{
+			left = parse_interval(parser, left, infix->token[0] == '-');
+			continue;
+		}
 		operands = list_make2(left, parse_expression(parser, infix->precedence + 1));
 
-		/* A run of ANDs or ORs is one call, so that its length does not count as depth. */
-		while (infix->precedence <= BINDS_AND && next_infix(parser) == infix)
+		/* A run of ANDs, ORs or joined texts is one call, so that its length does not count as
+		 * depth. */
+		while ((infix->precedence <= BINDS_AND || strcmp(infix->token, "||") == 0) &&
+			   next_infix(parser) == infix)
 		{
 			advance(parser);
 			operands = lappend(operands, parse_expression(parser, infix->precedence + 1));
@@ -407,13 +503,14 @@ parse(Parser *parser, const char *text, const char *place)
 
 	*origin = (Origin){parser->dialect, pstrdup(text), pstrdup(place)};
 	check_formula_size((Position){origin, 0}, strlen(text));
-	if (parser->dialect == DIALECT_COMPACT)
+	parser->traits = dialect_traits(parser->dialect);
+	if (parser->traits->is_compact)
 		return parse_compact_filter(origin);
 
 	parser->lexer = (Lexer){origin->text, {origin, 1}};
 	advance(parser);
 	formula = parse_expression(parser, BINDS_OR);
-	if (parser->dialect == DIALECT_SAQL)
+	if (parser->traits->has_brackets)
 		skip(parser, ";");
 	if (parser->token.kind != TOKEN_END)
 		expected(parser->token, "an operator or the end of the formula", NULL);

@@ -94,6 +94,14 @@ check_stored_number(PG_FUNCTION_ARGS)
 	return PG_GETARG_DATUM(0);
 }
 
+/* PostgreSQL's function would take the place for its flags. */
+static Datum
+regexp_split(PG_FUNCTION_ARGS)
+{
+	return DirectFunctionCall2Coll(regexp_split_to_array_no_flags, PG_GET_COLLATION(),
+								   PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
+}
+
 #define PLACED_CALL(name, function)                                                                \
 	SQL_FUNCTION(name);                                                                            \
 	Datum name(PG_FUNCTION_ARGS)                                                                   \
@@ -118,3 +126,6 @@ PLACED_CALL(hierroll_placed_days_between, date_mi)
 PLACED_CALL(hierroll_placed_date_diff, hierroll_formula_date_diff)
 PLACED_CALL(hierroll_placed_date_text, hierroll_formula_date_text)
 PLACED_CALL(hierroll_placed_week, hierroll_formula_week)
+PLACED_CALL(hierroll_placed_split, regexp_split)
+PLACED_CALL(hierroll_placed_matches, textregexeq)
+PLACED_CALL(hierroll_placed_multiply_interval, interval_mul)

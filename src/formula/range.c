@@ -1,9 +1,16 @@
-/* Ranges of dates in words: SOQL's LAST_N_DAYS:30 and SAQL's ["1 year ago".."current day"]. */
+/* Ranges of dates: whole days and periods, SOQL's LAST_N_DAYS:30 and SAQL's ["1 year ago".."current
+ * day"]. */
 #include "postgres.h"
 
 #include "formula/calendar.h"
+#include "formula/pattern.h"
 #include "formula/tree.h"
 #include "pg/strings.h"
+
+#define MAX_PERIODS 999999
+#define MAX_MILLISECOND_DIGITS 15
+#define FIRST_MILLISECOND INT64CONST(-62135596800000)
+#define LAST_MILLISECOND INT64CONST(253402300799999)
 
 /* The start of the period that lies `count` units from the present one. */
 static Formula *
@@ -202,4 +209,46 @@ saql_fixed_range(Position at, List *arguments)
 					  "Write dateRange([2024, 1, 1], [2024, 12, 31]).");
 	return make_range(at, NULL, fixed_bound(at, linitial(arguments), false),
 					  fixed_bound(at, lsecond(arguments), true));
+}
+
+Formula *
+formula_period(Dialect dialect, const DateUnit *unit, int count, const char *place)
+{
+	Position at = position_at_place(dialect, place);
+
+	count = Max(Min(count, MAX_PERIODS), -MAX_PERIODS);
+	return make_range(at, NULL, period_start(at, unit, count), period_start(at, unit, count + 1));
+}
+
+/* Takes only the years from 1 to 9999. */
+static bool
+read_milliseconds(const char *text, TimestampTz *moment)
+{
+	const char *digits = text + (*text == '-');
+	size_t count = strspn(digits, "0123456789");
+	int64 milliseconds;
+
+	if (count == 0 || count > MAX_MILLISECOND_DIGITS || digits[count] != '\0')
+		return false;
+	milliseconds = strtoll(text, NULL, 10);
+	*moment = milliseconds * 1000 - (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * USECS_PER_DAY;
+	return milliseconds >= FIRST_MILLISECOND && milliseconds <= LAST_MILLISECOND;
+}
+
+Formula *
+formula_day(Dialect dialect, const char *text, bool is_date, const char *place)
+{
+	Position at = position_at_place(dialect, place);
+	TimestampTz moment;
+	Formula *day, *range;
+
+	if (!read_milliseconds(text, &moment) && !(is_date && pattern_read_date(text, "", &moment)))
+		return NULL;
+	if (!is_date && moment % USECS_PER_DAY != 0)
+		return NULL;
+	day = make_constant(at, VALUE_DATE, pattern_write_date(moment, "yyyy-MM-dd"));
+	range = make_range(at, is_date ? NULL : text, day,
+					   make_call(at, "+", list_make2(day, make_integer(at, 1))));
+	range->may_be_text = !is_date;
+	return range;
 }

@@ -60,11 +60,31 @@ hierroll_formula_datetime(PG_FUNCTION_ARGS)
 		PG_RETURN_NULL();
 	if (pattern_read_date(string, pattern, &moment))
 		PG_RETURN_TIMESTAMPTZ(moment);
+	if (PG_NARGS() == 2)
+		PG_RETURN_NULL();
 	if (*pattern == '\0')
 		value_error(string, VALUE_DATE, GETARG_STRING(2));
 	ereport(ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
 			errmsg("\"%s\" is not a date %s", string, GETARG_STRING(2)),
 			errhint("It must match the pattern %s.", pattern));
+}
+
+/* Spark's cast reads ISO 8601, which may end after the month or the year. */
+SQL_FUNCTION(hierroll_formula_cast_datetime);
+Datum
+hierroll_formula_cast_datetime(PG_FUNCTION_ARGS)
+{
+	char *string = trimmed_argument(fcinfo, 0);
+	size_t length = strlen(string);
+	TimestampTz moment;
+
+	if (!pattern_read_date(string,
+						   length > strlen("yyyy-MM") ? ""
+						   : length > strlen("yyyy")  ? "yyyy-M"
+													  : "yyyy",
+						   &moment))
+		PG_RETURN_NULL();
+	PG_RETURN_TIMESTAMPTZ(moment);
 }
 
 SQL_FUNCTION(hierroll_formula_date_text);

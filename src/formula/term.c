@@ -22,13 +22,25 @@ static const char *const sql_types[] = {
 	[VALUE_MULTI] = "text[]",
 };
 
-/* The conversions that cannot fail. */
-static const struct
+typedef struct Cast
 {
 	ValueType from;
 	ValueType to;
 	const char *template;
-} conversions[] = {
+} Cast;
+
+/* Where Spark's conversions differ from the next ones, or go further. */
+static const Cast spark_conversions[] = {
+	{VALUE_DATETIME, VALUE_TEXT,
+	 "rtrim(rtrim(to_char(@1 AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US'), '0'), '.')"},
+	{VALUE_MULTI, VALUE_TEXT, "('[' || array_to_string(@1, ', ', 'null') || ']')"},
+	{VALUE_NUMBER, VALUE_BOOLEAN, "(@1 <> 0.0)"},
+	{VALUE_NUMBER, VALUE_DATETIME, "hierroll.formula_from_epoch(@1::float8, @?)"},
+	{VALUE_DATETIME, VALUE_NUMBER, "floor(extract(epoch FROM @1))"},
+};
+
+/* The conversions that cannot fail. */
+static const Cast conversions[] = {
 	{VALUE_NUMBER, VALUE_TEXT, "trim_scale(@1)::text"},
 	{VALUE_BOOLEAN, VALUE_TEXT, "@1::text"},
 	{VALUE_DATE, VALUE_TEXT, "to_char(@1::timestamp, 'YYYY-MM-DD')"},
@@ -175,13 +187,29 @@ Term *
 term_read_date(Term *text, Term *pattern)
 {
 	term_check_pattern(pattern);
+	if (traits_at(text->at)->casts_as_spark)
+		return term_apply(VALUE_DATETIME, "hierroll.formula_cast_datetime(@*)",
+						  list_make2(text, pattern));
 	return term_apply(VALUE_DATETIME, "hierroll.formula_datetime(@*)",
 					  list_make3(text, pattern, term_where(text->at)));
+}
+
+/* Text that is no such value gives NULL. */
+static Term *
+try_text(Term *text, ValueType type)
+{
+	if (type == VALUE_NUMBER)
+		return term_wrap(type, "hierroll.formula_number(@1)", text);
+	if (type == VALUE_BOOLEAN)
+		return term_wrap(type, "hierroll.formula_boolean(@1)", text);
+	return term_wrap(VALUE_DATETIME, "hierroll.formula_cast_datetime(@1)", text);
 }
 
 static Term *
 read_text(Term *text, ValueType type, Conversion conversion)
 {
+	if (traits_at(text->at)->casts_as_spark && !term_reads_as(text, type))
+		return try_text(text, type);
 	if (text->constant != NULL)
 		return term_constant(text->at, type, term_is_blank(text) ? NULL : text->constant);
 	if (type == VALUE_BOOLEAN)
@@ -194,7 +222,7 @@ read_text(Term *text, ValueType type, Conversion conversion)
 		return term_apply(type, "(@1 + @2)",
 						  list_make2(term_convert(linitial(text->arguments), type, conversion),
 									 term_convert(lsecond(text->arguments), type, conversion)));
-	if (conversion == CONVERT_ARGUMENT && text->at.origin->dialect == DIALECT_DPE)
+	if (conversion == CONVERT_ARGUMENT && traits_at(text->at)->declares_types)
 		term_mismatch(text, type);
 	return term_apply(type, "hierroll.formula_number(@*)", list_make2(text, term_where(text->at)));
 }
@@ -215,6 +243,11 @@ term_convert(Term *term, ValueType type, Conversion conversion)
 		return term;
 	if (from == VALUE_UNKNOWN)
 		return term_constant(term->at, type, NULL);
+	if (traits_at(term->at)->casts_as_spark)
+		for (int i = 0; i < lengthof(spark_conversions); i++)
+			if (spark_conversions[i].from == from && spark_conversions[i].to == type &&
+				(conversion == CONVERT_LOOSELY || type == VALUE_TEXT))
+				return term_wrap(type, spark_conversions[i].template, term);
 	for (int i = 0; i < lengthof(conversions); i++)
 		if (conversions[i].from == from && conversions[i].to == type)
 			return term_wrap(type, conversions[i].template, term);

@@ -34,7 +34,10 @@ translate_name(const FormulaScope *scope, const Formula *name)
 						  "Declare it among the definition's input variables.");
 		return term_from_operand(name->at, operand);
 	}
-	if ((field = find_field(scope, scope->field, name->text, name->at)) == NULL)
+	field = find_field(scope, scope->field, name->text, name->at);
+	if (field == NULL && name->may_be_text)
+		return term_constant(name->at, VALUE_TEXT, name->text);
+	if (field == NULL)
 		formula_error(name->at, ERRCODE_UNDEFINED_COLUMN,
 					  psprintf("unknown field \"%s\"", name->text),
 					  "Preview the node's input to see its fields.");
@@ -129,7 +132,9 @@ Term *
 translate_window(Translator *translator, const Formula *call, ValueType wanted)
 {
 	const FormulaScope *scope = translator->scope;
-	bool is_rank = (call->function->flags & FUNCTION_RANK) != 0;
+	WindowFrame frame = (call->function->flags & FUNCTION_PEERS)   ? FRAME_PEERS
+						: (call->function->flags & FUNCTION_WHOLE) ? FRAME_PARTITION
+																   : FRAME_ROW;
 	List *terms;
 	Operand operand;
 	Term *result;
@@ -159,7 +164,7 @@ translate_window(Translator *translator, const Formula *call, ValueType wanted)
 		terms = list_make3(linitial(results), lsecond(terms), lsecond(results));
 	}
 	operand = term_finish(apply_function(call->at, call->text, terms));
-	operand.sql = psprintf("(%s)", scope->window(scope->context, operand.sql, is_rank));
+	operand.sql = psprintf("(%s)", scope->window(scope->context, operand.sql, frame));
 	result = term_from_operand(call->at, operand);
 	result->has_window = true;
 	return result;

@@ -34,6 +34,14 @@ typedef struct Operand
 /* Fills a zeroed operand, or returns false if there is no such name. */
 typedef bool (*Resolver)(void *context, const char *name, Operand *operand);
 
+/* How far a window call sees from the start of its partition. */
+typedef enum WindowFrame
+{
+	FRAME_ROW,		/* to the current row, in an order without ties */
+	FRAME_PEERS,	/* to the last row that ties with it, as a rank must */
+	FRAME_PARTITION /* to the end, in the order of FRAME_ROW */
+} WindowFrame;
+
 typedef struct FormulaScope
 {
 	void *context;
@@ -41,11 +49,10 @@ typedef struct FormulaScope
 	Resolver variable; /* gives a parameter, such as $1; may be NULL */
 
 	/*
-	 * Gets a window call such as "lag(t.a)", and returns it with an OVER clause, or a column that
-	 * holds it. A rank must see which rows tie, so its window may not break ties. The callback is
-	 * NULL outside a compute-relative node.
+	 * Gets a window call such as "pg_catalog.lag(t.a)", and returns it with an OVER clause, or a
+	 * column that holds it. The callback is NULL outside a compute-relative node.
 	 */
-	const char *(*window)(void *context, const char *call, bool is_rank);
+	const char *(*window)(void *context, const char *call, WindowFrame frame);
 
 	/* If set, it is asked first for the field in previous(field): for a recurrence. */
 	Resolver previous;

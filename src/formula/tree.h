@@ -2,7 +2,7 @@
 #ifndef HIERROLL_FORMULA_TREE_H
 #define HIERROLL_FORMULA_TREE_H
 
-#include "formula/formula.h"
+#include "formula/dialect.h"
 #include "pg/compat.h"
 
 typedef struct Origin
@@ -17,6 +17,12 @@ typedef struct Position
 	const Origin *origin;
 	int character; /* from 1; 0 is none */
 } Position;
+
+static inline const DialectTraits *
+traits_at(Position at)
+{
+	return dialect_traits(at.origin->dialect);
+}
 
 typedef enum FormulaKind
 {
@@ -34,7 +40,8 @@ struct Formula
 	FormulaKind kind;
 	Position at;
 	const char *text;
-	ValueType type;					 /* of a constant */
+	ValueType type;	  /* of a constant, or what the document declares of a field */
+	bool may_be_text; /* a quoted name, if no field has it; or a range, beside what is no date */
 	const struct Function *function; /* of a call: its first overload */
 	List *arguments;
 	int depth;
@@ -58,6 +65,9 @@ extern Formula *make_integer(Position at, int value);
 
 /* Checks the number of arguments. */
 extern Formula *make_call(Position at, const char *name, List *arguments);
+
+/* Whether a quoted name is one that Salesforce gives no field, such as "-". No table needs it. */
+extern bool is_likely_text(const Formula *field);
 
 /* The opposite of a test, true where that is NULL. */
 extern Formula *make_unless(Position at, Formula *test);

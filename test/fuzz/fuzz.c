@@ -63,7 +63,7 @@ resolve(void *context, const char *name, Operand *operand)
 }
 
 static const char *
-window(void *context, const char *call, bool is_rank)
+window(void *context, const char *call, WindowFrame frame)
 {
 	return psprintf("%s OVER ()", call);
 }

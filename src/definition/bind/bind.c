@@ -164,9 +164,16 @@ SqlValue
 bind_statistic(Statistic statistic, SqlValue argument, const char *place)
 {
 	static const char *const calls[] = {
-		[STATISTIC_SUM] = "sum(%s)::numeric",	[STATISTIC_AVG] = "avg(%s)",
-		[STATISTIC_STDDEV] = "stddev_samp(%s)", [STATISTIC_STDDEV_POP] = "stddev_pop(%s)",
-		[STATISTIC_VARIANCE] = "var_samp(%s)",	[STATISTIC_VARIANCE_POP] = "var_pop(%s)"};
+		[STATISTIC_SUM] = "sum(%s)::numeric",
+		[STATISTIC_AVG] = "avg(%s)",
+		[STATISTIC_STDDEV] = "stddev_samp(%s)",
+		[STATISTIC_STDDEV_POP] = "stddev_pop(%s)",
+		[STATISTIC_VARIANCE] = "var_samp(%s)",
+		[STATISTIC_VARIANCE_POP] = "var_pop(%s)",
+		/* percentile_cont would go through floating point. */
+		[STATISTIC_MEDIAN] =
+			"trim_scale((pg_catalog.percentile_disc(0.5) WITHIN GROUP (ORDER BY %1$s)::numeric + "
+			"pg_catalog.percentile_disc(0.5) WITHIN GROUP (ORDER BY %1$s DESC)::numeric) * 0.5)"};
 	bool is_min = statistic == STATISTIC_MIN;
 
 	if (statistic == STATISTIC_COUNT)
@@ -212,8 +219,12 @@ bind_aggregate(Binding *binding, Select *input)
 	{
 		const AggregateField *field = lfirst(cell);
 		SqlValue argument = field->field ? require_field(binding, input, "s", field->field)
-										 : (SqlValue){.sql = "*"};
+										 : (SqlValue){.sql = field->condition ? "1" : "*"};
 
+		if (field->condition != NULL)
+			argument.sql =
+				psprintf("CASE WHEN %s THEN %s END",
+						 bind_condition(binding, select, input, field->condition), argument.sql);
 		select_add(
 			select, field->alias,
 			bind_statistic(field->statistic, argument, step_place(binding->step, field->field)));
@@ -274,8 +285,12 @@ bind_step(Binding *binding, List *inputs)
 			return bind_slice(binding, linitial(inputs));
 		case STEP_JOIN:
 			Assert(list_length(inputs) == 2);
+			if (step->join.right_prefix != NULL)
+				return bind_whole_join(binding, linitial(inputs), lsecond(inputs));
 			return bind_join(binding, linitial(inputs), lsecond(inputs));
 		case STEP_APPEND:
+			if (step->append.is_mapped)
+				return bind_mapped_append(binding, linitial(inputs), lsecond(inputs));
 			return bind_append(binding, inputs);
 		case STEP_AGGREGATE:
 			return bind_aggregate(binding, linitial(inputs));
@@ -366,6 +381,8 @@ bind_after_inputs(Binding *binding)
 	if (step->unsupported != NULL || list_member_ptr(inputs, NULL) ||
 		(select = bind_step(binding, inputs)) == NULL)
 		return NULL;
+	foreach (cell, step->schemas)
+		select = bind_schema(binding, lfirst(cell), select);
 	select = fill_measures(binding, select);
 	select->name = short_name(step->name);
 	mark_system_fields(select, step->system_fields, true);

@@ -103,6 +103,9 @@ extern Select *bind_source(Binding *binding);
 extern Select *bind_compute(Binding *binding, Select *input);
 extern Select *bind_join(Binding *binding, Select *left, Select *right);
 extern Select *bind_append(Binding *binding, List *inputs);
+extern Select *bind_whole_join(Binding *binding, Select *left, Select *right);
+extern Select *bind_mapped_append(Binding *binding, Select *top, Select *bottom);
+extern Select *bind_schema(Binding *binding, const Schema *schema, Select *input);
 extern Select *bind_hierarchy(Binding *binding, Select *input);
 
 #endif

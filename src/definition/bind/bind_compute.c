@@ -79,10 +79,15 @@ resolve_field(void *context, const char *name, Operand *operand)
 }
 
 static const char *
-over_window(void *context, const char *call, bool is_rank)
+over_window(void *context, const char *call, WindowFrame frame)
 {
 
-	return psprintf("pg_catalog.%s OVER %s", call, is_rank ? "peers" : "w");
+	static const char *const windows[] = {
+		[FRAME_ROW] = "w",
+		[FRAME_PEERS] = "peers",
+		[FRAME_PARTITION] = "(w ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"};
+
+	return psprintf("%s OVER %s", call, windows[frame]);
 }
 
 static SqlValue
@@ -138,9 +143,11 @@ add_windows(Layers *layers, Select *select)
 	foreach (cell, layers->compute->order_by)
 	{
 		const SortKey *key = lfirst(cell);
+		const char *nulls = key->descending ? " NULLS LAST" : " NULLS FIRST";
 
-		order = lappend(order, psprintf("%s%s", use_window_key(layers, select, key->field),
-										key->descending ? " DESC" : ""));
+		order = lappend(order, psprintf("%s%s%s", use_window_key(layers, select, key->field),
+										key->descending ? " DESC" : "",
+										layers->compute->nulls_are_lowest ? nulls : ""));
 	}
 	peers = window_sql(partition, order);
 	order = lappend(order, select_use(select, require_field(layers->reader.binding, layers->below,
@@ -179,10 +186,10 @@ resolve_own_previous(void *context, const char *name, Operand *operand)
 }
 
 static const char *
-store_window(void *context, const char *call, bool is_rank)
+store_window(void *context, const char *call, WindowFrame frame)
 {
 	Layers *layers = context;
-	SqlValue value = {.sql = over_window(context, call, is_rank),
+	SqlValue value = {.sql = over_window(context, call, frame),
 					  .uses = list_copy(layers->reader.uses)};
 
 	layers->window_columns =
@@ -199,7 +206,7 @@ add_argument(Layers *layers, const char *sql)
 }
 
 static const char *
-window_argument(void *context, const char *call, bool is_rank)
+window_argument(void *context, const char *call, WindowFrame frame)
 {
 	Layers *layers = context;
 	Column *column = linitial(layers->window_columns);

@@ -163,7 +163,7 @@ note_computed(Guesser *guesser, const ComputeStep *compute)
 	foreach (cell, compute->fields)
 	{
 		const ComputedField *field = lfirst(cell);
-		Trace *trace = trace_find(guesser->traces, guesser->step, field->name);
+		Trace *trace = trace_before_schemas(guesser->traces, guesser->step, field->name);
 		bool is_open = field->declared.type == VALUE_UNKNOWN;
 		ValueType type;
 
@@ -198,6 +198,29 @@ note_joined(Guesser *guesser, const JoinStep *join)
 					   input_field(guesser, 1, field->name));
 		else if (join->kind == JOIN_KIND_LOOKUP_ALL && field->from_right)
 			note_input(guesser, 1, field->name, VALUE_UNKNOWN, USE_COLLECTED);
+	}
+	if (join->kind == JOIN_KIND_LOOKUP_ALL)
+		foreach (cell, joined_traces(guesser->traces, guesser->step))
+			guesser->changed |= note_use(lfirst(cell), VALUE_UNKNOWN, USE_COLLECTED);
+}
+
+/* A schema restates the types that the fields have in Salesforce. */
+static void
+note_schema(Guesser *guesser, int index)
+{
+	const Schema *schema = list_nth(guesser->step->schemas, index);
+	ListCell *cell;
+
+	foreach (cell, schema->changes)
+	{
+		const FieldChange *change = lfirst(cell);
+		ValueType type = change->declared.type;
+
+		guesser->changed |=
+			note_use(trace_after_schemas(guesser->traces, guesser->step, index, change->name), type,
+					 type == VALUE_TEXT ? USE_WITH_WORD
+					 : is_date(type)	? USE_IS_HINT
+										: 0);
 	}
 }
 
@@ -234,6 +257,8 @@ note_step(Guesser *guesser, const Step *step)
 	guesser->step = step;
 	if (step->unsupported != NULL)
 		return;
+	for (int i = 0; i < list_length(step->schemas); i++)
+		note_schema(guesser, i);
 	if (step->kind == STEP_SOURCE && step->source.filter != NULL)
 		formula_infer(step->source.filter, VALUE_BOOLEAN, 0, use_field, guesser);
 	else if (step->kind == STEP_FILTER && step->filter.condition != NULL)

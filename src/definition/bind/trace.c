@@ -20,7 +20,7 @@
 
 typedef struct FieldKey
 {
-	const void *owner; /* a Step or a TracedTable */
+	const void *owner; /* a Step, one of its schemas, or a TracedTable */
 	const char *name;
 } FieldKey;
 
@@ -36,6 +36,7 @@ typedef struct TracedStep
 	TracedTable *table; /* of a source */
 	List *names;		/* of the fields that it makes; for an append, of all that are known */
 	List *appended;		/* of Trace */
+	List *joined;		/* of Trace: the right fields that a join takes without listing them */
 	bool is_open;		/* a dataset that is read whole lies before it */
 } TracedStep;
 
@@ -138,6 +139,12 @@ appended_traces(const Traces *traces, const Step *append)
 	return traces->steps[append->number].appended;
 }
 
+List *
+joined_traces(const Traces *traces, const Step *join)
+{
+	return traces->steps[join->number].joined;
+}
+
 bool
 table_is_to_come(const TracedTable *table)
 {
@@ -171,6 +178,12 @@ trace_of_table(Traces *traces, TracedTable *table, const char *name)
 	return remember(traces, table, name, trace);
 }
 
+static bool
+is_whole_join(const Step *step)
+{
+	return step->kind == STEP_JOIN && step->join.right_prefix != NULL && step->unsupported == NULL;
+}
+
 /* Whether the fields of its first input are the step's too, unless it says otherwise of them. */
 static bool
 passes_fields_on(const Step *step)
@@ -184,11 +197,13 @@ passes_fields_on(const Step *step)
 		case STEP_SLICE:
 			return !step->slice.keeps;
 		case STEP_JOIN:
-			return step->join.keeps_left || step->join.kind == JOIN_KIND_UPDATE;
+			return step->join.keeps_left || step->join.kind == JOIN_KIND_UPDATE ||
+				   (is_whole_join(step) && step->join.left_prefix[0] == '\0');
 		case STEP_DATASET:
 			return step->dataset.fields == NIL;
-		case STEP_FILTER:
 		case STEP_HIERARCHY:
+			return step->hierarchy.group_by == NIL;
+		case STEP_FILTER:
 			return true;
 		default:
 			return false;
@@ -196,6 +211,48 @@ passes_fields_on(const Step *step)
 }
 
 static Trace *find_real(Traces *traces, const Step *step, const char *name);
+
+/* Of two fields that may have a name, the first, unless only the second is known to exist. */
+static Trace *
+likelier(Trace *first, Trace *second)
+{
+	return first == NULL || (!first->is_certain && second != NULL && second->is_certain) ? second
+																						 : first;
+}
+
+static Trace *
+find_prefixed(Traces *traces, const Step *input, const char *prefix, const char *name)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(name, prefix, length) == 0 ? find_real(traces, input, name + length) : NULL;
+}
+
+/* A left field hides a right one, but a name with the right side's prefix is likelier to be its. */
+static Trace *
+find_joined(Traces *traces, const Step *step, const char *name)
+{
+	Trace *left = find_prefixed(traces, input_of(step, 0), step->join.left_prefix, name);
+	Trace *right;
+
+	if (left != NULL && left->is_certain)
+		return left;
+	right = find_prefixed(traces, input_of(step, 1), step->join.right_prefix, name);
+	return step->join.right_prefix[0] != '\0' ? likelier(right, left) : likelier(left, right);
+}
+
+static Trace *
+find_mapped(Traces *traces, const Step *step, const char *name)
+{
+	Trace *trace = NULL;
+	ListCell *cell;
+
+	foreach (cell, step->append.mappings)
+		if (strcmp(((JoinField *) lfirst(cell))->alias, name) == 0)
+			trace = likelier(
+				trace, find_real(traces, input_of(step, 1), ((JoinField *) lfirst(cell))->name));
+	return trace;
+}
 
 static Trace *
 find_appended(Traces *traces, const Step *step, const char *name)
@@ -207,7 +264,9 @@ find_appended(Traces *traces, const Step *step, const char *name)
 	trace->allows_absent = step->append.allows_disjoint;
 	foreach (cell, step->inputs)
 	{
-		Trace *part = find_real(traces, lfirst(cell), name);
+		Trace *part = step->append.is_mapped && foreach_current_index(cell) == 1
+						  ? find_mapped(traces, step, name)
+						  : find_real(traces, lfirst(cell), name);
 
 		if (part == NULL)
 			continue;
@@ -220,15 +279,16 @@ find_appended(Traces *traces, const Step *step, const char *name)
 	return trace;
 }
 
-static Trace *
-find_real(Traces *traces, const Step *start, const char *name)
+Trace *
+trace_before_schemas(Traces *traces, const Step *start, const char *name)
 {
 	const Step *step = start;
 	const FieldEntry *entry;
 	Trace *trace = NULL;
 
 	check_stack_depth();
-	while ((entry = find_entry(traces, step, name)) == NULL && passes_fields_on(step))
+	while ((entry = find_entry(traces, step, name)) == NULL && passes_fields_on(step) &&
+		   !is_whole_join(step) && input_of(step, 0)->schemas == NIL)
 		step = input_of(step, 0);
 	if (entry != NULL)
 		trace = entry->trace;
@@ -236,7 +296,42 @@ find_real(Traces *traces, const Step *start, const char *name)
 		trace = trace_of_table(traces, traced_table(traces, step), name);
 	else if (step->kind == STEP_APPEND)
 		trace = remember(traces, step, name, find_appended(traces, step, name));
+	else if (is_whole_join(step))
+		trace = remember(traces, step, name, find_joined(traces, step, name));
+	else if (passes_fields_on(step))
+		trace = find_real(traces, input_of(step, 0), name);
 	return remember(traces, start, name, trace);
+}
+
+Trace *
+trace_after_schemas(Traces *traces, const Step *step, int count, const char *name)
+{
+	const Schema *schema;
+	const FieldEntry *entry;
+	Trace *trace = NULL;
+	ListCell *cell;
+
+	if (count == 0)
+		return trace_before_schemas(traces, step, name);
+	schema = list_nth(step->schemas, count - 1);
+	if ((entry = find_entry(traces, schema, name)) != NULL)
+		return entry->trace;
+	foreach (cell, schema->changes)
+	{
+		const FieldChange *change = lfirst(cell);
+
+		if (strcmp(change->new_name, name) == 0 && schema_keeps(schema, change->name))
+			trace = likelier(trace, trace_after_schemas(traces, step, count - 1, change->name));
+	}
+	if (schema_find_change(schema, name) == NULL && schema_keeps(schema, name))
+		trace = likelier(trace, trace_after_schemas(traces, step, count - 1, name));
+	return remember(traces, schema, name, trace);
+}
+
+static Trace *
+find_real(Traces *traces, const Step *step, const char *name)
+{
+	return trace_after_schemas(traces, step, list_length(step->schemas), name);
 }
 
 /* Reading X_Year reads X, and suggests that it is a date. */
@@ -308,7 +403,7 @@ find_sibling(Traces *traces, const Step *step, const ComputedField *user, const 
 		if (lfirst(cell) == user)
 			break;
 		if (lfirst(cell) == sibling)
-			return find_real(traces, step, name);
+			return trace_before_schemas(traces, step, name);
 	}
 	input = find_real(traces, input_of(step, 0), name);
 	if (input != NULL && input->is_certain)
@@ -316,7 +411,7 @@ find_sibling(Traces *traces, const Step *step, const ComputedField *user, const 
 	if (sibling == user)
 		formula_collect_uses(user->formula, &uses);
 	return sibling != user || find_string(uses.previous_fields, name) >= 0
-			   ? find_real(traces, step, name)
+			   ? trace_before_schemas(traces, step, name)
 			   : NULL;
 }
 
@@ -459,7 +554,11 @@ static void
 trace_hierarchy(Traces *traces, const Step *step)
 {
 	const HierarchyStep *hierarchy = &step->hierarchy;
+	ListCell *cell;
 
+	foreach (cell, hierarchy->group_by)
+		add_field(traces, step, lfirst(cell),
+				  trace_read(traces, step, input_of(step, 0), lfirst(cell)));
 	trace_read(traces, step, input_of(step, 0), hierarchy->self_field);
 	trace_read(traces, step, input_of(step, 0), hierarchy->parent_field);
 	if (hierarchy->percentage_field != NULL)
@@ -502,6 +601,30 @@ trace_formulas(Traces *traces, const Step *step)
 			step_collect_uses(step, &uses);
 		foreach (name, uses.fields)
 			trace_in_formula(traces, step, user, lfirst(name));
+	}
+}
+
+/* A schema needs none of the fields that it names, but a dataset's columns take its spelling. */
+static void
+trace_schema(Traces *traces, const Step *step, int index)
+{
+	const Schema *schema = list_nth(step->schemas, index);
+	TracedStep *traced = &traces->steps[step->number];
+	ListCell *cell;
+
+	foreach (cell, schema->slice.fields)
+	{
+		Trace *trace = trace_after_schemas(traces, step, index, lfirst(cell));
+
+		if (!schema->ignores_missing)
+			mark_read(traces, trace, is_wanted(traces, step));
+	}
+	foreach (cell, schema->changes)
+	{
+		const FieldChange *change = lfirst(cell);
+
+		if (trace_after_schemas(traces, step, index, change->name) != NULL)
+			traced->names = lappend(traced->names, unconstify(char *, change->new_name));
 	}
 }
 
@@ -550,6 +673,8 @@ trace_step(Traces *traces, const Step *step)
 			break;
 	}
 	trace_formulas(traces, step);
+	for (int i = 0; i < list_length(step->schemas); i++)
+		trace_schema(traces, step, i);
 }
 
 /* A column takes each name by which the document asks for it, or else keeps its own. */
@@ -624,6 +749,20 @@ candidate_names(const Traces *traces, const Step *step)
 	return names;
 }
 
+/* Adds a field that the step has from an input to its names, and returns false if it was there. */
+static bool
+list_field(Traces *traces, const Step *step, const char *name)
+{
+	Trace *trace = trace_before_schemas(traces, step, name);
+
+	if (trace == NULL || find_entry(traces, step, name)->is_listed)
+		return false;
+	add_field(traces, step, name, trace);
+	find_entry(traces, step, name)->is_listed = true;
+	traces->changed = true;
+	return true;
+}
+
 /* Each field of one input is looked for in the others, which must have it unless it is disjoint. */
 static void
 append_input(Traces *traces, const Step *step, const Step *input)
@@ -633,20 +772,45 @@ append_input(Traces *traces, const Step *step, const Step *input)
 
 	foreach (cell, names)
 	{
-		Trace *trace;
-
 		if (find_real(traces, input, lfirst(cell)) == NULL)
 			continue;
-		trace = find_real(traces, step, lfirst(cell));
 		if (!step->append.allows_disjoint)
-			mark_read(traces, trace, is_wanted(traces, step));
-		if (find_entry(traces, step, lfirst(cell))->is_listed)
-			continue;
-		add_field(traces, step, lfirst(cell), trace);
-		find_entry(traces, step, lfirst(cell))->is_listed = true;
-		traces->changed = true;
+			mark_read(traces, trace_before_schemas(traces, step, lfirst(cell)),
+					  is_wanted(traces, step));
+		list_field(traces, step, lfirst(cell));
 	}
 	list_free(names);
+}
+
+static void
+join_input(Traces *traces, const Step *step, int input, const char *prefix)
+{
+	TracedStep *traced = &traces->steps[step->number];
+	List *names = candidate_names(traces, input_of(step, input));
+	ListCell *cell;
+
+	job_check_memory(CurrentMemoryContext, 0);
+	foreach (cell, names)
+	{
+		Trace *trace = find_real(traces, input_of(step, input), lfirst(cell));
+		const char *alias = trace != NULL ? psprintf("%s%s", prefix, (char *) lfirst(cell)) : NULL;
+
+		/* Joins can double the fields at each step. Binding refuses that, if they reach it. */
+		if (list_length(traced->names) > 2 * MAX_NODE_FIELDS)
+			break;
+		if (trace != NULL && list_field(traces, step, alias) && input == 1 &&
+			(step->schemas == NIL || schema_keeps(linitial(step->schemas), alias)))
+			traced->joined = lappend(traced->joined, trace);
+	}
+	list_free(names);
+}
+
+static void
+trace_whole_join(Traces *traces, const Step *step)
+{
+	if (!passes_fields_on(step))
+		join_input(traces, step, 0, step->join.left_prefix);
+	join_input(traces, step, 1, step->join.right_prefix);
 }
 
 /* The inputs whose fields the document names go first, so that a dataset takes their spelling. */
@@ -659,6 +823,8 @@ trace_append(Traces *traces, const Step *step, bool open_inputs)
 	foreach (cell, step->inputs)
 		if (open_inputs || !traces->steps[((Step *) lfirst(cell))->number].is_open)
 			append_input(traces, step, lfirst(cell));
+	foreach (cell, step->append.mappings)
+		list_field(traces, step, ((JoinField *) lfirst(cell))->alias);
 }
 
 static void
@@ -675,6 +841,8 @@ trace_steps(Traces *traces)
 			if (((Step *) lfirst(cell))->kind == STEP_APPEND &&
 				((Step *) lfirst(cell))->unsupported == NULL)
 				trace_append(traces, lfirst(cell), pass > 0);
+			else if (is_whole_join(lfirst(cell)))
+				trace_whole_join(traces, lfirst(cell));
 	}
 }
 

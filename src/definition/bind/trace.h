@@ -66,12 +66,19 @@ extern Trace *trace_find(Traces *traces, const Step *step, const char *name);
 /* The same, for a field that `reader` cannot do without. */
 extern Trace *trace_read(Traces *traces, const Step *reader, const Step *step, const char *name);
 
+/* A field as the step makes it, and as it is after the first `count` of the step's schemas. */
+extern Trace *trace_before_schemas(Traces *traces, const Step *step, const char *name);
+extern Trace *trace_after_schemas(Traces *traces, const Step *step, int count, const char *name);
+
 /* The field that a formula of this step means by the name. */
 extern Trace *trace_in_formula(Traces *traces, const Step *step, const ComputedField *user,
 							   const char *name);
 
 /* The traces that an append has made, one for each of its fields. */
 extern List *appended_traces(const Traces *traces, const Step *append);
+
+/* The right fields that a join takes without listing them. */
+extern List *joined_traces(const Traces *traces, const Step *join);
 
 /* For a source that lists no fields: a SourceField for each, named as the document does. */
 extern List *dataset_source_fields(Traces *traces, const Step *source);

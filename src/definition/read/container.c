@@ -10,8 +10,8 @@ static NORETURN void
 refuse_empty(void)
 {
 	ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-			errmsg("document is empty: it holds no dataflow nodes"),
-			errhint("Download the dataflow again from the dataflow editor."));
+			errmsg("document is empty: it holds no nodes"),
+			errhint("Download the dataflow or recipe again from its editor."));
 }
 
 bool

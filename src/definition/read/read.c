@@ -5,6 +5,7 @@
 #include "definition/read/dataflow/dataflow.h"
 #include "definition/read/dpe/dpe.h"
 #include "definition/read/read.h"
+#include "definition/read/recipe/recipe.h"
 
 /* No real file has this many containers around its definition. */
 #define MAX_CONTAINERS 6
@@ -19,26 +20,10 @@ typedef struct Format
 	void (*finish)(Graph *graph);
 } Format;
 
-/* A recipe's nodes look like a dataflow's, but only a recipe has the action "load". */
-static bool
-recipe_detect(Content content)
-{
-	return content.is_recipe || doc_has_node(content.value, "load");
-}
-
-static Graph *
-refuse_recipe(const Doc *definition)
-{
-	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("document is a Data Prep recipe, not a dataflow"),
-			errhint("Recipes have another format. Import a dataflow's JSON or .wdf file."));
-	return NULL;
-}
-
 /* The first format that detects a value reads it. */
 static const Format formats[] = {
 	{dpe_detect, dpe_read, dpe_follow_chains},
-	{recipe_detect, refuse_recipe, NULL},
+	{recipe_detect, recipe_read, NULL},
 	{dataflow_detect, dataflow_read, dataflow_add_record_ids},
 };
 
@@ -72,7 +57,8 @@ read_graph(const char *text)
 		if (!container_open(&content))
 			break;
 	}
-	ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-			errmsg("document is not a definition"),
-			errhint("Pass a Data Processing Engine definition, as JSON or XML, or a dataflow."));
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION), errmsg("document is not a definition"),
+		errhint(
+			"Pass a Data Processing Engine definition, as JSON or XML, a dataflow or a recipe."));
 }

@@ -5,6 +5,7 @@
 
 #include "definition/read/dataflow/action.h"
 #include "definition/read/dataflow/dataflow.h"
+#include "definition/read/template.h"
 #include "pg/strings.h"
 
 #define ANY_INPUTS (-1)
@@ -230,76 +231,6 @@ check_inputs(const Step *step, const Action *action)
 					: errhint("Action %s takes %d.", action->name, action->inputs));
 }
 
-/* Whether a value says nothing of the rows: a label, a tuning key, or the name of an input. */
-static bool
-is_incidental(const Doc *value)
-{
-	static const char *const keys[] = {
-		"label",  "description", "comment",		"comments",			"_comment", "runtime",
-		"folder", "folderid",	 "SFDCtoken",	"fullRefreshToken", "source",	"sources",
-		"left",	  "right",		 "incremental", "connectionName"};
-
-	if (value->key == NULL)
-		return false;
-	for (int i = 0; i < lengthof(keys); i++)
-		if (pg_strcasecmp(value->key, keys[i]) == 0)
-			return true;
-
-	/* Beside an alias, a dataset's name is its label. */
-	return strcmp(value->key, "name") == 0 && doc_get(value->parent, "alias");
-}
-
-static const char *
-template_variable_in(const char *text)
-{
-	const char *start = text != NULL ? strstr(text, "${") : NULL;
-	const char *end = start != NULL ? strchr(start, '}') : NULL;
-
-	return end != NULL ? pnstrdup(start, end + 1 - start) : NULL;
-}
-
-/* The first ${...} that an app template's installer would have filled in, or NULL. */
-static const char *
-find_template_variable(const Doc *value)
-{
-	const char *found;
-	ListCell *cell;
-
-	check_stack_depth();
-	CHECK_FOR_INTERRUPTS();
-	if (value == NULL || is_incidental(value))
-		return NULL;
-	if ((found = template_variable_in(value->key)) || (found = template_variable_in(value->text)))
-		return found;
-	foreach (cell, value->members)
-		if ((found = find_template_variable(lfirst(cell))) != NULL)
-			return found;
-	return NULL;
-}
-
-static void
-set_unfilled(Step *step, const char *variable)
-{
-	step_set_unsupported(step, psprintf("template variable %s is not filled in", variable));
-}
-
-/* An input that a template variable would name is not there to be linked. */
-static void
-drop_unfilled_inputs(const Graph *graph, Step *step)
-{
-	ListCell *cell;
-
-	foreach (cell, step->input_names)
-	{
-		const char *variable = template_variable_in(lfirst(cell));
-
-		if (variable == NULL || graph_find_step(graph, lfirst(cell)) != NULL)
-			continue;
-		set_unfilled(step, variable);
-		step->input_names = foreach_delete_current(step->input_names, cell);
-	}
-}
-
 static void
 read_field_override(Step *step, const Doc *field)
 {
@@ -336,14 +267,11 @@ read_node(Graph *graph, const Doc *node)
 	Step *step = graph_add_step(graph, node->key, doc_required_text(node, "action"));
 	const Action *action = find_action(step->action);
 	const Doc *parameters = doc_get(node, "parameters");
-	const char *variable = find_template_variable(parameters);
 
 	step->input_names = read_inputs(node, parameters);
 	if (action == NULL)
 		step_set_unsupported(step, psprintf("action \"%s\" is not supported", step->action));
-	else if (variable != NULL)
-		set_unfilled(step, variable);
-	else
+	else if (template_is_filled(step, parameters))
 	{
 		check_inputs(step, action);
 
@@ -369,7 +297,6 @@ dataflow_read(const Doc *nodes)
 	foreach (cell, nodes->members)
 		if (((Doc *) lfirst(cell))->kind == DOC_OBJECT) /* or it is a comment */
 			read_node(graph, lfirst(cell));
-	foreach (cell, graph->steps)
-		drop_unfilled_inputs(graph, lfirst(cell));
+	template_drop_unfilled_inputs(graph);
 	return graph;
 }
