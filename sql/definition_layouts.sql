@@ -104,6 +104,16 @@ SELECT outcomes('Ranks', 'Id Before');
 SELECT flow(:'deals', action('F', 'filter', '{"source": "O", "filter": "Amount:EQ:900"}'));
 SELECT outcomes('F', 'Id');
 
+-- A dataset hands the question on for a field that it was given, and not for text that was computed.
+SELECT flow(:'deals', action('C', 'computeExpression', '{"source": "O", "computedFields": [{"name": "Year", "type": "Text", "saqlExpression": "CloseDate_Year"}]}'),
+            action('R', 'sfdcRegister', '{"source": "C", "alias": "kept"}'));
+CALL import_with($$source_schema => 'loader'$$);
+CALL hierroll.run_definition('d');
+SELECT flow(action('K', 'edgemart', '{"alias": "kept"}'),
+            action('F', 'filter', $${"source": "K", "saqlFilter": "Amount > Cost__c && Year >= \"2024\""}$$));
+SELECT outcome('loader', 'F', 'Id', NULL);
+SELECT outcome('loader', 'F', 'Id', $$types => '{"kept.Amount": "numeric", "kept.Cost__c": "numeric"}'$$);
+
 -- Words and dates need no type. A lookup takes the same one of several matches.
 SELECT flow(:'deals', :'accounts',
     action('Names', 'augment', '{"left": "O", "right": "A", "left_key": ["AccountId"], "right_key": ["Id"],

@@ -26,7 +26,8 @@ CREATE TABLE hierroll.dataset_field (
     is_system boolean NOT NULL,
     fiscal_month_offset integer, -- NULL if the document gave no fiscal year
     year_named_by_start boolean NOT NULL,
-    first_day_of_week integer NOT NULL
+    first_day_of_week integer NOT NULL,
+    may_be_number boolean NOT NULL DEFAULT false -- it is text only because its source's column is
 );
 CREATE INDEX dataset_field_relation ON hierroll.dataset_field ((relation::oid));
 COMMENT ON TABLE hierroll.dataset_field IS 'the long names, calendars and system marks of the fields of datasets';

@@ -25,6 +25,7 @@ query_fields(const char *sql, Oid relid)
 		*field = (DatasetField){.column = row[0],
 								.name = row[1],
 								.is_system = text_bool(row[2]),
+								.may_be_number = text_bool(row[6]),
 								.calendar = {row[3] ? pg_strtoint32(row[3]) : 0, text_bool(row[4]),
 											 pg_strtoint32(row[5]), row[3] != NULL}};
 		fields = lappend(fields, field);
@@ -35,7 +36,7 @@ query_fields(const char *sql, Oid relid)
 List *
 dataset_fields_recorded(Oid relid)
 {
-	return query_fields("SELECT " FIELD_COLUMNS " FROM hierroll.dataset_field "
+	return query_fields("SELECT " FIELD_COLUMNS ", may_be_number FROM hierroll.dataset_field "
 						"WHERE relation::oid = $1::oid",
 						relid);
 }
@@ -48,7 +49,7 @@ dataset_fields_read(Oid relid)
 
 	if (fields != NIL)
 		return fields;
-	return query_fields("SELECT " FIELD_COLUMNS " FROM hierroll.commented_field "
+	return query_fields("SELECT " FIELD_COLUMNS ", false FROM hierroll.commented_field "
 						"WHERE relation = $1::oid AND is_dataset",
 						relid);
 }
@@ -65,13 +66,13 @@ dataset_fields_write(Oid relid, const List *fields)
 		const DatasetField *field = lfirst(cell);
 
 		catalog_query(
-			"INSERT INTO hierroll.dataset_field (relation, " FIELD_COLUMNS ") "
-			"VALUES ($1::oid::hierroll.relation_id, $2, $3, $4::bool, $5::int, $6::bool, $7::int)",
+			"INSERT INTO hierroll.dataset_field (relation, " FIELD_COLUMNS ", may_be_number) "
+			"VALUES ($1::oid::hierroll.relation_id, $2, $3, $4::bool, $5::int, $6::bool, $7::int, $8::bool)",
 			relation, field->column, field->name, bool_text(field->is_system),
 			field->calendar.has_fiscal_year ? psprintf("%d", field->calendar.fiscal_month_offset)
 											: NULL,
 			bool_text(field->calendar.named_by_start),
-			psprintf("%d", field->calendar.first_day_of_week));
+			psprintf("%d", field->calendar.first_day_of_week), bool_text(field->may_be_number));
 	}
 }
 

@@ -15,6 +15,7 @@ typedef struct DatasetField
 	const char *name; /* in full */
 	bool is_system;
 	Calendar calendar;
+	bool may_be_number; /* see bind/open_text.h */
 } DatasetField;
 
 /* Returns a DatasetField for each field of a dataset, and NIL for any other table. */

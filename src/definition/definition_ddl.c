@@ -112,12 +112,6 @@ new_column(ShortTable *table, const char *name)
 	return column;
 }
 
-static bool
-is_date(ValueType type)
-{
-	return type == VALUE_DATE || type == VALUE_DATETIME;
-}
-
 /* Any column can be read as text, and only a text column as both a number and a date. */
 static void
 add_use(NewColumn *column, const Need *need)
@@ -127,7 +121,7 @@ add_use(NewColumn *column, const Need *need)
 		return;
 	if (column->type == VALUE_UNKNOWN)
 		column->type = need->type;
-	else if (is_date(column->type) && is_date(need->type))
+	else if (value_is_date(column->type) && value_is_date(need->type))
 		column->type = VALUE_DATETIME;
 	else
 		column->has_conflict = true;

@@ -17,6 +17,12 @@ typedef enum ValueType
 	VALUE_MULTI,	/* text[] */
 } ValueType;
 
+static inline bool
+value_is_date(ValueType type)
+{
+	return type == VALUE_DATE || type == VALUE_DATETIME;
+}
+
 /* For messages: "text", "number", "date-time". */
 extern const char *value_type_name(ValueType type);
 extern Oid value_type_oid(ValueType type);

@@ -33,6 +33,7 @@ widen_type(const Step *step, Column *column, const Column *next, const Select *i
 	column->value.type = type;
 	column->value.is_unique = false;
 	column->value.is_implied &= next->value.is_implied;
+	column->value.may_be_number |= next->value.may_be_number;
 	column->value.source = NULL;
 }
 

@@ -20,12 +20,6 @@ typedef struct Guesser
 } Guesser;
 
 static bool
-is_date(ValueType type)
-{
-	return type == VALUE_DATE || type == VALUE_DATETIME;
-}
-
-static bool
 is_word(const char *text)
 {
 	Datum number;
@@ -73,7 +67,7 @@ note_use(Trace *trace, ValueType type, int uses)
 	check_stack_depth();
 	if (trace == NULL || (trace->type != VALUE_UNKNOWN && !trace->is_hint && trace->parts == NIL))
 		return false;
-	takes_type = (type == VALUE_NUMBER || is_date(type)) &&
+	takes_type = (type == VALUE_NUMBER || value_is_date(type)) &&
 				 (trace->type == VALUE_UNKNOWN || (trace->is_hint && !is_hint));
 	if (trace->type == VALUE_TEXT || (!takes_type && (uses & ~USE_IS_HINT & ~trace->uses) == 0))
 		return false;
@@ -95,7 +89,7 @@ guess_from_source_field(Trace *trace, const SourceField *field)
 	ValueType type = field->declared.type;
 
 	/* Text may hold a date in the field's own format. */
-	note_use(trace, type, is_date(type) ? USE_IS_HINT : 0);
+	note_use(trace, type, value_is_date(type) ? USE_IS_HINT : 0);
 	if (type == VALUE_UNKNOWN && is_word(field->default_text) &&
 		!value_try_text(field->default_text, VALUE_DATETIME, &(Datum){0}))
 		note_use(trace, VALUE_UNKNOWN, USE_WITH_WORD);
@@ -132,7 +126,7 @@ use_field(void *context, const char *name, ValueType used_as, int uses)
 	Trace *trace = trace_in_formula(guesser->traces, guesser->step, guesser->field, name);
 
 	/* Each use of a date reads text in its own way, so the column itself is not converted. */
-	if (is_date(used_as))
+	if (value_is_date(used_as))
 		guesser->changed |= note_use(trace, VALUE_DATETIME, uses | USE_IS_HINT);
 	else
 		guesser->changed |= note_use(trace, used_as, uses);
@@ -326,7 +320,7 @@ type_of_text(const Trace *trace)
 		return VALUE_UNKNOWN;
 
 	/* A lookup of several values gives the earliest of dates, and so must see them as such. */
-	if (trace->is_hint && !(is_date(trace->type) && (trace->uses & USE_COLLECTED)))
+	if (trace->is_hint && !(value_is_date(trace->type) && (trace->uses & USE_COLLECTED)))
 		return VALUE_UNKNOWN;
 	return likely_type(trace);
 }

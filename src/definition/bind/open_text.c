@@ -7,6 +7,7 @@
 
 #include "definition/bind/guess.h"
 #include "definition/bind/open_text.h"
+#include "definition/dataset_field.h"
 #include "formula/infer_type.h"
 #include "pg/query.h"
 #include "pg/quote.h"
@@ -36,13 +37,16 @@ stores_numbers(FoundTable table)
 	return false;
 }
 
-/* A dataset keeps text as it came, beside the numbers that its definition has computed. */
+/* A dataset of ours has recorded which of its fields came to it as open text. */
 bool
 is_open_text(const Trace *trace)
 {
-	return trace->column != NULL && trace->column->is_text && (trace->uses & USE_WITH_WORD) == 0 &&
-		   type_of_text(trace) == VALUE_UNKNOWN && !field_is_reference(trace->field) &&
-		   (trace->table->recorded != NIL || !stores_numbers(trace->holder));
+	if (trace->column == NULL || !trace->column->is_text || (trace->uses & USE_WITH_WORD) ||
+		type_of_text(trace) != VALUE_UNKNOWN || field_is_reference(trace->field))
+		return false;
+	if (trace->table->recorded != NIL)
+		return dataset_field_of(trace->table->recorded, trace->column->name).may_be_number;
+	return !stores_numbers(trace->holder);
 }
 
 /* The test on all the values, as v, of whether the uses can tell them from numbers; or NULL. */

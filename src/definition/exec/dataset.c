@@ -92,7 +92,8 @@ same_fields(const List *fields, const List *recorded)
 		const DatasetField *now = dataset_field_find(fields, field->column);
 
 		if (now == NULL || !dataset_fields_equal(*field, *now) ||
-			field->calendar.has_fiscal_year != now->calendar.has_fiscal_year)
+			field->calendar.has_fiscal_year != now->calendar.has_fiscal_year ||
+			field->may_be_number != now->may_be_number)
 			return false;
 	}
 	return list_length(fields) == list_length(recorded);
@@ -113,7 +114,7 @@ record_fields(Oid relid, const Select *rows)
 		DatasetField *field = palloc(sizeof(DatasetField));
 
 		*field = (DatasetField){short_name(column->name), column->name, column->value.is_system,
-								column->value.calendar};
+								column->value.calendar, column->value.may_be_number};
 		fields = lappend(fields, field);
 		if (!dataset_fields_equal(*field, dataset_field_of(recorded, field->column)))
 			comment_on_field(relid, field);
