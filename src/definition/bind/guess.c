@@ -212,9 +212,9 @@ note_schema(Guesser *guesser, int index)
 
 		guesser->changed |=
 			note_use(trace_after_schemas(guesser->traces, guesser->step, index, change->name), type,
-					 type == VALUE_TEXT ? USE_WITH_WORD
-					 : is_date(type)	? USE_IS_HINT
-										: 0);
+					 type == VALUE_TEXT	   ? USE_WITH_WORD
+					 : value_is_date(type) ? USE_IS_HINT
+										   : 0);
 	}
 }
 
