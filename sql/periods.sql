@@ -25,6 +25,9 @@ SELECT * FROM totals($$every => 'Month', over_time => 'running'$$);
 SELECT * FROM totals($$every => 'month', aggregate => 'max'$$);
 SELECT * FROM totals($$every => 'month', over_time => 'running', group_by => 'entity'$$);
 
+-- A branch has the periods of the whole, also after its own last fact.
+SELECT * FROM totals($$every => 'month', over_time => 'running', root => 'Land'$$);
+
 -- A year that starts in March.
 SELECT * FROM totals($$every => 'month', over_time => 'year_to_date', fiscal_year_starts => 3$$);
 SELECT * FROM totals($$every => 'quarter', fiscal_year_starts => 3$$);

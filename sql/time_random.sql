@@ -9,7 +9,7 @@ SET jit = off;
 
 CREATE TABLE outcome (request request, rows bigint, wrong bigint);
 
--- With a root, the rows must be those of its branch, in the periods that the branch has.
+-- With a root, the rows must be those of its branch.
 CREATE FUNCTION compare(r request, root int) RETURNS outcome LANGUAGE plpgsql AS $$
 DECLARE
     result outcome;
@@ -22,8 +22,7 @@ BEGIN
             FROM hierroll.rollup(%s, %s, root => $2)),
         expected AS (
             SELECT * FROM expected_rollup($1) e
-            WHERE $2 IS NULL OR node_id IN (SELECT node FROM reach_on($1, NULL) WHERE above = $2)
-                                AND (period IS NULL OR period IN (SELECT period FROM ours) OR ($1).over_time = 'period' AND total_value <> 0))
+            WHERE $2 IS NULL OR node_id IN (SELECT node FROM reach_on($1, NULL) WHERE above = $2))
         SELECT $1, (SELECT count(*) FROM ours), count(*)
         FROM ((TABLE ours EXCEPT ALL TABLE expected) UNION ALL (TABLE expected EXCEPT ALL TABLE ours)) differences
     $q$, shape_arguments(r), measure_arguments(r)) INTO result USING r, root;

@@ -11,6 +11,7 @@
 #include "functions/id_output.h"
 #include "functions/root_argument.h"
 #include "pg/call.h"
+#include "rollup/fact_periods.h"
 #include "rollup/rollup.h"
 #include "rollup/unplaced_rule.h"
 
@@ -35,6 +36,15 @@ typedef struct RollupCall
 	MemoryContext group_context;
 } RollupCall;
 
+/* A branch has the periods that the whole call would give it, also after its own last fact. */
+static PeriodRange
+periods_of_whole(const Measure *measure, const Rollup *branch)
+{
+	Period through = rollup_through(branch);
+
+	return period_range_union(rollup_own_periods(branch), period_range_through(periods_of_facts(measure, through), through));
+}
+
 static void *
 begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 {
@@ -56,7 +66,9 @@ begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 	/* Only a rollup over all the nodes can tell which facts match none. */
 	if (branch != NULL)
 		measures = list_concat_copy(branch->measures, asks_for_unplaced ? measures : NIL);
-	rollups = rollup_measures(hierarchy, measures);
+	rollups = rollups_scan(hierarchy, measures);
+	foreach (cell, rollups)
+		rollup_finish(lfirst(cell), branch && has_periods(measure->timing) ? periods_of_whole(measure, lfirst(cell)) : rollup_own_periods(lfirst(cell)));
 	if (llast(measures) == measure)
 	{
 		MeasureFinding finding = {measure, .unplaced = rollup_unplaced(llast(rollups))};

@@ -105,6 +105,20 @@ dating_create(const Measure *measure, int time_column, int latest_per_column)
 }
 
 void
+report_too_many_periods(PeriodScheme calendar, const char *detail)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+		errmsg("the facts span more than %d %s", hierroll_max_periods,
+			   calendar.unit == EVERY_DAY	 ? "days"
+			   : calendar.unit == EVERY_WEEK ? "weeks"
+											 : "months"),
+		errdetail_internal("%s", detail),
+		errhint("Correct the time that is wrong, or leave that fact out with fact_filter. If all "
+				"are right, raise hierroll.max_periods."));
+}
+
+void
 dating_check_range(const Dating *dating, PeriodRange range)
 {
 	PeriodScheme calendar = dating->plan.rules.calendar;
@@ -123,15 +137,7 @@ dating_check_range(const Dating *dating, PeriodRange range)
 		detail = psprintf("A fact %s.", first);
 	else
 		detail = psprintf("The earliest fact %s, and the latest %s.", first, dating->last_fact);
-	ereport(
-		ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-		errmsg("the facts span more than %d %s", hierroll_max_periods,
-			   calendar.unit == EVERY_DAY	 ? "days"
-			   : calendar.unit == EVERY_WEEK ? "weeks"
-											 : "months"),
-		errdetail_internal("%s", detail),
-		errhint("Correct the time that is wrong, or leave that fact out with fact_filter. If all "
-				"are right, raise hierroll.max_periods."));
+	report_too_many_periods(calendar, detail);
 }
 
 static void

@@ -83,4 +83,6 @@ dating_moment(const Dating *dating, Moment time, Period period)
 	return dating->to_history ? clock_change(dating->to_history, time) : time;
 }
 
+extern void report_too_many_periods(PeriodScheme calendar, const char *detail);
+
 #endif

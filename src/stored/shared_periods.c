@@ -1,9 +1,7 @@
-/* The span runs from the first fact of any of them to the last, but no measure passes its
- * `through`.
- */
+/* The span runs from the first fact of any to the last, but none passes its own `through`. */
 #include "postgres.h"
 
-#include "argument/key_sql.h"
+#include "rollup/fact_periods.h"
 #include "stored/measure_table.h"
 #include "stored/shared_periods.h"
 
@@ -38,35 +36,13 @@ shared_periods(const List *measures, const List *findings, int nth)
 	return period_count(range) > 0 ? range : NO_PERIOD_RANGE;
 }
 
-static void
-take_first_days(TupleTableSlot *row, void *argument)
-{
-	MeasureFinding *finding = argument;
-	PeriodScheme calendar = finding->measure->timing->rules.calendar;
-
-	if (!row->tts_isnull[0])
-		finding->periods.facts.periods =
-			(PeriodRange){period_of_day(calendar, DatumGetDateADT(row->tts_values[0])),
-						  period_of_day(calendar, DatumGetDateADT(row->tts_values[1]))};
-}
-
 static MeasureFinding *
 find_periods(const Measure *measure)
 {
-	const Timing *timing = measure->timing;
-	const char *time = guarded_unless_column_sql(timing->fact_time, measure->fact_filter);
+	Period through = timing_last_period(measure->timing);
 	MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
-	*finding =
-		(MeasureFinding){measure, .periods = {{NO_PERIOD_RANGE}, timing_last_period(timing)}};
-	query_read(
-		psprintf("SELECT pg_catalog.min(%1$s)::pg_catalog.date, "
-				 "pg_catalog.max(%1$s)::pg_catalog.date FROM %2$s WHERE %3$s AND %4$s",
-				 time, measure->facts->from,
-				 measure->fact_filter ? measure->fact_filter->sql : "true",
-				 timing_in_periods_sql(
-					 timing, time, (PeriodRange){BEFORE_ALL_PERIODS, finding->periods.through})),
-		NULL, NULL, take_first_days, finding);
+	*finding = (MeasureFinding){measure, .periods = {{periods_of_facts(measure, through)}, through}};
 	return finding;
 }
 

@@ -30,6 +30,8 @@ as_owner(
 	CALL hierroll.create_hierarchy('h', 'n');
 	CALL hierroll.add_measure('h', 'total', 'f', 'same(amount)');
 	CALL hierroll.add_measure('h', 'monthly', 'f', 'amount', group_by => 'month');
+	CALL hierroll.add_measure('h', 'balance', 'f', 'amount', fact_time => 'make_date(2025, month, 1)', every => 'quarter',
+	                          over_time => 'running', fiscal_year_starts => 2, through => '2025-03-01');
 	CALL hierroll.refresh('h');
 	CALL hierroll.create_hierarchy('broken', 'n');
 	DROP TABLE broken_summary CASCADE;
@@ -67,8 +69,9 @@ for my $copy (sort keys %restore)
 			INSERT INTO "Fin ance".f VALUES (2, 5, 1);
 			CALL hierroll.refresh('h');
 			SELECT total_value FROM "Fin ance".h_report WHERE node_id = 1;
+			SELECT balance FROM "Fin ance".h_balance_wide WHERE node_id = 1 AND period = '2025-02-01';
 			SELECT total_value FROM hierroll.tree('h', 'monthly', 1, 0, '{1}')}),
-		"8\n8",
+		"8\n8\n8",
 		"$copy: the totals rise by 5");
 	is( as_owner(
 			$copy, q{
