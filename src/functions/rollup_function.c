@@ -42,7 +42,8 @@ periods_of_whole(const Measure *measure, const Rollup *branch)
 {
 	Period through = rollup_through(branch);
 
-	return period_range_union(rollup_own_periods(branch), period_range_through(periods_of_facts(measure, through), through));
+	return period_range_union(rollup_own_periods(branch),
+							  period_range_through(periods_of_facts(measure, through), through));
 }
 
 static void *
@@ -68,7 +69,9 @@ begin_rollup(FunctionCallInfo fcinfo, TupleDesc columns)
 		measures = list_concat_copy(branch->measures, asks_for_unplaced ? measures : NIL);
 	rollups = rollups_scan(hierarchy, measures);
 	foreach (cell, rollups)
-		rollup_finish(lfirst(cell), branch && has_periods(measure->timing) ? periods_of_whole(measure, lfirst(cell)) : rollup_own_periods(lfirst(cell)));
+		rollup_finish(lfirst(cell), branch && has_periods(measure->timing)
+										? periods_of_whole(measure, lfirst(cell))
+										: rollup_own_periods(lfirst(cell)));
 	if (llast(measures) == measure)
 	{
 		MeasureFinding finding = {measure, .unplaced = rollup_unplaced(llast(rollups))};

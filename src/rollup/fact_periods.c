@@ -45,9 +45,11 @@ periods_of_facts(const Measure *measure, Period through)
 		NULL, NULL, take_days, &facts);
 	if (!facts.found)
 		return NO_PERIOD_RANGE;
-	range = (PeriodRange){period_of_day(calendar, facts.days[0]), period_of_day(calendar, facts.days[1])};
+	range = (PeriodRange){period_of_day(calendar, facts.days[0]),
+						  period_of_day(calendar, facts.days[1])};
 	if (period_range_is_too_long(calendar, period_range_through(range, through)))
-		report_too_many_periods(calendar, psprintf("The earliest fact is of %s, and the latest of %s.",
-			day_text(facts.days[0]), day_text(facts.days[1])));
+		report_too_many_periods(calendar,
+								psprintf("The earliest fact is of %s, and the latest of %s.",
+										 day_text(facts.days[0]), day_text(facts.days[1])));
 	return range;
 }

@@ -42,7 +42,8 @@ find_periods(const Measure *measure)
 	Period through = timing_last_period(measure->timing);
 	MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
-	*finding = (MeasureFinding){measure, .periods = {{periods_of_facts(measure, through)}, through}};
+	*finding =
+		(MeasureFinding){measure, .periods = {{periods_of_facts(measure, through)}, through}};
 	return finding;
 }
 

@@ -86,7 +86,7 @@ check_grouped_remotely("'amount', 'accounts, partner'");
 check_grouped_remotely("'sold', 'accounts', aggregate => 'min'");
 check_grouped_remotely("'due', 'account', aggregate => 'max'");
 check_grouped_remotely("'amount', 'account', counterparty => 'partner'");
-check_grouped_remotely("'amount', 'account, partner', fact_time => 'due', every => 'year', over_time => 'running', unplaced => 'ignore'");
+check_grouped_remotely("'amount', 'account, partner', fact_time => 'due', every => 'year', over_time => 'running', through => '1980-01-01'");
 sql('ANALYZE sale, sale0, sale1');
 check_grouped_remotely("'amount / 3', 'account, partner', aggregate => 'avg', group_by => 'region'");
 
