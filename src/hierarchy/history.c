@@ -55,8 +55,8 @@ is_empty(Span span)
 	return span.end <= span.start;
 }
 
-char *
-history_span_text(const History *history, Span span)
+static char *
+span_text(const History *history, Span span)
 {
 	Oid type = history->validity->time_type;
 
@@ -100,7 +100,7 @@ report_second_parent(const History *history, int32 earlier, int32 row)
 				  psprintf("One row gives its parent as %s and another as %s, and both hold %s.",
 						   edges_quoted_parent(edges, history->parents[earlier]),
 						   edges_quoted_parent(edges, history->parents[row]),
-						   history_span_text(history, both))},
+						   span_text(history, both))},
 		ERRCODE_CARDINALITY_VIOLATION, psprintf("node \"%s\" has two different parents", id),
 		"End one row where the other starts. If a node has several parents at once, pass several_parents => true.");
 }
@@ -232,7 +232,7 @@ history_list_gaps(const History *history, List **problems)
 				add_problem(problems,
 							(Problem){"reversed times", ids_text(ids, node),
 									  psprintf("A row is said to hold %s, so it never does.",
-											   history_span_text(history, span))});
+											   span_text(history, span))});
 			if (is_empty(span))
 				continue;
 			if (covered > OPEN_START && span.start > covered)
@@ -240,8 +240,7 @@ history_list_gaps(const History *history, List **problems)
 					problems,
 					(Problem){"gap", ids_text(ids, node),
 							  psprintf("None of its rows holds %s. %s",
-									   history_span_text(history, (Span){covered, span.start}),
-									   advice)});
+									   span_text(history, (Span){covered, span.start}), advice)});
 			covered = Max(covered, span.end);
 		}
 	}

@@ -34,7 +34,4 @@ extern void history_choose_node_rows(const History *history, NodeIds *ids);
 /* Adds a Problem for each gap between a node's rows, and for each row that ends too early. */
 extern void history_list_gaps(const History *history, List **problems);
 
-/* "from 2025-01-01 until 2025-02-01", for messages. */
-extern char *history_span_text(const History *history, Span span);
-
 #endif

@@ -52,7 +52,7 @@ static const struct
 	[WATCH_STATE_TABLE] = {"tally", WRITE_EVENTS | TRIGGER_TYPE_TRUNCATE},
 };
 
-const char *
+static const char *
 watch_role_name(WatchRole role)
 {
 	return roles[role].name;

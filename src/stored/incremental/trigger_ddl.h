@@ -18,7 +18,6 @@ enum
 	WATCH_FIRST_COLUMN
 };
 
-extern const char *watch_role_name(WatchRole role);
 extern bool watch_role_find(const char *name, WatchRole *role);
 
 /* Whether the trigger would see all that is written to the relation, and harm no writer. */
