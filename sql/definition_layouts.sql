@@ -145,6 +145,13 @@ SELECT define(source('P', 'Holder', 'Id Text'), source('C', 'Child', 'Ref__c Tex
               filter('One', 'P', 'Id Equals 000000000000007AAA'));
 SELECT rows_of('G', 'N'), rows_of('F', 'Id', '{"Which": "000000000000007"}'), rows_of('F', 'Id', '{"Which": ""}');
 
+-- That holds in an indexed column too, and in an Id.
+CREATE INDEX ON child (ref__c);
+SELECT rows_of('G', 'N');
+UPDATE child SET ref__c = ref__c || 'AAA' WHERE length(ref__c) = 15;
+UPDATE holder SET id = left(id, 15) WHERE id LIKE '%2999AAA';
+SELECT rows_of('G', 'N');
+
 -- Neither blanks nor the forms of ids cost a filter its index.
 ANALYZE holder;
 CREATE FUNCTION plan_of(node text) RETURNS SETOF text LANGUAGE plpgsql AS $$

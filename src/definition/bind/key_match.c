@@ -22,7 +22,7 @@ typedef struct SampledColumn
 	bool is_record_id;
 
 	bool is_sampled;
-	bool is_trusted; /* the sample stands for all its values */
+	bool is_complete; /* it has no form of id but those that were seen */
 	bool has_short;
 	bool has_long;
 } SampledColumn;
@@ -46,6 +46,22 @@ note_form(TupleTableSlot *row, void *argument)
 	key->has_long |= is_long_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
 }
 
+static bool
+shows_ids(const SampledColumn *key)
+{
+	return key != NULL && (key->has_short || key->has_long);
+}
+
+static bool
+may_have_other_form(const SampledColumn *key)
+{
+	return query_count(psprintf("SELECT FROM %s WHERE pg_catalog.octet_length(%s::pg_catalog.text) "
+								"OPERATOR(pg_catalog.=) %d LIMIT 1",
+								quote_relation(key->relid), quote_identifier(key->name),
+								key->has_long ? SHORT_ID_LENGTH : LONG_ID_LENGTH),
+					   NULL) > 0;
+}
+
 /* Returns NULL if nothing is known of the values. Only the owner's calls read the tables. */
 static const SampledColumn *
 sample(const Binding *binding, SampledColumn *key)
@@ -64,27 +80,25 @@ sample(const Binding *binding, SampledColumn *key)
 							quote_identifier(key->name), quote_relation(key->relid), SAMPLE_ROWS),
 				   NULL, NULL, note_form, key);
 	key->is_sampled = true;
-	key->is_trusted = count < SAMPLE_ROWS || key->is_record_id ||
-					  column_leads_index(key->relid, key->name, BTREE_AM_OID);
+	key->is_complete = count < SAMPLE_ROWS;
+
+	/* A join on the bare column keeps its index and statistics, which is worth a scan. */
+	if (!key->is_complete &&
+		(key->is_record_id || column_leads_index(key->relid, key->name, BTREE_AM_OID)))
+		key->is_complete = shows_ids(key) && !may_have_other_form(key);
 	return key;
 }
 
 static bool
 may_have_short(const SampledColumn *key)
 {
-	return key == NULL || !key->is_trusted || key->has_short;
+	return key == NULL || !key->is_complete || key->has_short;
 }
 
 static bool
 may_have_long(const SampledColumn *key)
 {
-	return key == NULL || !key->is_trusted || key->has_long;
-}
-
-static bool
-shows_ids(const SampledColumn *key)
-{
-	return key != NULL && (key->has_short || key->has_long);
+	return key == NULL || !key->is_complete || key->has_long;
 }
 
 void
