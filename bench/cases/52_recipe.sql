@@ -6,7 +6,8 @@ SET search_path = recipe;
 \i :root/test/lib/recipe.sql
 
 CREATE TABLE seller AS
-SELECT '005' || lpad(i::text, 15, '0') AS id, 'Seller ' || i AS name, 'Team ' || i % 20 AS team FROM generate_series(1, 1000) i;
+SELECT '005' || lpad(i::text, 15, '0') AS id, 'Seller ' || i AS name, 'Team ' || i % 20 AS team, (i % 7 / 4.0)::numeric(3, 2) AS fee
+FROM generate_series(1, 1000) i;
 CREATE TABLE account AS
 SELECT '001' || lpad(i::text, 15, '0') AS id, 'Firm ' || i AS name, 'Industry ' || i % 12 AS industry,
        (i % 30 / 100.0)::numeric(3, 2) AS discount
@@ -47,19 +48,19 @@ CALL bench.time('recipe of two lookups, four formulas and an aggregate', $$CALL 
 CALL bench.agree('recipe', 'SELECT sum(hashtext(s::text)) FROM segments s', 'SELECT sum(hashtext(s::text)) FROM segments_by_hand s');
 CALL bench.report('recipe of two lookups, four formulas and an aggregate', against => 'SQL', at_most => 1.2);
 
--- A load, 233 rounds of six nodes, and a save. Each round adds a field, and adds its account's discount to a running total.
-SELECT recipe(VARIADIC ARRAY[load('R0', 'Recent', 'Id AccountId Amount'), save('S', 'R233', 'rounds')] || array_agg(
-    load('L' || i, 'Account', 'Id Discount')
-    || join_on('J' || i, 'LOOKUP', format('R%s L%s', i - 1, i), 'AccountId', 'Id', 'A', '{"slice": {"mode": "DROP", "fields": ["A.Id"]}}')
-    || computed('F' || i, 'J' || i, 'Total', 'NUMBER', 'Amount + coalesce("A.Discount", 0)', '{"scale": 2}')
+-- A load, 233 rounds of six nodes, and a save. Each round adds a field, and adds its seller's fee to a running total.
+SELECT recipe(VARIADIC ARRAY[load('R0', 'Recent', 'Id OwnerId Amount'), save('S', 'R233', 'rounds')] || array_agg(
+    load('L' || i, 'Seller', 'Id Fee')
+    || join_on('J' || i, 'LOOKUP', format('R%s L%s', i - 1, i), 'OwnerId', 'Id', 'A', '{"slice": {"mode": "DROP", "fields": ["A.Id"]}}')
+    || computed('F' || i, 'J' || i, 'Total', 'NUMBER', 'Amount + coalesce("A.Fee", 0)', '{"scale": 2}')
     || computed('G' || i, 'F' || i, 'Size' || i, 'TEXT', $$case when Total > 50000 then 'big' else 'small' end$$)
     || step('K' || i, 'filter', 'G' || i, '{"filterExpressions": [{"field": "Total", "type": "NUMBER", "operator": "GREATER_OR_EQUAL", "operands": ["0"]}]}')
-    || step('R' || i, 'schema', 'K' || i, '{"slice": {"mode": "DROP", "fields": ["Amount", "A.Discount"]},
+    || step('R' || i, 'schema', 'K' || i, '{"slice": {"mode": "DROP", "fields": ["Amount", "A.Fee"]},
                                             "fields": [{"name": "Total", "newProperties": {"name": "Amount"}}]}')))
 FROM generate_series(1, 233) i \gset
 CALL bench.time('recipe of 1,400 nodes', $$CALL hierroll.run_definition('d')$$, before => 'DROP TABLE IF EXISTS rounds');
 CALL bench.agree('long recipe', 'SELECT sum("Amount") FROM rounds',
-                 'SELECT sum(r.amount + 233 * a.discount) FROM recent r JOIN account a ON a.id = r.account_id');
+                 'SELECT sum(r.amount + 233 * s.fee) FROM recent r JOIN seller s ON s.id = r.owner_id');
 CALL bench.report('recipe of 1,400 nodes', at_most => 10);
 
 CALL hierroll.drop_definition('d');

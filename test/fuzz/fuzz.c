@@ -1,6 +1,7 @@
 /*
  * Runs libFuzzer inside a server process, on formulas of every dialect. An input is a letter for
- * the dialect, a letter for the declared type, and the formula.
+ * the dialect, a letter for the declared type, and the formula. After the letter J comes the JSON
+ * of a recipe's node, and the formulas that its reader makes are tried.
  *
  * Beside what the sanitizers find, it is a fault if an error has no SQLSTATE of its own, if the SQL
  * is out of proportion to the formula, is not valid or has another type than promised, or if
@@ -18,6 +19,7 @@
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
+#include "definition/read/read.h"
 #include "formula/infer_type.h"
 #include "formula/translate.h"
 #include "pg/query.h"
@@ -96,6 +98,8 @@ parse(char dialect, const char *text)
 	{
 		case 'D':
 			return formula_parse(DIALECT_DPE, text, place);
+		case 'R':
+			return formula_parse(DIALECT_RECIPE, text, place);
 		case 'Q':
 			return formula_parse(DIALECT_SOQL, text, place);
 		case 'C':
@@ -123,23 +127,19 @@ typedef enum Phase
 static Phase phase;
 
 static void
-try_formula(const char *input)
+try_formula(const Formula *formula, Declaration declared, size_t length)
 {
-	const char *letter = strchr(type_letters, input[1]);
 	FormulaScope scope = {NULL, resolve, resolve, window, NULL, true, 1};
-	Declaration declared = {letter ? letter - type_letters : VALUE_UNKNOWN, 12, true, 2};
 	FormulaUses uses = {0};
-	Formula *formula;
 	Operand result;
 	Oid type;
 	char *sql;
 
 	phase = TRANSLATING;
-	formula = parse(input[0], pstrdup(input + 2));
 	formula_collect_uses(formula, &uses);
 	formula_infer(formula, declared.type, 0, use_field, NULL);
 	result = formula_value_sql(formula, &scope, &declared);
-	if (strlen(result.sql) > MAX_SQL_PER_BYTE * strlen(input))
+	if (strlen(result.sql) > MAX_SQL_PER_BYTE * length)
 		fault("long SQL", result.sql);
 
 	phase = ANALYZING;
@@ -154,6 +154,40 @@ try_formula(const char *input)
 		return;
 	phase = RUNNING;
 	query_read(sql, NULL, NULL, ignore_row, NULL);
+}
+
+static void
+try_recipe(const char *node)
+{
+	const Graph *graph = read_graph(psprintf(
+		"{\"nodes\": {\"L\": {\"action\": \"load\", \"parameters\": {\"dataset\": {\"name\": \"sample\"}}}, "
+		"\"X\": {%s}}}",
+		node));
+	const Step *step = graph_find_step(graph, "X");
+	ListCell *cell;
+
+	if (step == NULL || step->unsupported != NULL)
+		return;
+	if (step->kind == STEP_FILTER)
+		try_formula(step->filter.condition, (Declaration){VALUE_BOOLEAN}, strlen(node));
+	if (step->kind == STEP_COMPUTE)
+		foreach (cell, step->compute.fields)
+			try_formula(((ComputedField *) lfirst(cell))->formula,
+						((ComputedField *) lfirst(cell))->declared, strlen(node));
+}
+
+static void
+try_input(const char *input)
+{
+	const char *letter = strchr(type_letters, input[1]);
+
+	phase = TRANSLATING;
+	if (input[0] == 'J')
+		try_recipe(input + 1);
+	else
+		try_formula(parse(input[0], pstrdup(input + 2)),
+					(Declaration){letter ? letter - type_letters : VALUE_UNKNOWN, 12, true, 2},
+					strlen(input));
 }
 
 static void
@@ -181,7 +215,7 @@ test_input(const uint8 *data, size_t size)
 	MemoryContextSwitchTo(context);
 	PG_TRY();
 	{
-		try_formula(pnstrdup((const char *) data, size));
+		try_input(pnstrdup((const char *) data, size));
 	}
 	PG_CATCH();
 	{
