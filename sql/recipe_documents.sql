@@ -57,6 +57,11 @@ SELECT hierroll.definition_ddl('d') \gexec
 \set ECHO all
 CALL hierroll.run_definition('d');
 
+-- Arithmetic alone does not make a number of a date.
+SELECT recipe(load('L', 'Visit', 'Began Ended Due Days'), computed('F', 'L', 'Took', 'NUMBER', 'Ended - Began'),
+              computed('X', 'F', 'Late', 'NUMBER', 'datediff(Due - Days, Began)'));
+SELECT field, data_type FROM hierroll.definition_tables('d');
+
 -- In a table of text, a filter's type or a sum shows a field to be a number. A formula converts for itself.
 CREATE TABLE export (code text, amount text, size text);
 INSERT INTO export VALUES ('007', '1000', '1000'), ('n/a', '200', '200');

@@ -114,9 +114,26 @@ known_type(const Inference *inference, const Formula *formula)
 	}
 }
 
+/* Whether it is a recipe's sum or difference that gives a date, or that takes one away. */
+static bool
+starts_from_date(const Inference *inference, const Formula *call, ValueType wanted)
+{
+	bool subtracts = strcmp(call->text, "-") == 0;
+
+	if (!traits_at(call->at)->casts_as_spark || list_length(call->arguments) != 2 ||
+		(!subtracts && call->function->translate != translate_plus))
+		return false;
+	if (known_type(inference, lsecond(call->arguments)) == VALUE_DATE ||
+		known_type(inference, lsecond(call->arguments)) == VALUE_DATETIME)
+		return subtracts;
+	return wanted == VALUE_DATE || wanted == VALUE_DATETIME;
+}
+
 static ValueType
 other_argument_type(const Inference *inference, const Formula *call, int position, ValueType wanted)
 {
+	if (position == 0 && starts_from_date(inference, call, wanted))
+		return VALUE_DATETIME;
 	if (call->function->translate == translate_plus)
 		return wanted == VALUE_NUMBER ||
 					   (wanted == VALUE_UNKNOWN && known_type(inference, call) == VALUE_NUMBER)
