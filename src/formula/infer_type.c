@@ -123,10 +123,9 @@ starts_from_date(const Inference *inference, const Formula *call, ValueType want
 	if (!traits_at(call->at)->casts_as_spark || list_length(call->arguments) != 2 ||
 		(!subtracts && call->function->translate != translate_plus))
 		return false;
-	if (known_type(inference, lsecond(call->arguments)) == VALUE_DATE ||
-		known_type(inference, lsecond(call->arguments)) == VALUE_DATETIME)
+	if (value_is_date(known_type(inference, lsecond(call->arguments))))
 		return subtracts;
-	return wanted == VALUE_DATE || wanted == VALUE_DATETIME;
+	return value_is_date(wanted);
 }
 
 static ValueType

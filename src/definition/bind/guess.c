@@ -67,8 +67,12 @@ note_use(Trace *trace, ValueType type, int uses)
 	check_stack_depth();
 	if (trace == NULL || (trace->type != VALUE_UNKNOWN && !trace->is_hint && trace->parts == NIL))
 		return false;
-	takes_type = (type == VALUE_NUMBER || value_is_date(type)) &&
-				 (trace->type == VALUE_UNKNOWN || (trace->is_hint && !is_hint));
+
+	/* Dates are added and subtracted too, so the hint of a date outweighs that of a number. */
+	takes_type =
+		(type == VALUE_NUMBER || value_is_date(type)) &&
+		(trace->type == VALUE_UNKNOWN ||
+		 (trace->is_hint && (!is_hint || (value_is_date(type) && trace->type == VALUE_NUMBER))));
 	if (trace->type == VALUE_TEXT || (!takes_type && (uses & ~USE_IS_HINT & ~trace->uses) == 0))
 		return false;
 	if (takes_type)

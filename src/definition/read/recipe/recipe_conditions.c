@@ -82,7 +82,7 @@ is_absent(const Doc *operand)
 static Formula *
 read_operand(const Subject *subject, const Doc *operand, bool *is_range)
 {
-	bool is_date = subject->type == VALUE_DATE || subject->type == VALUE_DATETIME;
+	bool is_date = value_is_date(subject->type);
 	Formula *range = NULL;
 	Datum number;
 

@@ -72,7 +72,7 @@ cast_formula(Formula *source, ValueType type, const char *format, const char *pl
 {
 	if (type == VALUE_NUMBER)
 		return recipe_call("value", place, source);
-	if (format != NULL && (type == VALUE_DATE || type == VALUE_DATETIME))
+	if (format != NULL && value_is_date(type))
 		return recipe_call("to_timestamp", place, source, recipe_text(format, place));
 	if (format != NULL && type == VALUE_TEXT)
 		return recipe_call("as text", place, source, recipe_text(format, place));
@@ -209,7 +209,7 @@ recipe_read_format_date(Step *step, const Doc *parameters)
 	foreach (cell, readings)
 		lfirst(cell) = read_by_format(step, lfirst(cell), source, place);
 	field->formula = formula_call(DIALECT_RECIPE, "coalesce", readings, place);
-	if (type == VALUE_DATE || type == VALUE_DATETIME)
+	if (value_is_date(type))
 		field->declared.type = type;
 	else
 		field->formula = recipe_call(

@@ -60,8 +60,7 @@ recipe_declaration(Step *step, const Doc *object)
 	}
 
 	/* A format is mostly for display, so one that could not read a date does no harm. */
-	if ((declared.type == VALUE_DATE || declared.type == VALUE_DATETIME) && format != NULL &&
-		pattern_unknown_letter(format) == 0)
+	if (value_is_date(declared.type) && format != NULL && pattern_unknown_letter(format) == 0)
 		declared.format = format;
 	return declared;
 }
