@@ -2,6 +2,7 @@
 #
 # A "text" block straight after an "sql" block is the output that psql must print, errors
 # included; any other block must succeed. A block under "<!-- not run: why -->" is left out.
+# A line 'psql -XAt -c "QUERY" > NAME.svg' must give the picture of that name in docs.
 use strict;
 use warnings;
 use IPC::Run qw(run);
@@ -11,9 +12,23 @@ my $markdown = do { local (@ARGV, $/) = $page; <> };
 my $marker = '--next example--';
 my @examples;
 
-while ($markdown =~ /(<!-- not run:[^\n]*-->\n)?^```sql\n(.*?)^```\n(?:\n?```text\n(.*?)^```\n)?/msg)
+my $sql_block = qr/(<!-- not run:[^\n]*-->\n)?^```sql\n(.*?)^```\n(?:\n?```text\n(.*?)^```\n)?/ms;
+my $picture_line = qr/^psql -XAt -c "([^"]*)" > ([\w-]+\.svg)$/m;
+
+while ($markdown =~ /$sql_block|$picture_line/g)
 {
-	push @examples, { sql => $2, expected => $3 } unless $1;
+	if (defined $4)
+	{
+		push @examples,
+		  {
+			sql => "\\set picture `cat docs/$5`\nSELECT ($4) = :'picture' AS is_current \\gset\n\\echo :is_current\n",
+			expected => "t\n"
+		  };
+	}
+	elsif (!$1)
+	{
+		push @examples, { sql => $2, expected => $3 };
+	}
 }
 
 sub psql
