@@ -2,7 +2,7 @@
 
 CREATE FUNCTION hierroll.path_key(path text, separator text) RETURNS text
 AS 'MODULE_PATHNAME', 'hierroll_path_key' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION hierroll.path_key IS 'internal: a path with no separator at either end, and no needless quotes';
+COMMENT ON FUNCTION hierroll.path_key IS 'a path with no separator at either end, and no needless quotes';
 
 CREATE FUNCTION hierroll.path_keys(paths text[], separator text) RETURNS text[]
 AS 'MODULE_PATHNAME', 'hierroll_path_keys' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;

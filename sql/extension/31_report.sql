@@ -30,8 +30,8 @@ CREATE FUNCTION hierroll.chart(
     group_values text[] DEFAULT NULL)
 RETURNS text
     AS 'MODULE_PATHNAME', 'hierroll_chart_0_2' LANGUAGE c STABLE;
-COMMENT ON FUNCTION hierroll.chart(text, text, text, integer, text[]) IS 'a stored measure as an icicle chart in SVG';
-COMMENT ON FUNCTION hierroll.chart(text, text, bigint, integer, text[]) IS 'a stored measure as an icicle chart in SVG';
+COMMENT ON FUNCTION hierroll.chart(text, text, text, integer, text[]) IS 'a stored measure as a chart in SVG';
+COMMENT ON FUNCTION hierroll.chart(text, text, bigint, integer, text[]) IS 'a stored measure as a chart in SVG';
 
 CREATE FUNCTION hierroll.reconcile(hierarchy text, measure_type text, group_values text[] DEFAULT NULL)
 RETURNS TABLE (bucket text, facts bigint, value numeric)
