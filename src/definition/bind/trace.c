@@ -3,12 +3,10 @@
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
-#include "utils/hsearch.h"
 
 #include "definition/bind/guess.h"
-#include "definition/bind/layout.h"
 #include "definition/bind/mapping.h"
-#include "definition/bind/trace.h"
+#include "definition/bind/trace_state.h"
 #include "definition/dataset_field.h"
 #include "formula/infer_type.h"
 #include "pg/memory.h"
@@ -17,39 +15,6 @@
 
 /* A pass carries a dataset's fields over one more append. Real files need two. */
 #define MAX_PASSES 16
-
-typedef struct FieldKey
-{
-	const void *owner; /* a Step, one of its schemas, or a TracedTable */
-	const char *name;
-} FieldKey;
-
-typedef struct FieldEntry
-{
-	FieldKey key;
-	Trace *trace; /* NULL if the step has no such field */
-	bool is_listed;
-} FieldEntry;
-
-typedef struct TracedStep
-{
-	TracedTable *table; /* of a source */
-	List *names;		/* of the fields that it makes; for an append, of all that are known */
-	List *appended;		/* of Trace */
-	List *joined;		/* of Trace: the right fields that a join takes without listing them */
-	bool is_open;		/* a dataset that is read whole lies before it */
-} TracedStep;
-
-struct Traces
-{
-	const Graph *graph;
-	const Doc *types;
-	const bool *wanted;
-	TracedStep *steps;
-	List *tables;
-	HTAB *fields;
-	bool changed;
-};
 
 static uint32
 hash_key(const void *key, Size size)
@@ -68,15 +33,15 @@ compare_keys(const void *a, const void *b, Size size)
 	return one->owner != other->owner || strcmp(one->name, other->name) != 0;
 }
 
-static FieldEntry *
-find_entry(const Traces *traces, const void *owner, const char *name)
+FieldEntry *
+trace_entry(const Traces *traces, const void *owner, const char *name)
 {
 	CHECK_FOR_INTERRUPTS();
 	return hash_search(traces->fields, &(FieldKey){owner, name}, HASH_FIND, NULL);
 }
 
-static Trace *
-remember(Traces *traces, const void *owner, const char *name, Trace *trace)
+Trace *
+trace_remember(Traces *traces, const void *owner, const char *name, Trace *trace)
 {
 	bool found;
 	FieldEntry *entry = hash_search(traces->fields, &(FieldKey){owner, name}, HASH_ENTER, &found);
@@ -86,8 +51,8 @@ remember(Traces *traces, const void *owner, const char *name, Trace *trace)
 	return entry->trace = trace;
 }
 
-static Trace *
-new_trace(ValueType type, Trace *part)
+Trace *
+trace_create(ValueType type, Trace *part)
 {
 	Trace *trace = palloc0(sizeof(Trace));
 
@@ -95,30 +60,6 @@ new_trace(ValueType type, Trace *part)
 	trace->is_certain = true;
 	trace->parts = part != NULL ? list_make1(part) : NIL;
 	return trace;
-}
-
-static const Step *
-input_of(const Step *step, int input)
-{
-	return list_nth(step->inputs, input);
-}
-
-static bool
-is_wanted(const Traces *traces, const Step *step)
-{
-	return traces->wanted == NULL || traces->wanted[step->number];
-}
-
-static bool
-is_source(const Step *step)
-{
-	return step->kind == STEP_SOURCE && step->source.object != NULL;
-}
-
-static bool
-reads_whole_dataset(const Step *step)
-{
-	return is_source(step) && step->source.fields == NIL;
 }
 
 List *
@@ -154,12 +95,12 @@ table_is_to_come(const TracedTable *table)
 Trace *
 trace_of_table(Traces *traces, TracedTable *table, const char *name)
 {
-	const FieldEntry *entry = find_entry(traces, table, name);
+	const FieldEntry *entry = trace_entry(traces, table, name);
 	Trace *trace;
 
 	if (entry != NULL)
 		return entry->trace;
-	trace = new_trace(VALUE_UNKNOWN, NULL);
+	trace = trace_create(VALUE_UNKNOWN, NULL);
 	trace->table = table;
 	trace->name = trace->field = name;
 	trace->holder = table->found;
@@ -175,7 +116,7 @@ trace_of_table(Traces *traces, TracedTable *table, const char *name)
 		(table->recorded == NIL || strcmp(trace->column->name, short_name(name)) == 0);
 	guess_from_column(trace);
 	table->fields = lappend(table->fields, trace);
-	return remember(traces, table, name, trace);
+	return trace_remember(traces, table, name, trace);
 }
 
 static bool
@@ -184,9 +125,8 @@ is_whole_join(const Step *step)
 	return step->kind == STEP_JOIN && step->join.right_prefix != NULL && step->unsupported == NULL;
 }
 
-/* Whether the fields of its first input are the step's too, unless it says otherwise of them. */
-static bool
-passes_fields_on(const Step *step)
+bool
+step_passes_fields_on(const Step *step)
 {
 	if (step->inputs == NIL || step->unsupported != NULL)
 		return step->inputs != NIL;
@@ -210,8 +150,6 @@ passes_fields_on(const Step *step)
 	}
 }
 
-static Trace *find_real(Traces *traces, const Step *step, const char *name);
-
 /* Of two fields that may have a name, the first, unless only the second is known to exist. */
 static Trace *
 likelier(Trace *first, Trace *second)
@@ -225,7 +163,8 @@ find_prefixed(Traces *traces, const Step *input, const char *prefix, const char 
 {
 	size_t length = strlen(prefix);
 
-	return strncmp(name, prefix, length) == 0 ? find_real(traces, input, name + length) : NULL;
+	return strncmp(name, prefix, length) == 0 ? trace_find_real(traces, input, name + length)
+											  : NULL;
 }
 
 /* A left field hides a right one, but a name with the right side's prefix is likelier to be its. */
@@ -249,15 +188,15 @@ find_mapped(Traces *traces, const Step *step, const char *name)
 
 	foreach (cell, step->append.mappings)
 		if (strcmp(((JoinField *) lfirst(cell))->alias, name) == 0)
-			trace = likelier(
-				trace, find_real(traces, input_of(step, 1), ((JoinField *) lfirst(cell))->name));
+			trace = likelier(trace, trace_find_real(traces, input_of(step, 1),
+													((JoinField *) lfirst(cell))->name));
 	return trace;
 }
 
 static Trace *
 find_appended(Traces *traces, const Step *step, const char *name)
 {
-	Trace *trace = new_trace(VALUE_UNKNOWN, NULL);
+	Trace *trace = trace_create(VALUE_UNKNOWN, NULL);
 	ListCell *cell;
 
 	trace->is_certain = false;
@@ -266,7 +205,7 @@ find_appended(Traces *traces, const Step *step, const char *name)
 	{
 		Trace *part = step->append.is_mapped && foreach_current_index(cell) == 1
 						  ? find_mapped(traces, step, name)
-						  : find_real(traces, lfirst(cell), name);
+						  : trace_find_real(traces, lfirst(cell), name);
 
 		if (part == NULL)
 			continue;
@@ -287,7 +226,7 @@ trace_before_schemas(Traces *traces, const Step *start, const char *name)
 	Trace *trace = NULL;
 
 	check_stack_depth();
-	while ((entry = find_entry(traces, step, name)) == NULL && passes_fields_on(step) &&
+	while ((entry = trace_entry(traces, step, name)) == NULL && step_passes_fields_on(step) &&
 		   !is_whole_join(step) && input_of(step, 0)->schemas == NIL)
 		step = input_of(step, 0);
 	if (entry != NULL)
@@ -295,12 +234,12 @@ trace_before_schemas(Traces *traces, const Step *start, const char *name)
 	else if (reads_whole_dataset(step))
 		trace = trace_of_table(traces, traced_table(traces, step), name);
 	else if (step->kind == STEP_APPEND)
-		trace = remember(traces, step, name, find_appended(traces, step, name));
+		trace = trace_remember(traces, step, name, find_appended(traces, step, name));
 	else if (is_whole_join(step))
-		trace = remember(traces, step, name, find_joined(traces, step, name));
-	else if (passes_fields_on(step))
-		trace = find_real(traces, input_of(step, 0), name);
-	return remember(traces, start, name, trace);
+		trace = trace_remember(traces, step, name, find_joined(traces, step, name));
+	else if (step_passes_fields_on(step))
+		trace = trace_find_real(traces, input_of(step, 0), name);
+	return trace_remember(traces, start, name, trace);
 }
 
 Trace *
@@ -314,7 +253,7 @@ trace_after_schemas(Traces *traces, const Step *step, int count, const char *nam
 	if (count == 0)
 		return trace_before_schemas(traces, step, name);
 	schema = list_nth(step->schemas, count - 1);
-	if ((entry = find_entry(traces, schema, name)) != NULL)
+	if ((entry = trace_entry(traces, schema, name)) != NULL)
 		return entry->trace;
 	foreach (cell, schema->changes)
 	{
@@ -325,11 +264,11 @@ trace_after_schemas(Traces *traces, const Step *step, int count, const char *nam
 	}
 	if (schema_find_change(schema, name) == NULL && schema_keeps(schema, name))
 		trace = likelier(trace, trace_after_schemas(traces, step, count - 1, name));
-	return remember(traces, schema, name, trace);
+	return trace_remember(traces, schema, name, trace);
 }
 
-static Trace *
-find_real(Traces *traces, const Step *step, const char *name)
+Trace *
+trace_find_real(Traces *traces, const Step *step, const char *name)
 {
 	return trace_after_schemas(traces, step, list_length(step->schemas), name);
 }
@@ -338,7 +277,7 @@ find_real(Traces *traces, const Step *step, const char *name)
 static Trace *
 implied_trace(Trace *date, const char *name)
 {
-	Trace *trace = new_trace(implied_column_type(name), date);
+	Trace *trace = trace_create(implied_column_type(name), date);
 
 	trace->is_implied = true;
 	guess_date(date);
@@ -354,18 +293,18 @@ date_behind(const Traces *traces, const char *name)
 Trace *
 trace_find(Traces *traces, const Step *step, const char *name)
 {
-	Trace *trace = find_real(traces, step, name);
+	Trace *trace = trace_find_real(traces, step, name);
 	const char *base;
 	Trace *date;
 
 	if ((trace != NULL && trace->is_certain) || (base = date_behind(traces, name)) == NULL ||
-		(date = find_real(traces, step, base)) == NULL)
+		(date = trace_find_real(traces, step, base)) == NULL)
 		return trace;
 	return implied_trace(date, name);
 }
 
-static Trace *
-mark_read(Traces *traces, Trace *trace, bool is_required)
+Trace *
+trace_mark_read(Traces *traces, Trace *trace, bool is_required)
 {
 	ListCell *cell;
 
@@ -377,14 +316,14 @@ mark_read(Traces *traces, Trace *trace, bool is_required)
 	traces->changed |= trace->table != NULL;
 	foreach (cell, trace->parts)
 		if (((Trace *) lfirst(cell))->is_certain || !trace->is_certain || !trace->allows_absent)
-			mark_read(traces, lfirst(cell), is_required);
+			trace_mark_read(traces, lfirst(cell), is_required);
 	return trace;
 }
 
 Trace *
 trace_read(Traces *traces, const Step *reader, const Step *step, const char *name)
 {
-	return mark_read(traces, trace_find(traces, step, name), is_wanted(traces, reader));
+	return trace_mark_read(traces, trace_find(traces, step, name), is_wanted(traces, reader));
 }
 
 /* An earlier field hides the input's field of its name, which hides a later field. */
@@ -405,7 +344,7 @@ find_sibling(Traces *traces, const Step *step, const ComputedField *user, const 
 		if (lfirst(cell) == sibling)
 			return trace_before_schemas(traces, step, name);
 	}
-	input = find_real(traces, input_of(step, 0), name);
+	input = trace_find_real(traces, input_of(step, 0), name);
 	if (input != NULL && input->is_certain)
 		return NULL;
 	if (sibling == user)
@@ -422,8 +361,8 @@ trace_in_formula(Traces *traces, const Step *step, const ComputedField *user, co
 	Trace *trace;
 
 	if (step->kind == STEP_SOURCE)
-		return mark_read(traces, trace_of_table(traces, traced_table(traces, step), name),
-						 is_wanted(traces, step));
+		return trace_mark_read(traces, trace_of_table(traces, traced_table(traces, step), name),
+							   is_wanted(traces, step));
 	if (user != NULL && (trace = find_sibling(traces, step, user, name)) != NULL)
 		return trace;
 	if (user != NULL && base != NULL && (trace = find_sibling(traces, step, user, base)) != NULL)
@@ -431,400 +370,15 @@ trace_in_formula(Traces *traces, const Step *step, const ComputedField *user, co
 	return trace_read(traces, step, input_of(step, 0), name);
 }
 
-static void
-add_field(Traces *traces, const Step *step, const char *name, Trace *trace)
+void
+trace_add_field(Traces *traces, const Step *step, const char *name, Trace *trace)
 {
 	TracedStep *traced = &traces->steps[step->number];
 
 	if (name == NULL)
 		return;
-	remember(traces, step, name, trace);
+	trace_remember(traces, step, name, trace);
 	traced->names = lappend(traced->names, unconstify(char *, name));
-}
-
-static void
-read_all(Traces *traces, const Step *step, int input, const List *names)
-{
-	ListCell *cell;
-
-	foreach (cell, names)
-		trace_read(traces, step, input_of(step, input), lfirst(cell));
-}
-
-static void
-trace_source(Traces *traces, const Step *step)
-{
-	ListCell *cell;
-
-	foreach (cell, step->source.fields)
-	{
-		const SourceField *field = lfirst(cell);
-		Trace *column = trace_of_table(traces, traced_table(traces, step), field->name);
-		Trace *trace =
-			field->declared.type != VALUE_UNKNOWN ? new_trace(field->declared.type, NULL) : column;
-
-		column->is_certain = true;
-		guess_from_source_field(column, field);
-		if (field->is_implied)
-		{
-			remember(traces, step, field->alias, trace);
-			continue;
-		}
-		mark_read(traces, column, is_wanted(traces, step));
-		add_field(traces, step, field->alias, trace);
-	}
-}
-
-static void
-trace_compute(Traces *traces, const Step *step)
-{
-	ListCell *cell;
-
-	read_all(traces, step, 0, step->compute.partition_by);
-	foreach (cell, step->compute.order_by)
-		trace_read(traces, step, input_of(step, 0), ((SortKey *) lfirst(cell))->field);
-	foreach (cell, step->compute.fields)
-	{
-		const ComputedField *field = lfirst(cell);
-
-		add_field(traces, step, field->name, new_trace(field->declared.type, NULL));
-	}
-}
-
-static void
-trace_slice(Traces *traces, const Step *step)
-{
-	ListCell *cell;
-
-	foreach (cell, step->slice.fields)
-	{
-		Trace *trace = trace_read(traces, step, input_of(step, 0), lfirst(cell));
-
-		add_field(traces, step, lfirst(cell), step->slice.keeps ? trace : NULL);
-	}
-}
-
-static void
-trace_join(Traces *traces, const Step *step)
-{
-	ListCell *cell;
-
-	read_all(traces, step, 0, step->join.left_keys);
-	read_all(traces, step, 1, step->join.right_keys);
-	foreach (cell, step->join.fields)
-	{
-		const JoinField *field = lfirst(cell);
-		Trace *trace = trace_read(traces, step, input_of(step, field->from_right), field->name);
-
-		if (step->join.kind == JOIN_KIND_UPDATE)
-			trace_read(traces, step, input_of(step, 0), field->alias);
-		else
-			add_field(traces, step, field->alias, trace);
-	}
-}
-
-static void
-trace_statistics(Traces *traces, const Step *step, const List *fields)
-{
-	ListCell *cell;
-
-	foreach (cell, fields)
-	{
-		const AggregateField *field = lfirst(cell);
-		Trace *trace =
-			field->field ? trace_read(traces, step, input_of(step, 0), field->field) : NULL;
-		bool keeps_type = field->statistic == STATISTIC_MIN || field->statistic == STATISTIC_MAX;
-
-		add_field(traces, step, field->alias, keeps_type ? trace : new_trace(VALUE_NUMBER, NULL));
-	}
-}
-
-static void
-trace_aggregate(Traces *traces, const Step *step)
-{
-	ListCell *cell;
-
-	foreach (cell, step->aggregate.group_by)
-		add_field(traces, step, lfirst(cell),
-				  trace_read(traces, step, input_of(step, 0), lfirst(cell)));
-	trace_statistics(traces, step, step->aggregate.fields);
-}
-
-static void
-trace_hierarchy(Traces *traces, const Step *step)
-{
-	const HierarchyStep *hierarchy = &step->hierarchy;
-	ListCell *cell;
-
-	foreach (cell, hierarchy->group_by)
-		add_field(traces, step, lfirst(cell),
-				  trace_read(traces, step, input_of(step, 0), lfirst(cell)));
-	trace_read(traces, step, input_of(step, 0), hierarchy->self_field);
-	trace_read(traces, step, input_of(step, 0), hierarchy->parent_field);
-	if (hierarchy->percentage_field != NULL)
-		trace_read(traces, step, input_of(step, 0), hierarchy->percentage_field);
-	trace_statistics(traces, step, hierarchy->totals);
-	add_field(traces, step, hierarchy->path_field, new_trace(VALUE_TEXT, NULL));
-	add_field(traces, step, hierarchy->ancestors_field, new_trace(VALUE_MULTI, NULL));
-}
-
-static void
-trace_written(Traces *traces, const Step *step, const List *fields)
-{
-	ListCell *cell;
-
-	foreach (cell, fields)
-	{
-		const WriteField *field = lfirst(cell);
-
-		if (!field->is_variable || graph_find_variable(traces->graph, field->source) == NULL)
-			add_field(traces, step, field->target,
-					  trace_read(traces, step, input_of(step, 0), field->source));
-	}
-}
-
-static void
-trace_formulas(Traces *traces, const Step *step)
-{
-	List *users = step->kind == STEP_COMPUTE ? step->compute.fields : list_make1(NULL);
-	ListCell *cell;
-	ListCell *name;
-
-	foreach (cell, users)
-	{
-		const ComputedField *user = lfirst(cell);
-		FormulaUses uses = {0};
-
-		if (user != NULL)
-			formula_collect_uses(user->formula, &uses);
-		else
-			step_collect_uses(step, &uses);
-		foreach (name, uses.fields)
-			trace_in_formula(traces, step, user, lfirst(name));
-	}
-}
-
-/* A schema needs none of the fields that it names, but a dataset's columns take its spelling. */
-static void
-trace_schema(Traces *traces, const Step *step, int index)
-{
-	const Schema *schema = list_nth(step->schemas, index);
-	TracedStep *traced = &traces->steps[step->number];
-	ListCell *cell;
-
-	foreach (cell, schema->slice.fields)
-	{
-		Trace *trace = trace_after_schemas(traces, step, index, lfirst(cell));
-
-		if (!schema->ignores_missing)
-			mark_read(traces, trace, is_wanted(traces, step));
-	}
-	foreach (cell, schema->changes)
-	{
-		const FieldChange *change = lfirst(cell);
-
-		if (trace_after_schemas(traces, step, index, change->name) != NULL)
-			traced->names = lappend(traced->names, unconstify(char *, change->new_name));
-	}
-}
-
-/* Notes the fields that the step makes, and reads those that it names. */
-static void
-trace_step(Traces *traces, const Step *step)
-{
-	TracedStep *traced = &traces->steps[step->number];
-	ListCell *cell;
-
-	job_check_memory(CurrentMemoryContext, 0);
-	traced->is_open = reads_whole_dataset(step);
-	foreach (cell, step->inputs)
-		traced->is_open |= traces->steps[((Step *) lfirst(cell))->number].is_open;
-	if (step->unsupported != NULL && !is_source(step))
-		return;
-	switch (step->kind)
-	{
-		case STEP_SOURCE:
-			trace_source(traces, step);
-			break;
-		case STEP_COMPUTE:
-			trace_compute(traces, step);
-			break;
-		case STEP_SLICE:
-			trace_slice(traces, step);
-			break;
-		case STEP_JOIN:
-			trace_join(traces, step);
-			break;
-		case STEP_AGGREGATE:
-			trace_aggregate(traces, step);
-			break;
-		case STEP_HIERARCHY:
-			trace_hierarchy(traces, step);
-			break;
-		case STEP_DATASET:
-			trace_written(traces, step, step->dataset.fields);
-			break;
-		case STEP_WRITE:
-			trace_written(traces, step, step->write.fields);
-			break;
-		case STEP_FILTER:
-		case STEP_APPEND:
-		case STEP_NONE:
-			break;
-	}
-	trace_formulas(traces, step);
-	for (int i = 0; i < list_length(step->schemas); i++)
-		trace_schema(traces, step, i);
-}
-
-/* A column takes each name by which the document asks for it, or else keeps its own. */
-static List *
-names_of_column(const TracedTable *table, const char *column)
-{
-	List *names = NIL;
-	ListCell *cell;
-
-	CHECK_FOR_INTERRUPTS();
-	foreach (cell, table->fields)
-	{
-		const Trace *trace = lfirst(cell);
-
-		if (trace->column != NULL && (trace->is_certain || trace->is_read) &&
-			strcmp(trace->column->name, column) == 0)
-			names = lappend(names, unconstify(char *, trace->name));
-	}
-	if (names == NIL && !is_loaders_column(column))
-		names = list_make1(unconstify(char *, dataset_field_of(table->recorded, column).name));
-	return names;
-}
-
-/* The fields that the dataset has, and then those that it should have. */
-static List *
-dataset_names(const TracedTable *table, bool with_missing)
-{
-	List *names = NIL;
-	ListCell *cell;
-
-	foreach (cell, table->found.columns)
-		names = list_concat(names, names_of_column(table, ((RelationColumn *) lfirst(cell))->name));
-	foreach (cell, table->fields)
-	{
-		const Trace *trace = lfirst(cell);
-
-		if (with_missing && trace->column == NULL && (trace->is_read || trace->is_certain))
-			names = lappend(names, unconstify(char *, trace->name));
-	}
-	return names;
-}
-
-List *
-dataset_source_fields(Traces *traces, const Step *source)
-{
-	const TracedTable *table = traced_table(traces, source);
-	List *fields = dataset_names(table, table_is_to_come(table));
-	ListCell *cell;
-
-	foreach (cell, fields)
-		lfirst(cell) = make_source_field(lfirst(cell), lfirst(cell));
-	return fields;
-}
-
-/* The names that may be those of the step's fields. Some repeat, and some have been dropped. */
-static List *
-candidate_names(const Traces *traces, const Step *step)
-{
-	List *chain = list_make1(unconstify(Step *, step));
-	List *names = NIL;
-
-	while (passes_fields_on(step))
-	{
-		step = input_of(step, 0);
-		chain = lappend(chain, unconstify(Step *, step));
-	}
-	if (reads_whole_dataset(step))
-		names = dataset_names(traced_table(traces, step), true);
-	for (int i = list_length(chain) - 1; i >= 0; i--)
-		names = list_concat(names, traces->steps[((Step *) list_nth(chain, i))->number].names);
-	list_free(chain);
-	return names;
-}
-
-/* Adds a field that the step has from an input to its names, and returns false if it was there. */
-static bool
-list_field(Traces *traces, const Step *step, const char *name)
-{
-	Trace *trace = trace_before_schemas(traces, step, name);
-
-	if (trace == NULL || find_entry(traces, step, name)->is_listed)
-		return false;
-	add_field(traces, step, name, trace);
-	find_entry(traces, step, name)->is_listed = true;
-	traces->changed = true;
-	return true;
-}
-
-/* Each field of one input is looked for in the others, which must have it unless it is disjoint. */
-static void
-append_input(Traces *traces, const Step *step, const Step *input)
-{
-	List *names = candidate_names(traces, input);
-	ListCell *cell;
-
-	foreach (cell, names)
-	{
-		if (find_real(traces, input, lfirst(cell)) == NULL)
-			continue;
-		if (!step->append.allows_disjoint)
-			mark_read(traces, trace_before_schemas(traces, step, lfirst(cell)),
-					  is_wanted(traces, step));
-		list_field(traces, step, lfirst(cell));
-	}
-	list_free(names);
-}
-
-static void
-join_input(Traces *traces, const Step *step, int input, const char *prefix)
-{
-	TracedStep *traced = &traces->steps[step->number];
-	List *names = candidate_names(traces, input_of(step, input));
-	ListCell *cell;
-
-	job_check_memory(CurrentMemoryContext, 0);
-	foreach (cell, names)
-	{
-		Trace *trace = find_real(traces, input_of(step, input), lfirst(cell));
-		const char *alias = trace != NULL ? psprintf("%s%s", prefix, (char *) lfirst(cell)) : NULL;
-
-		/* Joins can double the fields at each step. Binding refuses that, if they reach it. */
-		if (list_length(traced->names) > 2 * MAX_NODE_FIELDS)
-			break;
-		if (trace != NULL && list_field(traces, step, alias) && input == 1 &&
-			(step->schemas == NIL || schema_keeps(linitial(step->schemas), alias)))
-			traced->joined = lappend(traced->joined, trace);
-	}
-	list_free(names);
-}
-
-static void
-trace_whole_join(Traces *traces, const Step *step)
-{
-	if (!passes_fields_on(step))
-		join_input(traces, step, 0, step->join.left_prefix);
-	join_input(traces, step, 1, step->join.right_prefix);
-}
-
-/* The inputs whose fields the document names go first, so that a dataset takes their spelling. */
-static void
-trace_append(Traces *traces, const Step *step, bool open_inputs)
-{
-	ListCell *cell;
-
-	job_check_memory(CurrentMemoryContext, 0);
-	foreach (cell, step->inputs)
-		if (open_inputs || !traces->steps[((Step *) lfirst(cell))->number].is_open)
-			append_input(traces, step, lfirst(cell));
-	foreach (cell, step->append.mappings)
-		list_field(traces, step, ((JoinField *) lfirst(cell))->alias);
 }
 
 static void
@@ -902,22 +456,6 @@ traces_create(const TableSearch *sources, const TableSearch *targets, const Doc 
 	return traces;
 }
 
-/* A dataset that is yet to come has the fields that `first` has found its writer to store. */
-static void
-add_fields_to_come(Traces *traces, TracedTable *table, Traces *first)
-{
-	List *names = candidate_names(first, table->writer);
-	ListCell *cell;
-
-	foreach (cell, names)
-	{
-		const Trace *written = find_real(first, table->writer, lfirst(cell));
-
-		if (written != NULL && written->is_certain)
-			trace_of_table(traces, table, lfirst(cell))->is_certain = true;
-	}
-}
-
 Traces *
 trace_fields(const TableSearch *sources, const TableSearch *targets, const Doc *types,
 			 const bool *wanted)
@@ -935,7 +473,7 @@ trace_fields(const TableSearch *sources, const TableSearch *targets, const Doc *
 			first = traces_create(sources, targets, types, wanted);
 			trace_steps(first);
 		}
-		add_fields_to_come(traces, lfirst(cell), first);
+		trace_fields_to_come(traces, lfirst(cell), first);
 	}
 	trace_steps(traces);
 	guess_types(traces, traces->graph);

@@ -63,9 +63,6 @@ extern Trace *trace_of_table(Traces *traces, TracedTable *table, const char *nam
 /* A field of the step's rows, implied ones included, or NULL if it can have none of that name. */
 extern Trace *trace_find(Traces *traces, const Step *step, const char *name);
 
-/* The same, for a field that `reader` cannot do without. */
-extern Trace *trace_read(Traces *traces, const Step *reader, const Step *step, const char *name);
-
 /* A field as the step makes it, and as it is after the first `count` of the step's schemas. */
 extern Trace *trace_before_schemas(Traces *traces, const Step *step, const char *name);
 extern Trace *trace_after_schemas(Traces *traces, const Step *step, int count, const char *name);
