@@ -73,7 +73,7 @@ CREATE PROCEDURE hierroll.import_definition(name text, document text, source_sch
                                             types jsonb DEFAULT NULL, null_measures boolean DEFAULT true,
                                             fiscal_year_starts integer DEFAULT NULL, adopt boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_import_definition_0_2' LANGUAGE c;
-COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition or a dataflow';
+COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition, a dataflow or a recipe';
 
 CREATE PROCEDURE hierroll.run_definition(name text, variables jsonb DEFAULT '{}')
     AS 'MODULE_PATHNAME', 'hierroll_run_definition_0_2' LANGUAGE c;

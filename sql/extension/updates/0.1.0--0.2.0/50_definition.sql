@@ -91,4 +91,5 @@ CALL hierroll.append_arguments('hierroll.import_definition',
                                'new_settings boolean DEFAULT false, types jsonb DEFAULT NULL, '
                                'null_measures boolean DEFAULT true, fiscal_year_starts integer DEFAULT NULL, '
                                'adopt boolean DEFAULT false');
+COMMENT ON PROCEDURE hierroll.import_definition IS 'check and store a Data Processing Engine definition, a dataflow or a recipe';
 

@@ -12,8 +12,8 @@ recipe_same_word(const char *a, const char *b)
 {
 	for (;; a++, b++)
 	{
-		a += strspn(a, "_");
-		b += strspn(b, "_");
+		a += strspn(a, "_ ");
+		b += strspn(b, "_ ");
 		if (pg_ascii_tolower(*a) != pg_ascii_tolower(*b))
 			return false;
 		if (*a == '\0')
