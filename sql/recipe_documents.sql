@@ -57,6 +57,14 @@ SELECT hierroll.definition_ddl('d') \gexec
 \set ECHO all
 CALL hierroll.run_definition('d');
 
+-- A copy in another database has its dataset's name, and must not replace the dataset's own rows.
+CREATE TABLE "Gifts" AS SELECT 'Ann' AS donor, 5 AS amount;
+SELECT recipe(load_dataset('L', 'Gifts'), step('O', 'outputExternal', 'L', '{"object": "GIFTS", "operation": "",
+    "connectorType": "SNOWFLAKE_OUTPUT", "fieldsMapping": [{"sourceField": "Donor", "targetField": "DONOR"}]}'));
+SELECT hierroll.definition_ddl('d') \gexec
+CALL hierroll.run_definition('d');
+SELECT * FROM "Gifts", gifts;
+
 -- Arithmetic alone does not make a number of a date.
 SELECT recipe(load('L', 'Visit', 'Began Ended Due Days'), computed('F', 'L', 'Took', 'NUMBER', 'Ended - Began'),
               computed('X', 'F', 'Late', 'NUMBER', 'datediff(Due - Days, Began)'));

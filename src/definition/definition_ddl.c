@@ -30,6 +30,7 @@ typedef struct ShortTable
 {
 	const RangeVar *name;
 	Oid relid;
+	bool is_copy;  /* of the dataset of its name */
 	List *columns; /* of NewColumn */
 } ShortTable;
 
@@ -72,14 +73,15 @@ table_name_for(const Definition *definition, const Need *need)
 	if (mapped != NULL || need->is_dataset || strlen(table->object) >= NAMEDATALEN - 1)
 		return name;
 	name->relname = asc_tolower(name->relname, strlen(name->relname));
-	if (is_dataset_name(definition, name))
+	if (is_dataset_name(definition, name) ||
+		(need->copied_dataset != NULL && strcmp(need->copied_dataset, name->relname) == 0))
 		name->relname = psprintf("%s_", name->relname);
 	return name;
 }
 
 /* Names that would find the same new table or column share it. */
 static ShortTable *
-short_table(List **tables, const RangeVar *name, Oid relid)
+short_table(List **tables, const RangeVar *name, Oid relid, bool is_copy)
 {
 	ShortTable *table;
 	ListCell *cell;
@@ -87,12 +89,13 @@ short_table(List **tables, const RangeVar *name, Oid relid)
 	foreach (cell, *tables)
 	{
 		table = lfirst(cell);
-		if (table->relid == relid && strcmp(table->name->schemaname, name->schemaname) == 0 &&
+		if (table->relid == relid && table->is_copy == is_copy &&
+			strcmp(table->name->schemaname, name->schemaname) == 0 &&
 			names_are_alike(table->name->relname, name->relname))
 			return table;
 	}
 	table = palloc(sizeof(ShortTable));
-	*table = (ShortTable){name, relid};
+	*table = (ShortTable){name, relid, is_copy};
 	*tables = lappend(*tables, table);
 	return table;
 }
@@ -191,7 +194,8 @@ definition_ddl(PG_FUNCTION_ARGS)
 		CHECK_FOR_INTERRUPTS();
 		if (!need_is_missing(need))
 			continue;
-		table = short_table(&tables, table_name_for(definition, need), need->table.relid);
+		table = short_table(&tables, table_name_for(definition, need), need->table.relid,
+							need->copied_dataset != NULL);
 		if (need->field != NULL)
 			add_use(new_column(table, column_name_for(need->table, need->field)), need);
 	}

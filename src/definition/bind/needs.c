@@ -112,7 +112,8 @@ written_type(Needs *needs, const Step *step, const Select *rows, int index)
 static void
 need_target(Needs *needs, const TableSearch *targets, const Step *step, const Select *rows)
 {
-	FoundTable table = table_find(targets, step->write.object);
+	FoundTable table = table_of_target(targets, step);
+	const char *copied = dataset_named_as_replaced(targets->graph, step);
 	ListCell *cell;
 
 	foreach (cell, step->write.fields)
@@ -127,7 +128,8 @@ need_target(Needs *needs, const TableSearch *targets, const Step *step, const Se
 				need_reference(needs, "write", table, field->relationship, field->parent_object);
 		need_field(needs, field->relationship ? "read" : "write", holder, field->target,
 				   table_find_column(holder, field->target),
-				   written_type(needs, step, rows, foreach_current_index(cell)));
+				   written_type(needs, step, rows, foreach_current_index(cell)))
+			->copied_dataset = field->relationship ? NULL : copied;
 	}
 }
 

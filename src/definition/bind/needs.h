@@ -12,7 +12,8 @@ typedef struct Need
 	const FoundColumn *column; /* NULL if it was not found */
 	ValueType type;
 	bool is_dataset;
-	bool is_made_by_run; /* it is the definition's own dataset, and need not exist */
+	bool is_made_by_run;		/* it is the definition's own dataset, and need not exist */
+	const char *copied_dataset; /* a namesake, whose table this one must not be; or NULL */
 } Need;
 
 /* Returns a Need for each use of a field. */

@@ -206,6 +206,59 @@ dataset_table_name(const TableSearch *targets, const Step *step)
 	return name;
 }
 
+const char *
+dataset_named_as_replaced(const Graph *graph, const Step *step)
+{
+	ListCell *cell;
+
+	if (step->kind != STEP_WRITE || step->write.action != WRITE_OVERWRITE || step->write.key != NIL)
+		return NULL;
+	foreach (cell, graph->steps)
+	{
+		const Step *other = lfirst(cell);
+
+		if (other->kind == STEP_SOURCE && other->source.is_dataset &&
+			other->source.object != NULL &&
+			names_are_alike(other->source.object, step->write.object))
+			return other->source.object;
+	}
+	return NULL;
+}
+
+FoundTable
+table_of_target(const TableSearch *targets, const Step *step)
+{
+	const char *dataset = dataset_named_as_replaced(targets->graph, step);
+	List *skipped = list_copy(targets->all_datasets);
+	ListCell *cell;
+
+	if (dataset == NULL)
+		return table_find(targets, step->write.object);
+	foreach (cell, targets->schemas)
+		skipped = lappend_oid(
+			skipped, get_relname_relid(short_name(dataset), get_namespace_oid(lfirst(cell), true)));
+	return find_and_lock(targets, step->write.object, skipped);
+}
+
+/* A dataset must not be taken for a table whose rows the run replaces with a copy of it. */
+static List *
+tables_of_copies(const TableSearch *targets, const char *dataset)
+{
+	List *relids = NIL;
+	ListCell *cell;
+
+	foreach (cell, targets->graph->writes)
+	{
+		const Step *step = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (step->kind == STEP_WRITE && names_are_alike(step->write.object, dataset) &&
+			dataset_named_as_replaced(targets->graph, step) != NULL)
+			relids = lappend_oid(relids, table_of_target(targets, step).relid);
+	}
+	return relids;
+}
+
 /* A dataset that the definition has yet to fill must not be taken for the object of its name. */
 static List *
 tables_of_namesakes(const TableSearch *sources, const char *dataset)
@@ -238,7 +291,8 @@ table_of_source(const TableSearch *sources, const TableSearch *targets, const St
 		return table_find(sources, step->name);
 	if (!source->is_dataset)
 		return table_find(sources, source->object);
-	skipped = tables_of_namesakes(sources, source->object);
+	skipped = list_concat(tables_of_namesakes(sources, source->object),
+						  tables_of_copies(targets, source->object));
 	table = find_and_lock(search_for_dataset(targets, source->object), source->object, skipped);
 	return OidIsValid(table.relid) ? table
 								   : find_and_lock(search_for_dataset(sources, source->object),

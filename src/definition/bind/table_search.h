@@ -71,6 +71,14 @@ extern FoundTable table_find(const TableSearch *search, const char *object);
 extern FoundTable table_of_source(const TableSearch *sources, const TableSearch *targets,
 								  const Step *step);
 
+/*
+ * The table that a write step changes. A copy in another database often has its dataset's name, so
+ * a step that replaces all rows never takes the table that has exactly that name. The second
+ * function gives the name, or NULL for other steps.
+ */
+extern FoundTable table_of_target(const TableSearch *targets, const Step *step);
+extern const char *dataset_named_as_replaced(const Graph *graph, const Step *step);
+
 /* Where a dataset step writes: under its own name, unless the mapping gives another. */
 extern RangeVar *dataset_table_name(const TableSearch *targets, const Step *step);
 

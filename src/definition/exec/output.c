@@ -139,7 +139,7 @@ output_bind(Binding *binding, const Step *step)
 		return output;
 	}
 
-	table = table_require(table_find(binding->targets, write->object), step_place(step, NULL));
+	table = table_require(table_of_target(binding->targets, step), step_place(step, NULL));
 	binding->step = step;
 	output->rows = new_select_from(binding, input);
 	output->writeback = (Writeback){
