@@ -193,7 +193,8 @@ define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const
 	ViewDefinition view = {.schema = values->schema,
 						   .name = name,
 						   .comment =
-							   "each node with its values; never add total_value up over nodes"};
+							   "each node with its values; never add total_value up over nodes\n"
+							   "sum additive_value instead, for one measure_type at a time"};
 	Report report = {0};
 	StringInfoData from;
 	ListCell *cell;
@@ -201,14 +202,18 @@ define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const
 	initStringInfo(&from);
 	appendStringInfo(&from, "%s n JOIN %s s ON s.node_id %s n.node_id", owned_table_name(nodes),
 					 owned_table_name(values), quote_equality_operator(id->type));
+	derived = report_values(stored, nodes, values, &from);
 	add_node_columns(&report, nodes->columns, list_concat_copy(measures, shares));
 	foreach (cell, measures)
+	{
+		/* Tools list columns in this order, so the first value is the one that is safe to sum. */
+		if (lfirst(cell) == list_nth(values->columns, SUMMARY_COLUMN_FIRST_VALUE))
+			add_to_report(&report, lsecond(statement), derived.additive_value);
 		add_to_report(&report, lfirst(cell), column_of("s", lfirst(cell)));
-	derived = report_values(stored, nodes, values, &from);
+	}
 	add_to_report(&report, linitial(shares), derived.share_of_parent);
 	add_to_report(&report, lsecond(shares), derived.share_of_root);
 	add_to_report(&report, linitial(statement), derived.value_to_parent);
-	add_to_report(&report, lsecond(statement), derived.additive_value);
 	add_sort_order(&report, nodes->columns);
 
 	columns_give_way(stored->object, created_relation_find(stored->object, view.schema, name),
