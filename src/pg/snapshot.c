@@ -18,6 +18,7 @@
 #include "pg/query.h"
 #include "pg/quote.h"
 #include "pg/snapshot.h"
+#include "pg/subscription.h"
 
 /* The tables of the innermost under_new_snapshot, sorted. */
 static const List *locked_before_snapshot = NIL;
@@ -69,6 +70,7 @@ check_snapshot_covers(const List *relids)
 {
 	ListCell *cell;
 
+	check_first_copies_done(relids);
 	foreach (cell, relids)
 	{
 		char kind = get_rel_relkind(lfirst_oid(cell));

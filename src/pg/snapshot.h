@@ -6,7 +6,8 @@
 
 /*
  * A table that was truncated, rewritten or built anew after the active snapshot was taken looks
- * empty under it. This raises a serialization error instead.
+ * empty under it. This raises a serialization error instead. It also calls
+ * check_first_copies_done.
  */
 extern void check_snapshot_covers(const List *relids);
 

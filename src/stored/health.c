@@ -13,6 +13,7 @@
 #include "pg/attempt.h"
 #include "pg/call.h"
 #include "pg/strings.h"
+#include "pg/subscription.h"
 #include "pg/version.h"
 #include "registry/catalog.h"
 #include "registry/cron_job.h"
@@ -186,10 +187,13 @@ plan_a_refresh(void *argument)
 	Health *health = argument;
 	StoredHierarchy *stored = stored_hierarchy_load(health->object);
 	SavedRole saved = stored_hierarchy_enter(stored);
+	const RefreshPlan *plan;
 
 	guc_set("lock_timeout", LOCK_PATIENCE);
 	guc_set("client_min_messages", "error");
-	health->upstream = refresh_plan_make(stored, NULL)->upstream;
+	plan = refresh_plan_make(stored, NULL);
+	health->upstream = plan->upstream;
+	check_first_copies_done(plan->sources);
 	owner_leave(saved);
 }
 

@@ -52,7 +52,8 @@ $publisher->safe_psql('postgres',
 	'INSERT INTO fact VALUES (1, 2, 10), (2, 1, 5); CREATE PUBLICATION facts FOR TABLE fact');
 $subscriber->safe_psql('postgres',
 	"CREATE SUBSCRIPTION facts CONNECTION '@{[ $publisher->connstr ]} dbname=postgres' PUBLICATION facts");
-$subscriber->wait_for_subscription_sync($publisher, 'facts');
+$subscriber->poll_query_until('postgres', q{SELECT every(srsubstate = 'r') FROM pg_subscription_rel})
+  or die 'the first copy did not end';
 is(refreshed($subscriber, 'postgres'), 'incremental|15.00|0', 'the first copy');
 is( replicated(
 		'INSERT INTO fact VALUES (3, 2, 100); UPDATE fact SET amount = 20 WHERE id = 1; DELETE FROM fact WHERE id = 2'),

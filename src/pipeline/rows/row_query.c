@@ -3,6 +3,7 @@
 
 #include "utils/builtins.h"
 
+#include "pg/subscription.h"
 #include "pipeline/rows/row_query.h"
 
 char *
@@ -81,6 +82,7 @@ row_query_read(const RowQuery *query, const char *sql, RowHandler handler, void 
 {
 	GucScope settings = plan_linear_joins();
 
+	check_query_first_copies_done(sql, row_query_inputs(query));
 	query_read(sql, row_query_inputs(query), psprintf("reading %s", query->rows->executable->name),
 			   handler, argument);
 	guc_scope_end(settings);

@@ -12,6 +12,7 @@
 
 #include "pg/attempt.h"
 #include "pg/quote.h"
+#include "pg/subscription.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/period_delta.h"
 #include "stored/live/live_row.h"
@@ -31,6 +32,7 @@ plan_refresh(void *argument)
 
 	guc_set("lock_timeout", "1ms");
 	planning->incremental = incremental_plan_make(refresh_plan_make(planning->stored, NULL));
+	check_first_copies_done(planning->incremental->plan->sources);
 	guc_scope_end(settings);
 }
 
