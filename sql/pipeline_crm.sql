@@ -124,6 +124,7 @@ TABLE live.copied;
 TABLE live.wrong;
 CALL hierroll.add_object('crm', 'delivery', 'number', with_parents => true);
 CALL hierroll.build_pipeline('crm');
+SELECT matching_field FROM hierroll.executables WHERE pipeline = 'crm' AND name = 'product';
 
 CALL hierroll.drop_pipeline('crm');
 DROP SCHEMA live, box CASCADE;

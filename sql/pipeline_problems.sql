@@ -25,7 +25,6 @@ CALL hierroll.add_object('league', 'team', 'cod');
 CALL hierroll.add_object('league', 'team', 'lower(code)');
 CALL hierroll.add_object('league', 'team', 'loud');
 CALL hierroll.add_object('league', 'team', 'notes');
-CALL hierroll.add_object('league', 'team', NULL);
 CALL hierroll.add_object('league', 'team_pkey', 'id', 'team');
 CALL hierroll.add_object('league', 'player', 'shirt');
 CALL hierroll.add_object('league', 'team', 'code', source_key => 'id, code');

@@ -78,4 +78,27 @@ CALL bench.agree('pipeline', format(:'checksum', 'piped'), format(:'checksum', '
 CALL bench.agree('copy by hand', format(:'checksum', 'by_hand'), format(:'checksum', 'origin'));
 
 CALL hierroll.drop_pipeline('origin.bench');
+
+-- The same tables without their natural keys. By hand, a table for each keeps which row became which.
+SELECT format('ALTER TABLE %1$s.%2$s DROP CONSTRAINT %2$s_ext_key', s, t)
+FROM unnest('{by_hand,piped}'::text[]) s, unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
+SELECT format('CREATE TABLE by_hand.%s_map (old int PRIMARY KEY, new int)', t) FROM unnest('{owner,account,contact,deal,line}'::text[]) t \gexec
+SELECT string_agg(format($$
+    INSERT INTO by_hand.%1$s_map SELECT id, nextval('by_hand.%1$s_id_seq') FROM origin.%1$s;
+    INSERT INTO by_hand.%1$s SELECT m.new, s.ext, s.name %2$s FROM origin.%1$s s JOIN by_hand.%1$s_map m ON m.old = s.id %3$s$$, t,
+    (SELECT string_agg(format(', %s_map.new', p), '') FROM unnest(parents) p),
+    (SELECT string_agg(format('LEFT JOIN by_hand.%1$s_map ON %1$s_map.old = s.%1$s_id', p), ' ') FROM unnest(parents) p)), '; ') AS by_hand,
+    format(:'empty', 'by_hand') || string_agg(format('; TRUNCATE by_hand.%s_map', t), '') AS empty_by_hand
+FROM (VALUES ('owner', '{}'::text[]), ('account', '{owner}'), ('contact', '{account}'), ('deal', '{account,contact}'), ('line', '{deal}')) v (t, parents) \gset
+CALL hierroll.create_pipeline('origin.bench', 'origin', 'piped');
+CALL hierroll.add_object('origin.bench', 'line', NULL, with_parents => true);
+CALL hierroll.build_pipeline('origin.bench');
+CALL bench.time('pipeline of five tables without keys: new rows', :'ours',
+                before => format(:'empty', 'piped') || '; DROP TABLE IF EXISTS origin.bench_copied_rows',
+                sql => :'by_hand', before_sql => :'empty_by_hand');
+CALL bench.report('pipeline of five tables without keys: new rows', against => 'SQL', at_most => 1.3);
+CALL bench.agree('pipeline without keys', format(:'checksum', 'piped'), format(:'checksum', 'origin'));
+CALL bench.agree('copy by hand without keys', format(:'checksum', 'by_hand'), format(:'checksum', 'origin'));
+
+CALL hierroll.drop_pipeline('origin.bench');
 DROP SCHEMA origin, by_hand, piped CASCADE;

@@ -15,7 +15,7 @@ CREATE TABLE hierroll.pipeline_object (
     target_table text NOT NULL,
     source_schema text, -- likewise
     source_table text NOT NULL,
-    matching_field text NOT NULL,
+    matching_field text, -- NULL if the table has no natural key
     source_key text,
     criteria text,
     cascade_criteria boolean NOT NULL,
@@ -23,6 +23,7 @@ CREATE TABLE hierroll.pipeline_object (
     referenced_only boolean NOT NULL,
     with_parents boolean NOT NULL,
     sequence integer,
+    with_children boolean NOT NULL DEFAULT false,
     PRIMARY KEY (object_id, name)
 );
 COMMENT ON TABLE hierroll.pipeline_object IS 'the arguments of each add_object';
@@ -42,7 +43,7 @@ CREATE TABLE hierroll.pipeline_executable (
     sequence integer NOT NULL,
     target_object text NOT NULL,
     source_object text NOT NULL,
-    matching_field text NOT NULL,
+    matching_field text,
     action text NOT NULL,
     criteria text,
     field_mappings jsonb NOT NULL,
@@ -103,7 +104,8 @@ CREATE PROCEDURE hierroll.add_object(
     pipeline text, object text, matching_field text, source_object text DEFAULT NULL,
     source_key text DEFAULT NULL, criteria text DEFAULT NULL, cascade_criteria boolean DEFAULT false,
     action text DEFAULT 'upsert', referenced_only boolean DEFAULT false,
-    with_parents boolean DEFAULT false, name text DEFAULT NULL, sequence integer DEFAULT NULL)
+    with_parents boolean DEFAULT false, name text DEFAULT NULL, sequence integer DEFAULT NULL,
+    with_children boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_add_object_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.add_object IS 'add a target table to a pipeline';
 
@@ -131,3 +133,45 @@ COMMENT ON PROCEDURE hierroll.run_pipeline IS 'copy the rows of a pipeline, all 
 CREATE PROCEDURE hierroll.drop_pipeline(name text, if_exists boolean DEFAULT false)
     AS 'MODULE_PATHNAME', 'hierroll_drop_pipeline_0_2' LANGUAGE c;
 COMMENT ON PROCEDURE hierroll.drop_pipeline IS 'remove a pipeline and its schedule, but no table';
+
+CREATE TABLE hierroll.pipeline_reference (
+    object_id integer REFERENCES hierroll.stored_object ON DELETE CASCADE,
+    position integer, -- the order of adding
+    child_schema text, -- NULL is the pipeline's target schema
+    child_table text NOT NULL,
+    fields text[] NOT NULL,
+    parent_schema text, -- likewise
+    parent_table text NOT NULL,
+    parent_key text[] NOT NULL,
+    condition text,
+    PRIMARY KEY (object_id, position)
+);
+COMMENT ON TABLE hierroll.pipeline_reference IS 'the arguments of each add_reference';
+GRANT SELECT ON hierroll.pipeline_reference TO PUBLIC;
+SELECT pg_catalog.pg_extension_config_dump('hierroll.pipeline_reference', '');
+
+-- A restore gives every table a new file, so this is not dumped.
+CREATE TABLE hierroll.pipeline_target_file (
+    object_id integer REFERENCES hierroll.stored_object ON DELETE CASCADE,
+    target text COLLATE "C",
+    source text COLLATE "C",
+    copied_rows oid NOT NULL,
+    table_file oid NOT NULL,
+    sequence_file oid NOT NULL,
+    PRIMARY KEY (object_id, target, source)
+);
+COMMENT ON TABLE hierroll.pipeline_target_file IS 'the files of each target without a matching field, which tell that its ids have begun again';
+
+CREATE PROCEDURE hierroll.add_reference(pipeline text, object text, field text, parent text,
+                                        parent_key text DEFAULT NULL, condition text DEFAULT NULL)
+    AS 'MODULE_PATHNAME', 'hierroll_add_reference' LANGUAGE c;
+COMMENT ON PROCEDURE hierroll.add_reference IS 'tell a pipeline of a reference that has no foreign key';
+
+CREATE PROCEDURE hierroll.remove_reference(pipeline text, object text, field text, parent text DEFAULT NULL,
+                                           if_exists boolean DEFAULT false)
+    AS 'MODULE_PATHNAME', 'hierroll_remove_reference' LANGUAGE c;
+COMMENT ON PROCEDURE hierroll.remove_reference IS 'undo add_reference, for one parent or for all';
+
+CREATE FUNCTION hierroll.pipeline_graph(name text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_pipeline_graph' LANGUAGE c STABLE;
+COMMENT ON FUNCTION hierroll.pipeline_graph IS 'a Mermaid diagram of a pipeline''s tables, their order and their references';

@@ -7,7 +7,6 @@
 #include "catalog/partition.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_inherits.h"
-#include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "parser/parse_relation.h"
 #include "storage/bufmgr.h"
@@ -174,23 +173,6 @@ foreign_key_leads_to(const ForeignKey *key, Oid relid)
 {
 	return key->parent == relid || (get_rel_relispartition(relid) &&
 									list_member_oid(get_partition_ancestors(relid), key->parent));
-}
-
-List *
-tables_above(Oid relid, const List *last)
-{
-	List *tables = list_make1_oid(relid);
-	ListCell *cell;
-
-	for (int i = 0; i < list_length(tables); i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (list_member_oid(last, list_nth_oid(tables, i)))
-			continue;
-		foreach (cell, read_foreign_keys(list_nth_oid(tables, i)))
-			tables = list_append_unique_oid(tables, ((ForeignKey *) lfirst(cell))->parent);
-	}
-	return tables;
 }
 
 /* An index that leaves out only the rows without a key still keeps the key unique. */

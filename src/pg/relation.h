@@ -79,7 +79,4 @@ extern List *read_foreign_keys(Oid relid);
 /* Is the relation the key's parent, or a partition of that parent? */
 extern bool foreign_key_leads_to(const ForeignKey *key, Oid relid);
 
-/* Returns the table and all that its foreign keys lead to, going no further than any of `last`. */
-extern List *tables_above(Oid relid, const List *last);
-
 #endif

@@ -10,49 +10,24 @@
 #include "pg/call.h"
 #include "pg/names.h"
 #include "pg/quote.h"
+#include "pipeline/command_arguments.h"
 #include "pipeline/plan/build.h"
 #include "pipeline/plan/field.h"
 #include "pipeline/plan/plan.h"
+#include "pipeline/plan/undeclared.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "registry/object.h"
 #include "registry/object_settings.h"
-#include "registry/owner.h"
 
 #define MAX_SEQUENCE 1000000
-
-static Pipeline *
-open_pipeline(FunctionCallInfo fcinfo, const char *argument)
-{
-	return pipeline_load(object_open(required_text(fcinfo, argument), KIND_PIPELINE, true));
-}
-
-static Pipeline *
-open_pipeline_to_extend(FunctionCallInfo fcinfo, bool gives_expression)
-{
-	const StoredObject *object =
-		object_open_to_extend(required_text(fcinfo, "pipeline"), KIND_PIPELINE);
-
-	if (gives_expression)
-		notice_other_settings(object, true);
-	return pipeline_load(object);
-}
-
-/* Even parsing an expression can run code, such as a domain's check, so it is done as the owner. */
-static SavedRole
-become_owner(const Pipeline *pipeline)
-{
-	SavedRole saved = role_switch(pipeline->object->owner);
-
-	(void) owner_enter(pipeline->object); /* undone along with the role */
-	return saved;
-}
 
 static void
 build(const Pipeline *pipeline, bool keeps_build)
 {
 	const PipelinePlan *plan = plan_pipeline(pipeline, keeps_build);
 
+	refuse_undeclared_references(plan);
 	forget_build(pipeline->object);
 	store_build(plan);
 }
@@ -79,27 +54,6 @@ existing_schema(FunctionCallInfo fcinfo, const char *argument)
 }
 
 static Oid
-existing_table(const RangeVar *table)
-{
-	Oid relid = RangeVarGetRelid(table, AccessShareLock, true);
-
-	if (!OidIsValid(relid))
-		ereport(
-			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-			errmsg("table %s does not exist",
-				   quote_qualified_identifier(table->schemaname, table->relname)),
-			errhint("An object is a table of the target schema. Its source has the same name in "
-					"the source schema, unless source_object gives another. Put a name that has "
-					"capitals in double quotes."));
-	if (!relkind_is_table_or_view(get_rel_relkind(relid)))
-		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("%s is not a table or view", quote_relation(relid)),
-				errhint("Name a table, a view or a foreign table."));
-	(void) source_table_name(relid); /* refuses a temporary table */
-	return relid;
-}
-
-static Oid
 find_source(const Pipeline *pipeline, const char *source_object, Oid target)
 {
 	if (source_object == NULL)
@@ -115,15 +69,6 @@ find_target(const Pipeline *pipeline, const char *object)
 	const RangeVar *table = parse_table_name(object, pipeline->target_schema);
 
 	return table ? RangeVarGetRelid(table, AccessShareLock, true) : InvalidOid;
-}
-
-/* A table of the pipeline's own schema is stored without it, and so follows the pipeline. */
-static const char *
-schema_unless(Oid table, const char *usual)
-{
-	const char *schema = get_namespace_name(get_rel_namespace(table));
-
-	return strcmp(schema, usual) == 0 ? NULL : schema;
 }
 
 SQL_FUNCTION(hierroll_create_pipeline);
@@ -162,9 +107,10 @@ check_new_object(const Pipeline *pipeline, const ObjectRequest *request, const c
 		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 				errmsg("sequence %s is out of range", sequence),
 				errhint("Use a number from 1 to %d.", MAX_SEQUENCE));
-	if (request->with_parents && request->action == WRITE_DELETE)
+	if ((request->with_parents || request->with_children) && request->action == WRITE_DELETE)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("with_parents does not go with the action delete"),
+				errmsg("%s does not go with the action delete",
+					   request->with_parents ? "with_parents" : "with_children"),
 				errhint("Add each table that rows are to be deleted from."));
 	foreach (cell,
 			 catalog_query("SELECT name FROM hierroll.pipeline_object WHERE object_id = $1::int "
@@ -198,13 +144,14 @@ hierroll_add_object(PG_FUNCTION_ARGS)
 	ObjectRequest request = {.name = name ? name : get_rel_name(target),
 							 .target_table = quote_relation(target),
 							 .source_table = quote_relation(source),
-							 .matching_field = required_text(fcinfo, "matching_field"),
+							 .matching_field = optional_text(fcinfo, "matching_field"),
 							 .source_key = optional_text(fcinfo, "source_key"),
 							 .criteria = optional_text(fcinfo, "criteria"),
 							 .action = parse_action(required_text(fcinfo, "action")),
 							 .cascade_criteria = optional_bool(fcinfo, "cascade_criteria"),
 							 .referenced_only = optional_bool(fcinfo, "referenced_only"),
 							 .with_parents = optional_bool(fcinfo, "with_parents"),
+							 .with_children = optional_bool(fcinfo, "with_children"),
 							 .asked_sequence = asked.isnull ? 0 : DatumGetInt32(asked.value)};
 	const char *sequence = asked.isnull ? NULL : psprintf("%d", request.asked_sequence);
 	PipelinePlan trial = {.pipeline = pipeline};
@@ -217,15 +164,16 @@ hierroll_add_object(PG_FUNCTION_ARGS)
 	catalog_query(
 		"INSERT INTO hierroll.pipeline_object (object_id, name, position, target_schema, "
 		"target_table, source_schema, source_table, matching_field, source_key, criteria, "
-		"cascade_criteria, action, referenced_only, with_parents, sequence) "
+		"cascade_criteria, action, referenced_only, with_parents, sequence, with_children) "
 		"SELECT $1::int, $2, coalesce(max(position), 0) + 1, "
-		"$3, $4, $5, $6, $7, $8, $9, $10::bool, $11, $12::bool, $13::bool, $14::int "
+		"$3, $4, $5, $6, $7, $8, $9, $10::bool, $11, $12::bool, $13::bool, $14::int, $15::bool "
 		"FROM hierroll.pipeline_object WHERE object_id = $1::int",
 		pipeline->object->id_text, request.name, schema_unless(target, pipeline->target_schema),
 		get_rel_name(target), schema_unless(source, pipeline->source_schema), get_rel_name(source),
 		request.matching_field, request.source_key, request.criteria,
 		bool_text(request.cascade_criteria), action_name(request.action),
-		bool_text(request.referenced_only), bool_text(request.with_parents), sequence);
+		bool_text(request.referenced_only), bool_text(request.with_parents), sequence,
+		bool_text(request.with_children));
 	forget_build(pipeline->object);
 	PG_RETURN_VOID();
 }
@@ -262,9 +210,11 @@ find_added(const Pipeline *pipeline, const char *name)
 static void
 report_no_object(int level, const Pipeline *pipeline, const char *name)
 {
-	ereport(level, errcode(ERRCODE_UNDEFINED_OBJECT),
-			errmsg("no object \"%s\" was added to pipeline \"%s\"", name, pipeline->object->name),
-			errhint("A table that with_parents brings in goes with the object that asked for it."));
+	ereport(
+		level, errcode(ERRCODE_UNDEFINED_OBJECT),
+		errmsg("no object \"%s\" was added to pipeline \"%s\"", name, pipeline->object->name),
+		errhint(
+			"A table that with_parents or with_children brings in goes with the object that asked for it."));
 }
 
 SQL_FUNCTION(hierroll_remove_object);
@@ -305,7 +255,7 @@ static Executable *
 find_executable(const Pipeline *pipeline, const char *object)
 {
 	const char *added = find_added(pipeline, object);
-	const PipelinePlan *plan = plan_executables(pipeline);
+	const PipelinePlan *plan = plan_executables(pipeline, true);
 	Oid table;
 	ListCell *cell;
 
@@ -370,6 +320,9 @@ hierroll_drop_pipeline(PG_FUNCTION_ARGS)
 											   optional_bool(fcinfo, "if_exists"));
 
 	if (object != NULL)
+	{
+		created_relations_drop(object);
 		object_drop(object);
+	}
 	PG_RETURN_VOID();
 }

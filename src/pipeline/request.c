@@ -3,6 +3,7 @@
 
 #include "utils/builtins.h"
 
+#include "pg/strings.h"
 #include "pipeline/request.h"
 #include "registry/catalog.h"
 
@@ -52,7 +53,7 @@ load_object_requests(const Pipeline *pipeline)
 		catalog_query("SELECT name, format('%I.%I', coalesce(target_schema, $2), target_table), "
 					  "format('%I.%I', coalesce(source_schema, $3), source_table), "
 					  "matching_field, source_key, criteria, action, cascade_criteria, "
-					  "referenced_only, with_parents, coalesce(sequence, 0) "
+					  "referenced_only, with_parents, coalesce(sequence, 0), with_children "
 					  "FROM hierroll.pipeline_object WHERE object_id = $1::int ORDER BY position",
 					  pipeline->object->id_text, pipeline->target_schema, pipeline->source_schema);
 	List *requests = NIL;
@@ -73,7 +74,34 @@ load_object_requests(const Pipeline *pipeline)
 								   .cascade_criteria = text_bool(row[7]),
 								   .referenced_only = text_bool(row[8]),
 								   .with_parents = text_bool(row[9]),
+								   .with_children = text_bool(row[11]),
 								   .asked_sequence = pg_strtoint32(row[10])};
+		requests = lappend(requests, request);
+	}
+	return requests;
+}
+
+List *
+load_reference_requests(const Pipeline *pipeline)
+{
+	List *rows = catalog_query(
+		"SELECT format('%I.%I', coalesce(child_schema, $2), child_table), "
+		"format('%I.%I', coalesce(parent_schema, $2), parent_table), fields, parent_key, condition "
+		"FROM hierroll.pipeline_reference WHERE object_id = $1::int ORDER BY position",
+		pipeline->object->id_text, pipeline->target_schema);
+	List *requests = NIL;
+	ListCell *cell;
+
+	foreach (cell, rows)
+	{
+		char **row = lfirst(cell);
+		ReferenceRequest *request = palloc(sizeof(ReferenceRequest));
+
+		*request = (ReferenceRequest){.child_table = row[0],
+									  .parent_table = row[1],
+									  .fields = strings_from_array_literal(row[2]),
+									  .parent_key = strings_from_array_literal(row[3]),
+									  .condition = row[4]};
 		requests = lappend(requests, request);
 	}
 	return requests;

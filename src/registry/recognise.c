@@ -158,6 +158,8 @@ relation_is_recognised(const StoredObject *object, Oid relid)
 		return object->kind == KIND_HIERARCHY && is_hierarchy_view(object, relid);
 	if (object->kind == KIND_HIERARCHY)
 		return is_hierarchy_table(object, relid);
+	if (object->kind == KIND_PIPELINE)
+		return comment_has_line(relid, COPIED_ROWS_COMMENT);
 	return comment_has_line(relid, dataset_line(object, relid));
 }
 

@@ -16,6 +16,10 @@ extern bool relation_is_recognised(const StoredObject *object, Oid relid);
 extern bool is_wide_view(Oid relid);
 extern bool is_refreshed_list(Oid relid);
 
+/* A pipeline knows its one table by this. */
+#define COPIED_ROWS_COMMENT                                                                        \
+	"which source row became which target row; filled by hierroll.run_pipeline"
+
 /* The names of the levels, attributes and groups that a hierarchy gave the table, in its order. */
 extern List *recognised_columns(Oid relid);
 

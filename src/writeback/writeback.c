@@ -245,6 +245,26 @@ deal_rows(IncomingRows *incoming, RowStore **stores)
 	}
 }
 
+static void
+pass_on_inserted(TupleTableSlot *row, void *argument)
+{
+	const Writeback *writeback = &((IncomingRows *) argument)->writeback;
+
+	writeback->inserted(row, writeback->observer_argument);
+}
+
+static uint64
+run_insert(IncomingRows *incoming, RowStore *rows, const Bitmapset *null_parts)
+{
+	const char *sql = insert_statement(incoming->target, null_parts);
+
+	if (incoming->writeback.inserted == NULL)
+		return run_over(incoming, rows, sql, NULL);
+	return run_over(incoming, rows,
+					psprintf("%s\nRETURNING %s", sql, quote_columns(incoming->writeback.returning)),
+					pass_on_inserted);
+}
+
 /* Sequences move first, so that the defaults of later rows, and of triggers, do not collide. */
 static uint64
 insert_rows(IncomingRows *incoming, RowStore *rows)
@@ -254,7 +274,7 @@ insert_rows(IncomingRows *incoming, RowStore *rows)
 	foreach (cell, incoming->target->columns)
 		if (OidIsValid(((WrittenColumn *) lfirst(cell))->sequence))
 			run_over(incoming, rows, advance_sequence_statement(lfirst(cell)), NULL);
-	return run_over(incoming, rows, insert_statement(incoming->target, NULL), NULL);
+	return run_insert(incoming, rows, NULL);
 }
 
 static uint64
@@ -326,8 +346,7 @@ write_rows(IncomingRows *incoming)
 		counts.deleted = delete_rows(incoming);
 	if (rows[ROW_ABSENT])
 		foreach (cell, incoming->null_patterns)
-			counts.inserted +=
-				run_over(incoming, rows[ROW_ABSENT], insert_statement(target, lfirst(cell)), NULL);
+			counts.inserted += run_insert(incoming, rows[ROW_ABSENT], lfirst(cell));
 
 	for (int match = 0; match < lengthof(copies); match++)
 		if (copies[match] != NULL)

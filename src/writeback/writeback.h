@@ -51,6 +51,10 @@ typedef struct Writeback
 	const char *phase;		   /* for progress notices; may be NULL */
 	RowObserver observer;	   /* may be NULL; it sees the source's further columns too */
 	void *observer_argument;
+
+	/* If not NULL, this gets those columns of each inserted row, and the observer's argument. */
+	RowHandler inserted;
+	List *returning; /* of char * */
 } Writeback;
 
 typedef struct WriteCounts

@@ -62,6 +62,26 @@ sql('production', q{INSERT INTO live.contact (email, account_id) VALUES ('late',
 is(sql('postgres', "CALL hierroll.run_pipeline('box.seed'); $written"), '1', 'runs after a restore, with no build');
 is(business('postgres', 'box'), business('production', 'live'), 'and gets the new row right');
 
+# The memory of which row became which is dumped by the owner, who is no superuser.
+sql('production', q{CREATE TABLE live.memo AS SELECT id, 'memo ' || id AS body FROM generate_series(1, 3) id});
+sql('sandbox', q{
+	IMPORT FOREIGN SCHEMA live LIMIT TO (memo) FROM SERVER production INTO live;
+	CREATE TABLE box.memo (id serial PRIMARY KEY, body text);
+	INSERT INTO box.memo (body) VALUES ('own');
+	CALL hierroll.create_pipeline('box.memos', 'live', 'box');
+	CALL hierroll.add_object('box.memos', 'memo', NULL);
+	CALL hierroll.build_pipeline('box.memos');
+	CALL hierroll.run_pipeline('box.memos')});
+$node->command_ok([ qw(pg_dump -U copier -Fc -f), "$dump.plain", 'sandbox' ], 'a plain role dumps the memory');
+$node->command_ok([ qw(pg_dump -Fc -f), $dump, 'sandbox' ], 'as does a superuser');
+$node->safe_psql('postgres', 'CREATE DATABASE restored OWNER copier');
+$node->command_ok([ qw(pg_restore --exit-on-error -d restored), $dump ], 'restores the memory');
+sql('production', q{UPDATE live.memo SET body = 'changed' WHERE id = 1});
+is(sql('restored', q{CALL hierroll.run_pipeline('box.memos'); SELECT string_agg(body, ', ' ORDER BY id) FROM box.memo}),
+	'own, changed, memo 2, memo 3', 'and then updates the rows that it copied');
+is(sql('restored', q{CALL hierroll.drop_pipeline('box.memos'); SELECT to_regclass('box.memos_copied_rows') IS NULL}),
+	't', 'the restored memory goes with the pipeline');
+
 sql('sandbox', q{
 	CREATE TABLE live.many AS SELECT generate_series(1, 10000) AS n;
 	CREATE TABLE box.many (n int PRIMARY KEY);

@@ -36,6 +36,14 @@ columns_mapped_at_build(const Executable *executable)
 }
 
 bool
+built_without_matching_field(const Executable *executable)
+{
+	return catalog_query("SELECT FROM hierroll.pipeline_executable "
+						 "WHERE object_id = $1::int AND name = $2 AND matching_field IS NULL",
+						 executable->plan->pipeline->object->id_text, executable->name) != NIL;
+}
+
+bool
 is_built(const Pipeline *pipeline)
 {
 	return catalog_query("SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int",
@@ -46,11 +54,22 @@ is_built(const Pipeline *pipeline)
 static const char *
 describe_mapping(const Field *field)
 {
+	List *parents = NIL;
+	ListCell *cell;
+
 	if (field->value == NULL)
 		return NULL;
-	if (field->reference == NULL)
+	if (field->lookups == NIL)
 		return field->expression;
-	return psprintf("%s via %s", field->expression, field->reference->parent->name);
+	foreach (cell, field->lookups)
+	{
+		const Reference *reference = lfirst(cell);
+
+		parents = lappend(parents, psprintf("%s%s%s", reference->parent->name,
+											reference->condition ? " if " : "",
+											reference->condition ? reference->condition : ""));
+	}
+	return psprintf("%s via %s", field->expression, join_strings(parents, ", or "));
 }
 
 /* Returns the text of a JSON object, with a member for each field that the action uses. */
@@ -78,11 +97,11 @@ describe_references(const Executable *executable, bool cascading)
 	foreach (cell, executable->references)
 	{
 		const Reference *reference = lfirst(cell);
-		char *columns = quote_columns(reference->key->columns);
+		char *name = reference_name(reference);
 
-		if (cascading ? reference->cascade_parents != NIL : reference->is_postponed)
-			names = lappend(names, list_length(reference->fields) > 1 ? psprintf("(%s)", columns)
-																	  : columns);
+		if ((cascading ? reference->cascade_parents != NIL : reference->is_postponed) &&
+			find_string(names, name) < 0)
+			names = lappend(names, name);
 	}
 	return names ? join_strings(names, ", ") : NULL;
 }
@@ -129,7 +148,7 @@ check_build(const PipelinePlan *plan)
 		if (changed == NULL &&
 			run_on_description(
 				"SELECT 1 FROM hierroll.pipeline_executable WHERE object_id = $1::int AND name = $2 "
-				"AND matching_field = $6 "
+				"AND matching_field IS NOT DISTINCT FROM $6 "
 				"AND (sequence, jsonb_strip_nulls(field_mappings), cascades_through, referenced_only) "
 				"IS NOT DISTINCT FROM ($3::int, jsonb_strip_nulls($9::jsonb), $10, $11::bool)",
 				lfirst(cell)) == NIL)

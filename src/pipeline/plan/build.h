@@ -13,6 +13,8 @@ extern void forget_build(const StoredObject *object);
 /* Returns the names of the fields that the stored build maps. */
 extern List *columns_mapped_at_build(const Executable *executable);
 
+extern bool built_without_matching_field(const Executable *executable);
+
 /* Raises an error if the plan is not the stored one. */
 extern void check_build(const PipelinePlan *plan);
 

@@ -9,6 +9,7 @@
 
 #include "pipeline/plan/cascade.h"
 #include "pipeline/plan/partial_order.h"
+#include "pipeline/plan/table_references.h"
 
 /*
  * A distance measures a path from an executable that cascades. Its low 32 bits count references.
@@ -26,12 +27,6 @@ typedef struct Passage
 	Reference *reference;
 	int64 distance; /* of the child, this way */
 } Passage;
-
-static bool
-starts_cascade(const Executable *executable)
-{
-	return executable->request->cascade_criteria && executable->request->criteria != NULL;
-}
 
 static bool
 can_pass_down(const Executable *parent, const Executable *child)
@@ -133,7 +128,8 @@ find_gap(Executable *child, const int64 *distances)
 	foreach (cell, child->references)
 	{
 		const Reference *reference = lfirst(cell);
-		List *above = reference->parent ? NIL : tables_above(reference->key->parent, present);
+		List *above =
+			reference->parent ? NIL : tables_above(child->plan, reference->key->parent, present);
 
 		foreach (other, child->plan->executables)
 		{
@@ -141,7 +137,7 @@ find_gap(Executable *child, const int64 *distances)
 
 			if (distances[parent->position] < DETOUR && !parent->referenced_only &&
 				can_pass_down(parent, child) && list_member_oid(above, parent->target) &&
-				!list_member_oid(tables_above(parent->target, NIL), child->target))
+				!list_member_oid(tables_above(child->plan, parent->target, NIL), child->target))
 				child->lost_cascade = reference;
 		}
 	}

@@ -4,6 +4,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
+#include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/plan/executable.h"
 #include "registry/created_relation.h"
@@ -21,20 +22,48 @@ add_executable(PipelinePlan *plan, const ObjectRequest *request)
 	executable->position = list_length(plan->executables);
 	executable->target = source_table_find(plan->pipeline->object, request->target_table, REPOINT);
 	executable->source = source_table_find(plan->pipeline->object, request->source_table, REPOINT);
+	executable->mappings = load_mapping_requests(plan->pipeline, request->name);
 	executable->referenced_only = request->referenced_only;
 	plan->executables = lappend(plan->executables, executable);
 	return executable;
 }
 
-bool
-takes_all_rows(const Executable *executable)
+List *
+cascading_references(const Executable *executable)
 {
+	List *references = NIL;
 	ListCell *cell;
 
 	foreach (cell, executable->references)
 		if (((Reference *) lfirst(cell))->cascade_parents != NIL)
-			return false;
-	return executable->request->criteria == NULL && !executable->referenced_only;
+			references = lappend(references, lfirst(cell));
+	return references;
+}
+
+bool
+passes_criteria_down(const Executable *executable)
+{
+	ListCell *cell;
+	ListCell *inner;
+
+	foreach (cell, executable->plan->executables)
+		foreach (inner, ((Executable *) lfirst(cell))->references)
+			if (list_member_ptr(((Reference *) lfirst(inner))->cascade_parents, executable))
+				return true;
+	return false;
+}
+
+bool
+takes_all_rows(const Executable *executable)
+{
+	return executable->request->criteria == NULL && !executable->referenced_only &&
+		   cascading_references(executable) == NIL;
+}
+
+bool
+is_insert_only(const Field *field)
+{
+	return field->is_fixed || (field->is_primary && field->lookups == NIL && !field->set_by_user);
 }
 
 List *
@@ -47,6 +76,17 @@ written_fields(const Executable *executable)
 	foreach (cell, candidates)
 		if (((Field *) lfirst(cell))->value != NULL)
 			fields = lappend(fields, lfirst(cell));
+	return fields;
+}
+
+List *
+fields_named(const Executable *executable, const List *names)
+{
+	List *fields = NIL;
+	ListCell *cell;
+
+	foreach (cell, names)
+		fields = lappend(fields, field_named(executable, lfirst(cell)));
 	return fields;
 }
 
@@ -116,9 +156,17 @@ filled_fields(const Reference *reference)
 	ListCell *cell;
 
 	foreach (cell, reference->fields)
-		if (((Field *) lfirst(cell))->reference == reference)
+		if (list_member_ptr(((Field *) lfirst(cell))->lookups, reference))
 			fields = lappend(fields, lfirst(cell));
 	return fields;
+}
+
+char *
+reference_name(const Reference *reference)
+{
+	char *columns = quote_columns(reference->key->columns);
+
+	return list_length(reference->fields) > 1 ? psprintf("(%s)", columns) : columns;
 }
 
 bool

@@ -17,15 +17,15 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/plan/field.h"
+#include "pipeline/plan/table_references.h"
 
-static Scope *
+Scope *
 table_scope(Oid table)
 {
 	return scope_create((RowSource){.relid = table}, get_rel_name(table), NULL);
 }
 
-/* A key's parts may be written with or without parentheses. */
-static List *
+List *
 key_parts(const Scope *scope, const char *argument, const char *text)
 {
 	List *parts = NIL;
@@ -37,25 +37,31 @@ key_parts(const Scope *scope, const char *argument, const char *text)
 }
 
 List *
-target_columns(const Executable *executable, const char *argument, const char *text)
+argument_columns(Oid table, const char *argument, const char *text)
 {
-	List *fields = NIL;
+	List *names = NIL;
 	ListCell *cell;
 
-	foreach (cell, key_parts(table_scope(executable->target), argument, text))
+	foreach (cell, key_parts(table_scope(table), argument, text))
 	{
-		const char *name = value_column_name(executable->target, lfirst(cell));
-		Field *field = name ? field_named(executable, name) : NULL;
+		const char *name = value_column_name(table, lfirst(cell));
 
-		if (field == NULL || field->is_generated)
+		if (name == NULL || read_column(table, name)->is_generated)
 			ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
 					errmsg("%s \"%s\" must name writable columns of %s", argument, text,
-						   quote_relation(executable->target)),
+						   quote_relation(table)),
 					errhint("An expression belongs on the source's side, and a generated column is "
 							"left to the target."));
-		fields = list_append_unique_ptr(fields, field);
+		if (find_string(names, name) < 0)
+			names = lappend(names, unconstify(char *, name));
 	}
-	return fields;
+	return names;
+}
+
+List *
+target_columns(const Executable *executable, const char *argument, const char *text)
+{
+	return fields_named(executable, argument_columns(executable->target, argument, text));
 }
 
 static FormData_pg_type
@@ -81,7 +87,7 @@ is_namesake(Oid one, Oid other)
 }
 
 /* Each schema may have its own copy of an enum or a domain, so types of one name agree. */
-static bool
+bool
 types_agree(Oid source, Oid target)
 {
 	source = getBaseType(source);
@@ -267,14 +273,12 @@ describe_field(Relation table, const RelationColumn *column, const List *unique_
 	return field;
 }
 
-static Reference *
-describe_reference(const Executable *executable, const ForeignKey *key)
+static void
+find_reference_fields(const Executable *executable, Reference *reference)
 {
-	Reference *reference = palloc0(sizeof(Reference));
 	ListCell *cell;
 
-	reference->key = key;
-	foreach (cell, key->columns)
+	foreach (cell, reference->key->columns)
 	{
 		Field *field = field_named(executable, lfirst(cell));
 
@@ -283,7 +287,6 @@ describe_reference(const Executable *executable, const ForeignKey *key)
 		field->is_surrogate = false;
 		reference->fields = lappend(reference->fields, field);
 	}
-	return reference;
 }
 
 void
@@ -310,10 +313,12 @@ describe_fields(Executable *executable)
 		executable->fields =
 			lappend(executable->fields, describe_field(table, lfirst(cell), unique_keys));
 	table_close(table, NoLock);
-	foreach (cell, read_foreign_keys(executable->target))
-		executable->references =
-			lappend(executable->references, describe_reference(executable, lfirst(cell)));
+	executable->references = executable_references(executable);
+	foreach (cell, executable->references)
+		find_reference_fields(executable, lfirst(cell));
 
+	if (executable->request->matching_field == NULL)
+		return;
 	executable->key =
 		target_columns(executable, "matching_field", executable->request->matching_field);
 	foreach (cell, executable->key)
@@ -342,7 +347,7 @@ map_fields_by_name(Executable *executable)
 {
 	ListCell *cell;
 
-	Assert(executable->key != NIL);
+	Assert(executable->scope != NULL);
 	foreach (cell, executable->fields)
 	{
 		Field *field = lfirst(cell);

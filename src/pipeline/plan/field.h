@@ -16,6 +16,17 @@ extern void unmap_other_fields(Executable *executable, const List *kept);
 /* Maps a field as the user says. A NULL expression unmaps it. */
 extern void map_field(Executable *executable, Field *field, const char *expression);
 
+extern Scope *table_scope(Oid table);
+
+/* Returns a list of SqlExpr for a key, whose parts may be written with or without parentheses. */
+extern List *key_parts(const Scope *scope, const char *argument, const char *text);
+
+/* Returns the names of the table's writable columns that an argument lists. */
+extern List *argument_columns(Oid table, const char *argument, const char *text);
+
+/* Can a value of the one type be copied to a column of the other, unasked? */
+extern bool types_agree(Oid source, Oid target);
+
 /* Returns the fields that an argument lists. */
 extern List *target_columns(const Executable *executable, const char *argument, const char *text);
 

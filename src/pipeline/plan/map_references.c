@@ -14,6 +14,8 @@ source_foreign_key(const Executable *child, const Reference *reference)
 	List *columns = NIL;
 	ListCell *cell;
 
+	if (reference->condition != NULL)
+		return NULL;
 	foreach (cell, reference->fields)
 	{
 		const SqlExpr *origin = ((Field *) lfirst(cell))->origin;
@@ -106,11 +108,25 @@ find_parent_values(const Reference *reference, const ForeignKey *in_source)
 	if (values != NIL)
 		return values;
 
+	values = list_copy(parent->source_id);
 	foreach (cell, parent->key)
 		values = lappend(values, ((Field *) lfirst(cell))->value);
 	if (list_length(values) != list_length(reference->fields) || list_member_ptr(values, NULL))
 		return NIL;
 	return values;
+}
+
+/* A row that fails the condition names no parent by this reference, just as if it held NULL. */
+static SqlExpr *
+conditional_origin(const Executable *child, const Reference *reference, SqlExpr *origin)
+{
+	if (reference->condition == NULL || origin == NULL)
+		return origin;
+	return argument_expression(
+		child->scope, "condition",
+		psprintf("CASE WHEN %s THEN %s END",
+				 argument_condition(child->scope, "condition", reference->condition)->sql,
+				 origin->sql));
 }
 
 static void
@@ -132,6 +148,8 @@ find_parent(const Executable *child, Reference *reference)
 
 		if (field->value == NULL || field->value != field->origin)
 			reference->is_mapped = false;
+		reference->origins =
+			lappend(reference->origins, conditional_origin(child, reference, field->origin));
 	}
 }
 
@@ -199,13 +217,14 @@ claim_fields(Reference *reference)
 	{
 		Field *field = lfirst(cell);
 
-		if (field->reference != NULL)
+		if (field->lookups != NIL && (reference->condition == NULL ||
+									  ((Reference *) linitial(field->lookups))->condition == NULL))
 			continue;
 		field->is_resolved = true;
-		if (field->is_copied && !list_member_ptr(nullable, field) &&
+		if (field->is_copied && reference->condition == NULL && !list_member_ptr(nullable, field) &&
 			(nullable != NIL || parent_field(reference, foreach_current_index(cell))->is_key))
 			continue;
-		field->reference = reference;
+		field->lookups = lappend(field->lookups, reference);
 	}
 }
 
@@ -241,7 +260,8 @@ resolve_without_lookup(const Reference *reference)
 		Field *field = lfirst(cell);
 		int part = foreach_current_index(cell);
 
-		if (reference->is_shared || (field->is_key && names_natural_key(reference, part)) ||
+		if (reference->is_shared ||
+			((field->is_key || !reference->is_constraint) && names_natural_key(reference, part)) ||
 			(reference->parent_values != NIL && parent_is_copied(reference, part) &&
 			 (field->is_key || field->not_null)))
 			field->is_resolved = true;

@@ -43,7 +43,8 @@ edge_strength(const OrderEdge *edge)
 	{
 		if (!reference->is_mapped)
 			return EDGE_NEEDLESS;
-		if (list_length(list_difference_ptr(filled, edge->child->key)) < list_length(filled))
+		if (list_length(list_difference_ptr(filled, identifying_fields(edge->child))) <
+			list_length(filled))
 			return EDGE_FIXED;
 		if (!inserts_rows(edge->first))
 			return EDGE_NEEDLESS;

@@ -4,13 +4,17 @@
 
 #include "pipeline/plan/executable.h"
 
-/* Returns just the executables, those of with_parents included, with no fields yet. */
-extern PipelinePlan *plan_executables(const Pipeline *pipeline);
+/* Returns just the executables, the implied ones included, with no fields yet. */
+extern PipelinePlan *plan_executables(const Pipeline *pipeline, bool keeps_build);
 
 /*
  * Returns the whole plan. With `keeps_build`, a plain column that the stored build does not map
  * stays unmapped, so that only a new build takes up a new column.
  */
 extern PipelinePlan *plan_pipeline(const Pipeline *pipeline, bool keeps_build);
+
+/* Does the same for a pipeline that is built, and raises an error if the plan is not the build's.
+ */
+extern PipelinePlan *plan_as_built(const Pipeline *pipeline);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "catalog/pg_type.h"
 
+#include "pg/memory.h"
 #include "pipeline/rows/pipeline_rows.h"
 
 PipelineRows *
@@ -92,36 +93,58 @@ store_columns(const List *values)
 }
 
 RowStore *
-create_store(const ExecutableRows *rows)
+create_other_store(PipelineRows *pipeline_rows, TupleDesc columns)
 {
-	PipelineRows *pipeline_rows = rows->pipeline_rows;
 	const char *name = psprintf("hierroll_rows_%d", list_length(pipeline_rows->stores));
 	ResourceOwner current = CurrentResourceOwner;
 	RowStore *store;
 
 	/* The store's file must outlast the subtransaction in which a validation fills it. */
 	CurrentResourceOwner = pipeline_rows->resource_owner;
-	store = rowstore_create(name, store_columns(rows->values),
-							list_length(pipeline_rows->plan->executables));
+	store = rowstore_create(name, columns, list_length(pipeline_rows->plan->executables));
 	CurrentResourceOwner = current;
 	pipeline_rows->stores = lappend(pipeline_rows->stores, store);
 	return store;
 }
 
-void
-keep_rows(ExecutableRows *rows, const bool *wanted)
+RowStore *
+create_store(const ExecutableRows *rows)
 {
-	RowStore *kept = create_store(rows);
+	return create_other_store(rows->pipeline_rows, store_columns(rows->values));
+}
+
+/* The query leaves its last column for the row's number. */
+void
+store_row(TupleTableSlot *row, void *argument)
+{
+	RowStore *store = argument;
+
+	Assert(row->tts_nvalid == store->columns->natts);
+	row->tts_values[store->columns->natts - 1] = Int64GetDatum(rowstore_count(store));
+	rowstore_add(store, row->tts_values, row->tts_isnull);
+}
+
+bool *
+new_row_flags(const ExecutableRows *rows)
+{
+	return new_zeroed_array(bool, rowstore_count(rows->candidates));
+}
+
+RowStore *
+rows_with_flag(const ExecutableRows *rows, RowStore *store, const bool *flags, bool wanted)
+{
+	int64 numbered = rowstore_count(rows->candidates);
+	RowStore *kept;
 	TupleTableSlot *row;
 
-	rowstore_rewind(rows->taken);
-	while ((row = rowstore_next(rows->taken)) != NULL)
-	{
-		uint64 number = DatumGetInt64(row->tts_values[kept->columns->natts - 1]);
-
-		Assert(number < rows->numbered);
-		if (wanted[number])
+	if (memchr(flags, wanted ? 0 : 1, numbered) == NULL)
+		return store;
+	kept = create_store(rows);
+	if (memchr(flags, wanted ? 1 : 0, numbered) == NULL)
+		return kept;
+	rowstore_rewind(store);
+	while ((row = rowstore_next(store)) != NULL)
+		if (flags[DatumGetInt64(row->tts_values[kept->columns->natts - 1])] == wanted)
 			rowstore_add_slot(row, kept);
-	}
-	rows->taken = kept;
+	return kept;
 }

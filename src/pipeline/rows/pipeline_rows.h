@@ -13,20 +13,25 @@
 typedef struct PipelineRows PipelineRows;
 
 /*
- * Each store has the columns v1, v2, ... for the values, then "allowed", which says whether
- * cascading criteria reach the row, and "number", which counts the rows from 0 in the order of
- * reading.
+ * Each store of source rows has the columns v1, v2, ... for the values, then "allowed", which says
+ * whether the row meets the executable's own criteria, and "number", which counts the rows from 0
+ * in the order of reading.
  */
 typedef struct ExecutableRows
 {
 	PipelineRows *pipeline_rows;
 	const Executable *executable;
-	List *values;			  /* of SqlExpr over the source */
-	Bitmapset *lookup_values; /* the numbers of those that children's lookups need */
-	RowStore *taken;		  /* the rows to write; NULL until read, or if they could not be */
-	uint64 numbered;		  /* how many were read, which is more than any taken row's number */
-	RowStore *lookup_rows;	  /* all that a child may name, with the lookup values at least */
-	List *problems;			  /* of char * */
+	List *values;				/* of SqlExpr over the source */
+	Bitmapset *lookup_values;	/* the numbers of those that children's lookups need */
+	Bitmapset *deferred_values; /* and of those that are computed only for taken rows */
+XX
+		*candidates; /* the rows that criteria reach, and then those that any candidate names */
+	uint64 reached;	 /* how many the former are */
+	List *place; /* of SqlExpr: the values that tell where a row lies in the source, or NIL */
+	RowStore *taken; /* the rows to write; NULL until read, or if they could not be */
+	RowStore *lookup_rows;		   /* all that a child may name, with the lookup values at least */
+	struct Remembered *remembered; /* see remembered.h */
+	List *problems;				   /* of char * */
 } ExecutableRows;
 
 struct PipelineRows
@@ -58,7 +63,18 @@ extern int value_number(const ExecutableRows *rows, const SqlExpr *value);
 /* Returns an empty store with the executable's columns. */
 extern RowStore *create_store(const ExecutableRows *rows);
 
-/* Narrows the taken rows down, by row number. The lookup rows stay as they are. */
-extern void keep_rows(ExecutableRows *rows, const bool *wanted);
+/* Returns one with any columns, which lasts as long as the others. */
+extern RowStore *create_other_store(PipelineRows *pipeline_rows, TupleDesc columns);
+
+/* Adds a row of source values and numbers it. This is a RowHandler, whose argument is the store. */
+extern void store_row(TupleTableSlot *row, void *store);
+
+/* Returns a flag for each row number, all false. */
+extern bool *new_row_flags(const ExecutableRows *rows);
+
+/* Returns those of the store's rows whose flag is `wanted`. If all are, that is the store itself.
+ */
+extern RowStore *rows_with_flag(const ExecutableRows *rows, RowStore *store, const bool *flags,
+								bool wanted);
 
 #endif

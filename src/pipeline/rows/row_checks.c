@@ -7,64 +7,20 @@
 #include "pg/quote.h"
 #include "pg/relation.h"
 #include "pg/strings.h"
+#include "pipeline/plan/undeclared.h"
 #include "pipeline/rows/lookup.h"
+#include "pipeline/rows/offending_rows.h"
+#include "pipeline/rows/old_rows.h"
+#include "pipeline/rows/predict.h"
+#include "pipeline/rows/remembered.h"
 #include "pipeline/rows/row_checks.h"
 #include "pipeline/rows/source_rows.h"
 #include "pipeline/rows/step.h"
 
 static char *
-count_text(int64 count)
-{
-	return psprintf("%lld source row%s", (long long) count, count == 1 ? "" : "s");
-}
-
-static char *
 key_text(const Executable *executable)
 {
 	return quote_columns(field_names(executable->key));
-}
-
-typedef struct OffendingRows
-{
-	int64 count;
-	char *example;
-} OffendingRows;
-
-static void
-keep_offending_rows(TupleTableSlot *row, void *argument)
-{
-	*(OffendingRows *) argument =
-		(OffendingRows){DatumGetInt64(row->tts_values[0]),
-						row->tts_isnull[1] ? NULL : TextDatumGetCString(row->tts_values[1])};
-}
-
-static OffendingRows
-count_offending_rows(const RowQuery *query, const char *example, const char *from,
-					 const char *where)
-{
-	OffendingRows found;
-
-	row_query_read(
-		query,
-		psprintf("SELECT pg_catalog.count(*), pg_catalog.min(%s COLLATE pg_catalog.\"C\") "
-				 "FROM %s WHERE %s",
-				 example, from, where),
-		keep_offending_rows, &found);
-	return found;
-}
-
-static OffendingRows
-count_repeats(const RowQuery *query, const List *key)
-{
-	const char *parts = join_strings(key, ", ");
-
-	return count_offending_rows(
-		query, "key",
-		psprintf("(SELECT pg_catalog.concat_ws(', ', %s) AS key FROM %s "
-				 "WHERE pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0 GROUP BY %s "
-				 "HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 1) AS repeated",
-				 parts, query->from.data, parts, parts),
-		"true");
 }
 
 static bool
@@ -98,7 +54,14 @@ check_mappings(void *argument)
 						  psprintf("%s column \"%s\" is unmapped",
 								   field->is_key ? "matching" : "required", field->name),
 						  "Map it with hierroll.set_mapping, or add the table that it refers to.");
+		if (field->likely_parent != NULL)
+			raise_or_list(rows, ERRCODE_INVALID_OBJECT_DEFINITION,
+						  undeclared_problem(executable, field), UNDECLARED_HINT);
 	}
+	if (rows->pipeline_rows->collects_problems && starts_cascade(executable) &&
+		!passes_criteria_down(executable))
+		list_problem(rows, "its criteria cascade to nothing: no other table of the pipeline is "
+						   "known to refer to it");
 	if (lost != NULL && lost->parent == NULL)
 		raise_or_list(
 			rows, ERRCODE_INVALID_OBJECT_DEFINITION,
@@ -124,7 +87,8 @@ check_target_key(void *argument)
 	const Executable *executable = rows->executable;
 	OffendingRows repeats;
 
-	if (columns_are_unique(executable->target, field_names(executable->key)))
+	if (executable->key == NIL ||
+		columns_are_unique(executable->target, field_names(executable->key)))
 		return;
 	repeats = count_repeats(row_query_from(rows, quote_relation(executable->target)),
 							list_make1(key_text(executable)));
@@ -138,111 +102,95 @@ check_target_key(void *argument)
 			"Match on a unique key, or remove the repeated rows.");
 }
 
-static void
-check_null_values(ExecutableRows *rows, const List *fields, const char *what)
+/* Returns the values that tell the source's rows apart. */
+static List *
+source_key(const Executable *executable)
 {
-	const RowQuery *query = row_query(rows, rows->taken);
-	List *tests = NIL;
+	List *values = list_copy(executable->source_id);
 	ListCell *cell;
-	OffendingRows nulls;
 
-	foreach (cell, fields)
-		tests = lappend(tests, psprintf("%s IS NOT DISTINCT FROM NULL",
-										source_value(query, ((Field *) lfirst(cell))->value)));
-	nulls = count_offending_rows(query, "''", query->from.data, join_strings(tests, " OR "));
-	if (nulls.count > 0)
-		raise_or_list(rows, ERRCODE_NULL_VALUE_NOT_ALLOWED,
-					  psprintf("%s is NULL in %s", what, count_text(nulls.count)),
-					  "Leave those rows out with criteria, or give them a key.");
+	foreach (cell, executable->key)
+		values = lappend(values, ((Field *) lfirst(cell))->value);
+	return values;
+}
+
+static char *
+source_key_text(const Executable *executable)
+{
+	return psprintf("the source key for (%s)",
+					quote_columns(field_names(identifying_fields(executable))));
 }
 
 static void
 check_null_keys(void *argument)
 {
 	ExecutableRows *rows = argument;
-	const Executable *executable = rows->executable;
+	int64 nulls = count_nulls(row_query(rows, rows->taken), source_key(rows->executable));
 
-	check_null_values(rows, executable->key,
-					  psprintf("the source key for (%s)", key_text(executable)));
+	if (nulls > 0)
+		raise_or_list(
+			rows, ERRCODE_NULL_VALUE_NOT_ALLOWED,
+			psprintf("%s is NULL in %s", source_key_text(rows->executable), count_text(nulls)),
+			"Leave those rows out with criteria, or give them a key.");
 }
 
-/* Finds repeated keys and missing values, which a run would meet only as it writes. */
+static bool
+source_id_is_unique(const Executable *executable)
+{
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach (cell, executable->source_id)
+		columns = lappend(columns,
+						  unconstify(char *, value_column_name(executable->source, lfirst(cell))));
+	return !list_member_ptr(columns, NULL) && columns_are_unique(executable->source, columns);
+}
+
 static void
-check_source_values(void *argument)
+check_repeated_keys(void *argument)
 {
 	ExecutableRows *rows = argument;
 	const Executable *executable = rows->executable;
 	RowQuery *query = row_query(rows, rows->taken);
-	List *key = NIL;
+	List *key = is_remembered(executable) ? list_make1(source_id_text(query)) : NIL;
 	ListCell *cell;
 	ListCell *column;
 	OffendingRows repeats;
 
-	forboth (cell, executable->key, column, describe_key(executable)->key)
+	forboth (cell, executable->key, column, describe_columns(executable, executable->key))
 	{
 		const Field *field = lfirst(cell);
 
-		key = lappend(key, field->reference ? source_value(query, field->value)
-											: as_column_value(lfirst(column),
-															  target_value(query, field, false)));
+		key = lappend(key, field->lookups ? source_value(query, field->value)
+										  : as_column_value(lfirst(column),
+															target_value(query, field, false)));
 	}
 	repeats = count_repeats(query, key);
 	if (repeats.count > 0)
-		list_problem(rows, psprintf("the source key for (%s) is repeated: several rows have (%s)",
-									key_text(executable), repeats.example));
-
-	foreach (cell, executable->fields)
-	{
-		Field *field = lfirst(cell);
-
-		if (field->not_null && field->value != NULL && !field->is_key &&
-			!list_member_ptr(executable->late_values, field->value))
-			check_null_values(rows, list_make1(field),
-							  psprintf("the value for required column \"%s\"", field->name));
-	}
+		raise_or_list(rows, ERRCODE_CARDINALITY_VIOLATION,
+					  psprintf("%s is repeated: several rows have (%s)",
+							   source_key_text(executable), repeats.example),
+					  "Add the object with a source_key that no two rows share.");
 }
 
-/* A parent is missing if it is neither in the target nor among the rows that will be inserted. */
+/* A run leaves a repeated matching value to the writeback, which finds it at less cost. */
 static void
-check_parents_of(ExecutableRows *rows, const Reference *reference)
+check_source_key(ExecutableRows *rows)
 {
-	RowQuery *query = row_query(rows, rows->taken);
-	char *missing = psprintf("%s AND NOT %s", reference_is_set(query, reference),
-							 parent_is_in_target(query, reference));
-	List *inserters = NIL;
-	ListCell *cell;
-	OffendingRows orphans;
+	const Executable *executable = rows->executable;
 
-	foreach (cell, rows->executable->plan->executables)
-		if (supplies_parents(lfirst(cell), reference) && inserts_rows(lfirst(cell)))
-			inserters = lappend(inserters, lfirst(cell));
-	if (inserters != NIL)
-		missing =
-			psprintf("%s AND NOT %s", missing, parent_is_taken(query, reference, inserters, false));
-	orphans =
-		count_offending_rows(query, reference_text(query, reference), query->from.data, missing);
-	if (orphans.count > 0)
-		list_problem(rows, psprintf("missing parent in %s for %s, such as (%s)=(%s): %s",
-									reference->parent->name, count_text(orphans.count),
-									quote_columns(reference->key->columns), orphans.example,
-									reference->may_be_null ? "left NULL" : "required"));
-}
-
-static void
-check_parents(void *argument)
-{
-	ExecutableRows *rows = argument;
-	ListCell *cell;
-
-	foreach (cell, rows->executable->references)
-		if (((Reference *) lfirst(cell))->is_mapped)
-			check_parents_of(rows, lfirst(cell));
+	run_step(rows, check_null_keys, rows);
+	if (!is_delete(executable) &&
+		(is_remembered(executable)
+			 ? !source_id_is_unique(executable)
+			 : executable->key != NIL && rows->pipeline_rows->collects_problems))
+		run_step(rows, check_repeated_keys, rows);
 }
 
 void
 read_and_check_rows(PipelineRows *pipeline_rows)
 {
-	bool complete = true;
+	List *readable = NIL;
 	ListCell *cell;
 
 	foreach (cell, pipeline_rows->plan->executables)
@@ -251,21 +199,23 @@ read_and_check_rows(PipelineRows *pipeline_rows)
 
 		run_step(rows, check_mappings, rows);
 		run_step(rows, check_target_key, rows);
-		complete &= key_is_mapped(rows->executable);
+		if (is_remembered(rows->executable) && !run_step(rows, read_remembered, rows))
+			rows->remembered = NULL;
+		else if (key_is_mapped(rows->executable))
+			readable = lappend(readable, rows);
 	}
-	complete &= read_source_rows(pipeline_rows);
-	Assert(complete || pipeline_rows->collects_problems);
-	foreach (cell, pipeline_rows->plan->executables)
+	read_source_rows(pipeline_rows);
+	foreach (cell, readable)
 	{
-		ExecutableRows *rows = rows_of(pipeline_rows, lfirst(cell));
+		ExecutableRows *rows = lfirst(cell);
 
-		if (rows->taken == NULL || !key_is_mapped(rows->executable))
+		if (rows->taken == NULL)
 			continue;
-		run_step(rows, check_null_keys, rows);
-		if (!pipeline_rows->collects_problems || is_delete(rows->executable))
-			continue;
-		run_step(rows, check_source_values, rows);
-		if (complete)
-			run_step(rows, check_parents, rows);
+		check_source_key(rows);
+		if (is_remembered(rows->executable) && rows->executable->request->partial_key != NIL)
+			run_step(rows, match_on_partial_key, rows);
 	}
+	foreach (cell, readable)
+		if (pipeline_rows->collects_problems && ((ExecutableRows *) lfirst(cell))->taken != NULL)
+			predict_writes(lfirst(cell));
 }

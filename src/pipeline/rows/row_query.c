@@ -29,10 +29,18 @@ row_query(const ExecutableRows *rows, RowStore *store)
 {
 	RowQuery *query;
 
-	Assert(store != NULL && (store == rows->taken || store == rows->lookup_rows));
+	Assert(store != NULL);
 	query = row_query_from(rows, store->name);
 	query->stores = list_make1(store);
+	query->row_count = rowstore_count(store);
 	return query;
+}
+
+const char *
+use_store(RowQuery *query, RowStore *store)
+{
+	query->stores = list_append_unique_ptr(query->stores, store);
+	return store->name;
 }
 
 const char *
@@ -61,6 +69,7 @@ row_query_inputs(const RowQuery *query)
 	QueryInputs *inputs = palloc0(sizeof(QueryInputs));
 	ListCell *cell;
 
+	inputs->params = query->params.params;
 	foreach (cell, query->stores)
 		rowstore_offer(lfirst(cell), inputs);
 	return inputs;

@@ -13,15 +13,21 @@ typedef struct RowQuery
 	const ExecutableRows *rows;
 	const char *alias;
 	StringInfoData from;
-	List *stores;		  /* of RowStore: all that the FROM clause reads */
-	List *joined;		  /* of Reference */
-	List *joined_aliases; /* of the target rows that they lead to */
-	int depth;			  /* how many lookups it is nested in */
+	List *stores; /* of RowStore: all that the FROM clause reads */
+	QueryInputs params;
+	int64 row_count;	   /* of the store that it starts from */
+	const char *own_alias; /* of the row's own target row, once that is joined */
+	List *joined;		   /* of Reference */
+	List *joined_aliases;  /* of the target rows that they lead to */
+	int depth;			   /* how many lookups it is nested in */
 } RowQuery;
 
 /* These start from one of the executable's stores, or from a FROM item that has its values. */
 extern RowQuery *row_query(const ExecutableRows *rows, RowStore *store);
 extern RowQuery *row_query_from(const ExecutableRows *rows, const char *from_item);
+
+/* Returns the store's name for use within the query, which then reads it. */
+extern const char *use_store(RowQuery *query, RowStore *store);
 
 /* Returns the FROM clause of `inner` for use within `outer`, which then reads its stores too. */
 extern const char *nested_from(RowQuery *outer, const RowQuery *inner);

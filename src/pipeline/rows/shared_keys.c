@@ -10,10 +10,10 @@
 #include "pipeline/rows/shared_keys.h"
 
 /* An index tells only if the target compares the values just as the source does. */
-static bool
+bool
 index_rules_out_sharing(const Executable *executable)
 {
-	const List *target_key = describe_key(executable)->key;
+	const List *target_key = describe_columns(executable, executable->key);
 	List *columns = NIL;
 	ListCell *cell;
 	ListCell *other;
@@ -54,7 +54,7 @@ static char *
 key_sql(const RowQuery *query)
 {
 	const Executable *executable = query->rows->executable;
-	const List *target_key = describe_key(executable)->key;
+	const List *target_key = describe_columns(executable, executable->key);
 	List *parts = NIL;
 	ListCell *cell;
 	ListCell *other;
@@ -64,7 +64,7 @@ key_sql(const RowQuery *query)
 		const Field *field = lfirst(cell);
 		char *value = source_value(query, field->value);
 
-		if (field->reference == NULL)
+		if (field->lookups == NIL)
 			value =
 				as_column_value(lfirst(other), castable_value(field, field->value->type, value));
 		parts = lappend(parts, value);
@@ -92,8 +92,8 @@ identified_rows_query(RowQuery *source)
 	const char *values = lookup_values_sql(rows);
 	const RowQuery *both;
 
-	if (!key_is_known(rows->executable) || index_rules_out_sharing(rows->executable))
-		return psprintf("SELECT * FROM %s", source->from.data);
+	if (!key_is_known(rows->executable))
+		return psprintf("SELECT %s FROM %s", values, source->from.data);
 
 	/* A taken row is among the source's too, where it then shares its value, and so comes once. */
 	both = row_query_from(

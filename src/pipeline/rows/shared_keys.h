@@ -9,6 +9,9 @@
 
 #include "pipeline/rows/row_query.h"
 
+/* Is it sure that no two source rows have one matching value? */
+extern bool index_rules_out_sharing(const Executable *executable);
+
 /*
  * `source` reads every source row, with the lookup values. Returns a SELECT of those values for the
  * taken rows, and for each other row that its matching value identifies. The query gains the store

@@ -1,143 +1,154 @@
 /*
  * Reads the rows that each executable takes. All are read before the first write, and once, so
  * that parents and children agree even if the source is changing or the criteria are random.
+ *
+ * It goes down from the criteria to the rows that they reach, and up from those to the parents that
+ * they name. Only these candidates are read, and the taken rows are picked from them.
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "pg/strings.h"
 #include "pipeline/rows/kept_values.h"
-#include "pipeline/rows/lookup.h"
-#include "pipeline/rows/referenced_only.h"
+#include "pipeline/rows/named_parents.h"
 #include "pipeline/rows/shared_keys.h"
+#include "pipeline/rows/source_links.h"
+#include "pipeline/rows/source_query.h"
 #include "pipeline/rows/source_rows.h"
+#include "pipeline/rows/standing.h"
 #include "pipeline/rows/step.h"
+#include "pipeline/rows/taken_rows.h"
 
-/* The query leaves its last column for the row's number. */
-static void
-store_row(TupleTableSlot *row, void *argument)
-{
-	RowStore *store = argument;
-
-	Assert(row->tts_nvalid == store->columns->natts);
-	row->tts_values[store->columns->natts - 1] = Int64GetDatum(rowstore_count(store));
-	rowstore_add(store, row->tts_values, row->tts_isnull);
-}
-
-/* Returns a FROM item over the source. With `only`, the values that it does not list are NULL. */
+/* Returns a condition that an index on the reference can serve, or NULL. */
 static char *
-select_values(const ExecutableRows *rows, const Bitmapset *only, const char *criteria)
+lists_parents(RowQuery *query, const Reference *reference)
 {
-	List *values = NIL;
+	List *tests = NIL;
 	ListCell *cell;
 
-	foreach (cell, rows->values)
+	for (int part = 0; part < list_length(reference->fields); part++)
 	{
-		int number = foreach_current_index(cell) + 1;
+		List *columns = NIL;
+		char *test;
 
-		values = lappend(values, psprintf("%s AS v%d",
-										  only && !bms_is_member(number, only)
-											  ? "NULL"
-											  : ((SqlExpr *) lfirst(cell))->sql,
-										  number));
+		foreach (cell, reference->cascade_parents)
+		{
+			const ExecutableRows *parent = rows_of(query->rows->pipeline_rows, lfirst(cell));
+			StoreColumn *column = palloc(sizeof(StoreColumn));
+
+			*column = (StoreColumn){parent->candidates,
+									value_number(parent, list_nth(reference->parent_values, part))};
+			columns = lappend(columns, column);
+		}
+		test = listed_values_condition(query, ((Field *) list_nth(reference->fields, part))->origin,
+									   columns);
+		if (test != NULL)
+			tests = lappend(tests, test);
 	}
-	return psprintf("(SELECT %s FROM %s WHERE %s)", join_strings(values, ", "),
-					rows->executable->scope->from, criteria);
+	return tests ? join_strings(tests, " AND ") : NULL;
 }
 
-/*
- * Criteria reach a row if at least one of the references that carry them is set, and each that is
- * set leads to a taken row.
- */
+/* Criteria reach a row if one of the references that carry them leads to a row that they reach. */
 static char *
 cascade_condition(RowQuery *query)
 {
-	List *any = NIL;
-	List *each = NIL;
+	List *joined = NIL;
+	List *listed = NIL;
 	ListCell *cell;
 	ListCell *parent;
 
-	foreach (cell, query->rows->executable->references)
+	foreach (cell, cascading_references(query->rows->executable))
 	{
 		const Reference *reference = lfirst(cell);
 
-		if (reference->cascade_parents == NIL)
-			continue;
 		foreach (parent, reference->cascade_parents)
-			if (rows_of(query->rows->pipeline_rows, lfirst(parent))->taken == NULL)
-				ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-						errmsg("its rows depend on those of \"%s\", which could not be read",
-							   ((Executable *) lfirst(parent))->name));
-		any = lappend(any, parent_is_taken(query, reference, reference->cascade_parents, true));
-		each = lappend(each, psprintf("(%s OR NOT %s)", (char *) llast(any),
-									  reference_is_set(query, reference)));
+			if (rows_of(query->rows->pipeline_rows, lfirst(parent))->candidates == NULL)
+				refuse_unread(lfirst(parent));
+		joined = lappend(joined, parent_is_taken(query, reference, reference->cascade_parents));
+		listed = lappend(listed, lists_parents(query, reference));
 	}
-	if (list_length(any) <= 1)
-		return any ? linitial(any) : "true";
-	return psprintf("((%s) AND %s)", join_strings(any, " OR "), join_strings(each, " AND "));
+	if (joined == NIL)
+		return "true";
+	if (list_member_ptr(listed, NULL))
+		return join_strings(joined, " OR ");
+	return psprintf("(%s) AND (%s)", join_strings(listed, " OR "), join_strings(joined, " OR "));
 }
 
-/* A referenced_only executable gets all the rows that meet its own criteria, to be sifted later. */
+/* Until the taken rows are picked, all that are reached count as taken. */
 static void
-read_taken_rows(void *argument)
+read_reached_rows(void *argument)
+{
+	ExecutableRows *rows = argument;
+	RowQuery *query =
+		source_query(rows, rows->deferred_values, "true", criteria_sql(rows->executable));
+	RowStore *store = create_store(rows);
+
+	if (reads_reached_rows(rows->executable))
+	{
+		const char *cascade = cascade_condition(query);
+
+		row_query_read(
+			query,
+			psprintf("SELECT %s.*, 0\nFROM %s\nWHERE %s", query->alias, query->from.data, cascade),
+			store_row, store);
+	}
+	rows->candidates = rows->taken = store;
+	rows->reached = rowstore_count(store);
+}
+
+/* Puts the taken rows in the source's order, and numbers them anew. */
+static void
+sort_taken_rows(void *argument)
+{
+	ExecutableRows *rows = argument;
+	RowQuery *query = row_query(rows, rows->taken);
+	RowStore *store = create_store(rows);
+	List *order = NIL;
+	ListCell *cell;
+
+	foreach (cell, rows->place)
+		order = lappend(order, source_value(query, lfirst(cell)));
+
+	row_query_read(query,
+				   psprintf("SELECT * FROM %s ORDER BY %s", query->from.data, join_strings(order, ", ")),
+				   store_row, store);
+	rows->taken = store;
+}
+
+/* The expressions read the kept columns under their own names, in place of the source. */
+static void
+compute_deferred_values(void *argument)
 {
 	ExecutableRows *rows = argument;
 	const Executable *executable = rows->executable;
-	const char *asked = executable->request->criteria;
-	const char *criteria =
-		asked ? argument_condition(executable->scope, "criteria", asked)->sql : "true";
-	RowQuery *query = row_query_from(rows, select_values(rows, NULL, criteria));
-	const char *cascade = cascade_condition(query);
+	RowQuery *query = row_query(rows, rows->taken);
 	RowStore *store = create_store(rows);
+	List *columns = list_make1("number AS hierroll_number");
+	List *values = NIL;
 
-	row_query_read(query,
-				   psprintf("SELECT %s.*, %s, 0\nFROM %s\nWHERE %s", query->alias,
-							executable->referenced_only ? cascade : "true", query->from.data,
-							executable->referenced_only ? "true" : cascade),
-				   store_row, store);
-	rows->taken = store;
-	rows->numbered = rowstore_count(store);
-}
-
-/* Can a lookup along the reference be for a parent that is not taken? */
-static bool
-may_leave_taken_rows(const ExecutableRows *rows, const Reference *reference)
-{
-	const Executable *child = rows->executable;
-
-	if (list_length(reference->cascade_parents) != 1 ||
-		linitial(reference->cascade_parents) != reference->parent || child->referenced_only)
-		return true;
-
-	/* A reference within the child's key is also followed from the child's untaken rows. */
-	return rows->lookup_values != NULL &&
-		   list_length(list_difference_ptr(child->key, reference->fields)) <
-			   list_length(child->key);
-}
-
-static bool
-needs_untaken_rows(const ExecutableRows *rows)
-{
-	const Executable *parent = rows->executable;
-	ListCell *cell;
-	ListCell *inner;
-
-	if (parent->request->criteria == NULL && (parent->referenced_only || takes_all_rows(parent)))
-		return false;
-	foreach (cell, parent->plan->executables)
+	for (int number = 1; number <= list_length(rows->values); number++)
 	{
-		foreach (inner, ((Executable *) lfirst(cell))->references)
-		{
-			const Reference *reference = lfirst(inner);
+		const SqlExpr *value = list_nth(rows->values, number - 1);
+		const char *name = value_column_name(executable->source, value);
 
-			if (reference->parent == parent && reference->is_mapped &&
-				may_leave_taken_rows(rows_of(rows->pipeline_rows, lfirst(cell)), reference))
-				return true;
-		}
+		if (name != NULL)
+			columns = lappend(columns, psprintf("v%d AS %s", number, quote_identifier(name)));
+		columns = lappend(columns, psprintf("v%1$d AS hierroll_v%1$d", number));
+		values = lappend(values, bms_is_member(number, rows->deferred_values)
+									 ? unconstify(char *, value->sql)
+									 : psprintf("hierroll_v%d", number));
 	}
-	return false;
+	rows->taken = NULL;
+	row_query_read(query,
+				   psprintf("SELECT %s, true, hierroll_number FROM (SELECT %s FROM %s) AS %s",
+							join_strings(values, ", "), join_strings(columns, ", "),
+							query->from.data, quote_identifier(executable->scope->alias)),
+				   rowstore_add_slot, store);
+	rows->taken = store;
 }
 
-/* A parent that is not taken may be in the target all the same, and then every key is needed. */
+/* A parent that is not taken may be in the target all the same. */
 static void
 read_lookup_rows(void *argument)
 {
@@ -145,13 +156,20 @@ read_lookup_rows(void *argument)
 	RowQuery *query;
 	RowStore *store;
 
-	Assert(rows->taken != NULL);
-	if (!needs_untaken_rows(rows))
+	if (rowstore_count(rows->taken) == rowstore_count(rows->candidates))
 	{
 		rows->lookup_rows = rows->taken;
 		return;
 	}
-	query = row_query_from(rows, select_values(rows, rows->lookup_values, "true"));
+	if (is_remembered(rows->executable) || index_rules_out_sharing(rows->executable))
+	{
+		rows->lookup_rows = rows->candidates;
+		return;
+	}
+	query = source_query(
+		rows,
+		bms_del_members(bms_add_range(NULL, 1, list_length(rows->values)), rows->lookup_values),
+		"true", "true");
 	store = create_store(rows);
 	row_query_read(query,
 				   psprintf("SELECT *, true, 0 FROM (%s) identified", identified_rows_query(query)),
@@ -159,10 +177,9 @@ read_lookup_rows(void *argument)
 	rows->lookup_rows = store;
 }
 
-bool
+void
 read_source_rows(PipelineRows *pipeline_rows)
 {
-	bool complete = true;
 	ListCell *cell;
 
 	choose_kept_values(pipeline_rows);
@@ -170,17 +187,20 @@ read_source_rows(PipelineRows *pipeline_rows)
 	{
 		ExecutableRows *rows = rows_of(pipeline_rows, lfirst(cell));
 
-		complete &= run_step(rows, read_taken_rows, rows);
+		run_step(rows, read_reached_rows, rows);
 	}
-
-	/* The lookup rows come before the sifting, since they may be the unsifted rows themselves. */
+	read_named_parents(pipeline_rows);
+	pick_taken_rows(pipeline_rows);
 	foreach (cell, pipeline_rows->plan->executables)
 	{
 		ExecutableRows *rows = rows_of(pipeline_rows, lfirst(cell));
 
-		if (complete && rows->lookup_values != NULL)
-			complete = run_step(rows, read_lookup_rows, rows);
+		if (rows->taken != NULL && rows->place != NIL && rowstore_count(rows->taken) > 1 &&
+			rowstore_count(rows->candidates) > rows->reached)
+			run_step(rows, sort_taken_rows, rows);
+		if (rows->taken != NULL && rows->deferred_values != NULL)
+			run_step(rows, compute_deferred_values, rows);
+		if (rows->taken != NULL && rows->lookup_values != NULL)
+			run_step(rows, read_lookup_rows, rows);
 	}
-	keep_referenced_rows(pipeline_rows);
-	return complete;
 }

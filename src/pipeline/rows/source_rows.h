@@ -4,7 +4,7 @@
 
 #include "pipeline/rows/pipeline_rows.h"
 
-/* Fills `taken` and `lookup_rows`. Returns false if some could not be read. */
-extern bool read_source_rows(PipelineRows *pipeline_rows);
+/* Fills `taken` and `lookup_rows`. A validation leaves them NULL where they cannot be read. */
+extern void read_source_rows(PipelineRows *pipeline_rows);
 
 #endif

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "pg/attempt.h"
+#include "pg/strings.h"
 #include "pipeline/rows/step.h"
 
 char *
@@ -51,5 +52,20 @@ void
 list_problem(ExecutableRows *rows, char *problem)
 {
 	Assert(rows->pipeline_rows->collects_problems);
-	rows->problems = lappend(rows->problems, problem);
+	if (find_string(rows->problems, problem) < 0)
+		rows->problems = lappend(rows->problems, problem);
+}
+
+void
+refuse_unread(const Executable *executable)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg("its rows depend on those of \"%s\", which could not be read", executable->name));
+}
+
+char *
+count_text(int64 count)
+{
+	return psprintf("%lld source row%s", (long long) count, count == 1 ? "" : "s");
 }

@@ -5,6 +5,7 @@
 #ifndef HIERROLL_PIPELINE_ROWS_STEP_H
 #define HIERROLL_PIPELINE_ROWS_STEP_H
 
+#include "pg/compat.h"
 #include "pipeline/rows/pipeline_rows.h"
 
 /* Returns false if the step raised an error, which only a validation survives. */
@@ -15,6 +16,13 @@ extern void raise_or_list(ExecutableRows *rows, int code, char *problem, const c
 
 /* Lists a problem that only a validation looks for. */
 extern void list_problem(ExecutableRows *rows, char *problem);
+
+/* Ends a step that needs the rows of an executable that has failed. Only a validation gets there.
+ */
+extern NORETURN void refuse_unread(const Executable *executable);
+
+/* Returns "1 source row", "2 source rows" and so on. */
+extern char *count_text(int64 count);
 
 /* Returns an error as a validation shows it, or NULL for no error. */
 extern char *problem_text(const ErrorData *error);

@@ -20,7 +20,7 @@ typedef struct Outcome
 /* Does the executable's action, and leaves a postponed reference open if its parent is missing. */
 extern void write_taken_rows(void *argument);
 
-/* Fills in the references that were left open. Only their rows stay taken. */
+/* Fills in the references that were left open. */
 extern void fill_postponed(void *argument);
 
 /* Sets a delete's postponed references to NULL, since a loop has their parents deleted first. */

@@ -72,8 +72,7 @@ run_as_built(const Pipeline *pipeline)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("pipeline \"%s\" is not built", pipeline->object->name),
 				errhint("Call hierroll.build_pipeline after adding or removing objects."));
-	plan = plan_pipeline(pipeline, true);
-	check_build(plan);
+	plan = plan_as_built(pipeline);
 
 	sources = lock_sources(plan);
 	PushActiveSnapshot(GetTransactionSnapshot());

@@ -9,6 +9,7 @@
 #include "pg/attempt.h"
 #include "pg/call.h"
 #include "pipeline/plan/build.h"
+#include "pipeline/plan/field.h"
 #include "pipeline/plan/plan.h"
 #include "pipeline/rows/row_checks.h"
 #include "pipeline/rows/step.h"
@@ -30,26 +31,84 @@ typedef struct Validation
 	List *findings; /* those not yet returned */
 } Validation;
 
+/* A part of the planning that is tried by itself. */
+typedef struct PlanPart
+{
+	Validation *validation;
+	Executable *executable;
+	const MappingRequest *mapping;
+} PlanPart;
+
 static void
-plan_as_built(void *argument)
+make_plan(void *argument)
 {
 	Validation *validation = argument;
-	bool built = is_built(validation->pipeline);
+	const Pipeline *pipeline = validation->pipeline;
 
-	validation->plan = plan_pipeline(validation->pipeline, built);
-	if (built)
-		check_build(validation->plan);
+	validation->plan =
+		is_built(pipeline) ? plan_as_built(pipeline) : plan_pipeline(pipeline, false);
 }
 
 static void
-add_finding(Validation *validation, const ExecutableRows *rows, const char *problem)
+add_finding(Validation *validation, const Executable *executable, const RowStore *taken,
+			const char *problem)
 {
 	Finding *finding = palloc(sizeof(Finding));
 
-	*finding = (Finding){.executable = rows ? rows->executable : NULL,
-						 .source_rows = rows && rows->taken ? rowstore_count(rows->taken) : -1,
+	*finding = (Finding){.executable = executable,
+						 .source_rows = taken ? rowstore_count(taken) : -1,
 						 .problem = problem};
 	validation->findings = lappend(validation->findings, finding);
+}
+
+static void
+find_executables(void *argument)
+{
+	Validation *validation = argument;
+
+	validation->plan = plan_executables(validation->pipeline, true);
+}
+
+static void
+plan_part(void *argument)
+{
+	const PlanPart *part = argument;
+	Field *field;
+
+	if (part->mapping == NULL)
+	{
+		describe_fields(part->executable);
+		return;
+	}
+	field = field_named(part->executable, part->mapping->target_field);
+	if (field != NULL)
+		map_field(part->executable, field, part->mapping->source_expression);
+}
+
+static bool
+try_part(PlanPart part)
+{
+	const char *problem = problem_text(attempt(plan_part, &part));
+
+	if (problem != NULL)
+		add_finding(part.validation, part.executable, NULL, problem);
+	return problem == NULL;
+}
+
+/* Planning stops at its first error, so this tries each key and each mapping by itself. */
+static void
+list_planning_problems(Validation *validation, const char *first_problem)
+{
+	ListCell *cell;
+	ListCell *inner;
+
+	if (attempt(find_executables, validation) == NULL)
+		foreach (cell, validation->plan->executables)
+			if (try_part((PlanPart){validation, lfirst(cell)}))
+				foreach (inner, ((Executable *) lfirst(cell))->mappings)
+					try_part((PlanPart){validation, lfirst(cell), lfirst(inner)});
+	if (validation->findings == NIL)
+		add_finding(validation, NULL, NULL, first_problem);
 }
 
 static void
@@ -65,9 +124,9 @@ check_executables(Validation *validation)
 		const ExecutableRows *rows = rows_of(pipeline_rows, lfirst(cell));
 
 		if (rows->problems == NIL)
-			add_finding(validation, rows, NULL);
+			add_finding(validation, rows->executable, rows->taken, NULL);
 		foreach (problem, rows->problems)
-			add_finding(validation, rows, lfirst(problem));
+			add_finding(validation, rows->executable, rows->taken, lfirst(problem));
 	}
 	pipeline_rows_end(pipeline_rows);
 }
@@ -81,9 +140,9 @@ find_problems(FunctionCallInfo fcinfo, TupleDesc columns)
 	const char *problem;
 
 	validation->pipeline = pipeline_load(object);
-	problem = problem_text(attempt(plan_as_built, validation));
+	problem = problem_text(attempt(make_plan, validation));
 	if (problem != NULL)
-		add_finding(validation, NULL, problem);
+		list_planning_problems(validation, problem);
 	else
 		check_executables(validation);
 	owner_leave(saved);

@@ -7,6 +7,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "pipeline/rows/remembered.h"
 #include "pipeline/rows/step.h"
 #include "pipeline/run/write_executables.h"
 
@@ -43,8 +44,8 @@ set_constraints(const Executable *executable, bool deferred)
 	{
 		const Reference *reference = lfirst(cell);
 
-		if (reference->is_postponed && !reference->may_be_null && reference->key->deferrable &&
-			(deferred || !reference->key->initially_deferred))
+		if (reference->is_postponed && reference->is_constraint && !reference->may_be_null &&
+			reference->key->deferrable && (deferred || !reference->key->initially_deferred))
 			query_write(psprintf("SET CONSTRAINTS %s %s",
 								 quote_qualified_identifier(schema, reference->key->name),
 								 deferred ? "DEFERRED" : "IMMEDIATE"),
@@ -96,6 +97,8 @@ write_executables(const PipelineRows *pipeline_rows)
 		outcome->rows = rows_of(pipeline_rows, lfirst(cell));
 		outcomes = lappend(outcomes, outcome);
 		set_constraints(lfirst(cell), true);
+		if (is_remembered(lfirst(cell)))
+			run_step(outcome->rows, forget_lost_rows, outcome->rows);
 	}
 	foreach (cell, outcomes)
 	{
