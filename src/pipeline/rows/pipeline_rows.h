@@ -24,10 +24,9 @@ typedef struct ExecutableRows
 	List *values;				/* of SqlExpr over the source */
 	Bitmapset *lookup_values;	/* the numbers of those that children's lookups need */
 	Bitmapset *deferred_values; /* and of those that are computed only for taken rows */
-XX
-		*candidates; /* the rows that criteria reach, and then those that any candidate names */
-	uint64 reached;	 /* how many the former are */
-	List *place; /* of SqlExpr: the values that tell where a row lies in the source, or NIL */
+	RowStore *candidates;		/* the rows that criteria reach, and then their ancestors */
+	uint64 reached;				/* how many the former are */
+	List *place;	 /* of SqlExpr: the values that tell where a row lies in the source, or NIL */
 	RowStore *taken; /* the rows to write; NULL until read, or if they could not be */
 	RowStore *lookup_rows;		   /* all that a child may name, with the lookup values at least */
 	struct Remembered *remembered; /* see remembered.h */

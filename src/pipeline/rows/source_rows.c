@@ -110,9 +110,10 @@ sort_taken_rows(void *argument)
 	foreach (cell, rows->place)
 		order = lappend(order, source_value(query, lfirst(cell)));
 
-	row_query_read(query,
-				   psprintf("SELECT * FROM %s ORDER BY %s", query->from.data, join_strings(order, ", ")),
-				   store_row, store);
+	row_query_read(
+		query,
+		psprintf("SELECT * FROM %s ORDER BY %s", query->from.data, join_strings(order, ", ")),
+		store_row, store);
 	rows->taken = store;
 }
 
