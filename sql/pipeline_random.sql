@@ -177,6 +177,6 @@ END $$;
 
 SELECT sum(wrong_rows) AS wrong_rows, sum(wrong_counts) AS wrong_counts, sum(wrong_validations) AS wrong_validations,
        sum(rewritten) AS rewritten, sum(links) > 300 AND sum(brought) > 10 AND sum(loops) > 3 AND bool_or(refused) AS varied
-FROM generate_series(1, 24) n, trial(1 + n % 3);
+FROM generate_series(1, 30) n, trial(1 + n % 3);
 
 DROP SCHEMA model CASCADE;
