@@ -27,7 +27,7 @@ EXTRA_CLEAN = $(OBJS:.o=.d) build
 PG_CONFIG ?= pg_config
 
 # These goals install PostgreSQL if it is missing, so they cannot need PGXS.
-STANDALONE = demo test soak lint fuzz bench bench-scale dist deb
+STANDALONE = demo psql test soak lint fuzz bench bench-scale dist deb
 
 ifneq ($(filter-out $(STANDALONE),$(or $(MAKECMDGOALS),all)),)
 # Bitcode would inline calls of hidden symbols into queries, and needs clang to build.
@@ -57,6 +57,9 @@ export PG_CONFIG
 
 demo:
 	@test/demo
+
+psql:
+	@test/psql
 
 test:
 	@test/run $(TESTS)

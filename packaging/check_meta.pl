@@ -7,6 +7,7 @@ use JSON::PP qw(decode_json);
 my $version = shift;
 my $meta = decode_json(do { local (@ARGV, $/) = 'META.json'; <> });
 my $control = do { local (@ARGV, $/) = 'hierroll.control'; <> };
+my $changelog = do { local (@ARGV, $/) = 'debian/changelog'; <> };
 my $compat = do { local (@ARGV, $/) = 'src/pg/compat.h'; <> };
 my $semantic = qr/(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)/;
 my $this_version = qr/\A(?=$semantic\z)\Q$version\E\z/;
@@ -49,4 +50,5 @@ sub faults
 
 my @faults = faults('META.json', $meta, $rules);
 push @faults, "hierroll.control is not at version $version" if $control !~ /^default_version = '\Q$version\E'$/m;
+push @faults, "debian/changelog is not at version $version" if $changelog !~ /\Ahierroll \(\Q$version\E-/;
 die map { "$_\n" } @faults if @faults;
