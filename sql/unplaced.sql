@@ -154,7 +154,10 @@ SELECT * FROM hierroll.unplaced('texts', 'm');
 CREATE ROLE regress_outsider;
 GRANT USAGE ON SCHEMA unplaced TO regress_outsider;
 SET ROLE regress_outsider;
+-- The hint names the superuser, who is not called the same everywhere.
+\set VERBOSITY terse
 SELECT * FROM hierroll.unplaced('texts', 'm');
+\set VERBOSITY default
 TABLE hierroll.measure_finding;
 RESET ROLE;
 
