@@ -48,20 +48,29 @@ CALL bench.time('recipe of two lookups, four formulas and an aggregate', $$CALL 
 CALL bench.agree('recipe', 'SELECT sum(hashtext(s::text)) FROM segments s', 'SELECT sum(hashtext(s::text)) FROM segments_by_hand s');
 CALL bench.report('recipe of two lookups, four formulas and an aggregate', against => 'SQL', at_most => 1.2);
 
--- A load, 233 rounds of six nodes, and a save. Each round adds a field, and adds its seller's fee to a running total.
-SELECT recipe(VARIADIC ARRAY[load('R0', 'Recent', 'Id OwnerId Amount'), save('S', 'R233', 'rounds')] || array_agg(
-    load('L' || i, 'Seller', 'Id Fee')
-    || join_on('J' || i, 'LOOKUP', format('R%s L%s', i - 1, i), 'OwnerId', 'Id', 'A', '{"slice": {"mode": "DROP", "fields": ["A.Id"]}}')
-    || computed('F' || i, 'J' || i, 'Total', 'NUMBER', 'Amount + coalesce("A.Fee", 0)', '{"scale": 2}')
-    || computed('G' || i, 'F' || i, 'Size' || i, 'TEXT', $$case when Total > 50000 then 'big' else 'small' end$$)
-    || step('K' || i, 'filter', 'G' || i, '{"filterExpressions": [{"field": "Total", "type": "NUMBER", "operator": "GREATER_OR_EQUAL", "operands": ["0"]}]}')
-    || step('R' || i, 'schema', 'K' || i, '{"slice": {"mode": "DROP", "fields": ["Amount", "A.Fee"]},
-                                            "fields": [{"name": "Total", "newProperties": {"name": "Amount"}}]}')))
-FROM generate_series(1, 233) i \gset
-CALL bench.time('recipe of 1,400 nodes', $$CALL hierroll.run_definition('d')$$, before => 'DROP TABLE IF EXISTS rounds');
-CALL bench.agree('long recipe', 'SELECT sum("Amount") FROM rounds',
+-- A load, 233 rounds of six nodes, and a save. Each round adds a field, and adds a number that it looks up to a running total.
+CREATE PROCEDURE time_long_recipe(work text, object text, key text, number text) LANGUAGE plpgsql AS $body$
+BEGIN
+    PERFORM recipe(VARIADIC ARRAY[load('R0', 'Recent', format('Id %s Amount', key)), save('S', 'R233', 'rounds')] || array_agg(
+        load('L' || i, object, 'Id ' || number)
+        || join_on('J' || i, 'LOOKUP', format('R%s L%s', i - 1, i), key, 'Id', 'A', '{"slice": {"mode": "DROP", "fields": ["A.Id"]}}')
+        || computed('F' || i, 'J' || i, 'Total', 'NUMBER', format('Amount + coalesce("A.%s", 0)', number), '{"scale": 2}')
+        || computed('G' || i, 'F' || i, 'Size' || i, 'TEXT', $$case when Total > 50000 then 'big' else 'small' end$$)
+        || step('K' || i, 'filter', 'G' || i, '{"filterExpressions": [{"field": "Total", "type": "NUMBER", "operator": "GREATER_OR_EQUAL", "operands": ["0"]}]}')
+        || step('R' || i, 'schema', 'K' || i, format('{"slice": {"mode": "DROP", "fields": ["Amount", "A.%s"]},
+                                                       "fields": [{"name": "Total", "newProperties": {"name": "Amount"}}]}', number)::jsonb)))
+    FROM generate_series(1, 233) i;
+    CALL bench.time(work, $$CALL hierroll.run_definition('d')$$, before => 'DROP TABLE IF EXISTS rounds');
+    CALL bench.report(work, at_most => 10);
+END
+$body$;
+
+CALL time_long_recipe('recipe of 1,400 nodes, small lookups', 'Seller', 'OwnerId', 'Fee');
+CALL bench.agree('small lookups', 'SELECT sum("Amount") FROM rounds',
                  'SELECT sum(r.amount + 233 * s.fee) FROM recent r JOIN seller s ON s.id = r.owner_id');
-CALL bench.report('recipe of 1,400 nodes', at_most => 10);
+CALL time_long_recipe('recipe of 1,400 nodes, large lookups', 'Account', 'AccountId', 'Discount');
+CALL bench.agree('large lookups', 'SELECT sum("Amount") FROM rounds',
+                 'SELECT sum(r.amount + 233 * a.discount) FROM recent r JOIN account a ON a.id = r.account_id');
 
 CALL hierroll.drop_definition('d');
 DROP SCHEMA recipe CASCADE;
