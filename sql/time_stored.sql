@@ -109,6 +109,15 @@ CALL hierroll.refresh('org');
 :wide;
 SELECT refreshed();
 
+-- A measure that shares its periods with one that reads another hierarchy has live totals within its own.
+CALL hierroll.create_hierarchy('other', 'entity', 'id', 'parent_id');
+CALL hierroll.add_measure('other', 'direct', 'deal', 'amount', $$'FR'::text$$, fact_time => 'day', every => 'month', target => 'both');
+CALL hierroll.add_measure('other', 'indirect', 'org_summary', 'node_value', $$'US'::text$$, fact_time => $$date '2025-09-01'$$,
+                          every => 'month', target => 'both');
+SELECT total_value FROM hierroll.live_total('other', 'direct', 'EU', '{2025-06-01}');
+SELECT total_value FROM hierroll.live_total('other', 'direct', 'EU', '{2025-07-01}');
+
 SET client_min_messages = warning;
+CALL hierroll.drop_hierarchy('other');
 CALL hierroll.drop_hierarchy('org');
 DROP SCHEMA time_stored CASCADE;

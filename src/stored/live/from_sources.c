@@ -11,30 +11,29 @@
 #include "stored/check.h"
 #include "stored/live/live_row.h"
 #include "stored/measure_rows.h"
+#include "stored/measure_table.h"
 #include "stored/shared_periods.h"
 #include "stored/sources.h"
 #include "stored/upstream.h"
 
 /* A refresh would write such a table first, so what it has now would give a stale total. */
 static void
-refuse_own_tables(const Selection *selection, const List *sources)
+refuse_own_tables(const StoredObject *object, const StoredMeasure *measure, const List *sources)
 {
-	const StoredObject *object = selection->stored->object;
 	ListCell *cell;
 
 	foreach (cell, created_relations_list(object))
 		if (list_member_oid(sources, lfirst_oid(cell)))
 			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 					errmsg("live_total cannot be used with a measure that reads its own hierarchy"),
-					errdetail("Measure \"%s\" of \"%s\" reads \"%s\".", selection->measure->type,
-							  object->name, get_rel_name(lfirst_oid(cell))),
+					errdetail("Measure \"%s\" of \"%s\" reads \"%s\".", measure->type, object->name,
+							  get_rel_name(lfirst_oid(cell))),
 					errhint("Refresh the hierarchy, and read the stored row."));
 }
 
 static void
-refuse_upstream(const Selection *selection, const List *sources)
+refuse_upstream(const StoredObject *object, const StoredMeasure *measure, const List *sources)
 {
-	const StoredObject *object = selection->stored->object;
 	ListCell *cell;
 
 	foreach (cell, upstream_of_sources(object, sources))
@@ -43,23 +42,24 @@ refuse_upstream(const Selection *selection, const List *sources)
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("live_total cannot be used with a measure that has a hierarchy upstream"),
 				errdetail("Measure \"%s\" of \"%s\" depends on the tables of \"%s\".",
-						  selection->measure->type, object->name,
-						  ((Upstream *) lfirst(cell))->name),
+						  measure->type, object->name, ((Upstream *) lfirst(cell))->name),
 				errhint("Refresh the hierarchy, and read the stored row."));
 }
 
 /* The other measures' sources need not be there, or be free. */
-static List *
-lock_sources_of_measure(const Selection *selection)
+static void
+open_sources(const StoredHierarchy *stored, StoredMeasure *measure)
 {
-	StoredHierarchy alone = *selection->stored;
-	ListCell *cell;
+	StoredHierarchy alone = *stored;
+	List *sources;
 
-	alone.measures = measures_refreshed_with(&alone, selection->measure);
-	foreach (cell, alone.measures)
-		if (((StoredMeasure *) lfirst(cell))->measure == NULL)
-			stored_measure_check(&alone, lfirst(cell));
-	return sources_lock(&alone);
+	alone.measures = list_make1(measure);
+	if (measure->measure == NULL)
+		stored_measure_check(&alone, measure);
+	sources = sources_lock(&alone);
+	refuse_own_tables(stored->object, measure, sources);
+	refuse_upstream(stored->object, measure, sources);
+	check_snapshot_covers(sources);
 }
 
 /* The row's values are left in a context of their own. */
@@ -109,12 +109,15 @@ periods_to_calculate(const Selection *selection, const Rollup *rollup)
 	const Timing *timing = selection->measure->measure->timing;
 	PeriodRange own = rollup_own_periods(rollup);
 	Period wanted;
+	ListCell *cell;
 
 	if (!has_periods(timing))
 		return own;
 	wanted = selection_period(selection);
 	if (wanted >= own.first && wanted <= own.last && timing->rules.as_of != AS_OF_PERIOD_END)
 		return own;
+	foreach (cell, measures_beside(selection->stored, selection->measure))
+		open_sources(selection->stored, lfirst(cell));
 	return shared_periods_of_sources(selection->stored, selection->measure);
 }
 
@@ -122,16 +125,13 @@ TableRow
 live_row_from_sources(const Selection *selection, const TypedId *id)
 {
 	const StoredMeasure *measure = selection->measure;
-	List *sources = lock_sources_of_measure(selection);
 	int width = SUMMARY_COLUMN_FIRST_GROUP + list_length(selection->groups);
 	TableRow row = {new_array(Datum, width), new_zeroed_array(bool, width)};
 	const LoadedBranch *branch;
 	Rollup *rollup;
 	RollupRow result;
 
-	refuse_own_tables(selection, sources);
-	refuse_upstream(selection, sources);
-	check_snapshot_covers(sources);
+	open_sources(selection->stored, selection->measure);
 	branch = branch_read(selection->stored->shape, id, list_make1(measure->measure));
 	if (branch->top == NO_NODE)
 		return NO_ROW;
