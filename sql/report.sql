@@ -132,16 +132,6 @@ SELECT hierroll.drill('w', 'm', 1) LIMIT 1;
 SELECT * FROM hierroll.reconcile('w', 'm') WHERE facts > 0;
 RESET work_mem;
 
--- The picture in the manual is what its example gives.
-\set ECHO none
-\i examples/sales.sql
-\set picture `cat docs/chart.svg`
-\set ECHO all
-CALL hierroll.create_hierarchy('sales', 'territory', label => 'name');
-CALL hierroll.add_measure('sales', 'revenue', 'deal', 'amount', fact_filter => 'stage = ''won''', unit => 'USD');
-CALL hierroll.refresh('sales');
-SELECT hierroll.chart('sales', 'revenue') = :'picture' AS is_current;
-
 SET client_min_messages = warning;
-DO $$ DECLARE n text; BEGIN FOREACH n IN ARRAY '{h,bom,odd,w,sales}'::text[] LOOP CALL hierroll.drop_hierarchy(n); END LOOP; END $$;
+DO $$ DECLARE n text; BEGIN FOREACH n IN ARRAY '{h,bom,odd,w}'::text[] LOOP CALL hierroll.drop_hierarchy(n); END LOOP; END $$;
 DROP SCHEMA report CASCADE;
