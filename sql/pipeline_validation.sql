@@ -35,6 +35,15 @@ TABLE problems;
 SELECT run();
 TABLE problems;
 
+-- An index may count NULL as a value.
+CREATE TABLE live.slot (name text, grade int, room varchar(9));
+CREATE TABLE slot (name text PRIMARY KEY, grade grade, room varchar(9), UNIQUE NULLS NOT DISTINCT (grade, room));
+INSERT INTO live.slot VALUES ('a', 1, NULL), ('b', 1, NULL), ('c', NULL, 'Hall'), ('d', NULL, NULL);
+INSERT INTO slot VALUES ('own', NULL, 'Hall');
+CALL start_again();
+CALL hierroll.add_object('p', 'slot', 'name');
+TABLE problems;
+
 -- Rows that stay would stop a delete, unless they are deleted too.
 CALL in_both('CREATE TABLE parcel (code text PRIMARY KEY, carrier_id int)');
 ALTER TABLE parcel ADD FOREIGN KEY (carrier_id) REFERENCES carrier;

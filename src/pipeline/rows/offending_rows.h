@@ -14,7 +14,10 @@ typedef struct OffendingRows
 extern OffendingRows count_offending_rows(const RowQuery *query, const char *example,
 										  const char *from, const char *where);
 
-/* Counts the values of a key, a list of expressions over the query, that several rows have. */
+/*
+ * Counts the values of a key, a list of expressions over the query, that several rows have. One
+ * with a NULL part is none.
+ */
 extern OffendingRows count_repeats(const RowQuery *query, const List *key);
 
 /* Counts the rows in which one of these SqlExprs is NULL. */

@@ -56,7 +56,7 @@ add_value(ExecutableRows *rows, SqlExpr *value)
 {
 	int number = find_value(rows, value);
 
-	Assert(rows->pipeline_rows->stores == NIL);
+	Assert(rows->candidates == NULL && rows->taken == NULL);
 	if (number > 0)
 		return number;
 	rows->values =

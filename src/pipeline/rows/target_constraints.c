@@ -151,7 +151,25 @@ typedef struct UniqueRule
 	List *parts;
 	const char *parts_text;
 	const char *predicate;
+	bool nulls_are_equal;
 } UniqueRule;
+
+/* Arrays take their NULLs as equal, and can still be hashed. */
+static Oid
+compared_type(const UniqueRule *index, int part)
+{
+	Oid type = getBaseType(((SqlExpr *) list_nth(index->parts, part))->type);
+
+	return index->nulls_are_equal ? get_promoted_array_type(type) : type;
+}
+
+static char *
+as_compared(const UniqueRule *index, int part, char *value)
+{
+	return index->nulls_are_equal
+			   ? psprintf("ARRAY[%s]::%s", value, quote_type(compared_type(index, part), -1))
+			   : value;
+}
 
 /* Returns a FROM item with the index's entries for some rows, in the columns k1, k2, ... */
 static char *
@@ -164,7 +182,7 @@ index_entries(const UniqueRule *index, const char *from, const char *where, cons
 	for (int part = 1; part <= list_length(index->parts); part++)
 	{
 		names = lappend(names, psprintf("k%d", part));
-		*columns = lappend(*columns, psprintf("%s.k%d", alias, part));
+		*columns = lappend(*columns, as_compared(index, part - 1, psprintf("%s.k%d", alias, part)));
 	}
 	return psprintf("(SELECT %s FROM %s WHERE %s AND %s) AS %s (%s)",
 					expression_list_sql(index->parts), from, index->predicate, where, alias,
@@ -218,9 +236,8 @@ check_against_target(const UniqueRule *index)
 											  quote_identifier(rule->scope->alias)));
 	stored = index_entries(index, rule->scope->from, stays, "old", &old_parts);
 	for (int part = 0; part < list_length(index->parts); part++)
-		tests = lappend(
-			tests, quote_equality(list_nth(new_parts, part), list_nth(old_parts, part),
-								  getBaseType(((SqlExpr *) list_nth(index->parts, part))->type)));
+		tests = lappend(tests, quote_equality(list_nth(new_parts, part), list_nth(old_parts, part),
+											  compared_type(index, part)));
 	clashes =
 		count_offending_rows(query, values_text(join_strings(new_parts, ", ")),
 							 psprintf("%s, %s", written, stored), join_strings(tests, " AND "));
@@ -232,7 +249,7 @@ check_against_target(const UniqueRule *index)
 				index->name, count_text(clashes.count), index->parts_text, clashes.example));
 }
 
-/* The subject has the index's name, the texts of its parts, and that of its predicate. */
+/* The subject has the index's name, its parts, its predicate, and whether its NULLs are equal. */
 static void
 check_unique_index(void *argument)
 {
@@ -240,8 +257,10 @@ check_unique_index(void *argument)
 	const Executable *executable = prediction->rows->executable;
 	char *const *row = prediction->subject;
 	const List *texts = strings_from_array_literal(row[1]);
-	UniqueRule index = {
-		.rule = start_rule(prediction), .name = row[0], .parts_text = join_strings(texts, ", ")};
+	UniqueRule index = {.rule = start_rule(prediction),
+						.name = row[0],
+						.parts_text = join_strings(texts, ", "),
+						.nulls_are_equal = row[3][0] == 't'};
 	List *columns = NIL;
 	ListCell *cell;
 
@@ -332,12 +351,14 @@ check_target_constraints(Prediction *prediction)
 	const char *table = psprintf("%u", executable->target);
 	ListCell *cell;
 
-	foreach (cell, catalog_query(
-					   "SELECT relname, ARRAY(SELECT pg_get_indexdef(indexrelid, part, false) "
-					   "FROM generate_series(1, indnkeyatts) part), pg_get_expr(indpred, indrelid) "
-					   "FROM pg_index JOIN pg_class c ON c.oid = indexrelid "
-					   "WHERE indrelid = $1::oid AND indisunique AND indisready ORDER BY 1",
-					   table))
+	foreach (
+		cell,
+		catalog_query("SELECT relname, ARRAY(SELECT pg_get_indexdef(indexrelid, part, false) "
+					  "FROM generate_series(1, indnkeyatts) part), pg_get_expr(indpred, indrelid), "
+					  "indnullsnotdistinct "
+					  "FROM pg_index JOIN pg_class c ON c.oid = indexrelid "
+					  "WHERE indrelid = $1::oid AND indisunique AND indisready ORDER BY 1",
+					  table))
 		predict_step(prediction, check_unique_index, lfirst(cell));
 	foreach (cell, catalog_query("SELECT format('check constraint \"%s\" fails for', conname), "
 								 "pg_get_expr(conbin, conrelid) FROM pg_constraint "
