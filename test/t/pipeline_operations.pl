@@ -52,6 +52,19 @@ sql('sandbox', q{
 	CALL hierroll.run_pipeline('box.seed')});
 is(business('sandbox', 'box'), business('production', 'live'), 'copies every row and reference from foreign tables');
 
+my $offset = -s $node->logfile;
+sql('sandbox', q{
+	BEGIN;
+	CALL hierroll.create_pipeline('box.one', 'live', 'box');
+	CALL hierroll.add_object('box.one', 'account', 'number', criteria => 'id = 3', cascade_criteria => true);
+	CALL hierroll.add_object('box.one', 'contact', 'email', with_parents => true);
+	CALL hierroll.build_pipeline('box.one');
+	CALL hierroll.run_pipeline('box.one');
+	ROLLBACK});
+my @fetches = slurp_file($node->logfile, $offset) =~ /account_id FROM live\.contact(.*)/g;
+like($fetches[0], qr/WHERE \(\(account_id = ANY \('\{3\}'/, "asks the other server for one parent's children");
+is(scalar(grep { !/WHERE/ } @fetches), 0, 'and never for all of them');
+
 my $plan = 'SELECT pipeline, sequence, name, field_mappings FROM hierroll.executables';
 my $written = 'SELECT sum(inserted + updated) FROM hierroll.executables';
 my $dump = PostgreSQL::Test::Utils::tempdir() . '/dump';
