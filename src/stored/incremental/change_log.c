@@ -216,10 +216,10 @@ entry_column(const LogScan *log, HeapTuple tuple, int column)
 
 /*
  * Counts the entries of that kind and trigger that no refresh is deleting. Those of other open
- * transactions may vanish.
+ * transactions do not count, since they may vanish.
  */
 static int
-count_entries(int32 object_id, LogEntry like, bool only_lasting)
+count_entries(int32 object_id, LogEntry like)
 {
 	LogScan log;
 	HeapTuple tuple;
@@ -228,8 +228,7 @@ count_entries(int32 object_id, LogEntry like, bool only_lasting)
 	begin_scan(&log, object_id, NULL, like.kind, RowExclusiveLock);
 	while ((tuple = systable_getnext(log.scan)) != NULL)
 		if (DatumGetObjectId(entry_column(&log, tuple, COLUMN_TRIGGER)) == like.trigger &&
-			!TransactionIdIsValid(log.dirty.xmax) &&
-			!(only_lasting && TransactionIdIsValid(log.dirty.xmin)))
+			!TransactionIdIsValid(log.dirty.xmax) && !TransactionIdIsValid(log.dirty.xmin))
 			count++;
 	end_scan(&log);
 	return count;
@@ -238,9 +237,8 @@ count_entries(int32 object_id, LogEntry like, bool only_lasting)
 static bool
 look_for_pause(LogWriter writer)
 {
-	bool paused =
-		count_entries(writer.object_id, (LogEntry){ENTRY_PAUSE}, true) > 0 ||
-		count_entries(writer.object_id, (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}, true) > 0;
+	bool paused = count_entries(writer.object_id, (LogEntry){ENTRY_PAUSE}) > 0 ||
+				  count_entries(writer.object_id, (LogEntry){ENTRY_TABLE_PAUSE, writer.origin}) > 0;
 
 	running_trigger(writer.origin) = (RunningTrigger){paused ? InvalidOid : writer.origin};
 	return paused;
@@ -294,7 +292,7 @@ change_log_record(LogWriter writer, bytea *data, int rows, CommandId command)
 	if (!one_in(running->rows_per_milestone / expected))
 		return true;
 	append_as_of(writer.object_id, milestone, command);
-	if (count_entries(writer.object_id, milestone, false) < MILESTONES)
+	if (count_entries(writer.object_id, milestone) < MILESTONES)
 		return true;
 
 	/* Without a baseline of ours the next refresh is full anyway, and may be that of 0.1.0. */
