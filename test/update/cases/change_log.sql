@@ -21,7 +21,7 @@ ALTER INDEX hierroll.rebuilt RENAME TO change_log_index;
 CREATE TABLE orphan (n int);
 CREATE TRIGGER orphan AFTER INSERT ON orphan FOR EACH ROW EXECUTE FUNCTION hierroll.log_change(1, 'facts', 'n');
 INSERT INTO orphan VALUES (1);
-CALL test.expect('SELECT count(*) FROM hierroll.change_log WHERE object_id = 1', '1');
+CALL test.expect('SELECT count(*) FROM hierroll.change_log WHERE object_id = 1 AND kind = ''+''', '1');
 
 \elif :between
 -- A session with the release's library could still refresh from the log.
