@@ -19,12 +19,6 @@ key_argument(const List *columns)
 	return list_length(columns) == 1 ? text : psprintf("(%s)", text);
 }
 
-static List *
-add_candidate(List *candidates, char *candidate)
-{
-	return find_string(candidates, candidate) < 0 ? lappend(candidates, candidate) : candidates;
-}
-
 static NORETURN void
 raise_not_inferred(const char *argument, const char *detail, const List *candidates)
 {
@@ -64,7 +58,8 @@ infer_id(const Scope *nodes)
 	if (primary_key != NIL)
 		return key_argument(primary_key);
 	foreach (cell, keys)
-		candidates = add_candidate(candidates, key_argument(((UniqueKey *) lfirst(cell))->columns));
+		candidates =
+			append_unique_string(candidates, key_argument(((UniqueKey *) lfirst(cell))->columns));
 	raise_not_inferred("id", psprintf("\"%s\" has no primary key.", nodes->name),
 					   candidates ? candidates : all_columns(nodes));
 }
@@ -129,9 +124,9 @@ reference_candidates(const Scope *from, const Scope *nodes)
 	{
 		const ForeignKey *key = lfirst(cell);
 
-		candidates =
-			add_candidate(candidates, psprintf("%s, which refers to %s", key_argument(key->columns),
-											   key_argument(key->parent_columns)));
+		candidates = append_unique_string(candidates, psprintf("%s, which refers to %s",
+															   key_argument(key->columns),
+															   key_argument(key->parent_columns)));
 	}
 	return candidates ? candidates : all_columns(from);
 }
@@ -147,7 +142,7 @@ infer_reference(const Scope *from, const char *argument, const Scope *nodes, con
 		char *reference = reference_to(lfirst(cell), nodes, target);
 
 		if (reference != NULL)
-			references = add_candidate(references, reference);
+			references = append_unique_string(references, reference);
 	}
 	if (list_length(references) != 1)
 		raise_not_inferred(argument,

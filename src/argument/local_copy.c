@@ -62,8 +62,7 @@ used_columns(const Scope *scope, const char *select, const char *where)
 		if (number == InvalidAttrNumber)
 			return "*";
 		name = get_attname(scope->relid, number, false);
-		if (find_string(names, name) < 0)
-			names = lappend(names, name);
+		names = append_unique_string(names, name);
 	}
 	return quote_columns(names);
 }

@@ -192,8 +192,7 @@ formula_call(Dialect dialect, const char *name, List *arguments, const char *pla
 static void
 add_name(List **names, const Formula *name)
 {
-	if (find_string(*names, name->text) < 0)
-		*names = lappend(*names, unconstify(char *, name->text));
+	*names = append_unique_string(*names, name->text);
 	check_formula_names(name->at, list_length(*names));
 }
 

@@ -53,7 +53,7 @@ key_part_array(const KeyList *keys, int part, Oid type)
 		CHECK_FOR_INTERRUPTS();
 		key_decode(keys->layout, key_at(keys, i).words, values, nulls);
 		value = values[part];
-		if (!is_integer_type(type) || integer_word(value, array->typlen) == (uint64) value)
+		if (!is_integer_type(type) || integer_fits(DatumGetInt64(value), type))
 			accumArrayResult(array, value, false, type, CurrentMemoryContext);
 	}
 	return makeArrayResult(array, CurrentMemoryContext);

@@ -24,6 +24,13 @@ is_integer_type(Oid type)
 	return type == INT8OID || type == INT4OID || type == INT2OID;
 }
 
+bool
+integer_fits(int64 number, Oid type)
+{
+	Assert(is_integer_type(type));
+	return type == INT8OID || number == (type == INT4OID ? (int32) number : (int16) number);
+}
+
 TextCast *
 text_cast_create(Oid type)
 {
@@ -78,13 +85,12 @@ cast_if_it_fits(TextCast *cast, char *value, Datum *result)
 {
 	if (is_integer_type(cast->base_type))
 	{
-		int64 highest = PG_INT64_MAX >> (64 - 8 * get_typlen(cast->base_type));
 		char *end;
 		int64 number;
 
 		errno = 0;
 		number = strtoi64(value, &end, 10);
-		if (errno != 0 || end == value || *end != '\0' || number > highest || number < -highest - 1)
+		if (errno != 0 || end == value || *end != '\0' || !integer_fits(number, cast->base_type))
 			return false;
 	}
 	*result = InputFunctionCall(&cast->input, value, cast->input_parameter, -1);

@@ -8,6 +8,9 @@ typedef struct TextCast TextCast;
 
 extern bool is_integer_type(Oid type);
 
+/* Whether an integer type can hold the number. An integer's Datum is the same at every width. */
+extern bool integer_fits(int64 number, Oid type);
+
 extern TextCast *text_cast_create(Oid type);
 
 /* The result may be the value itself. */

@@ -36,6 +36,14 @@ find_string(const List *strings, const char *string)
 	return -1;
 }
 
+List *
+append_unique_string(List *strings, const char *string)
+{
+	if (find_string(strings, string) >= 0)
+		return strings;
+	return lappend(strings, unconstify(char *, string));
+}
+
 bool
 strings_include(const List *strings, const List *some)
 {

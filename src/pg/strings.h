@@ -10,6 +10,9 @@ extern char *join_strings(const List *strings, const char *separator);
 /* The position of the first equal string, or -1. */
 extern int find_string(const List *strings, const char *string);
 
+/* Appends the string, without copying it, unless the list has an equal one. */
+extern List *append_unique_string(List *strings, const char *string);
+
 /* Is each of `some` among the strings? */
 extern bool strings_include(const List *strings, const List *some);
 

@@ -30,8 +30,7 @@ own_columns(Oid relid, const List *wanted, int fixed)
 			names = lappend(names, pstrdup(name));
 	}
 	foreach (cell, recognised)
-		if (find_string(names, lfirst(cell)) < 0)
-			names = lappend(names, lfirst(cell));
+		names = append_unique_string(names, lfirst(cell));
 	return names;
 }
 

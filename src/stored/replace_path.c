@@ -29,8 +29,7 @@ paths_joined(const List *first, const List *second)
 	ListCell *cell;
 
 	foreach (cell, second)
-		if (find_string(path, lfirst(cell)) < 0)
-			path = lappend(path, lfirst(cell));
+		path = append_unique_string(path, lfirst(cell));
 	return path;
 }
 

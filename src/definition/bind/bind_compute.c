@@ -203,8 +203,7 @@ store_window(void *context, const char *call, WindowFrame frame)
 static const char *
 add_argument(Layers *layers, const char *sql)
 {
-	if (find_string(layers->arguments, sql) < 0)
-		layers->arguments = lappend(layers->arguments, unconstify(char *, sql));
+	layers->arguments = append_unique_string(layers->arguments, sql);
 	return psprintf("$%d", find_string(layers->arguments, sql) + 2);
 }
 

@@ -34,8 +34,7 @@ use_column(Reached *reached, const FoundColumn *column)
 {
 	const char *quoted = quote_identifier(column->name);
 
-	if (find_string(reached->columns, quoted) < 0)
-		reached->columns = lappend(reached->columns, unconstify(char *, quoted));
+	reached->columns = append_unique_string(reached->columns, quoted);
 	if (column->is_domain)
 		return psprintf("%s.%s::%s", reached->alias, quoted, quote_type(column->type, -1));
 	return psprintf("%s.%s", reached->alias, quoted);

@@ -191,8 +191,7 @@ missing_names(const List *needs, bool tables)
 			continue;
 		name = tables ? pstrdup(need->table.object)
 					  : psprintf("%s.%s", need->table.object, need->field);
-		if (find_string(names, name) < 0)
-			names = lappend(names, name);
+		names = append_unique_string(names, name);
 	}
 	sort_strings(names);
 	return names;

@@ -99,9 +99,8 @@ describe_references(const Executable *executable, bool cascading)
 		const Reference *reference = lfirst(cell);
 		char *name = reference_name(reference);
 
-		if ((cascading ? reference->cascade_parents != NIL : reference->is_postponed) &&
-			find_string(names, name) < 0)
-			names = lappend(names, name);
+		if (cascading ? reference->cascade_parents != NIL : reference->is_postponed)
+			names = append_unique_string(names, name);
 	}
 	return names ? join_strings(names, ", ") : NULL;
 }

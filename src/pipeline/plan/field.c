@@ -52,8 +52,7 @@ argument_columns(Oid table, const char *argument, const char *text)
 						   quote_relation(table)),
 					errhint("An expression belongs on the source's side, and a generated column is "
 							"left to the target."));
-		if (find_string(names, name) < 0)
-			names = lappend(names, unconstify(char *, name));
+		names = append_unique_string(names, name);
 	}
 	return names;
 }

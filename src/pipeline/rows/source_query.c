@@ -81,13 +81,10 @@ can_be_listed(const SqlExpr *value, const StoreColumn *column)
 		   !type_is_array(type) && OidIsValid(get_array_type(type)) && type_has_own_equality(type);
 }
 
-/* A Datum holds any integer widened to 64 bits, so only the range matters. */
 static bool
 fits(Datum value, Oid type)
 {
-	int64 number = DatumGetInt64(value);
-
-	return type == INT2OID ? number == (int16) number : type != INT4OID || number == (int32) number;
+	return !is_integer_type(type) || integer_fits(DatumGetInt64(value), type);
 }
 
 char *

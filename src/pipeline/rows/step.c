@@ -52,8 +52,7 @@ void
 list_problem(ExecutableRows *rows, char *problem)
 {
 	Assert(rows->pipeline_rows->collects_problems);
-	if (find_string(rows->problems, problem) < 0)
-		rows->problems = lappend(rows->problems, problem);
+	rows->problems = append_unique_string(rows->problems, problem);
 }
 
 void

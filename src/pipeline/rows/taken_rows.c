@@ -174,8 +174,7 @@ list_held_back(ExecutableRows *rows, const uint8 *standings, const bool *taken)
 	if (count == 0)
 		return;
 	foreach (cell, cascading_references(rows->executable))
-		if (find_string(names, reference_name(lfirst(cell))) < 0)
-			names = lappend(names, reference_name(lfirst(cell)));
+		names = append_unique_string(names, reference_name(lfirst(cell)));
 	list_problem(rows,
 				 psprintf("%s held back: of %s, one leads to a chosen row and another does not",
 						  count_text(count), join_strings(names, " and ")));

@@ -129,8 +129,7 @@ lookups_obstacle(const List *lookups, List **statements)
 		missing = lappend(missing, statement);
 	}
 	foreach (cell, missing)
-		if (find_string(*statements, lfirst(cell)) < 0)
-			*statements = lappend(*statements, lfirst(cell));
+		*statements = append_unique_string(*statements, lfirst(cell));
 	return missing ? INDEX_IS_MISSING : NULL;
 }
 

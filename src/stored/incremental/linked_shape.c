@@ -64,8 +64,7 @@ linked_columns_query(const Shape *shape, const List *linked, const char *columns
 		{
 			char *query = nodes_of_link_query(shape, lfirst(cell), i, columns, inputs);
 
-			if (find_string(queries, query) < 0)
-				queries = lappend(queries, query);
+			queries = append_unique_string(queries, query);
 		}
 	return join_strings(queries, " UNION ALL ");
 }

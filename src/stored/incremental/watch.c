@@ -83,8 +83,7 @@ watch_source(List **watches, const StoredObject *object, WatchRole role, const S
 	{
 		char *name = get_attname(scope->relid, member + FirstLowInvalidHeapAttributeNumber, false);
 
-		if (find_string(watch->columns, name) < 0)
-			watch->columns = lappend(watch->columns, name);
+		watch->columns = append_unique_string(watch->columns, name);
 	}
 	sort_strings(watch->columns);
 	return list_make2(watch, find_or_add(watches, object, WATCH_TRUNCATE, scope->relid));

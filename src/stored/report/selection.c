@@ -19,13 +19,7 @@ convert_id(Datum value, Oid type, Oid id_type, Datum *id)
 {
 	*id = value;
 	if (is_integer_type(type) && is_integer_type(id_type))
-	{
-		/* An integer's Datum is the same whatever its width. */
-		int64 number = DatumGetInt64(value);
-
-		return id_type == INT8OID ||
-			   number == (id_type == INT4OID ? (int32) number : (int16) number);
-	}
+		return integer_fits(DatumGetInt64(value), id_type);
 	if (type != id_type)
 		*id =
 			cast_from_text(text_cast_create(id_type), cast_to_text(text_cast_create(type), value));

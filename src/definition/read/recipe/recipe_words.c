@@ -75,8 +75,8 @@ recipe_names(const Step *step, const Doc *object, const char *key)
 	if (list_length(texts) > MAX_NODE_FIELDS)
 		refuse_too_many_fields(step);
 	foreach (cell, texts)
-		if (*(char *) lfirst(cell) != '\0' && find_string(names, lfirst(cell)) < 0)
-			names = lappend(names, lfirst(cell));
+		if (*(char *) lfirst(cell) != '\0')
+			names = append_unique_string(names, lfirst(cell));
 	return names;
 }
 
