@@ -89,12 +89,7 @@ scope_over(const Scope *scope, const char *rows, const QueryInputs *inputs)
 static bool
 is_column_name(const Scope *scope, const char *text)
 {
-	ListCell *cell;
-
-	foreach (cell, scope->column_names)
-		if (strcmp(lfirst(cell), text) == 0)
-			return true;
-	return false;
+	return find_string(scope->column_names, text) >= 0;
 }
 
 /* PostgreSQL's own suggestion is lost on a name that does not parse, such as "account ID". */

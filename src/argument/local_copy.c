@@ -3,7 +3,6 @@
 
 #include "executor/executor.h"
 #include "optimizer/optimizer.h"
-#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "argument/local_copy.h"
@@ -57,12 +56,10 @@ used_columns(const Scope *scope, const char *select, const char *where)
 	foreach (cell, vars)
 	{
 		AttrNumber number = lfirst_node(Var, cell)->varattno;
-		char *name;
 
 		if (number == InvalidAttrNumber)
 			return "*";
-		name = get_attname(scope->relid, number, false);
-		names = append_unique_string(names, name);
+		names = append_unique_string(names, get_attname(scope->relid, number, false));
 	}
 	return quote_columns(names);
 }
@@ -71,7 +68,6 @@ LocalCopy
 local_copy_begin(const Scope *scope, const char *select, const char *where)
 {
 	QueryInputs *inputs;
-	Scope *local;
 	const char *sql;
 	RowStore *rows;
 
@@ -87,12 +83,7 @@ local_copy_begin(const Scope *scope, const char *select, const char *where)
 	if (scope->inputs != NULL)
 		*inputs = *scope->inputs;
 	rowstore_offer(rows, inputs);
-	local = palloc(sizeof(Scope));
-	*local = *scope;
-	local->relid = InvalidOid;
-	local->inputs = inputs;
-	local->from = psprintf(COPY_NAME " %s", quote_identifier(scope->alias));
-	return (LocalCopy){local, rows};
+	return (LocalCopy){scope_over(scope, COPY_NAME, inputs), rows};
 }
 
 void

@@ -178,19 +178,29 @@ narrow_filter(Measure *measure, const char *argument, const char *condition)
 	measure->fact_filter = argument_condition(measure->facts, argument, condition);
 }
 
+/* Checks some expressions of the nodes again, over facts that are rows of the same table. */
+static List *
+over_own_rows(const Scope *facts, const char *argument, const List *of_nodes)
+{
+	List *exprs = NIL;
+	ListCell *cell;
+
+	foreach (cell, of_nodes)
+	{
+		const char *sql = deparse_target(((SqlExpr *) lfirst(cell))->query, facts->alias);
+
+		exprs = lappend(exprs, argument_expression(facts, argument, sql));
+	}
+	return exprs;
+}
+
 static void
 keep_rows_that_hold(Measure *measure, const Validity *validity)
 {
-	const char *alias = measure->facts->alias;
-	ListCell *cell;
-
-	measure->filter_parts = measure->fact_filter ? list_make1(measure->fact_filter) : NIL;
-	foreach (cell, validity->given)
-		measure->filter_parts =
-			lappend(measure->filter_parts,
-					argument_expression(measure->facts, "valid_during",
-										deparse_target(((SqlExpr *) lfirst(cell))->query, alias)));
-	narrow_filter(measure, "valid_during", validity_holds_now_sql(validity, alias));
+	measure->filter_parts = over_own_rows(measure->facts, "valid_during", validity->given);
+	if (measure->fact_filter != NULL)
+		measure->filter_parts = lcons(measure->fact_filter, measure->filter_parts);
+	narrow_filter(measure, "valid_during", validity_holds_now_sql(validity, measure->facts->alias));
 }
 
 /* The links come from the shape at each check, so a stored measure follows a new id or filter. */
@@ -200,16 +210,12 @@ link_own_rows(Measure *measure, const Shape *shape)
 	const char *alias = measure->facts->alias;
 	const List *own = shape->id_is_path ? shape->path_form->given : shape->given_id;
 	List *target = list_copy(shape->id);
-	List *link = NIL;
-	ListCell *cell;
+	List *link;
 
 	if (measure->spec.link_to != NULL)
 		argument_key_list(shape->nodes, "link_to", measure->spec.link_to);
 	measure->spec.link_to = NULL;
-	foreach (cell, own)
-		link = lappend(
-			link, argument_expression(measure->facts, "id",
-									  deparse_target(((SqlExpr *) lfirst(cell))->query, alias)));
+	link = over_own_rows(measure->facts, "id", own);
 	if (shape->id_is_path)
 		add_path_link(
 			measure, shape,

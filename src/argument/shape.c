@@ -12,7 +12,7 @@
 #include "argument/parent_array.h"
 #include "argument/shape.h"
 #include "forest/path.h"
-#include "pg/call.h"
+#include "pg/call_argument.h"
 #include "pg/version.h"
 
 static const char *const missing_parents_names[] = {[MISSING_PARENTS_ORPHAN] = "orphan",

@@ -132,7 +132,7 @@ period_expression(const Scope *facts, const SqlExpr *time, PeriodScheme calendar
 				 "%3$s) OPERATOR(pg_catalog.+) %3$s)::pg_catalog.date",
 				 unit_names[calendar.unit], time->sql, shift));
 
-	period->name = PERIOD_COLUMN;
+	period->name = "period";
 	return period;
 }
 

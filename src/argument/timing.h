@@ -6,7 +6,6 @@
 #include "fold/aggregate.h"
 #include "fold/period.h"
 
-#define PERIOD_COLUMN "period"
 #define ANY_PERIOD PG_INT32_MAX
 
 /* As the user gave them; NULL or 0 for one left out. */

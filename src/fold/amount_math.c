@@ -78,16 +78,12 @@ amount_times(const Amount *amount, Datum weight)
 {
 	Amount product;
 
-	if (amount->wide == NULL && fits_int64(amount->digits) && amount_decode(weight, &product) &&
-		fits_int64(product.digits))
+	if (amount->wide == NULL && fits_int64(amount->digits) &&
+		multiply_digits(amount->digits, amount->places, weight, &product) &&
+		magnitude_of(product.digits) < MAX_MAGNITUDE)
 	{
-		product.digits = (int128) (int64) product.digits * (int64) amount->digits;
-		product.places += amount->places;
-		for (; product.places > 0 && product.digits % PLACE_BASE == 0; product.places--)
-			product.digits /= PLACE_BASE;
 		product.scale = Max(amount->scale, 4 * product.places);
-		if (product.places <= MAX_PLACES && magnitude_of(product.digits) < MAX_MAGNITUDE)
-			return product;
+		return product;
 	}
 	return wide_amount(numeric_with_scale(
 		multiply_exactly(amount_to_numeric(amount), DatumGetNumeric(weight)), amount->scale));

@@ -18,4 +18,20 @@ extern bool amount_is_finite(const Amount *amount);
 /* Raises an error where numeric multiplication would round. */
 extern Numeric multiply_exactly(Numeric total, Numeric weight);
 
+/*
+ * Sets the product's digits and its fewest places, if one multiplication of int64s does it. The
+ * digits may be too long for an amount.
+ */
+static inline bool
+multiply_digits(int64 digits, int places, Datum weight, Amount *product)
+{
+	if (!amount_decode(weight, product) || !fits_int64(product->digits))
+		return false;
+	product->digits = (int128) (int64) product->digits * digits;
+	product->places += places;
+	for (; product->places > 0 && product->digits % PLACE_BASE == 0; product->places--)
+		product->digits /= PLACE_BASE;
+	return product->places <= MAX_PLACES;
+}
+
 #endif

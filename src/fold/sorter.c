@@ -312,12 +312,11 @@ sorter_receive_setup(Sorter *sorter, Spool *spool)
 void
 sorter_send(Sorter *sorter, Spool *spool)
 {
-	const char *name = worker_file_name();
 	PartitionFile *file;
 
 	spill_rows(sorter, &sorter->first);
 	file = sorter->first.own;
-	spool_write_array(spool, name, file ? strlen(name) + 1 : 0, sizeof(char));
+	spool_write_string(spool, file ? worker_file_name() : NULL);
 	if (file == NULL)
 		return;
 	spool_write(spool, file->partitions, sizeof(file->partitions));

@@ -127,6 +127,15 @@ spread_from_junctions(Totals *totals, Lineage *lineage, const Slice *slice)
 	totals_flush(totals);
 }
 
+static bool
+totals_are_empty(const Totals *totals)
+{
+	for (TotalsTable table = 0; table < TOTALS_TABLES; table++)
+		if (totals->tables[table]->by_node != NULL)
+			return false;
+	return true;
+}
+
 void
 totals_sweep(Totals *totals, Lineage *lineage, const Slice *slice)
 {

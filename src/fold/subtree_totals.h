@@ -62,13 +62,4 @@ totals_add_integer(Totals *totals, Lineage *lineage, const Fact *fact, int128 va
 		totals_add(totals, lineage, fact, &(Cell){.integer = value});
 }
 
-static inline bool
-totals_are_empty(const Totals *totals)
-{
-	for (TotalsTable table = 0; table < TOTALS_TABLES; table++)
-		if (totals->tables[table]->by_node != NULL)
-			return false;
-	return true;
-}
-
 #endif

@@ -88,16 +88,7 @@ pass_small(const Amount *total, Datum weight, Cell *into)
 {
 	Amount share;
 
-	if (!amount_decode(weight, &share) || !fits_int64(share.digits))
-		return false;
-	share.digits = (int128) (int64) share.digits * (int64) total->digits;
-	share.places += total->places;
-	while (share.places > 0 && share.digits % PLACE_BASE == 0)
-	{
-		share.digits /= PLACE_BASE;
-		share.places--;
-	}
-	if (share.places > MAX_PLACES || !add_small(&share, into))
+	if (!multiply_digits(total->digits, total->places, weight, &share) || !add_small(&share, into))
 		return false;
 	*into = (Cell){.number = {{share.digits}, share.places, 4 * share.places, CELL_SMALL}};
 	return true;

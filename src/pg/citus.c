@@ -17,8 +17,8 @@ bool
 is_citus_table(Oid relid)
 {
 	return citus_is_installed() &&
-		   query_read(psprintf("SELECT FROM pg_catalog.pg_dist_partition "
-							   "WHERE logicalrelid::pg_catalog.oid OPERATOR(pg_catalog.=) '%u'",
-							   relid),
-					  NULL, NULL, NULL, NULL) > 0;
+		   query_count(psprintf("SELECT FROM pg_catalog.pg_dist_partition "
+								"WHERE logicalrelid::pg_catalog.oid OPERATOR(pg_catalog.=) '%u'",
+								relid),
+					   NULL) > 0;
 }

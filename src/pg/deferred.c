@@ -13,9 +13,10 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/syscache.h"
 
+#include "pg/ddl.h"
 #include "pg/deferred.h"
+#include "pg/relation.h"
 #include "pg/strings.h"
 
 static bool
@@ -95,8 +96,7 @@ static void
 set_constraints(const List *names, const char *mode)
 {
 	if (names != NIL)
-		query_write(psprintf("SET CONSTRAINTS %s %s", join_strings(names, ", "), mode), NULL, NULL,
-					NULL);
+		run_ddl("SET CONSTRAINTS %s %s", join_strings(names, ", "), mode);
 }
 
 /* The names of the constraints to check at once, and of those of them to defer again afterwards. */
@@ -128,23 +128,18 @@ immediate_checks(Oid relid, CmdType command)
 
 	foreach (cell, deferrable_constraints(relid, command))
 	{
-		HeapTuple row = SearchSysCache1(CONSTROID, ObjectIdGetDatum(lfirst_oid(cell)));
-		Form_pg_constraint constraint;
+		FormData_pg_constraint constraint = read_constraint(lfirst_oid(cell));
+		char *name;
 
-		if (!HeapTupleIsValid(row))
-			elog(ERROR, "cache lookup failed for constraint %u", lfirst_oid(cell));
-		constraint = (Form_pg_constraint) GETSTRUCT(row);
-		if (!may_defer(constraint))
-		{
-			char *name = quote_qualified_identifier(get_namespace_name(constraint->connamespace),
-													NameStr(constraint->conname));
+		if (may_defer(&constraint))
+			continue;
+		name = quote_qualified_identifier(get_namespace_name(constraint.connamespace),
+										  NameStr(constraint.conname));
 
-			/* A constraint's present mode cannot be read, so it returns to the declared one. */
-			checks.names = lappend(checks.names, name);
-			if (all_of_name_are_deferred(constraint))
-				checks.deferred = lappend(checks.deferred, name);
-		}
-		ReleaseSysCache(row);
+		/* A constraint's present mode cannot be read, so it returns to the declared one. */
+		checks.names = lappend(checks.names, name);
+		if (all_of_name_are_deferred(&constraint))
+			checks.deferred = lappend(checks.deferred, name);
 	}
 	return checks;
 }

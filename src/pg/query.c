@@ -148,15 +148,10 @@ query_read(const char *sql, const QueryInputs *inputs, const char *phase, RowHan
 	return query_read_typed(sql, inputs, phase, NIL, handler, argument);
 }
 
-static void
-ignore_row(TupleTableSlot *row, void *argument)
-{
-}
-
 uint64
 query_count(const char *sql, const QueryInputs *inputs)
 {
-	return query_read(sql, inputs, NULL, ignore_row, NULL);
+	return query_read(sql, inputs, NULL, NULL, NULL);
 }
 
 uint64

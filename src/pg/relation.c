@@ -5,7 +5,6 @@
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "catalog/partition.h"
-#include "catalog/pg_constraint.h"
 #include "catalog/pg_inherits.h"
 #include "nodes/parsenodes.h"
 #include "parser/parse_relation.h"
@@ -79,7 +78,7 @@ column_names(Oid relid, const AttrNumber *numbers, int count)
 	return names;
 }
 
-static FormData_pg_constraint
+FormData_pg_constraint
 read_constraint(Oid oid)
 {
 	HeapTuple tuple = SearchSysCache1(CONSTROID, ObjectIdGetDatum(oid));

@@ -1,13 +1,14 @@
 /*
  * Reads a relation's columns, unique keys and foreign keys from the catalogs.
  *
- * Each function locks the relation against change until the transaction ends. A key lists its
+ * A relation that is read stays locked against change until the transaction ends. A key lists its
  * columns by name, because a partition may number them otherwise than its table does.
  */
 #ifndef HIERROLL_PG_RELATION_H
 #define HIERROLL_PG_RELATION_H
 
 #include "access/attnum.h"
+#include "catalog/pg_constraint.h"
 #include "nodes/pg_list.h"
 
 typedef struct RelationColumn
@@ -75,6 +76,9 @@ extern bool relation_has_pages(Oid relid);
  * partitions declare for themselves. Of two keys that say the same, it has one.
  */
 extern List *read_foreign_keys(Oid relid);
+
+/* The fixed part of a constraint's row. */
+extern FormData_pg_constraint read_constraint(Oid oid);
 
 /* Is the relation the key's parent, or a partition of that parent? */
 extern bool foreign_key_leads_to(const ForeignKey *key, Oid relid);

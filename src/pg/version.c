@@ -46,7 +46,7 @@ is_earlier_release(const char *version)
 	return false;
 }
 
-NORETURN static void
+static NORETURN void
 raise_other_version(const char *version)
 {
 	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
