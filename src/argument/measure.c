@@ -32,8 +32,7 @@ is_part_of(const List *key, const SqlExpr *expr)
 	return false;
 }
 
-/* Refuses "a, b" for the id (a, b): as alternatives, they would link a fact to far too many nodes.
- */
+/* Refuses "a, b" for the id (a, b). As alternatives, they would link a fact to too many nodes. */
 static void
 check_not_parts_of_id(const Shape *shape, const List *link_to, const char *text)
 {
@@ -142,8 +141,7 @@ check_links(Measure *measure, const Shape *shape)
 	}
 }
 
-/* Whether every row of one is a row of the other: it is that table, or a partition or child of it.
- */
+/* Whether the part is the whole's own table, or a partition or child of it. */
 static bool
 rows_are_among(const Scope *part, const Scope *whole)
 {

@@ -29,8 +29,7 @@ typedef struct MeasureSpec
 	/* measure_check sets this where each fact is a node's own row. The links then stay NULL. */
 	bool own_rows;
 
-	/* No user gives this. It replaces a fact's numeric value once the rows of its fact_id are
-	 * merged. */
+	/* No user gives this. It replaces a fact's value once the rows of its fact_id are merged. */
 	Datum (*recode_merged)(Datum value);
 } MeasureSpec;
 

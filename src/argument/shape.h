@@ -59,8 +59,7 @@ typedef struct Shape
 	bool id_is_path; /* `id` is then the path's key, and given_id the path as it is spelled */
 	MissingParents missing_parents;
 
-	/* A stored hierarchy's, of SqlExpr. Where the id is the path, a node's rows must agree on them.
-	 */
+	/* A stored hierarchy's, of SqlExpr. Where the id is the path, a node's rows must agree. */
 	List *attributes;
 	SqlExpr *node_filter;
 	SqlExpr *edge_filter;

@@ -55,8 +55,7 @@ typedef struct Timing
 	SqlExpr *period;  /* its first day; NULL without every */
 	List *latest_per; /* of SqlExpr */
 
-	/* This is the filter of the whole measure, also in one that reads the facts of just a branch.
-	 */
+	/* The filter of the whole measure, also in one that reads the facts of just a branch. */
 	const SqlExpr *snapshot_filter;
 
 	SqlExpr *through;	/* a date, over no table; or NULL */

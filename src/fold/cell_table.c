@@ -12,8 +12,7 @@
 /* A shorter log is not worth adding up. */
 #define MIN_COMBINED_LOG 64
 
-/* A log that is still more than half full when it has been added up gets this many times its
- * length. */
+/* A log that is still half full when it has been added up gets this many times its length. */
 #define LOG_GROWTH 3
 
 CellTable *

@@ -31,8 +31,8 @@ typedef struct Sums
 	bool digits_only;
 
 	/*
-	 * Without groups, most digits are first summed here, by node. These sums
-	 * are half the size of cells, so they miss the cache far less. They end up in CELLS_LINKED.
+	 * Without groups, most digits are first summed here, by node. These sums are half the size of
+	 * cells, so they miss the cache far less. They end up in CELLS_LINKED.
 	 */
 	int64 *narrow;
 	WordQueue for_narrow;

@@ -41,8 +41,7 @@ struct Extremes
 	const Forest *forest;
 	CellTable *tables[EXTREMES_TABLES];
 
-	/* Without groups, most values wait here by node for CELLS_RISING, and need no comparing call.
-	 */
+	/* Without groups, most values wait here by node for CELLS_RISING, and compare as words. */
 	int64 *scores;
 	WordQueue for_scores;
 	int score_places;

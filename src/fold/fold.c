@@ -1,6 +1,4 @@
-/*
- * Puts each aggregate together from sums and extremes, and drives them. README.md has the method.
- */
+/* Puts each aggregate together from sums and extremes. README.md has the method. */
 #include "postgres.h"
 
 #include "miscadmin.h"

@@ -22,13 +22,11 @@ typedef void (*RunHandler)(const KeyedRow *row, bool is_only, void *argument);
 extern Sorter *sorter_create(const KeyLayout *layout, bool by_group);
 extern void sorter_add(Sorter *sorter, const KeyedRow *row);
 
-/* These two tell a worker's empty sorter where to keep its rows so that the leader can read them.
- */
+/* These tell a worker's empty sorter where to keep its rows, so that the leader can read them. */
 extern void sorter_send_setup(Sorter *sorter, Spool *spool);
 extern void sorter_receive_setup(Sorter *sorter, Spool *spool);
 
-/* These hand those rows over. `groups` maps the worker's numbers to ours, or is NULL, and is kept.
- */
+/* These hand the rows over. `groups`, which is kept, is NULL or maps the worker's to ours. */
 extern void sorter_send(Sorter *sorter, Spool *spool);
 extern void sorter_receive(Sorter *sorter, Spool *spool, const int32 *groups);
 

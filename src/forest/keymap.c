@@ -178,8 +178,7 @@ keep_in_place(KeyList *list, Key key, bool is_word)
 
 /*
  * Each key passes three stages, a stride apart: its line is fetched, then its image, and then it is
- * looked up. Compiled once for each pair of constants; `growing` is the map, or NULL to add
- * nothing.
+ * looked up. It is compiled for each pair of constants. `growing` is the map, or NULL to add none.
  */
 static pg_attribute_always_inline void
 find_batch(const KeyMap *map, KeyMap *growing, const KeyList *keys, Size first, int count,

@@ -21,8 +21,7 @@
 #define RADIX_BITS 7
 #define RADIX (1 << RADIX_BITS)
 
-/* This has no branch that depends on the nodes, where a comparison is mispredicted half the time.
- */
+/* No branch here depends on the nodes, whereas a comparison is mispredicted half the time. */
 static pg_noinline void
 sort_by_radix(int32 *nodes, Size count, int32 highest)
 {

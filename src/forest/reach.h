@@ -14,8 +14,7 @@
 
 typedef struct ReachPoint
 {
-	/* Bit i says that set i has a node at or below the point. The same holds until `above`.
-	 */
+	/* Bit i says that set i has a node at or below the point. That holds up to `above`. */
 	uint64 below[REACH_WORDS];
 	int32 node;
 	int32 above;   /* the next point on its spanning route, or NO_NODE */

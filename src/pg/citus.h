@@ -1,5 +1,4 @@
-/* Recognises the tables that Citus manages. Their rows may lie, and be written, on other servers.
- */
+/* Recognises the tables that Citus manages, whose rows may lie and be written on other servers. */
 #ifndef HIERROLL_PG_CITUS_H
 #define HIERROLL_PG_CITUS_H
 

@@ -15,9 +15,10 @@
 extern uint64 write_deferrable(Oid relid, CmdType command, const char *sql,
 							   const QueryInputs *inputs);
 
-/* Whether the command could leave a check pending; and whether that would be made at once instead.
- */
+/* Whether the command could leave a check pending. */
 extern bool has_deferrable_checks(Oid relid, CmdType command);
+
+/* Whether write_deferrable would make such a check at once instead. */
 extern bool deferrable_checks_are_immediate(Oid relid, CmdType command);
 
 #endif

@@ -1,5 +1,4 @@
-/* Hands the rows of a query to C code in each parallel worker, and gathers what they make of them.
- */
+/* Hands the rows of a query to C code in each parallel worker, and gathers the results. */
 #ifndef HIERROLL_PG_PARALLEL_SCAN_H
 #define HIERROLL_PG_PARALLEL_SCAN_H
 

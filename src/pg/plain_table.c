@@ -105,8 +105,7 @@ wanted_columns(const PlainReader *shared)
 	return reader.row;
 }
 
-/* Where the page after the scan's is in memory. It is not pinned, so we only ever prefetch from it.
- */
+/* Where the scan's next page is in memory. It is not pinned, so we only prefetch from it. */
 typedef struct NextPage
 {
 	BlockNumber after;

@@ -30,7 +30,7 @@ typedef void (*RowHandler)(TupleTableSlot *row, void *argument);
 
 /*
  * Streams a SELECT under the active snapshot, and returns the number of rows. With a phase, such
- * as "reading nodes", a long query reports its progress.
+ * as "reading nodes", a long query reports its progress. The handler may be NULL.
  */
 extern uint64 query_read(const char *sql, const QueryInputs *inputs, const char *phase,
 						 RowHandler handler, void *argument);

@@ -88,8 +88,7 @@ rowstore_next(RowStore *store)
 	Assert(store->slot != NULL);
 	CHECK_FOR_INTERRUPTS();
 
-	/* The slot frees a row that was read from disk, so the row must outlast the caller's context.
-	 */
+	/* The slot frees a row read from disk, so that row must outlast the caller's context. */
 	caller = MemoryContextSwitchTo(store->context);
 	tuplestore_select_read_pointer(store->tuples, 0);
 	found = tuplestore_gettupleslot(store->tuples, true, false, store->slot);

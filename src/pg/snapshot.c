@@ -23,8 +23,7 @@
 /* The tables of the innermost under_new_snapshot, sorted. */
 static const List *locked_before_snapshot = NIL;
 
-/* Locks and returns the partitions and children of some tables, which are sorted, that they lack.
- */
+/* Locks and returns the partitions and children that a sorted list of tables lacks. */
 static List *
 further_children(const List *relids)
 {

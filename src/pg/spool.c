@@ -1,4 +1,4 @@
-/* Reads and writes the temporary files that a leader shares with its workers. */
+/* Reads and writes temporary files in large pieces. */
 #include "postgres.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /*
- * A temporary file that carries data between a leader and its parallel workers. Shared memory
- * would do too, but containers often allow only 64 MB of it.
+ * A temporary file, mostly to carry data between a leader and its parallel workers. Shared memory
+ * would do that too, but containers often allow only 64 MB of it.
  */
 #ifndef HIERROLL_PG_SPOOL_H
 #define HIERROLL_PG_SPOOL_H
