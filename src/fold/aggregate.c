@@ -5,31 +5,21 @@
 
 const AggregateInfo aggregate_infos[AGGREGATES] = {
 	[AGGREGATE_SUM] = {.name = "sum",
-					   .sql_function = "sum",
 					   .partial = AGGREGATE_SUM,
 					   .is_numeric = true,
 					   .is_invertible = true,
 					   .empty_is_zero = true},
 	[AGGREGATE_COUNT] = {.name = "count",
-						 .sql_function = "count",
 						 .partial = AGGREGATE_COUNT,
 						 .is_invertible = true,
 						 .empty_is_zero = true},
-	[AGGREGATE_MIN] = {.name = "min",
-					   .sql_function = "min",
-					   .partial = AGGREGATE_MIN,
-					   .is_numeric = true},
-	[AGGREGATE_MAX] = {.name = "max",
-					   .sql_function = "max",
-					   .partial = AGGREGATE_MAX,
-					   .is_numeric = true},
+	[AGGREGATE_MIN] = {.name = "min", .partial = AGGREGATE_MIN, .is_numeric = true},
+	[AGGREGATE_MAX] = {.name = "max", .partial = AGGREGATE_MAX, .is_numeric = true},
 	[AGGREGATE_AVG] = {.name = "avg",
-					   .sql_function = "avg",
 					   .partial = AGGREGATE_SUM,
 					   .is_numeric = true,
 					   .is_invertible = true},
 	[AGGREGATE_COUNT_DISTINCT] = {.name = "count_distinct",
-								  .sql_function = "count",
 								  .partial = AGGREGATE_COUNT,
 								  .is_distinct = true,
 								  .is_invertible = true,
@@ -44,13 +34,4 @@ aggregate_by_name(const char *name)
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("invalid argument \"aggregate\": \"%s\" is not known", name),
 			errhint("Use sum, count, min, max, avg or count_distinct."));
-}
-
-char *
-aggregate_call_sql(Aggregate aggregate, const char *operand)
-{
-	const AggregateInfo *info = aggregate_info(aggregate);
-
-	return psprintf("pg_catalog.%s(%s%s)", info->sql_function, info->is_distinct ? "DISTINCT " : "",
-					operand);
 }

@@ -16,13 +16,12 @@ typedef enum Aggregate
 
 typedef struct AggregateInfo
 {
-	const char *name;		  /* as users give it */
-	const char *sql_function; /* in pg_catalog */
-	Aggregate partial;		  /* what is kept of several facts beside their count; sum, for avg */
-	bool is_numeric;		  /* it takes numbers; the others only count their values */
-	bool is_distinct;		  /* it takes equal values once */
-	bool is_invertible;		  /* a fact, or a distinct value, can be subtracted again */
-	bool empty_is_zero;		  /* over no facts it gives 0, and not NULL */
+	const char *name;	/* as users give it */
+	Aggregate partial;	/* what is kept of several facts beside their count; sum, for avg */
+	bool is_numeric;	/* it takes numbers; the others only count their values */
+	bool is_distinct;	/* it takes equal values once */
+	bool is_invertible; /* a fact, or a distinct value, can be subtracted again */
+	bool empty_is_zero; /* over no facts it gives 0, and not NULL */
 } AggregateInfo;
 
 extern const AggregateInfo aggregate_infos[AGGREGATES];
@@ -36,9 +35,6 @@ aggregate_info(Aggregate aggregate)
 
 /* Ignores case. An unknown name is an error in the argument "aggregate". */
 extern Aggregate aggregate_by_name(const char *name);
-
-/* SQL's own aggregate over the operand, such as "pg_catalog.count(DISTINCT x)". */
-extern char *aggregate_call_sql(Aggregate aggregate, const char *operand);
 
 /* The three sets of facts that a node's values are taken over. */
 typedef enum FactSet

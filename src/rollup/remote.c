@@ -91,9 +91,10 @@ separate_tables(Oid parent)
 static char *
 partial_sql(const SqlExpr *value, Aggregate partial)
 {
-	if (is_time(value))
-		return value_as_numeric_sql(value, aggregate_call_sql(partial, value->sql));
-	return aggregate_call_sql(partial, cast_expression(value, NUMERICOID)->sql);
+	const SqlExpr *operand = is_time(value) ? value : cast_expression(value, NUMERICOID);
+	char *call = psprintf("pg_catalog.%s(%s)", aggregate_info(partial)->name, operand->sql);
+
+	return is_time(value) ? value_as_numeric_sql(value, call) : call;
 }
 
 static void
