@@ -22,6 +22,7 @@
 #include "stored/format_update.h"
 #include "stored/full_refresh.h"
 #include "stored/incremental/catch_up.h"
+#include "stored/incremental/log_upkeep.h"
 #include "stored/refresh.h"
 #include "stored/type_swap.h"
 #include "stored/upstream.h"

@@ -15,8 +15,7 @@
  */
 #define BASELINE_FORMAT (-2)
 
-/* The hashes follow this, then the keys, and then the scales. Every format begins with the first
- * two fields. */
+/* The hashes, the keys and the scales follow. Every format begins with the first two fields. */
 typedef struct BaselineHeader
 {
 	int32 varlena_header;

@@ -10,6 +10,8 @@
 #include "stored/incremental/catch_up.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/index_need.h"
+#include "stored/incremental/log_upkeep.h"
+#include "stored/incremental/new_periods.h"
 #include "stored/incremental/node_delta_write.h"
 #include "stored/incremental/period_delta.h"
 #include "stored/write_rows.h"
@@ -86,16 +88,15 @@ write_measures(Progress *progress, const List *deltas)
 
 		if (delta->reason == NULL && period_delta_grows(delta))
 		{
-			progress->result.rows_written +=
-				differences_write(plan, period_delta_new_rows(plan, delta));
+			progress->result.rows_written += differences_write(plan, new_periods_rows(plan, delta));
 			snapshot_see_own_writes();
 		}
 		if (delta->reason != NULL || delta->rows == NULL || rowstore_count(delta->rows) == 0)
 			continue;
-		differences = delta_compare(plan, delta, &delta->reason);
+		differences = delta_compare(plan, delta);
 		if (differences == NIL)
 			continue;
-		progress->result.rows_written -= period_delta_rewritten_rows(delta, differences);
+		progress->result.rows_written -= new_periods_rewritten_rows(delta, differences);
 		progress->result.rows_written += differences_write(plan, differences);
 	}
 }

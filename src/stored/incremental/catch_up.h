@@ -1,5 +1,4 @@
-/* Brings the stored tables up to date from a backlog, and recalculates just what it cannot follow.
- */
+/* Brings the stored tables up to date from a backlog, and recalculates what it cannot follow. */
 #ifndef HIERROLL_STORED_INCREMENTAL_CATCH_UP_H
 #define HIERROLL_STORED_INCREMENTAL_CATCH_UP_H
 

@@ -64,8 +64,10 @@ extern const Baseline *change_log_baseline(int32 object_id);
 /* Gets each entry, whose data is a copy in the current context. */
 typedef void (*EntryHandler)(LogEntry entry, void *argument);
 
-/* Reads the entries that the snapshot sees. It writes only what this transaction has yet to log of
- * its own changes, so it works on a standby. */
+/*
+ * Reads the entries that the snapshot sees. It writes only what this transaction has yet to log of
+ * its own changes, so it works on a standby.
+ */
 extern void change_log_read(int32 object_id, Snapshot snapshot, EntryHandler handler,
 							void *argument);
 

@@ -18,7 +18,7 @@ extern int largest_long_scale(Datum scales);
 
 /*
  * Whether a fact that is linked to a node has a value of that scale. It may overlook a rare one.
- * It needs the settings of branch_set_planner.
+ * It needs the settings of lookups_set_planner.
  */
 extern bool scale_is_in_use(const Shape *shape, const Measure *measure, int scale);
 

@@ -12,10 +12,11 @@
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta_rows.h"
 #include "stored/incremental/delta_unplaced.h"
-#include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/extreme_delta.h"
+#include "stored/incremental/index_need.h"
 #include "stored/incremental/linked_shape.h"
 #include "stored/incremental/period_delta.h"
+#include "stored/incremental/stored_nodes.h"
 
 /* A measure whose rows may change. */
 typedef struct Concern
@@ -137,7 +138,7 @@ finish_rollups(const Concern *concern)
 static bool
 linked_facts_count(const Concern *concern)
 {
-	const Timing *timing = concern->delta->state->shown->measure->timing;
+	const Timing *timing = delta_timing(concern->delta);
 
 	return timing == NULL ||
 		   (timing->rules.over_time != OVER_LATEST &&
@@ -168,12 +169,11 @@ finish_delta(const RefreshPlan *plan, Changes *changes, const Concern *concern,
 			 const HierarchyPair *pair, const LinkedShape *shape)
 {
 	MeasureDelta *delta = concern->delta;
-	const char *type = delta->state->shown->type;
 
 	if (!delta_fill_rows(delta, changes, pair, &concern->rollups))
-		delta->reason = psprintf("a changed value of measure \"%s\" is NaN or infinite", type);
+		delta_give_reason(delta, "a changed value of measure \"%s\" is NaN or infinite");
 	else if (scale_changes(concern, shape))
-		delta->reason = psprintf("the number of decimals in measure \"%s\" changed", type);
+		delta_give_reason(delta, "the number of decimals in measure \"%s\" changed");
 	else if (delta->state->parts[PART_EXTREME] != NULL)
 		extreme_delta_settle(plan, changes, pair, delta);
 	if (delta->reason == NULL && delta->needs_finding)

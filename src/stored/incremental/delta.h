@@ -37,6 +37,20 @@ typedef struct Deltas
 	int64 facts; /* added or removed */
 } Deltas;
 
+static inline const Timing *
+delta_timing(const MeasureDelta *delta)
+{
+	return delta->state->shown->measure->timing;
+}
+
+/* The format has a %s for the measure. The first reason is the one that is kept. */
+static inline void
+delta_give_reason(MeasureDelta *delta, const char *format)
+{
+	if (delta->reason == NULL)
+		delta->reason = psprintf(format, delta->state->shown->type);
+}
+
 /* The position in a delta's row of the first of a part's values. */
 static inline int
 delta_part_column(const MeasureDelta *delta, StatePart part)

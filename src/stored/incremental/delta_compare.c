@@ -9,25 +9,25 @@
 #include "stored/incremental/decimals.h"
 #include "stored/incremental/delta_compare.h"
 #include "stored/incremental/delta_rows.h"
-#include "stored/incremental/linked_shape.h"
+#include "stored/incremental/index_need.h"
 #include "stored/measure_rows.h"
 
 /* The comparison of one measure. */
 typedef struct DeltaReader
 {
-	const MeasureDelta *delta;
+	MeasureDelta *delta;
 	Difference *differences[STATE_PARTS]; /* of the table that holds each part */
 	MemoryContext row_context;
-	const char *reason;
 } DeltaReader;
 
-/* The format has a %s for the measure. The reason outlasts the current row. */
+/* The reason must outlast the current row. */
 static void
 require_recalculation(DeltaReader *reader, const char *format)
 {
-	if (reader->reason == NULL)
-		reader->reason = MemoryContextStrdup(MemoryContextGetParent(reader->row_context),
-											 psprintf(format, reader->delta->state->shown->type));
+	MemoryContext caller = MemoryContextSwitchTo(MemoryContextGetParent(reader->row_context));
+
+	delta_give_reason(reader->delta, format);
+	MemoryContextSwitchTo(caller);
 }
 
 static Datum
@@ -47,7 +47,7 @@ stored_rows_query(const MeasureDelta *delta)
 	for (StatePart part = 0; part < STATE_PARTS; part++)
 		if (delta->state->parts[part] != NULL)
 			appendStringInfo(&sql, " LEFT JOIN LATERAL (%s) part_%d ON true",
-							 delta_stored_row_query(delta, part), part);
+							 delta_stored_row_query(delta, part, "delta.c0"), part);
 	return sql.data;
 }
 
@@ -148,7 +148,7 @@ compare_part(const DeltaReader *reader, StatePart part, TableRow key, TableRow s
 static bool
 is_row_of_part(const MeasureDelta *delta, const TupleTableSlot *slot, StatePart part)
 {
-	return !has_periods(delta->state->shown->measure->timing) ||
+	return !has_periods(delta_timing(delta)) ||
 		   slot->tts_isnull[delta->groups] == (part == PART_FACTS);
 }
 
@@ -193,9 +193,8 @@ compare_row(TupleTableSlot *slot, void *argument)
 	MemoryContextReset(reader->row_context);
 }
 
-/* Returns the reason why the measure must be recalculated, or NULL. */
-static const char *
-compare_measure(const MeasureDelta *delta, const List *differences)
+static void
+compare_measure(MeasureDelta *delta, const List *differences)
 {
 	DeltaReader reader = {.delta = delta,
 						  .row_context = AllocSetContextCreate(CurrentMemoryContext, "hierroll row",
@@ -210,17 +209,16 @@ compare_measure(const MeasureDelta *delta, const List *differences)
 	query_read(stored_rows_query(delta), &inputs, "applying changes", compare_row, &reader);
 	guc_scope_end(settings);
 	MemoryContextDelete(reader.row_context);
-	return reader.reason;
 }
 
 List *
-delta_compare(const RefreshPlan *plan, const MeasureDelta *delta, const char **reason)
+delta_compare(const RefreshPlan *plan, MeasureDelta *delta)
 {
 	List *differences = differences_create(plan);
 
 	Assert(delta->reason == NULL && delta->rows != NULL);
-	*reason = compare_measure(delta, differences);
-	if (*reason == NULL)
+	compare_measure(delta, differences);
+	if (delta->reason == NULL)
 		return differences;
 	differences_end(differences);
 	return NIL;

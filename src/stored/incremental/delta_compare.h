@@ -6,8 +6,8 @@
 
 /*
  * Returns a Difference for each of the plan's tables, under the active snapshot. If the measure
- * must be recalculated after all, it sets the reason instead.
+ * must be recalculated after all, it sets the delta's reason and returns NIL.
  */
-extern List *delta_compare(const RefreshPlan *plan, const MeasureDelta *delta, const char **reason);
+extern List *delta_compare(const RefreshPlan *plan, MeasureDelta *delta);
 
 #endif

@@ -77,15 +77,26 @@ delta_row_type(const MeasureDelta *delta)
 }
 
 char *
-delta_stored_row_query(const MeasureDelta *delta, StatePart part)
+delta_stored_row_query(const MeasureDelta *delta, StatePart part, const char *node_id)
 {
 	List *values = NIL;
 
 	for (int i = 1; i <= delta->groups; i++)
 		values = lappend(values, psprintf("delta.c%d", i));
-	if (part == PART_FACTS && has_periods(delta->state->shown->measure->timing))
+	if (part == PART_FACTS && has_periods(delta_timing(delta)))
 		llast(values) = "NULL::pg_catalog.date";
-	return series_row_query(delta->state->parts[part], "delta.c0", values);
+	return series_row_query(delta->state->parts[part], node_id, values);
+}
+
+RowStore *
+delta_new_keys(const MeasureDelta *delta, Changes *changes)
+{
+	TupleDesc columns = CreateTemplateTupleDesc(1 + delta->groups + 1);
+
+	for (int i = 1; i < columns->natts; i++)
+		TupleDescCopyEntry(columns, i, delta->rows->columns, i);
+	TupleDescInitEntry(columns, columns->natts, "place", INT4OID, -1, 0);
+	return changes_new_rows(changes, columns);
 }
 
 static int32
@@ -300,7 +311,7 @@ static void
 complete_periods(TupleTableSlot *slot, void *argument)
 {
 	RowPairing *pairing = argument;
-	PeriodScheme calendar = pairing->delta->state->shown->measure->timing->rules.calendar;
+	PeriodScheme calendar = delta_timing(pairing->delta)->rules.calendar;
 	PeriodRange periods = pairing->delta->finding->periods.rows;
 	Size place = DatumGetInt32(slot->tts_values[0]);
 	bool on_loop = slot->tts_isnull[2];
@@ -327,15 +338,10 @@ follow_tallies(RowPairing *pairing, Changes *changes)
 {
 	const MeasureDelta *delta = pairing->delta;
 	int place_column = delta->groups + 1;
-	TupleDesc columns = CreateTemplateTupleDesc(place_column + 1);
 	Size count = pairing->places->keys.count;
 	QueryInputs inputs = {0};
-	RowStore *tallies;
+	RowStore *tallies = delta_new_keys(delta, changes);
 
-	for (int i = 0; i < place_column; i++)
-		TupleDescCopyEntry(columns, i + 1, delta->rows->columns, i + 1);
-	TupleDescInitEntry(columns, place_column + 1, "place", INT4OID, -1, 0);
-	tallies = changes_new_rows(changes, columns);
 	for (Size place = 0; place < count; place++)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -348,7 +354,7 @@ follow_tallies(RowPairing *pairing, Changes *changes)
 	rowstore_offer(tallies, &inputs);
 	query_read(psprintf("SELECT delta.place, tally.node_value, tally.total_value FROM %s delta "
 						"LEFT JOIN LATERAL (%s) tally ON true",
-						tallies->name, delta_stored_row_query(delta, PART_FACTS)),
+						tallies->name, delta_stored_row_query(delta, PART_FACTS, "delta.c0")),
 			   &inputs, NULL, complete_periods, pairing);
 
 	count = pairing->places->keys.count;
@@ -416,7 +422,7 @@ delta_fill_rows(MeasureDelta *delta, Changes *changes, const HierarchyPair *pair
 		for (StatePart part = 0; part < ROLLED_UP_PARTS && is_finite; part++)
 			if (rollups->parts[version][part] != NULL)
 				is_finite = add_rollup(&pairing, rollups->parts[version][part], version, part);
-	if (is_finite && has_periods(delta->state->shown->measure->timing))
+	if (is_finite && has_periods(delta_timing(delta)))
 		follow_tallies(&pairing, changes);
 	if (is_finite)
 		store_rows(&pairing);

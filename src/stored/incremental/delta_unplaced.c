@@ -1,55 +1,52 @@
-/* Takes what the facts concerned had of unplaced ones off the last count, and adds what they have.
- */
+/* Subtracts the unplaced ones among the facts concerned as they were, and adds those of now. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "stored/incremental/delta_unplaced.h"
+#include "stored/incremental/row_search.h"
 
 typedef struct ExampleSearch
 {
 	const Hierarchy *hierarchy;
 	const Measure *measure;
 	const char *example;
-	bool is_found;
 	MemoryContext row_context;
 } ExampleSearch;
 
-static void
-look_for_example(TupleTableSlot *row, void *argument)
+static bool
+is_example(const TupleTableSlot *row, void *argument)
 {
 	ExampleSearch *search = argument;
 	const Linker *linker = hierarchy_attachment(search->hierarchy, search->measure)->linker;
 	const int32 *nodes;
 	MemoryContext caller;
+	bool is_same;
 
-	if (search->is_found ||
-		hierarchy_linked_nodes(search->hierarchy, search->measure, row->tts_values, row->tts_isnull,
+	if (hierarchy_linked_nodes(search->hierarchy, search->measure, row->tts_values, row->tts_isnull,
 							   &nodes) > 0 ||
 		!linker_row_has_link(linker, 0))
-		return;
+		return false;
 	caller = MemoryContextSwitchTo(search->row_context);
-	search->is_found = strcmp(search->example, linker_row_text(linker, 0)) == 0;
+	is_same = strcmp(search->example, linker_row_text(linker, 0)) == 0;
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(search->row_context);
+	return is_same;
 }
 
 /* Whether an unplaced one of the measure's rows has that link. */
 static bool
 has_example(const Hierarchy *hierarchy, const Measure *measure, const char *example)
 {
-	const List *links = measure_link_parts(measure);
 	ExampleSearch search = {
-		hierarchy, measure, example, false,
+		hierarchy, measure, example,
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES)};
+	bool is_found = scope_has_row(measure->facts, measure->fact_filter, measure_link_parts(measure),
+								  is_example, &search);
 
-	query_read_typed(psprintf("SELECT %s FROM %s%s", expression_list_sql(links),
-							  measure->facts->from, where_clause(measure->fact_filter)),
-					 measure->facts->inputs, NULL, expression_list_types(links), look_for_example,
-					 &search);
 	MemoryContextDelete(search.row_context);
-	return search.is_found;
+	return is_found;
 }
 
 /* Returns false if the amount cannot be taken off, as NaN and the infinities cannot. */

@@ -1,5 +1,4 @@
-/* Finds the children in the node table, and leaves out those that have gone since it was written.
- */
+/* Finds the children in the node table, and leaves out those that have gone since. */
 #include "postgres.h"
 
 #include "utils/lsyscache.h"
@@ -30,14 +29,14 @@ source_finds_children(const Shape *shape, int64 parents)
 	return key_lookup_beats_scan(&by_parent, parents);
 }
 
-/* A FROM item for the children of the row "wanted", whose one column is their id. */
+/* A FROM item for the children of the row "delta", whose one column is their id. */
 static char *
 children_sql(const RefreshPlan *plan, int64 parents)
 {
 	const Shape *shape = plan->stored->shape;
 	Oid relid = plan->node_table->relid;
 	const char *condition =
-		quote_equality("parent_id", "wanted.c0", getBaseType(shape->shown_id.type));
+		quote_equality("parent_id", "delta.c0", getBaseType(shape->shown_id.type));
 
 	if (source_finds_children(shape, parents))
 	{
@@ -45,11 +44,11 @@ children_sql(const RefreshPlan *plan, int64 parents)
 
 		return psprintf("LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0)",
 						expression_list_sql(rows_by_child(shape).key), by_parent.scope->from,
-						key_lookup_condition(&by_parent, list_make1("wanted.c0")));
+						key_lookup_condition(&by_parent, list_make1("delta.c0")));
 	}
 	if (shape->spec.several_parents)
-		condition = "ancestors OPERATOR(pg_catalog.@>) ARRAY[wanted.c0] AND "
-					"distances[pg_catalog.array_position(ancestors, wanted.c0)] "
+		condition = "ancestors OPERATOR(pg_catalog.@>) ARRAY[delta.c0] AND "
+					"distances[pg_catalog.array_position(ancestors, delta.c0)] "
 					"OPERATOR(pg_catalog.=) 1";
 	return psprintf("LATERAL (SELECT node_id FROM ONLY %s stored WHERE %s%s)",
 					quote_relation(relid), condition,
@@ -115,12 +114,12 @@ extreme_children_read(ExtremeRows *rows, const List *wanted)
 		return;
 
 	initStringInfo(&sql);
-	appendStringInfoString(&sql, "SELECT wanted.place, found.total_value, found.node_id");
+	appendStringInfoString(&sql, "SELECT delta.place, found.total_value, found.node_id");
 	for (int i = 1; i <= rows->delta->groups; i++)
-		appendStringInfo(&sql, ", wanted.c%d", i);
+		appendStringInfo(&sql, ", delta.c%d", i);
 	appendStringInfo(
-		&sql, " FROM %s wanted CROSS JOIN %s child (id) LEFT JOIN LATERAL (%s) found ON true",
+		&sql, " FROM %s delta CROSS JOIN %s child (id) LEFT JOIN LATERAL (%s) found ON true",
 		extreme_rows_offer(rows, unread)->name, children_sql(rows->plan, list_length(unread)),
-		extreme_stored_row_sql(rows, "child.id"));
+		delta_stored_row_query(rows->delta, PART_EXTREME, "child.id"));
 	extreme_rows_read(rows, sql.data, take_child, rows);
 }

@@ -20,9 +20,8 @@
 typedef struct Settlement
 {
 	ExtremeRows *rows;
-	List *
-		lost[ALL_FACTS]; /* the ExtremeRows that have lost their own value, and their child value */
-	List *unchanged;	 /* by place, whether the row is sure to stay as it is stored */
+	List *lost[ALL_FACTS]; /* the ExtremeRows that have lost their own, and their child, value */
+	List *unchanged;	   /* by place, whether the row is sure to stay as it is stored */
 } Settlement;
 
 /* A node that comes or goes has no facts but those concerned. */
@@ -164,15 +163,14 @@ extreme_delta_settle(const RefreshPlan *plan, Changes *changes, const HierarchyP
 	if (rowstore_count(delta->rows) == 0)
 		return;
 	rowstore_offer(delta->rows, &inputs);
-	query_read(psprintf("SELECT * FROM %s wanted LEFT JOIN LATERAL (%s) stored ON true",
-						delta->rows->name, extreme_stored_row_sql(rows, "wanted.c0")),
+	query_read(psprintf("SELECT * FROM %s delta LEFT JOIN LATERAL (%s) stored ON true",
+						delta->rows->name, delta_stored_row_query(delta, PART_EXTREME, "delta.c0")),
 			   &inputs, "comparing extremes", compare_with_stored, &settlement);
-	if (climbs_history(delta->state->shown->measure->timing) &&
+	if (climbs_history(delta_timing(delta)) &&
 		(settlement.lost[OWN_FACTS] != NIL || settlement.lost[CHILD_FACTS] != NIL))
 	{
-		delta->reason =
-			psprintf("measure \"%s\" has lost an extreme, and its facts climb past trees",
-					 delta->state->shown->type);
+		delta_give_reason(delta,
+						  "measure \"%s\" has lost an extreme, and its facts climb past trees");
 		return;
 	}
 	find_own_values(rows, settlement.lost[OWN_FACTS]);

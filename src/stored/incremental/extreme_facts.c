@@ -15,6 +15,7 @@
 #include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/extreme_facts.h"
 #include "stored/incremental/index_need.h"
+#include "stored/incremental/stored_nodes.h"
 
 typedef struct FactFinder
 {
@@ -37,8 +38,7 @@ numbered_columns(const char *name, int count)
 	return columns;
 }
 
-/* The query `keys` has `kept` columns and then a key. This gives those, and some of each row found.
- */
+/* `keys` has `kept` columns and then a key. This gives those, and some of each row found. */
 static char *
 follow_keys(FactFinder *finder, const char *keys, int kept, KeyLookup *lookup, const char *columns)
 {
@@ -51,8 +51,7 @@ follow_keys(FactFinder *finder, const char *keys, int kept, KeyLookup *lookup, c
 					key_lookup_join(lookup, columns, parts, rowstore_count(finder->wanted)));
 }
 
-/* A query for each wanted node's id and key. Only the node table has the parts of a composite one.
- */
+/* A query for each wanted node's id and key. Only the node table has a composite one's parts. */
 static char *
 node_keys_sql(const FactFinder *finder)
 {

@@ -61,16 +61,11 @@ extreme_rows_offer(const ExtremeRows *rows, const List *some)
 {
 	const KeyList *keys = &rows->places->keys;
 	int parts = keys->layout->count;
-	TupleDesc columns = CreateTemplateTupleDesc(parts + 1);
 	Datum *values = new_array(Datum, parts + 1);
 	bool *nulls = new_zeroed_array(bool, parts + 1);
-	RowStore *offered;
+	RowStore *offered = delta_new_keys(rows->delta, rows->changes);
 	ListCell *cell;
 
-	for (int i = 1; i <= parts; i++)
-		TupleDescCopyEntry(columns, i, rows->delta->rows->columns, i);
-	TupleDescInitEntry(columns, parts + 1, "place", INT4OID, -1, 0);
-	offered = changes_new_rows(rows->changes, columns);
 	foreach (cell, some)
 	{
 		const ExtremeRow *row = lfirst(cell);
@@ -82,16 +77,6 @@ extreme_rows_offer(const ExtremeRows *rows, const List *some)
 	}
 	changes_offer(rows->changes, offered);
 	return offered;
-}
-
-char *
-extreme_stored_row_sql(const ExtremeRows *rows, const char *node_id)
-{
-	List *groups = NIL;
-
-	for (int i = 1; i <= rows->delta->groups; i++)
-		groups = lappend(groups, psprintf("wanted.c%d", i));
-	return series_row_query(rows->delta->state->shown, node_id, groups);
 }
 
 void

@@ -4,7 +4,7 @@
 
 #include "fold/cell.h"
 #include "forest/keymap.h"
-#include "stored/incremental/delta.h"
+#include "stored/incremental/delta_rows.h"
 
 typedef struct OwnFact
 {
@@ -50,11 +50,8 @@ extern ExtremeRows *extreme_rows_create(const RefreshPlan *plan, Changes *change
 extern ExtremeRow *extreme_row_find(ExtremeRows *rows, const Datum *key, const bool *nulls);
 extern ExtremeRow *extreme_row_add(ExtremeRows *rows, const Datum *key, const bool *nulls);
 
-/* Offers the keys of some ExtremeRows as the columns c0, c1, ..., and then their `place`. */
+/* Offers the keys of some ExtremeRows in the columns of delta_new_keys. */
 extern const RowStore *extreme_rows_offer(const ExtremeRows *rows, const List *some);
-
-/* A query for the stored row of a node, given as SQL, that has the groups of "wanted". */
-extern char *extreme_stored_row_sql(const ExtremeRows *rows, const char *node_id);
 
 /* Streams a query, and sets the obstacle if it has more rows than there is room for. */
 extern void extreme_rows_read(ExtremeRows *rows, const char *sql, RowHandler handler,

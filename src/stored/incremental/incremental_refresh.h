@@ -1,6 +1,6 @@
 /*
  * What tracking adds to the steps of a refresh. All of it runs as the hierarchy's owner, and all
- * but the plan under one snapshot. Only the three functions at the end write anything.
+ * but the plan under one snapshot. It writes nothing: see log_upkeep.h for that.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_INCREMENTAL_REFRESH_H
 #define HIERROLL_STORED_INCREMENTAL_INCREMENTAL_REFRESH_H
@@ -18,8 +18,7 @@ typedef struct IncrementalPlan
 	List *unlisted_triggers;   /* the OIDs of those that are intact, but have not been logging */
 	bool lists_other_triggers; /* some are listed that the fingerprint lacks */
 
-	/* What track_changes would mend, as a clause. It is NULL if refreshes would stay full anyway.
-	 */
+	/* What track_changes would mend, as a clause. NULL if refreshes would stay full anyway. */
 	const char *damage;
 } IncrementalPlan;
 
@@ -43,23 +42,5 @@ extern Baseline incremental_new_baseline(const IncrementalPlan *incremental,
 /* Returns those of the backlog's baseline, with the scales in the order of the plan's measures. */
 extern Baseline incremental_kept_baseline(const IncrementalPlan *incremental,
 										  const Backlog *backlog);
-
-/* Deletes the backlog's entries from the log. Returns the next baseline's unlogged writers. */
-extern UnloggedWriters incremental_consume_log(const IncrementalPlan *incremental,
-											   const Backlog *backlog);
-
-/*
- * Our writes to the node table may have changed facts, as by a cascade. Call this once the snapshot
- * sees them. It returns whether any source has changed so, and all facts must then be read.
- */
-extern bool incremental_forget_own_changes(const IncrementalPlan *incremental);
-
-/*
- * Comes after the tables are written, and completes the baseline from the fingerprint. Say whether
- * anything was recalculated. It also deletes what the tables' own triggers have logged, and puts
- * lost triggers back, which blocks the writers of their tables. So little should follow it.
- */
-extern void incremental_leave_baseline(const IncrementalPlan *incremental, const Baseline *baseline,
-									   bool has_recalculated);
 
 #endif

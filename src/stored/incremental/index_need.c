@@ -148,3 +148,13 @@ large_lookups_obstacle(const List *lookups, List **statements)
 	}
 	return lookups_obstacle(large, statements);
 }
+
+GucScope
+lookups_set_planner(void)
+{
+	GucScope settings = guc_scope_begin();
+
+	prefer_index_lookups();
+	guc_set("enable_nestloop", "off");
+	return settings;
+}

@@ -3,6 +3,7 @@
 #define HIERROLL_STORED_INCREMENTAL_INDEX_NEED_H
 
 #include "hierarchy/key_lookup.h"
+#include "pg/guc.h"
 
 /* A reason for recalculating, which the statements that make the indexes are to follow. */
 #define INDEX_IS_MISSING "an index is missing"
@@ -18,5 +19,8 @@ extern const char *lookups_obstacle(const List *lookups, List **statements);
 
 /* The same, but a small source needs no index. */
 extern const char *large_lookups_obstacle(const List *lookups, List **statements);
+
+/* Every query that looks rows up by keys needs these settings. guc_scope_end ends them. */
+extern GucScope lookups_set_planner(void);
 
 #endif

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "utils/lsyscache.h"
-
 #include "argument/key_sql.h"
 #include "argument/link_key.h"
 #include "hierarchy/key_lookup.h"
@@ -16,6 +14,7 @@
 #include "pg/strings.h"
 #include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/linked_shape.h"
+#include "stored/incremental/stored_nodes.h"
 
 /* With facts for more than this share of the nodes, most nodes are above one. */
 #define LARGEST_SHARE 0.05
@@ -81,15 +80,12 @@ stored_nodes_query(const RefreshPlan *plan, const char *columns, const char *ids
 {
 	return psprintf(
 		"SELECT stored.* FROM (SELECT DISTINCT * FROM (%s) ids) ids(id) LEFT JOIN LATERAL "
-		"(SELECT %s FROM ONLY %s stored WHERE %s LIMIT 1) stored ON true",
-		ids, columns, quote_relation(plan->node_table->relid),
-		quote_equality("stored.node_id", "ids.id",
-					   getBaseType(plan->stored->shape->shown_id.type)));
+		"(%s) stored ON true",
+		ids, stored_node_query(plan, columns, "ids.id"));
 }
 
 /* A node on a loop has no ancestors. If one is linked, all such nodes come, to keep loops whole. */
-#define ON_LINKED_LOOP                                                                             \
-	"depth IS NULL AND ancestors IS NULL AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)"
+#define ON_LINKED_LOOP IS_STORED_ON_LOOP " AND EXISTS (SELECT FROM linked WHERE ancestors IS NULL)"
 
 static char *
 reached_ids_query(const RefreshPlan *plan, const char *linked_ids)
@@ -100,17 +96,6 @@ reached_ids_query(const RefreshPlan *plan, const char *linked_ids)
 		"UNION SELECT node_id FROM ONLY %s WHERE " ON_LINKED_LOOP,
 		stored_nodes_query(plan, "node_id, ancestors", linked_ids),
 		quote_relation(plan->node_table->relid));
-}
-
-/* The parts of a composite key are the node table's first details. */
-static char *
-key_part_columns(const StoredHierarchy *stored)
-{
-	List *parts = NIL;
-
-	for (int i = 0; i < list_length(stored->shape->id); i++)
-		parts = lappend(parts, pstrdup(((SqlExpr *) list_nth(stored->details, i))->name));
-	return quote_columns(parts);
 }
 
 static bool
@@ -125,23 +110,33 @@ has_null_key(RowStore *keys)
 	return false;
 }
 
-static Scope *
-scope_of_keys(const Changes *changes, const Scope *scope, const List *key, const SqlExpr *filter,
-			  const RowStore *keys)
+/* A FROM item without an alias. */
+static char *
+rows_of_keys(const Scope *scope, const List *key, const SqlExpr *filter, const RowStore *keys)
 {
-	return scope_over(
-		scope,
-		psprintf("(%s)", rows_with_keys(scope, key, filter, keys->name, rowstore_count(keys))),
-		&changes->inputs);
+	return psprintf("(%s)", rows_with_keys(scope, key, filter, keys->name, rowstore_count(keys)));
 }
 
-static Shape *
-without_order(const Shape *shape)
+Shape *
+shape_without_order(const Shape *shape)
 {
 	Shape *copy = memcpy(palloc(sizeof(Shape)), shape, sizeof(Shape));
 
 	copy->order_by = NULL;
 	return copy;
+}
+
+Shape *
+shape_over_rows(const Shape *whole, const Changes *changes, const char *nodes, const char *edges)
+{
+	Shape *shape = memcpy(palloc(sizeof(Shape)), whole, sizeof(Shape));
+
+	shape->spec.inputs = &changes->inputs;
+	shape->is_narrowed = true;
+	shape->nodes = scope_over(whole->nodes, nodes, &changes->inputs);
+	if (whole->edges != NULL)
+		shape->edges = scope_over(whole->edges, edges, &changes->inputs);
+	return shape;
 }
 
 /* The measures are those of the whole. Returns NULL if the node table lacks one of the nodes. */
@@ -150,22 +145,18 @@ cut_shape(const RefreshPlan *plan, Changes *changes, const Shape *whole, const L
 {
 	const char *query =
 		reached_ids_query(plan, linked_nodes_query(whole, linked, &changes->inputs));
-	Shape *shape = without_order(whole);
 	RowStore *keys;
 
 	if (list_length(whole->id) > 1)
-		query = stored_nodes_query(plan, key_part_columns(plan->stored), query);
+		query = stored_nodes_query(plan, quote_columns(stored_key_part_names(plan)), query);
 	keys = changes_keep_query(changes, query);
 	if (has_null_key(keys))
 		return NULL;
-
-	shape->spec.inputs = &changes->inputs;
-	shape->is_narrowed = true;
-	shape->nodes = scope_of_keys(changes, whole->nodes, whole->id, whole->node_filter, keys);
-	if (whole->edges != NULL)
-		shape->edges =
-			scope_of_keys(changes, whole->edges, whole->edge_child, whole->edge_filter, keys);
-	return shape;
+	return shape_over_rows(
+		shape_without_order(whole), changes,
+		rows_of_keys(whole->nodes, whole->id, whole->node_filter, keys),
+		whole->edges ? rows_of_keys(whole->edges, whole->edge_child, whole->edge_filter, keys)
+					 : NULL);
 }
 
 /*
@@ -180,17 +171,12 @@ cut_node_table(const RefreshPlan *plan, Changes *changes, const Shape *whole, co
 		"pg_catalog.unnest(pg_catalog.array_prepend(node_id, ancestors)) AS node_id, "
 		"pg_catalog.unnest(ancestors) AS parent_id FROM linked WHERE ancestors IS NOT NULL",
 		linked_columns_query(whole, linked, "node_id, ancestors", &changes->inputs));
-	Shape *shape = without_order(whole);
 
 	if (plan->last_findings->broken_nodes > 0)
 		query =
 			psprintf("%s UNION ALL SELECT node_id, parent_id FROM ONLY %s WHERE " ON_LINKED_LOOP,
 					 query, quote_relation(plan->node_table->relid));
-	shape->spec.inputs = &changes->inputs;
-	shape->is_narrowed = true;
-	shape->nodes =
-		scope_over(whole->nodes, changes_keep_query(changes, query)->name, &changes->inputs);
-	return shape;
+	return shape_over_rows(whole, changes, changes_keep_query(changes, query)->name, NULL);
 }
 
 LinkedShape
@@ -216,7 +202,7 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 		found.whole = node_table_shape(plan);
 	if (!node_table_knows_ancestors(defined, measures) || needs_most)
 	{
-		found.shape = without_order(found.whole);
+		found.shape = shape_without_order(found.whole);
 		return found;
 	}
 
@@ -238,14 +224,4 @@ linked_shape_measure(const LinkedShape *found, const Measure *defined)
 	return found->whole == found->defined
 			   ? defined
 			   : node_table_measure(found->whole, found->defined, defined);
-}
-
-GucScope
-lookups_set_planner(void)
-{
-	GucScope settings = guc_scope_begin();
-
-	prefer_index_lookups();
-	guc_set("enable_nestloop", "off");
-	return settings;
 }

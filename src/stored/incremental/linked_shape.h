@@ -9,7 +9,6 @@
 #ifndef HIERROLL_STORED_INCREMENTAL_LINKED_SHAPE_H
 #define HIERROLL_STORED_INCREMENTAL_LINKED_SHAPE_H
 
-#include "pg/guc.h"
 #include "stored/incremental/net_changes.h"
 
 /* Some rows of a measure's facts. */
@@ -27,8 +26,12 @@ typedef struct LinkedShape
 	const Shape *whole; /* that it is a part of: the defined shape, or that of the node table */
 } LinkedShape;
 
-/* Finding and reading parts of a hierarchy need these settings. guc_scope_end ends them. */
-extern GucScope lookups_set_planner(void);
+/* A part of a shape, with these FROM items as its nodes and any edges. They have no alias. */
+extern Shape *shape_over_rows(const Shape *whole, const Changes *changes, const char *nodes,
+							  const char *edges);
+
+/* Totals do not depend on the order of siblings, which then need not be sorted. */
+extern Shape *shape_without_order(const Shape *shape);
 
 /* `linked` is a list of LinkedRows. */
 extern LinkedShape linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked);

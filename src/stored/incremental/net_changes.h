@@ -1,5 +1,4 @@
-/* The net change to each source, out of the log's entries, and the rows that are derived from it.
- */
+/* The net change to each source, out of the log's entries, and the rows derived from it. */
 #ifndef HIERROLL_STORED_INCREMENTAL_NET_CHANGES_H
 #define HIERROLL_STORED_INCREMENTAL_NET_CHANGES_H
 

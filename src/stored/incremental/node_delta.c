@@ -72,19 +72,27 @@ node_delta_restated(const NodeDelta *delta)
 }
 
 /* Tops are ordered by their status first. */
+bool
+node_may_be_reordered(const HierarchyPair *pair, const bool *restated, int32 node)
+{
+	const Forest *now = pair->versions[VERSION_NOW]->forest;
+	const Forest *before = pair->versions[VERSION_BEFORE]->forest;
+
+	return restated[node] || node_is_recast(pair, VERSION_NOW, node) ||
+		   (now->parent[node] == NO_NODE &&
+			now->flags[node].status != before->flags[node_twin(pair, VERSION_NOW, node)].status);
+}
+
 static bool
 order_of_tops_may_change(const NodeDelta *delta)
 {
 	const HierarchyPair *pair = delta->pair;
 	const Forest *now = pair->versions[VERSION_NOW]->forest;
-	const Forest *before = pair->versions[VERSION_BEFORE]->forest;
 	const bool *restated = node_delta_restated(delta);
 
 	for (int32 node = 0; node < now->count; node++)
-		if (now->parent[node] == NO_NODE &&
-			(restated[node] || !node_keeps_parent(pair, VERSION_NOW, node) ||
-			 node_is_recast(pair, VERSION_NOW, node) ||
-			 now->flags[node].status != before->flags[node_twin(pair, VERSION_NOW, node)].status))
+		if (now->parent[node] == NO_NODE && (!node_keeps_parent(pair, VERSION_NOW, node) ||
+											 node_may_be_reordered(pair, restated, node)))
 			return true;
 	return false;
 }

@@ -24,4 +24,7 @@ extern NodeDelta *node_delta_compute(const RefreshPlan *plan, Changes *changes);
 /* Marks the nodes of the present version that are in the region's `restated`. */
 extern bool *node_delta_restated(const NodeDelta *delta);
 
+/* Whether it may have to change places with its siblings. `restated` is as marked above. */
+extern bool node_may_be_reordered(const HierarchyPair *pair, const bool *restated, int32 node);
+
 #endif

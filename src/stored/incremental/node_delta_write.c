@@ -8,7 +8,7 @@
 #include "pg/guc.h"
 #include "pg/quote.h"
 #include "pg/snapshot.h"
-#include "stored/incremental/linked_shape.h"
+#include "stored/incremental/index_need.h"
 #include "stored/incremental/node_delta_write.h"
 #include "stored/incremental/range_placement.h"
 #include "stored/node_match.h"

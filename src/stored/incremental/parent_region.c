@@ -7,16 +7,14 @@
  */
 #include "postgres.h"
 
-#include "utils/lsyscache.h"
-
 #include "argument/key_sql.h"
 #include "hierarchy/key_walk.h"
-#include "pg/quote.h"
 #include "pg/strings.h"
 #include "stored/incremental/derived_nodes.h"
 #include "stored/incremental/index_need.h"
 #include "stored/incremental/region_finder.h"
 #include "stored/incremental/restated_nodes.h"
+#include "stored/incremental/stored_nodes.h"
 
 static RowVersions
 rows_with_keys(const RegionFinder *finder, const TableChanges *table, KeyLookup lookup,
@@ -103,7 +101,7 @@ further_stored_nodes(const RegionFinder *finder, RegionExtras extras)
 
 	/* A node's total_status depends on each loop beneath it. */
 	if (finder->shape->spec.several_parents && finder->plan->last_findings->broken_nodes > 0)
-		return "depth IS NULL AND ancestors IS NULL";
+		return IS_STORED_ON_LOOP;
 	return NULL;
 }
 
@@ -200,9 +198,9 @@ stored_chains_sql(const RegionFinder *finder)
 
 	return psprintf(
 		"hierroll_up AS (TABLE hierroll_linked UNION ALL SELECT %s FROM hierroll_linked, "
-		"LATERAL (SELECT ancestors FROM ONLY %s WHERE %s OFFSET 0) stored)",
-		walk_key_sql(shape, list_make1(&ancestor)), quote_relation(finder->plan->node_table->relid),
-		quote_equality("node_id", key, getBaseType(shape->shown_id.type)));
+		"LATERAL (%s) stored)",
+		walk_key_sql(shape, list_make1(&ancestor)),
+		stored_node_query(finder->plan, "ancestors", key));
 }
 
 static Region

@@ -9,9 +9,13 @@
 
 /*
  * Returns the changed rows without those of that kind, though it may leave some in. It needs the
- * index of nodes_by_path.
+ * index of nodes_below_path.
  */
 extern const TableChanges *path_changes_that_tell(const RefreshPlan *plan, Changes *changes,
 												  const TableChanges *nodes);
+
+/* A quicker test, for nodes_are_paths_of_facts: false if every node stays as it is stored. */
+extern bool paths_may_have_changed(const RefreshPlan *plan, const Changes *changes,
+								   const TableChanges *nodes);
 
 #endif

@@ -8,20 +8,17 @@
 #include "miscadmin.h"
 
 #include "argument/key_sql.h"
-#include "pg/quote.h"
 #include "stored/incremental/hierarchy_pair.h"
 #include "stored/incremental/path_doubts.h"
+#include "stored/incremental/stored_nodes.h"
 
 static bool
 is_spelled_as_stored(const RefreshPlan *plan, Changes *changes, const Hierarchy *before)
 {
 	const RowStore *ids = hierarchy_offer_ids(changes, before);
 
-	return query_count(psprintf("SELECT FROM %s ids, LATERAL (SELECT FROM ONLY %s stored WHERE %s "
-								"LIMIT 1) found",
-								ids->name, quote_relation(plan->node_table->relid),
-								quote_equality("stored.node_id", "ids.id",
-											   TupleDescAttr(ids->columns, 0)->atttypid)),
+	return query_count(psprintf("SELECT FROM %s ids, LATERAL (%s) found", ids->name,
+								stored_node_query(plan, "", "ids.id")),
 					   &changes->inputs) == before->forest->count;
 }
 

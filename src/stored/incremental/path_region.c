@@ -17,6 +17,7 @@
 #include "stored/incremental/path_set.h"
 #include "stored/incremental/region_finder.h"
 #include "stored/incremental/restated_nodes.h"
+#include "stored/incremental/stored_nodes.h"
 
 #define ALL_ROWS "ALL"
 

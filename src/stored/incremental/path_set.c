@@ -26,7 +26,7 @@ typedef struct PathReader
 	List *entries;
 } PathReader;
 
-KeyLookup
+static KeyLookup
 nodes_by_path(const Shape *shape)
 {
 	return (KeyLookup){shape->nodes, list_make1(shape->path_form->key), shape->node_filter};

@@ -31,8 +31,7 @@ typedef struct PathSet
 	List *entries; /* each comes after its parent */
 } PathSet;
 
-/* These find the rows that have a path, and those that have a longer one. One index serves both. */
-extern KeyLookup nodes_by_path(const Shape *shape);
+/* Finds the rows that have a longer path. Its index also finds those that have a path itself. */
 extern KeyLookup nodes_below_path(const Shape *shape);
 
 /* Starts with the paths of the changed rows. */

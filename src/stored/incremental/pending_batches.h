@@ -11,8 +11,10 @@ typedef struct BatchHandle
 	uint64 generation;
 } BatchHandle;
 
-/* Returns the statement's batch, or a new one. What is left in it will be logged unasked.
- * Returns NULL if it is too late for that. */
+/*
+ * Returns the statement's batch, or a new one; what is left in it will be logged unasked. Returns
+ * NULL if it is too late for that.
+ */
 extern LogBatch *pending_batch(BatchHandle *handle, LogWriter writer);
 
 /* Logs them all now. It does nothing unless this transaction has written to a tracked table. */

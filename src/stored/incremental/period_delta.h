@@ -25,13 +25,4 @@ period_delta_grows(const MeasureDelta *delta)
 	return period_count(delta->finding->periods.rows) > period_count(delta->last_periods.rows);
 }
 
-/*
- * Returns the rows that the new periods would have if no fact had changed, as a Difference for each
- * of the plan's tables. They must be written before the delta is compared.
- */
-extern List *period_delta_new_rows(const RefreshPlan *plan, const MeasureDelta *delta);
-
-/* How many of the delta's own differences are to rows that were written just now. */
-extern int64 period_delta_rewritten_rows(const MeasureDelta *delta, const List *differences);
-
 #endif

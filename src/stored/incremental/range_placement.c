@@ -55,20 +55,6 @@ stays_with_parent(const RangePlacement *placement, int32 node)
 		   node_keeps_parent(placement->pair, VERSION_NOW, node);
 }
 
-/* Whether it may have to change places with its siblings. A top's status orders it too. */
-static bool
-may_be_reordered(const RangePlacement *placement, int32 node)
-{
-	const HierarchyPair *pair = placement->pair;
-
-	return placement->restated[node] || node_is_recast(pair, VERSION_NOW, node) ||
-		   (placement->forest->parent[node] == NO_NODE &&
-			placement->forest->flags[node].status !=
-				pair->versions[VERSION_BEFORE]
-					->forest->flags[node_twin(pair, VERSION_NOW, node)]
-					.status);
-}
-
 /* The others are still in order, and so one of these stays if it lies between them. */
 static void
 keep_ordered_children(const RangePlacement *placement, const int32 *first, const int32 *end)
@@ -82,7 +68,8 @@ keep_ordered_children(const RangePlacement *placement, const int32 *first, const
 			continue;
 		next_fixed = Max(next_fixed, child);
 		while (next_fixed < end &&
-			   (!placement->is_kept[*next_fixed] || may_be_reordered(placement, *next_fixed)))
+			   (!placement->is_kept[*next_fixed] ||
+				node_may_be_reordered(placement->pair, placement->restated, *next_fixed)))
 			next_fixed++;
 		if (next_fixed != child)
 			placement->is_kept[*child] =
@@ -145,8 +132,7 @@ move_runs_after_stored_children(const RefreshPlan *plan, const List *runs)
 		((SiblingRun *) list_nth(runs, i))->low = lows[i];
 }
 
-/* The nodes of a branch are in preorder, and each that is passed on the way up takes a place too.
- */
+/* A branch is in preorder, and each node that is passed on the way up takes a place too. */
 static int64
 number_branch(const RangePlacement *placement, int32 top, int64 base, int64 step)
 {

@@ -20,6 +20,14 @@ way_of(const Shape *shape)
 	return shape->path ? &path_way : &parent_way;
 }
 
+/* The changed rows of the nodes' source, whichever watch has logged them. */
+static TableChanges *
+node_changes(const RefreshPlan *plan, const Changes *changes)
+{
+	return changes_of(changes, nodes_are_paths_of_facts(plan) ? WATCH_FACTS : WATCH_SHAPE,
+					  plan->stored->shape->nodes);
+}
+
 static RegionFinder
 finder_create(const RefreshPlan *plan, Changes *changes)
 {
@@ -45,7 +53,7 @@ nodes_have_changed(const RefreshPlan *plan, Changes *changes)
 
 	if (rowstore_count(finder.nodes->rows) == 0 && rowstore_count(finder.edges->rows) == 0)
 		return false;
-	if (nodes_are_paths_of_facts(plan) && !paths_may_have_changed(plan, changes))
+	if (nodes_are_paths_of_facts(plan) && !paths_may_have_changed(plan, changes, nodes))
 		return false;
 	if (!finder.shape->id_is_path || path_way.obstacle(&finder, &unheeded) != NULL)
 		return true;
@@ -57,20 +65,16 @@ Region
 region_of_rows(const RegionFinder *finder, const RowStore *keys, RowVersions nodes,
 			   RowVersions edges)
 {
-	const QueryInputs *inputs = &finder->changes->inputs;
 	Region region = {.keys = keys};
 
 	if (!row_versions_are_whole(nodes) || !row_versions_are_whole(edges))
 		return (Region){TOO_MANY_CHANGES};
 	for (Version version = 0; version < VERSIONS; version++)
 	{
-		Shape *shape = memcpy(palloc(sizeof(Shape)), finder->shape, sizeof(Shape));
+		Shape *shape = shape_over_rows(finder->shape, finder->changes, nodes.rows[version]->name,
+									   edges.rows[version]->name);
 
-		shape->spec.inputs = inputs;
 		shape->is_narrowed = keys != NULL;
-		shape->nodes = scope_over(shape->nodes, nodes.rows[version]->name, inputs);
-		if (shape->edges != NULL)
-			shape->edges = scope_over(shape->edges, edges.rows[version]->name, inputs);
 		region.shapes[version] = shape;
 	}
 	return region;
@@ -133,19 +137,6 @@ linked_keys_sql(const RegionFinder *finder, const List *linked, const char *node
 	return join_strings(queries, " UNION ALL ");
 }
 
-static Region
-without_order(Region region)
-{
-	for (Version version = 0; version < VERSIONS && region.obstacle == NULL; version++)
-	{
-		Shape *shape = memcpy(palloc(sizeof(Shape)), region.shapes[version], sizeof(Shape));
-
-		shape->order_by = NULL;
-		region.shapes[version] = shape;
-	}
-	return region;
-}
-
 Region
 region_with_linked_nodes(const RefreshPlan *plan, Changes *changes, Region region,
 						 const List *linked)
@@ -160,5 +151,7 @@ region_with_linked_nodes(const RefreshPlan *plan, Changes *changes, Region regio
 	if (region.keys != NULL && with_rows != NIL)
 		region = whole_if_small(&finder,
 								way_of(finder.shape)->add_linked_nodes(&finder, region, with_rows));
-	return without_order(region);
+	for (Version version = 0; version < VERSIONS && region.obstacle == NULL; version++)
+		region.shapes[version] = shape_without_order(region.shapes[version]);
+	return region;
 }

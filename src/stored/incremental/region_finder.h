@@ -7,9 +7,6 @@
 #define NO_INDEX_AROUND_NODES "no index leads from the changed nodes to those around them"
 #define TOO_MANY_NODES "so many nodes are concerned that a scan is cheaper"
 
-/* The condition on the node table that holds for the tops. */
-#define IS_STORED_TOP "depth OPERATOR(pg_catalog.=) 0 OR depth IS NULL AND ancestors[1] IS NULL"
-
 typedef struct RegionFinder
 {
 	const RefreshPlan *plan;
@@ -35,8 +32,7 @@ extern const RegionWay path_way;
 extern Region region_of_rows(const RegionFinder *finder, const RowStore *keys, RowVersions nodes,
 							 RowVersions edges);
 
-/* A query for the keys that the LinkedRows may link to. `node_key` selects one from a node's row.
- */
+/* A query for the keys that the LinkedRows may link to. `node_key` selects a node's. */
 extern char *linked_keys_sql(const RegionFinder *finder, const List *linked, const char *node_key);
 
 #endif

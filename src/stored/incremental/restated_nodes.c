@@ -55,18 +55,18 @@ restated_nodes_find(const RefreshPlan *plan, Changes *changes, const TableChange
 {
 	const Shape *shape = plan->stored->shape;
 	List *expressions = passed_down(plan);
-	const Statements *statements = statements_net(shape, changes, nodes, expressions);
-	const KeyLayout *layout = statements->distinct->keys.layout;
+	const RowCounts *statements = statements_net(shape, changes, nodes, expressions);
+	const KeyLayout *layout = statements->rows->keys.layout;
 	RowStore *restated = changes_new_rows(changes, result_columns(shape, expressions));
 	Datum *values = new_array(Datum, layout->count);
 	bool *nulls = new_array(bool, layout->count);
 
-	for (Size i = 0; i < statements->distinct->keys.count; i++)
+	for (Size i = 0; i < statements->rows->keys.count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (statements->counts[i] == 0)
 			continue;
-		key_decode(layout, key_at(&statements->distinct->keys, i).words, values, nulls);
+		key_decode(layout, key_at(&statements->rows->keys, i).words, values, nulls);
 		rowstore_add(restated, values, nulls);
 	}
 	changes_offer(changes, restated);

@@ -6,9 +6,8 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "argument/keytype.h"
-#include "forest/keymap.h"
 #include "pg/quote.h"
+#include "stored/incremental/row_counts.h"
 #include "stored/incremental/row_versions.h"
 
 /* The query's last columns, after those of the store. */
@@ -24,13 +23,8 @@ typedef struct VersionReader
 	RowStore *rows[VERSIONS];
 	int width;
 
-	KeyMap *added;
-	int64 *unmet; /* for each added row, how many of its copies have not been read */
-	Size capacity;
-	KeyList probe;
-
-	KeyMap *places; /* of the rows that were read */
-	KeyList place;
+	RowCounts *unmet;  /* for each added row, how many of its copies have not been read */
+	RowCounts *places; /* of the rows that were read */
 } VersionReader;
 
 /* The count's column is 0 in the rows of a version, so that a row has at least one column. */
@@ -44,8 +38,8 @@ row_versions_columns(const TableChanges *table)
 					quote_columns(names), names ? ", " : "");
 }
 
-static KeyLayout *
-layout_of_types(const List *types)
+static RowCounts *
+counts_of_types(const List *types)
 {
 	List *parts = NIL;
 	ListCell *cell;
@@ -57,7 +51,7 @@ layout_of_types(const List *types)
 		part->type = lfirst_oid(cell);
 		parts = lappend(parts, part);
 	}
-	return layout_for_values(parts);
+	return row_counts_create(parts);
 }
 
 static void
@@ -77,23 +71,8 @@ begin_matching(VersionReader *reader, TupleDesc columns)
 
 	for (int i = 0; i < columns->natts; i++)
 		types = lappend_oid(types, TupleDescAttr(columns, i)->atttypid);
-	reader->added = keymap_create(layout_of_types(types));
-	key_list_init(&reader->probe, reader->added->keys.layout);
-	reader->places = keymap_create(layout_of_types(list_make2_oid(OIDOID, TIDOID)));
-	key_list_init(&reader->place, reader->places->keys.layout);
-}
-
-static void
-expect_added_row(VersionReader *reader, const TupleTableSlot *row, int64 count)
-{
-	Size known = reader->added->keys.count;
-	int32 number;
-
-	key_list_clear(&reader->probe);
-	key_list_add_values(&reader->probe, row->tts_values, row->tts_isnull);
-	keymap_intern(reader->added, &reader->probe, &number);
-	reserve_array(reader->unmet, reader->capacity, known + 1);
-	reader->unmet[number] = count + ((Size) number < known ? reader->unmet[number] : 0);
+	reader->unmet = counts_of_types(types);
+	reader->places = counts_of_types(list_make2_oid(OIDOID, TIDOID));
 }
 
 static void
@@ -107,29 +86,15 @@ take_changed_rows(VersionReader *reader, RowStore *changed)
 		int64 count = DatumGetInt64(row->tts_values[reader->width - 1]);
 
 		row->tts_values[reader->width - 1] = Int64GetDatum(0);
-		if (count > 0 && reader->added != NULL)
-			expect_added_row(reader, row, count);
+		if (count > 0 && reader->unmet != NULL)
+			row_counts_add(reader->unmet, row, 0, count);
 		else
 			add_copies(reader->rows[count > 0 ? VERSION_NOW : VERSION_BEFORE], row->tts_values,
 					   row->tts_isnull, count > 0 ? count : -count);
 	}
 }
 
-static bool
-is_first_meeting(VersionReader *reader, const TupleTableSlot *row)
-{
-	Size known = reader->places->keys.count;
-	int32 number;
-
-	key_list_clear(&reader->place);
-	key_list_add_values(&reader->place, row->tts_values + reader->width,
-						row->tts_isnull + reader->width);
-	keymap_intern(reader->places, &reader->place, &number);
-	return (Size) number == known;
-}
-
-/* The rows stay in the order of reading, since a node with several takes its label from the first.
- */
+/* The order of reading is kept, since a node with several rows takes its label from the first. */
 static void
 take_present_row(TupleTableSlot *row, void *argument)
 {
@@ -137,15 +102,13 @@ take_present_row(TupleTableSlot *row, void *argument)
 	int32 number;
 
 	Assert(row->tts_nvalid == reader->width + PLACE_COLUMNS);
-	if (!is_first_meeting(reader, row))
+	if (row_counts_add(reader->places, row, reader->width, 1) > 1)
 		return;
 	rowstore_add(reader->rows[VERSION_NOW], row->tts_values, row->tts_isnull);
 
-	key_list_clear(&reader->probe);
-	key_list_add_values(&reader->probe, row->tts_values, row->tts_isnull);
-	keymap_lookup(reader->added, &reader->probe, &number);
-	if (number != NO_KEY && reader->unmet[number] > 0)
-		reader->unmet[number]--;
+	number = row_counts_find(reader->unmet, row, 0);
+	if (number != NO_KEY && reader->unmet->counts[number] > 0)
+		reader->unmet->counts[number]--;
 	else
 		rowstore_add(reader->rows[VERSION_BEFORE], row->tts_values, row->tts_isnull);
 }
@@ -153,14 +116,14 @@ take_present_row(TupleTableSlot *row, void *argument)
 static void
 add_unmet_rows(VersionReader *reader)
 {
-	const KeyList *added = &reader->added->keys;
+	const KeyList *added = &reader->unmet->rows->keys;
 	Datum *values = new_array(Datum, reader->width);
 	bool *nulls = new_array(bool, reader->width);
 
 	for (Size i = 0; i < added->count; i++)
 	{
 		key_decode(added->layout, key_at(added, i).words, values, nulls);
-		add_copies(reader->rows[VERSION_NOW], values, nulls, reader->unmet[i]);
+		add_copies(reader->rows[VERSION_NOW], values, nulls, reader->unmet->counts[i]);
 	}
 }
 

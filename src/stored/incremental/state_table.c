@@ -30,6 +30,12 @@ state_table_name(const StoredTable *table)
 }
 
 Oid
+state_table_namesake(const StoredTable *table)
+{
+	return get_relname_relid(state_table_name(table), get_rel_namespace(table->relid));
+}
+
+Oid
 state_table_find(const StoredTable *table)
 {
 	Oid relid = RangeVarGetRelid(makeRangeVar(schema_of(table->relid), state_table_name(table), -1),

@@ -9,6 +9,9 @@
 
 extern char *state_table_name(const StoredTable *table);
 
+/* Whatever relation has that name, unlocked; or InvalidOid. */
+extern Oid state_table_namesake(const StoredTable *table);
+
 /* Returns the relation of that name, locked, if it has just the right columns; else InvalidOid. */
 extern Oid state_table_find(const StoredTable *table);
 

@@ -31,7 +31,7 @@ drop_state_tables(const StoredObject *object, const List *relids)
 static void
 check_name_is_free(const RefreshPlan *plan, const StoredTable *table)
 {
-	Oid relid = get_relname_relid(state_table_name(table), get_rel_namespace(table->relid));
+	Oid relid = state_table_namesake(table);
 	ListCell *cell;
 
 	foreach (cell, plan->tables)
@@ -69,8 +69,7 @@ make_state_tables(const RefreshPlan *plan)
 	return state_tables;
 }
 
-/* The state tables are the owner's, and nobody else writes to them, so their triggers take no wait.
- */
+/* Nobody but the owner writes to the state tables, so their triggers take no wait. */
 void
 tracking_make_state(StoredHierarchy *stored)
 {

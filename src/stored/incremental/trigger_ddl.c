@@ -52,12 +52,6 @@ static const struct
 	[WATCH_STATE_TABLE] = {"tally", WRITE_EVENTS | TRIGGER_TYPE_TRUNCATE},
 };
 
-static const char *
-watch_role_name(WatchRole role)
-{
-	return roles[role].name;
-}
-
 bool
 watch_role_find(const char *name, WatchRole *role)
 {
@@ -79,8 +73,7 @@ relation_can_be_watched(Relation relation)
 static List *
 trigger_arguments(const Watch *watch)
 {
-	List *arguments =
-		list_make2(pstrdup(watch->object->id_text), pstrdup(watch_role_name(watch->role)));
+	List *arguments = list_make2(pstrdup(watch->object->id_text), pstrdup(roles[watch->role].name));
 
 	return watch_is_on_source(watch) ? list_concat(arguments, watch->columns) : arguments;
 }
@@ -123,7 +116,7 @@ triggers_on(const Watch *watch, Oid relid)
 		if (trigger->tgfoid == function && trigger->tgisclone == wants_clone &&
 			trigger->tgnargs >= WATCH_FIRST_COLUMN &&
 			strcmp(trigger->tgargs[WATCH_OBJECT_ID], watch->object->id_text) == 0 &&
-			strcmp(trigger->tgargs[WATCH_ROLE], watch_role_name(watch->role)) == 0)
+			strcmp(trigger->tgargs[WATCH_ROLE], roles[watch->role].name) == 0)
 			triggers = lappend(triggers, trigger);
 	}
 	return triggers;
@@ -214,7 +207,7 @@ static const char *
 trigger_name(const Watch *watch, Oid relid)
 {
 	List *replaced = triggers_on(watch, relid);
-	char *first = psprintf("hierroll_%d_%s", watch->object->id, watch_role_name(watch->role));
+	char *first = psprintf("hierroll_%d_%s", watch->object->id, roles[watch->role].name);
 	char *name = first;
 	List *taken = NIL;
 	List *existing;
@@ -349,7 +342,7 @@ watched_tables(const StoredObject *object, WatchRole role)
 	{
 		char **row = lfirst(cell);
 
-		if (strcmp(row[2], watch_role_name(role)) == 0)
+		if (strcmp(row[2], roles[role].name) == 0)
 			relids = lappend_oid(relids, atooid(row[1]));
 	}
 	return relids;

@@ -48,8 +48,7 @@ extern List *watched_tables(const StoredObject *object, WatchRole role);
 /* Drops the hierarchy's triggers other than those, whoever owns their tables by now. */
 extern void watches_remove(const StoredObject *object, const List *kept_triggers);
 
-/* Drops the triggers that name no hierarchy, as after a partial dump, from a table and its
- * partitions. */
+/* A partial dump leaves triggers that name no hierarchy. This drops them, on partitions too. */
 extern void orphan_triggers_remove(Oid relid);
 
 #endif

@@ -131,8 +131,7 @@ is_stored_in(const Series *shown, const Watch *watch)
 {
 	if (watch->role == WATCH_STORED)
 		return shown->table->relid == watch->relid;
-	return get_relname_relid(state_table_name(shown->table),
-							 get_rel_namespace(shown->table->relid)) == watch->relid;
+	return state_table_namesake(shown->table) == watch->relid;
 }
 
 static Watch *

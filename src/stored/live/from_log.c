@@ -118,19 +118,29 @@ changed_row(const Selection *selection, Difference *difference, RowChange change
 	return selected_row(selection, "*", difference->rows[change]->name, inputs);
 }
 
+/* The connective joins two conditions on a row: that its node was the selected one, and is. */
+static char *
+rows_of_node_query(const Selection *selection, const MeasureDelta *delta, const char *connective,
+				   QueryInputs *inputs)
+{
+	const char *was_node = is_selected_node(selection, "c0", inputs);
+	const char *is_node =
+		is_selected_node(selection, psprintf("c%d", delta_new_id_column(delta)), inputs);
+
+	rowstore_offer(delta->rows, inputs);
+	return psprintf("SELECT * FROM %s WHERE %s %s %s", delta->rows->name, was_node, connective,
+					is_node);
+}
+
 /* Each row of a delta is applied by itself. */
 static void
 keep_rows_of_node(const Selection *selection, Changes *changes, MeasureDelta *delta)
 {
 	QueryInputs inputs = {0};
-	const char *was_node = is_selected_node(selection, "c0", &inputs);
-	const char *is_node =
-		is_selected_node(selection, psprintf("c%d", delta_new_id_column(delta)), &inputs);
 	RowStore *rows = changes_new_rows(changes, delta->rows->columns);
 
-	rowstore_offer(delta->rows, &inputs);
-	query_read(psprintf("SELECT * FROM %s WHERE %s OR %s", delta->rows->name, was_node, is_node),
-			   &inputs, NULL, rowstore_add_slot, rows);
+	query_read(rows_of_node_query(selection, delta, "OR", &inputs), &inputs, NULL,
+			   rowstore_add_slot, rows);
 	delta->rows = rows;
 }
 
@@ -147,14 +157,8 @@ static bool
 is_respelled(const Selection *selection, const MeasureDelta *delta)
 {
 	QueryInputs inputs = {0};
-	const char *was_node = is_selected_node(selection, "c0", &inputs);
-	const char *is_node =
-		is_selected_node(selection, psprintf("c%d", delta_new_id_column(delta)), &inputs);
 
-	rowstore_offer(delta->rows, &inputs);
-	return query_count(
-			   psprintf("SELECT FROM %s WHERE %s AND NOT %s", delta->rows->name, was_node, is_node),
-			   &inputs) > 0;
+	return query_count(rows_of_node_query(selection, delta, "AND NOT", &inputs), &inputs) > 0;
 }
 
 /* Returns the selected measure's delta, or NULL if the log cannot tell. */
@@ -196,7 +200,7 @@ apply_delta(const RefreshPlan *plan, const Selection *selection, MeasureDelta *d
 
 	if (delta->rows != NULL && rowstore_count(delta->rows) > 0)
 	{
-		List *differences = delta_compare(plan, delta, &delta->reason);
+		List *differences = delta_compare(plan, delta);
 		Difference *difference;
 
 		if (differences == NIL)

@@ -81,18 +81,12 @@ find_row(Rollup *rollup, int32 node, int32 group, RollupRow *result)
 	return has_row;
 }
 
-/* This sets the row's groups too, as the facts spell them. */
+/* This also respells the groups as the facts do. */
 static bool
-find_in_group(Rollup *rollup, int32 node, ParamListInfo wanted, TableRow groups, RollupRow *result)
+find_in_group(Rollup *rollup, int32 node, TableRow groups, RollupRow *result)
 {
-	int32 group;
+	int32 group = rollup_find_group(rollup, groups.values, groups.nulls);
 
-	for (int i = 0; i < wanted->numParams; i++)
-	{
-		groups.values[i] = wanted->params[i].value;
-		groups.nulls[i] = wanted->params[i].isnull;
-	}
-	group = rollup_find_group(rollup, groups.values, groups.nulls);
 	if (group < 0)
 		return false;
 	rollup_group_values(rollup, group, groups.values, groups.nulls);
@@ -122,11 +116,28 @@ periods_to_calculate(const Selection *selection, const Rollup *rollup)
 }
 
 TableRow
+live_row_without_values(const Selection *selection)
+{
+	const StoredMeasure *measure = selection->measure;
+	int groups = list_length(selection->groups);
+	TableRow row = {new_array(Datum, SUMMARY_COLUMN_FIRST_GROUP + groups),
+					new_zeroed_array(bool, SUMMARY_COLUMN_FIRST_GROUP + groups)};
+
+	series_fill_row(series_create(measure->measure, NULL, measure->type, measure->unit),
+					selection->node_id, &(RollupRow){.nulls = {true, true, true}}, row);
+	for (int i = 0; i < groups; i++)
+	{
+		row.values[SUMMARY_COLUMN_FIRST_GROUP + i] = selection->group_values->params[i].value;
+		row.nulls[SUMMARY_COLUMN_FIRST_GROUP + i] = selection->group_values->params[i].isnull;
+	}
+	return row;
+}
+
+TableRow
 live_row_from_sources(const Selection *selection, const TypedId *id)
 {
 	const StoredMeasure *measure = selection->measure;
-	int width = SUMMARY_COLUMN_FIRST_GROUP + list_length(selection->groups);
-	TableRow row = {new_array(Datum, width), new_zeroed_array(bool, width)};
+	TableRow row;
 	const LoadedBranch *branch;
 	Rollup *rollup;
 	RollupRow result;
@@ -137,9 +148,10 @@ live_row_from_sources(const Selection *selection, const TypedId *id)
 		return NO_ROW;
 	rollup = linitial(rollups_scan(branch->hierarchy, branch->measures));
 	rollup_finish(rollup, periods_to_calculate(selection, rollup));
+	row = live_row_without_values(selection);
 	if (selection->groups == NIL)
 		rollup_row_of(rollup, branch->top, &result);
-	else if (!find_in_group(rollup, branch->top, selection->group_values,
+	else if (!find_in_group(rollup, branch->top,
 							(TableRow){row.values + SUMMARY_COLUMN_FIRST_GROUP,
 									   row.nulls + SUMMARY_COLUMN_FIRST_GROUP},
 							&result))

@@ -23,6 +23,9 @@ extern const IncrementalPlan *live_log_plan(const Selection *selection);
 extern bool live_row_from_log(const IncrementalPlan *incremental, const Selection *selection,
 							  TableRow *row);
 
+/* The row that was asked for, with NULL for its values. */
+extern TableRow live_row_without_values(const Selection *selection);
+
 /* Rolls up the node's branch. The hierarchy and the measure must be checked. */
 extern TableRow live_row_from_sources(const Selection *selection, const TypedId *id);
 

@@ -82,34 +82,14 @@ calculate_row(void *argument)
 	owner_leave(caller);
 }
 
-/* The row that was asked for, with NULL for its values. */
-static TableRow
-row_without_values(const Selection *selection)
-{
-	const StoredMeasure *measure = selection->measure;
-	int groups = list_length(selection->groups);
-	TableRow row = {new_array(Datum, SUMMARY_COLUMN_FIRST_GROUP + groups),
-					new_zeroed_array(bool, SUMMARY_COLUMN_FIRST_GROUP + groups)};
-
-	series_fill_row(series_create(measure->measure, NULL, measure->type, measure->unit),
-					selection->node_id, &(RollupRow){.nulls = {true, true, true}}, row);
-	for (int i = 0; i < groups; i++)
-	{
-		row.values[SUMMARY_COLUMN_FIRST_GROUP + i] = selection->group_values->params[i].value;
-		row.nulls[SUMMARY_COLUMN_FIRST_GROUP + i] = selection->group_values->params[i].isnull;
-	}
-	return row;
-}
-
-/* That the calculation failed shows that the node exists, so it is told only where a row would be.
- */
+/* A failure shows that the node exists, so it is told only where a row would be. */
 static void
 calculate_for_reader(LiveCall *call, const RowPolicies *policies)
 {
 	const Selection *selection = &call->selection;
 	const ErrorData *error = attempt(calculate_row, call);
 
-	if (error != NULL && reader_may_see(selection, policies, row_without_values(selection)))
+	if (error != NULL && reader_may_see(selection, policies, live_row_without_values(selection)))
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("could not calculate measure \"%s\" of hierarchy \"%s\"",
 					   selection->measure->type, selection->stored->object->name),

@@ -1,5 +1,4 @@
-/* What a caller without the owner's rights may see of a live row. All of this runs as the caller.
- */
+/* What a caller without the owner's rights may see of a live row. It all runs as the caller. */
 #ifndef HIERROLL_STORED_LIVE_READER_H
 #define HIERROLL_STORED_LIVE_READER_H
 
@@ -12,8 +11,7 @@
  */
 extern const RowPolicies *reader_check_rights(const Selection *selection);
 
-/* Becomes the hierarchy's owner as stored_hierarchy_enter does, but whatever the caller's rights.
- */
+/* Becomes the owner as stored_hierarchy_enter does, but whatever the caller's rights. */
 extern SavedRole reader_enter(const Selection *selection);
 
 extern bool reader_may_see(const Selection *selection, const RowPolicies *policies, TableRow row);
