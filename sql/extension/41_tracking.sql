@@ -1,5 +1,5 @@
 
--- Change tracking. Only src/stored/incremental/change_log.c reads and writes the log. It is not
+-- Change tracking. Only src/stored/incremental/log/change_log.c writes the log. It is not
 -- dumped: a restored hierarchy finds no baseline in it, and so is refreshed in full.
 
 CREATE TABLE hierroll.change_log (

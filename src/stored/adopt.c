@@ -9,7 +9,7 @@
 #include "registry/created_relation.h"
 #include "registry/recognise.h"
 #include "stored/adopt.h"
-#include "stored/incremental/state_table.h"
+#include "stored/incremental/measures/state_table.h"
 #include "stored/stored_tables.h"
 
 /* We comment on every column, so one without a comment is a user's even if its name is wanted. */

@@ -18,7 +18,7 @@
 #include "stored/ddl/ddl.h"
 #include "stored/format_update.h"
 #include "stored/group_match.h"
-#include "stored/incremental/state_table.h"
+#include "stored/incremental/measures/state_table.h"
 #include "stored/incremental/track_changes.h"
 #include "stored/stored_tables.h"
 

@@ -8,12 +8,12 @@
 #include "pg/strings.h"
 #include "stored/full_refresh.h"
 #include "stored/incremental/catch_up.h"
-#include "stored/incremental/delta_compare.h"
-#include "stored/incremental/index_need.h"
+#include "stored/incremental/changes/index_need.h"
 #include "stored/incremental/log_upkeep.h"
-#include "stored/incremental/new_periods.h"
-#include "stored/incremental/node_delta_write.h"
-#include "stored/incremental/period_delta.h"
+#include "stored/incremental/measures/delta_compare.h"
+#include "stored/incremental/measures/new_periods.h"
+#include "stored/incremental/measures/period_delta.h"
+#include "stored/incremental/nodes/node_delta_write.h"
 #include "stored/write_rows.h"
 
 typedef struct Progress

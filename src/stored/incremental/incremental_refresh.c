@@ -21,10 +21,10 @@
 
 #include "pg/memory.h"
 #include "stored/incremental/incremental_refresh.h"
-#include "stored/incremental/logging_trigger.h"
-#include "stored/incremental/state_table.h"
-#include "stored/incremental/trigger_ddl.h"
+#include "stored/incremental/measures/state_table.h"
 #include "stored/incremental/verdict.h"
+#include "stored/incremental/watch/logging_trigger.h"
+#include "stored/incremental/watch/trigger_ddl.h"
 
 /* Following one changed row costs about as much as reading this many in a full refresh. */
 #define ROWS_PER_CHANGE 25

@@ -5,8 +5,8 @@
 #ifndef HIERROLL_STORED_INCREMENTAL_INCREMENTAL_REFRESH_H
 #define HIERROLL_STORED_INCREMENTAL_INCREMENTAL_REFRESH_H
 
-#include "stored/incremental/backlog.h"
-#include "stored/incremental/delta.h"
+#include "stored/incremental/log/backlog.h"
+#include "stored/incremental/measures/delta.h"
 #include "stored/totals.h"
 
 typedef struct IncrementalPlan

@@ -13,9 +13,9 @@
 #include "pg/memory.h"
 #include "pg/snapshot.h"
 #include "stored/incremental/log_upkeep.h"
-#include "stored/incremental/logging_trigger.h"
-#include "stored/incremental/trigger_ddl.h"
 #include "stored/incremental/verdict.h"
+#include "stored/incremental/watch/logging_trigger.h"
+#include "stored/incremental/watch/trigger_ddl.h"
 
 /* Whether the snapshot shows all that other transactions before that one have or may yet commit. */
 static bool

@@ -12,11 +12,11 @@
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
 #include "registry/object.h"
-#include "stored/incremental/change_log.h"
-#include "stored/incremental/measure_state.h"
-#include "stored/incremental/state_table.h"
+#include "stored/incremental/log/change_log.h"
+#include "stored/incremental/measures/measure_state.h"
+#include "stored/incremental/measures/state_table.h"
 #include "stored/incremental/track_changes.h"
-#include "stored/incremental/trigger_ddl.h"
+#include "stored/incremental/watch/trigger_ddl.h"
 
 static void
 drop_state_tables(const StoredObject *object, const List *relids)

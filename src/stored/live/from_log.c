@@ -13,8 +13,8 @@
 #include "pg/attempt.h"
 #include "pg/quote.h"
 #include "pg/subscription.h"
-#include "stored/incremental/delta_compare.h"
-#include "stored/incremental/period_delta.h"
+#include "stored/incremental/measures/delta_compare.h"
+#include "stored/incremental/measures/period_delta.h"
 #include "stored/live/live_row.h"
 #include "stored/shared_periods.h"
 
