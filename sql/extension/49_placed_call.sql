@@ -5,6 +5,10 @@ CREATE FUNCTION hierroll.formula_long_id(value text) RETURNS text
     AS 'MODULE_PATHNAME', 'hierroll_formula_long_id' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_long_id(text) IS 'for formulas: the long form of a short id, or the same text';
 
+CREATE FUNCTION hierroll.formula_short_id(value text) RETURNS text
+    AS 'MODULE_PATHNAME', 'hierroll_formula_short_id' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION hierroll.formula_short_id(text) IS 'for writebacks: the short form of a long id, or the same text';
+
 CREATE FUNCTION hierroll.formula_id_forms(texts text[]) RETURNS text[]
     AS 'MODULE_PATHNAME', 'hierroll_formula_id_forms' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_id_forms(text[]) IS 'for formulas: the texts, with both forms of each id';

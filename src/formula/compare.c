@@ -126,20 +126,39 @@ is_short_id_of_reference(const Formula *call, const Term *value)
 		   is_short_id(value->constant, strlen(value->constant));
 }
 
-/* In a filter an id equals its other form, which this returns. NULL for other values. */
-static Term *
-other_form(const Formula *call, const Term *subject, const Term *value)
+static bool
+may_be_id(const Term *term)
 {
-	const DialectTraits *traits = traits_at(call->at);
+	return term->constant != NULL ? other_id_form(term->constant) != NULL : !term->is_date_part;
+}
+
+void
+unify_id_forms(List *terms)
+{
+	bool meets_id = false;
+	ListCell *cell;
+
+	for_each_from (cell, terms, 1)
+		meets_id |= may_be_id(lfirst(cell));
+	if (!meets_id || !may_be_id(linitial(terms)))
+		return;
+	foreach (cell, terms)
+		if (may_be_id(lfirst(cell)))
+			lfirst(cell) = term_wrap(VALUE_TEXT, "hierroll.formula_long_id(@1)", lfirst(cell));
+}
+
+/*
+ * The other form of a constant id, or NULL for any other value. To look for both forms leaves the
+ * subject as it is, so that its index and statistics serve.
+ */
+static Term *
+other_form(const Term *subject, const Term *value)
+{
 	const char *other = value->constant != NULL ? other_id_form(value->constant) : NULL;
 
-	if (other == NULL || (subject->value.type != VALUE_TEXT && subject->value.type != VALUE_MULTI))
-		return NULL;
-
-	/* SOQL ignores the case of a long id, and a short one would then match too much. */
-	if (traits->matches_id_forms || (traits->ignores_case && strlen(other) == LONG_ID_LENGTH))
-		return term_constant(value->at, VALUE_TEXT, other);
-	return NULL;
+	return other != NULL && subject->value.type == VALUE_TEXT
+			   ? term_constant(value->at, VALUE_TEXT, other)
+			   : NULL;
 }
 
 /* SOQL ignores case, except in the short ids, which can differ by nothing else. */
@@ -179,13 +198,21 @@ equals_any_converted(Term *value, Term *multi)
 					  list_make4(linitial(sides), lsecond(sides), multi, each_member(multi, 1)));
 }
 
-/* Whether a filter's criterion compares text with a variable, which may hold ids in either form. */
+/* For the same reason as other_form, both forms of a variable's id are looked for. */
 static bool
-is_variable_criterion(const Formula *call, const Term *left, const Term *right)
+compares_text_with_variable(const Formula *call, const Term *left, const Term *right)
 {
-	return traits_at(call->at)->matches_id_forms && left->value.type == VALUE_TEXT &&
-		   ((Formula *) lsecond(call->arguments))->kind == FORMULA_VARIABLE &&
-		   (right->value.type == VALUE_TEXT || right->value.type == VALUE_MULTI);
+	return left->value.type == VALUE_TEXT && right->value.type == VALUE_TEXT &&
+		   ((Formula *) lsecond(call->arguments))->kind == FORMULA_VARIABLE;
+}
+
+static Term *
+is_member(Term *text, Term *multi)
+{
+	return term_apply(VALUE_BOOLEAN,
+					  may_be_id(text) ? "(@1 = ANY (hierroll.formula_id_forms(@2)))"
+									  : "(@1 = ANY (@2::text[]))",
+					  list_make2(text, multi));
 }
 
 /* An export may hold a date-time as text, which is spelled otherwise than SOQL's literal. */
@@ -211,22 +238,18 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 	if ((is_equality || is_inequality) && means_null(call, left, right))
 		return apply_function(call->at, null_test, list_make1(right));
 
-	if (is_equality && other_form(call, left, right) != NULL)
+	if (is_equality && other_form(left, right) != NULL)
 		return in_list(call, left, list_make1(right));
-	if (is_equality && is_variable_criterion(call, left, right))
-		return term_apply(VALUE_BOOLEAN,
-						  right->value.type == VALUE_MULTI
-							  ? "(@1 = ANY (hierroll.formula_id_forms(@2)))"
-							  : "(@1 = ANY (hierroll.formula_id_forms(ARRAY[@2])))",
-						  sides);
+	if (is_equality && compares_text_with_variable(call, left, right))
+		return is_member(left, term_wrap(VALUE_MULTI, "ARRAY[@1]", right));
 	if (left->value.type == VALUE_MULTI || right->value.type == VALUE_MULTI)
 	{
 		if (is_inequality)
 			return term_wrap(VALUE_BOOLEAN, "(@1 IS NOT TRUE)", compare(call, "==", left, right));
 		if (is_equality && left->value.type == VALUE_TEXT)
-			return term_apply(VALUE_BOOLEAN, "(@1 = ANY (@2::text[]))", sides);
+			return is_member(left, right);
 		if (is_equality && right->value.type == VALUE_TEXT && !traits_at(call->at)->ignores_case)
-			return term_apply(VALUE_BOOLEAN, "(@2 = ANY (@1::text[]))", sides);
+			return is_member(right, left);
 		if (left->value.type == VALUE_MULTI)
 			return any_member(left, 0, compare(call, name, each_member(left, 0), right));
 		if (is_equality && !right->has_window)
@@ -239,6 +262,8 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 		convert_all(sides, VALUE_DATETIME);
 	if (unify_compared(sides) == VALUE_TEXT)
 	{
+		if (is_equality || is_inequality)
+			unify_id_forms(sides);
 		fold_case(call, sides);
 		if (!is_equality && !is_inequality)
 			lsecond(sides) = term_wrap(VALUE_TEXT, "@1 COLLATE \"C\"", lsecond(sides));
@@ -314,24 +339,45 @@ translate_comparison(Translator *translator, const Formula *call, ValueType want
 	return compare(call, call->text, left, translate_formula(translator, right, VALUE_UNKNOWN));
 }
 
+/* The first term equals one of the others. */
+static Term *
+equals_any(List *terms)
+{
+	if (list_length(terms) == 2)
+		return term_apply(VALUE_BOOLEAN, "(@1 = @2)", terms);
+	return term_apply(VALUE_BOOLEAN, "(@1 = ANY (@2))",
+					  list_make2(linitial(terms),
+								 term_apply(VALUE_MULTI, "ARRAY[@*]", list_copy_tail(terms, 1))));
+}
+
 /* A NULL in the list matches NULL. */
 static Term *
 in_list(const Formula *call, Term *subject, List *values)
 {
 	List *terms = list_make1(subject);
+	List *short_ids = NIL;
+	bool ignores_case = traits_at(call->at)->ignores_case;
 	bool has_null = false;
+	bool has_computed = false;
 	ListCell *cell;
 	Term *test;
 
 	foreach (cell, values)
 	{
-		Term *other = other_form(call, subject, lfirst(cell));
+		Term *other = other_form(subject, lfirst(cell));
 
 		if (means_null(call, lfirst(cell), subject))
 			has_null = true;
 		else
+		{
 			terms = lappend(terms, lfirst(cell));
-		if (other != NULL)
+			has_computed |= ((Term *) lfirst(cell))->constant == NULL;
+		}
+
+		/* SOQL ignores the case of a long id, but its short form would then match too much. */
+		if (other != NULL && ignores_case && strlen(other->constant) == SHORT_ID_LENGTH)
+			short_ids = lappend(short_ids, other);
+		else if (other != NULL)
 			terms = lappend(terms, other);
 	}
 	if (list_length(terms) == 1)
@@ -350,13 +396,15 @@ in_list(const Formula *call, Term *subject, List *values)
 		if (((Term *) lfirst(cell))->value.type == VALUE_MULTI)
 			term_mismatch(lfirst(cell), VALUE_TEXT);
 	if (unify_compared(terms) == VALUE_TEXT)
+	{
+		if (has_computed)
+			unify_id_forms(terms);
 		fold_case(call, terms);
-	if (list_length(terms) == 2)
-		test = term_apply(VALUE_BOOLEAN, "(@1 = @2)", terms);
-	else
-		test = term_apply(VALUE_BOOLEAN, "(@1 = ANY (@2))",
-						  list_make2(linitial(terms), term_apply(VALUE_MULTI, "ARRAY[@*]",
-																 list_copy_tail(terms, 1))));
+	}
+	test = equals_any(terms);
+	if (short_ids != NIL)
+		test = term_apply(VALUE_BOOLEAN, "(@1 OR @2)",
+						  list_make2(test, equals_any(lcons(subject, short_ids))));
 	return has_null ? term_wrap(VALUE_BOOLEAN, "(@1 IS NOT FALSE)", test) : test;
 }
 

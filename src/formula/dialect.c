@@ -20,7 +20,7 @@ static const DialectTraits dialects[] = {
 					  .ignores_case = true,
 					  .blank_text_is_null = true},
 	[DIALECT_COMPACT] = {.is_compact = true},
-	[DIALECT_NUMBERED] = {.has_numbered_operands = true, .matches_id_forms = true},
+	[DIALECT_NUMBERED] = {.has_numbered_operands = true},
 	[DIALECT_RECIPE] = {.field_quote = '"',
 						.has_line_comments = true,
 						.has_case_expression = true,

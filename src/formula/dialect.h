@@ -28,7 +28,6 @@ typedef struct DialectTraits
 	/* Meaning */
 	bool lacks_booleans;	  /* true and false are text, and what is not true is false */
 	bool ignores_case;		  /* in comparisons of text */
-	bool matches_id_forms;	  /* an id of 15 characters equals its form of 18 */
 	bool blank_text_is_null;  /* in a test for equality, even beside text */
 	bool null_equals_nothing; /* or else x = null tests for NULL */
 	bool declares_types;	  /* so text is no number until a function converts it */

@@ -90,6 +90,9 @@ extern Term *any_member(Term *multi, int position, Term *test);
 extern ValueType unify_results(List *terms, ValueType wanted);
 extern ValueType unify_compared(List *terms);
 
+/* For texts of which the first is tested for equality with the rest: gives all ids one form. */
+extern void unify_id_forms(List *terms);
+
 /* implied.c: the call's `sql` is the suffix of an implied column, which it gives as a number. */
 extern Term *translate_date_part(Translator *translator, const Formula *call, ValueType wanted);
 

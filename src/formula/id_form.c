@@ -52,6 +52,21 @@ is_long_id(const char *text, size_t length)
 	return memcmp(suffix, text + SHORT_ID_LENGTH, SUFFIX_LENGTH) == 0;
 }
 
+bool
+is_long_empty_id(const text *value)
+{
+	return VARSIZE_ANY_EXHDR(value) == LONG_ID_LENGTH &&
+		   memcmp(VARDATA_ANY(value), EMPTY_ID "AAA", LONG_ID_LENGTH) == 0;
+}
+
+void
+id_forms_note(IdForms *forms, const text *value)
+{
+	forms->has_short =
+		forms->has_short || is_short_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
+	forms->has_long = forms->has_long || is_long_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
+}
+
 static char *
 long_form(const char *short_id)
 {
@@ -79,6 +94,17 @@ hierroll_formula_long_id(PG_FUNCTION_ARGS)
 	if (!is_short_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)))
 		PG_RETURN_TEXT_P(value);
 	PG_RETURN_TEXT_P(cstring_to_text(long_form(VARDATA_ANY(value))));
+}
+
+SQL_FUNCTION(hierroll_formula_short_id);
+Datum
+hierroll_formula_short_id(PG_FUNCTION_ARGS)
+{
+	text *value = PG_GETARG_TEXT_PP(0);
+
+	if (!is_long_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)))
+		PG_RETURN_TEXT_P(value);
+	PG_RETURN_TEXT_P(cstring_to_text_with_len(VARDATA_ANY(value), SHORT_ID_LENGTH));
 }
 
 SQL_FUNCTION(hierroll_formula_id_forms);

@@ -137,7 +137,8 @@ translate_case(Translator *translator, const Formula *call, ValueType wanted, bo
 	appendStringInfoString(&template, has_subject ? "CASE @@" : "CASE");
 	if (has_subject)
 	{
-		unify_compared(tests);
+		if (unify_compared(tests) == VALUE_TEXT)
+			unify_id_forms(tests);
 		terms = list_make1(linitial(tests));
 	}
 	for (int i = 0; i < list_length(results); i++)

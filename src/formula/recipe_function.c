@@ -49,7 +49,7 @@ const Function recipe_functions[] = {
 	{"as multi-value", IN_RECIPE, "m", 'm', "@1"},
 	{"array_join", IN_RECIPE, "mt", 't', "array_to_string(@*)"},
 	{"array_join", IN_RECIPE, "mtt", 't', "array_to_string(@*)"},
-	{"array_contains", IN_RECIPE, "mt", 'b', "(@2 = ANY (@1::text[]))"},
+	{"array_contains", IN_RECIPE, "mt", 'b', "(@2 = ANY (hierroll.formula_id_forms(@1)))"},
 	{"split", IN_RECIPE, "tt", 'm', "hierroll.formula_split(@*, @?)"},
 	{"element_at", IN_RECIPE, "mi", 't', "hierroll.formula_element(@*)"},
 	{"size", IN_RECIPE, "m", 'i', "coalesce(cardinality(@1), -1)"},

@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "definition/bind/key_match.h"
 #include "definition/bind/needs.h"
 #include "definition/bind/open_text.h"
 #include "pg/memory.h"
@@ -209,10 +210,14 @@ bind_aggregate(Binding *binding, Select *input)
 
 	foreach (cell, aggregate->group_by)
 	{
-		SqlValue key = require_field(binding, input, "s", lfirst(cell));
+		SqlValue shown = require_field(binding, input, "s", lfirst(cell));
+		SqlValue key = grouping_key(binding, shown);
 
-		key.is_unique = list_length(aggregate->group_by) == 1;
-		select_add(select, lfirst(cell), key);
+		/* A group that has both forms of an id shows the long one. */
+		if (key.sql != shown.sql)
+			shown.sql = bind_statistic(STATISTIC_MAX, shown, NULL).sql;
+		shown.is_unique = list_length(aggregate->group_by) == 1;
+		select_add(select, lfirst(cell), shown);
 		keys = lappend(keys, select_use(select, key));
 	}
 	foreach (cell, aggregate->fields)
@@ -221,6 +226,8 @@ bind_aggregate(Binding *binding, Select *input)
 		SqlValue argument = field->field ? require_field(binding, input, "s", field->field)
 										 : (SqlValue){.sql = field->condition ? "1" : "*"};
 
+		if (field->statistic == STATISTIC_UNIQUE)
+			argument = grouping_key(binding, argument);
 		if (field->condition != NULL)
 			argument.sql =
 				psprintf("CASE WHEN %s THEN %s END",

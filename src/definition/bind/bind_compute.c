@@ -10,7 +10,7 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
-#include "definition/bind/bind.h"
+#include "definition/bind/key_match.h"
 #include "pg/strings.h"
 
 typedef struct Layers
@@ -81,7 +81,6 @@ resolve_field(void *context, const char *name, Operand *operand)
 static const char *
 over_window(void *context, const char *call, WindowFrame frame)
 {
-
 	static const char *const windows[] = {
 		[FRAME_ROW] = "w",
 		[FRAME_PEERS] = "peers",
@@ -119,13 +118,13 @@ window_sql(List *partition, List *order)
 }
 
 /* The input's fields keep their names in every layer, and a check there gives the better error. */
-static char *
-use_window_key(Layers *layers, Select *select, const char *name)
+static SqlValue
+window_key(const Layers *layers, const char *name)
 {
 	Binding *binding = layers->reader.binding;
 
 	require_field(binding, layers->input, "s", name);
-	return select_use(select, sql_sortable(require_field(binding, layers->below, "s", name)));
+	return require_field(binding, layers->below, "s", name);
 }
 
 /* Window "w" breaks ties by the order of arrival. Window "peers" leaves them, for the ranks. */
@@ -139,14 +138,18 @@ add_windows(Layers *layers, Select *select)
 
 	Assert(layers->arrival != NULL);
 	foreach (cell, layers->compute->partition_by)
-		partition = lappend(partition, use_window_key(layers, select, lfirst(cell)));
+	{
+		SqlValue key = grouping_key(layers->reader.binding, window_key(layers, lfirst(cell)));
+
+		partition = lappend(partition, select_use(select, sql_sortable(key)));
+	}
 	foreach (cell, layers->compute->order_by)
 	{
 		const SortKey *key = lfirst(cell);
 		const char *nulls = key->descending ? " NULLS LAST" : " NULLS FIRST";
+		const char *sql = select_use(select, sql_sortable(window_key(layers, key->field)));
 
-		order = lappend(order, psprintf("%s%s%s", use_window_key(layers, select, key->field),
-										key->descending ? " DESC" : "",
+		order = lappend(order, psprintf("%s%s%s", sql, key->descending ? " DESC" : "",
 										layers->compute->nulls_are_lowest ? nulls : ""));
 	}
 	peers = window_sql(partition, order);

@@ -7,7 +7,7 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
-#include "definition/bind/bind.h"
+#include "definition/bind/key_match.h"
 #include "fold/aggregate.h"
 #include "pg/strings.h"
 
@@ -35,15 +35,19 @@ number_field(Binding *binding, const Select *input, const char *name)
 static SqlValue
 total_value(Binding *binding, const Select *input, const AggregateField *total)
 {
+	SqlValue value;
+
 	if (total->field == NULL)
 		return (SqlValue){.sql = "1::numeric", .type = VALUE_NUMBER, .storage = NUMERICOID};
 	if (total->statistic != STATISTIC_COUNT && total->statistic != STATISTIC_UNIQUE)
 		return number_field(binding, input, total->field);
+	value = require_field(binding, input, "s", total->field);
+	if (total->statistic == STATISTIC_COUNT)
+		return sql_apply("CASE WHEN %s IS NOT NULL THEN 1::numeric END", value, VALUE_NUMBER,
+						 NUMERICOID);
 	return sql_apply(
-		total->statistic == STATISTIC_COUNT
-			? "CASE WHEN %s IS NOT NULL THEN 1::numeric END"
-			: "CASE WHEN %1$s IS NOT NULL THEN dense_rank() OVER (ORDER BY %1$s)::numeric END",
-		require_field(binding, input, "s", total->field), VALUE_NUMBER, NUMERICOID);
+		"CASE WHEN %1$s IS NOT NULL THEN dense_rank() OVER (ORDER BY %1$s)::numeric END",
+		grouping_key(binding, value), VALUE_NUMBER, NUMERICOID);
 }
 
 /* The row as a hierroll.node_input. */
@@ -148,25 +152,32 @@ add_path_field(Select *select, const char *name, SqlValue value, bool is_system)
 	select_put(select, name, value);
 }
 
-/* All the rows of an id have its totals, so any one of them will do. */
+/* All the rows of an id have its totals, so any one will do that has its longest form. */
 static void
 keep_one_row_for_each_id(Binding *binding, Select *select, const Select *results)
 {
 	List *fields = binding->step->hierarchy.group_by;
 	List *keys = NIL;
+	List *longest_first = NIL;
 	ListCell *cell;
 
 	foreach (cell, fields)
 	{
-		SqlValue key = require_field(binding, results, "s", lfirst(cell));
+		SqlValue shown = require_field(binding, results, "s", lfirst(cell));
+		SqlValue key = grouping_key(binding, shown);
 
-		key.is_unique = list_length(fields) == 1;
-		select_add(select, lfirst(cell), key);
+		if (key.sql != shown.sql)
+			longest_first = lappend(longest_first, psprintf("length(%s) DESC", shown.sql));
+		shown.is_unique = list_length(fields) == 1;
+		select_add(select, lfirst(cell), shown);
 		keys = lappend(keys, select_use(select, key));
 	}
 	select->distinct = psprintf(" DISTINCT ON (%s)", join_strings(keys, ", "));
 	select->clauses =
 		psprintf("%s\nWHERE %s IS NOT NULL", select->clauses, (char *) linitial(keys));
+	if (longest_first != NIL)
+		select->clauses = psprintf("%s\nORDER BY %s", select->clauses,
+								   join_strings(list_concat(keys, longest_first), ", "));
 }
 
 Select *

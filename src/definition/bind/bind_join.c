@@ -124,7 +124,8 @@ spread_keys(Binding *binding, Side *side)
 	{
 		if (side->values[i].type != VALUE_MULTI)
 			continue;
-		side->values[i] = sql_apply("pg_catalog.unnest(%s)", side->values[i], VALUE_TEXT, TEXTOID);
+		side->values[i] =
+			sql_long_id(sql_apply("pg_catalog.unnest(%s)", side->values[i], VALUE_TEXT, TEXTOID));
 		side_move_to(side, select_from_side(binding, side, ""));
 	}
 }

@@ -1,4 +1,4 @@
-/* Writes the conditions of joins, and samples their columns for the forms of ids. */
+/* Samples key columns for the forms of ids, and converts the keys that need it. */
 #include "postgres.h"
 
 #include "catalog/pg_am.h"
@@ -23,8 +23,7 @@ typedef struct SampledColumn
 
 	bool is_sampled;
 	bool is_complete; /* it has no form of id but those that were seen */
-	bool has_short;
-	bool has_long;
+	IdForms forms;
 } SampledColumn;
 
 SampledColumn *
@@ -39,66 +38,77 @@ sampled_column(FoundTable table, const char *field, const FoundColumn *column)
 static void
 note_form(TupleTableSlot *row, void *argument)
 {
-	SampledColumn *key = argument;
-	text *value = DatumGetTextPP(row->tts_values[0]);
-
-	key->has_short |= is_short_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
-	key->has_long |= is_long_id(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value));
+	id_forms_note(argument, DatumGetTextPP(row->tts_values[0]));
 }
 
 static bool
 shows_ids(const SampledColumn *key)
 {
-	return key != NULL && (key->has_short || key->has_long);
+	return key != NULL && (key->forms.has_short || key->forms.has_long);
 }
 
-static bool
-may_have_other_form(const SampledColumn *key)
+/* Completes a sample that shows ids. */
+static void
+scan_for_other_form(SampledColumn *key)
 {
-	return query_count(psprintf("SELECT FROM %s WHERE pg_catalog.octet_length(%s::pg_catalog.text) "
-								"OPERATOR(pg_catalog.=) %d LIMIT 1",
-								quote_relation(key->relid), quote_identifier(key->name),
-								key->has_long ? SHORT_ID_LENGTH : LONG_ID_LENGTH),
-					   NULL) > 0;
+	if (!key->is_complete)
+		query_read(psprintf("SELECT v FROM (SELECT %s::pg_catalog.text FROM %s) t (v) "
+							"WHERE pg_catalog.octet_length(v) OPERATOR(pg_catalog.=) %d "
+							"AND hierroll.%s(v) OPERATOR(pg_catalog.<>) v LIMIT 1",
+							quote_identifier(key->name), quote_relation(key->relid),
+							key->forms.has_long ? SHORT_ID_LENGTH : LONG_ID_LENGTH,
+							key->forms.has_long ? "formula_long_id" : "formula_short_id"),
+				   NULL, NULL, note_form, &key->forms);
+	key->is_complete = true;
 }
 
 /* Returns NULL if nothing is known of the values. Only the owner's calls read the tables. */
-static const SampledColumn *
+static SampledColumn *
 sample(const Binding *binding, SampledColumn *key)
 {
-	uint64 count;
-
-	if (key == NULL || binding->definition->object->owner != GetUserId() ||
+	if (key == NULL || binding->mode == BIND_TO_CHECK ||
+		binding->definition->object->owner != GetUserId() ||
 		(binding->mode == BIND_TO_SHOW &&
 		 pg_class_aclcheck(key->relid, GetUserId(), ACL_SELECT) != ACLCHECK_OK))
 		return NULL;
 	if (key->is_sampled)
 		return key;
-	count =
+	key->is_sampled = true;
+	key->is_complete =
 		query_read(psprintf("SELECT v FROM (SELECT %s::pg_catalog.text FROM %s) t (v) "
 							"WHERE v OPERATOR(pg_catalog.<>) '' LIMIT %d",
 							quote_identifier(key->name), quote_relation(key->relid), SAMPLE_ROWS),
-				   NULL, NULL, note_form, key);
-	key->is_sampled = true;
-	key->is_complete = count < SAMPLE_ROWS;
+				   NULL, NULL, note_form, &key->forms) < SAMPLE_ROWS;
+	return key;
+}
 
-	/* A join on the bare column keeps its index and statistics, which is worth a scan. */
-	if (!key->is_complete &&
+/* A join on the bare column keeps its index and statistics, which is worth a scan. */
+static const SampledColumn *
+sample_for_join(const Binding *binding, SampledColumn *key)
+{
+	key = sample(binding, key);
+	if (shows_ids(key) && !key->is_complete &&
 		(key->is_record_id || column_leads_index(key->relid, key->name, BTREE_AM_OID)))
-		key->is_complete = shows_ids(key) && !may_have_other_form(key);
+		scan_for_other_form(key);
 	return key;
 }
 
 static bool
 may_have_short(const SampledColumn *key)
 {
-	return key == NULL || !key->is_complete || key->has_short;
+	return key == NULL || !key->is_complete || key->forms.has_short;
 }
 
 static bool
 may_have_long(const SampledColumn *key)
 {
-	return key == NULL || !key->is_complete || key->has_long;
+	return key == NULL || !key->is_complete || key->forms.has_long;
+}
+
+SqlValue
+sql_long_id(SqlValue value)
+{
+	return sql_apply("hierroll.formula_long_id(%s)", sql_plain(value), VALUE_TEXT, TEXTOID);
 }
 
 void
@@ -106,19 +116,58 @@ match_id_forms(const Binding *binding, SqlValue *a, SqlValue *b)
 {
 	const SampledColumn *one, *other;
 
-	if (a->storage != TEXTOID || b->storage != TEXTOID || binding->mode == BIND_TO_CHECK)
+	if (a->type == VALUE_TEXT && b->type == VALUE_MULTI)
+		*a = sql_long_id(*a);
+	if (b->type == VALUE_TEXT && a->type == VALUE_MULTI)
+		*b = sql_long_id(*b);
+	if (a->storage != TEXTOID || b->storage != TEXTOID)
 		return;
-	one = sample(binding, a->source);
-	other = sample(binding, b->source);
+	one = sample_for_join(binding, a->source);
+	other = sample_for_join(binding, b->source);
 	if ((one != NULL || other != NULL) && !shows_ids(one) && !shows_ids(other))
 		return;
 	if (!(may_have_short(one) && may_have_long(other)) &&
 		!(may_have_long(one) && may_have_short(other)))
 		return;
 	if (may_have_short(one))
-		*a = sql_apply("hierroll.formula_long_id(%s)", *a, VALUE_TEXT, TEXTOID);
+		*a = sql_long_id(*a);
 	if (may_have_short(other))
-		*b = sql_apply("hierroll.formula_long_id(%s)", *b, VALUE_TEXT, TEXTOID);
+		*b = sql_long_id(*b);
+}
+
+SqlValue
+grouping_key(const Binding *binding, SqlValue value)
+{
+	const SampledColumn *column;
+
+	if (value.storage != TEXTOID)
+		return value;
+	column = sample(binding, value.source);
+	if (column != NULL && !(shows_ids(column) && may_have_short(column) && may_have_long(column)))
+		return value;
+	return sql_long_id(value);
+}
+
+SqlValue
+key_for_column(const Binding *binding, SqlValue value, SampledColumn *target, const char *place)
+{
+	const SampledColumn *source = value.source;
+
+	if (value.storage != TEXTOID ||
+		(source != NULL && source->relid == target->relid &&
+		 strcmp(source->name, target->name) == 0) ||
+		!shows_ids(sample(binding, target)))
+		return value;
+	scan_for_other_form(target);
+	if (target->forms.has_short && target->forms.has_long)
+		ereport(
+			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+			errmsg("%s is a key into a column that has ids of both 15 and 18 characters", place),
+			errhint("Give them one form: UPDATE %1$s SET %2$s = hierroll.formula_long_id(%2$s).",
+					quote_relation(target->relid), quote_identifier(target->name)));
+	return target->forms.has_long
+			   ? sql_long_id(value)
+			   : sql_apply("hierroll.formula_short_id(%s)", value, VALUE_TEXT, TEXTOID);
 }
 
 char *

@@ -14,8 +14,21 @@
 extern struct SampledColumn *sampled_column(FoundTable table, const char *field,
 											const FoundColumn *column);
 
-/* Gives two keys that may hold ids in different forms the long one. */
+/* Text, with a short id in its long form. */
+extern SqlValue sql_long_id(SqlValue value);
+
+/*
+ * Gives two keys that may hold ids in different forms the long one. The members of a multi-valued
+ * key are left to the caller, who must give them that form.
+ */
 extern void match_id_forms(const Binding *binding, SqlValue *a, SqlValue *b);
+
+/* What to group or partition by: the value itself, unless it may hold ids in both forms. */
+extern SqlValue grouping_key(const Binding *binding, SqlValue value);
+
+/* A writeback's key, with its ids in the form of the target's. Refuses a target that has both. */
+extern SqlValue key_for_column(const Binding *binding, SqlValue value, struct SampledColumn *target,
+							   const char *place);
 
 /* The condition of a join, which is false or NULL where the keys differ. */
 extern char *keys_equal(SqlValue a, SqlValue b);

@@ -16,7 +16,9 @@
 #include "utils/typcache.h"
 #include "windowapi.h"
 
+#include "definition/exec/id_spelling.h"
 #include "forest/route.h"
+#include "formula/id_form.h"
 #include "hierarchy/hierarchy.h"
 #include "pg/compat.h"
 #include "pg/memory.h"
@@ -58,6 +60,7 @@ typedef struct StepForest
 {
 	TupleDesc input;
 	TupleDesc result;
+	IdSpellings *spellings; /* NULL unless the rows have ids in both forms */
 	Hierarchy *hierarchy;
 	List *rollups;
 	Route *route;  /* NULL if no path is wanted */
@@ -107,14 +110,22 @@ split_input(const StepForest *step, Datum input, Datum *values, bool *nulls)
 	tuple.t_data = DatumGetHeapTupleHeader(input);
 	tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
 	heap_deform_tuple(&tuple, step->input, values, nulls);
+
+	/* The engine knows the short form, which is all zeros, as the mark of a root. */
+	if (!nulls[INPUT_PARENT] && is_long_empty_id(DatumGetTextPP(values[INPUT_PARENT])))
+		values[INPUT_PARENT] = CStringGetTextDatum(EMPTY_ID);
+	for (int i = INPUT_ID; i <= INPUT_PARENT; i++)
+		if (step->spellings != NULL && !nulls[i])
+			values[i] = PointerGetDatum(id_spelling_of(step->spellings, DatumGetTextPP(values[i])));
 	return !nulls[INPUT_ID];
 }
 
-static RowStore *
-store_inputs(const StepForest *step, WindowObject window)
+typedef void (*InputVisitor)(Datum *values, bool *nulls, void *argument);
+
+static void
+visit_inputs(const StepForest *step, WindowObject window, InputVisitor visit, void *argument)
 {
 	int64 count = WinGetPartitionRowCount(window);
-	RowStore *store = rowstore_create("node_inputs", step->input, 1);
 	MemoryContext row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "hierroll row", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(row_context);
@@ -132,13 +143,53 @@ store_inputs(const StepForest *step, WindowObject window)
 											   &isnull, NULL);
 
 		CHECK_FOR_INTERRUPTS();
+		job_check_memory_often(row);
 		if (!isnull && split_input(step, input, values, nulls))
-			rowstore_add(store, values, nulls);
+			visit(values, nulls, argument);
 		MemoryContextReset(row_context);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(row_context);
-	return store;
+}
+
+typedef struct StoredInputs
+{
+	RowStore *rows;
+	IdForms forms;
+} StoredInputs;
+
+static void
+store_input(Datum *values, bool *nulls, void *argument)
+{
+	StoredInputs *stored = argument;
+
+	id_forms_note(&stored->forms, DatumGetTextPP(values[INPUT_ID]));
+	if (!nulls[INPUT_PARENT])
+		id_forms_note(&stored->forms, DatumGetTextPP(values[INPUT_PARENT]));
+	rowstore_add(stored->rows, values, nulls);
+}
+
+static void
+add_spelling(Datum *values, bool *nulls, void *spellings)
+{
+	id_spellings_add(spellings, DatumGetTextPP(values[INPUT_ID]));
+}
+
+/* Few inputs have ids in both forms. Those are stored again, with one spelling for each node. */
+static RowStore *
+store_inputs(StepForest *step, WindowObject window)
+{
+	StoredInputs stored = {rowstore_create("node_inputs", step->input, 1)};
+	IdSpellings *spellings;
+
+	visit_inputs(step, window, store_input, &stored);
+	if (step->spellings != NULL || !stored.forms.has_short || !stored.forms.has_long)
+		return stored.rows;
+	rowstore_end(stored.rows);
+	spellings = id_spellings_create();
+	visit_inputs(step, window, add_spelling, spellings);
+	step->spellings = spellings;
+	return store_inputs(step, window);
 }
 
 static List *

@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
+#include "definition/bind/key_match.h"
 #include "definition/bind/layout.h"
 #include "definition/exec/dataset.h"
 #include "definition/exec/output.h"
@@ -88,11 +89,13 @@ checked_for_column(SqlValue value, const FoundColumn *column, const char *place)
 }
 
 static void
-bind_column(Output *output, FoundTable table, const WriteField *field, Column *value)
+bind_column(const Binding *binding, Output *output, FoundTable table, const WriteField *field,
+			Column *value)
 {
 	const char *place = step_place(output->step, NULL);
 	Writeback *writeback = &output->writeback;
 	SqlValue written = sql_of_column(value, "s");
+	bool is_key = write_field_is_key(&output->step->write, field);
 	Parent *parent = NULL;
 	const FoundColumn *column;
 
@@ -108,17 +111,20 @@ bind_column(Output *output, FoundTable table, const WriteField *field, Column *v
 		parent->matched = table_require_column(parent->reference.parent, field->target, place);
 		column = parent->reference.column;
 	}
+	place = step_place(output->step, field->source);
+	if (is_key && column->is_text)
+		written =
+			key_for_column(binding, written, sampled_column(table, field->target, column), place);
 	if (parent != NULL || pg_strcasecmp(field->target, "Id") == 0 ||
 		column_refers(table.relid, column))
 		written = blank_as_null(written);
-	place = step_place(output->step, field->source);
 	written = for_column(written, parent ? parent->matched : column, place);
-	if (parent == NULL && !write_field_is_key(&output->step->write, field))
+	if (parent == NULL && !is_key)
 		written = checked_for_column(written, column, place);
 	select_add(output->rows, value->name, written);
 	output->parents = lappend(output->parents, parent);
 	writeback->columns = lappend(writeback->columns, unconstify(char *, column->name));
-	if (write_field_is_key(&output->step->write, field))
+	if (is_key)
 		writeback->key = lappend(writeback->key, llast(writeback->columns));
 }
 
@@ -146,7 +152,7 @@ output_bind(Binding *binding, const Step *step)
 		.target = table.relid, .action = write->action, .phase = step_place(step, NULL)};
 	foreach (cell, write->fields)
 		if (write->action != WRITE_DELETE || write_field_is_key(write, lfirst(cell)))
-			bind_column(output, table, lfirst(cell),
+			bind_column(binding, output, table, lfirst(cell),
 						list_nth(input->columns, foreach_current_index(cell)));
 	if (list_length(output->writeback.key) != list_length(write->key))
 		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
