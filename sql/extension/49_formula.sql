@@ -17,10 +17,6 @@ CREATE FUNCTION hierroll.formula_datetime(value text, pattern text, place text) 
     AS 'MODULE_PATHNAME', 'hierroll_formula_datetime' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_datetime IS 'for formulas: text as a date-time, by a Java pattern';
 
-CREATE FUNCTION hierroll.formula_text(value timestamptz, pattern text) RETURNS text
-    AS 'MODULE_PATHNAME', 'hierroll_formula_date_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION hierroll.formula_text(timestamptz, text) IS 'for formulas: a date by a Java pattern';
-
 CREATE FUNCTION hierroll.formula_text(value numeric, pattern text) RETURNS text
     AS 'MODULE_PATHNAME', 'hierroll_formula_number_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_text(numeric, text) IS 'for formulas: a number by a Java pattern';
@@ -38,21 +34,6 @@ CREATE FUNCTION hierroll.formula_index_of(value text, sought text, start integer
     AS 'MODULE_PATHNAME', 'hierroll_formula_index_of' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_index_of IS 'for formulas: SAQL''s index_of';
 
-CREATE FUNCTION hierroll.formula_date_diff(unit text, earlier timestamptz, later timestamptz) RETURNS bigint
-    AS 'MODULE_PATHNAME', 'hierroll_formula_date_diff' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION hierroll.formula_date_diff IS 'for formulas: the starts of a unit between two moments';
-
-CREATE FUNCTION hierroll.formula_period_start(unit text, moment timestamptz, periods_later integer,
-                                     fiscal_month_offset integer, first_day_of_week integer)
-    RETURNS timestamptz
-    AS 'MODULE_PATHNAME', 'hierroll_formula_period_start' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION hierroll.formula_period_start IS 'for formulas: one end of a relative date range';
-
-CREATE FUNCTION hierroll.formula_week(moment timestamptz, fiscal_month_offset integer,
-                             first_day_of_week integer) RETURNS integer
-    AS 'MODULE_PATHNAME', 'hierroll_formula_week' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION hierroll.formula_week IS 'for formulas: the week of the year';
-
 CREATE FUNCTION hierroll.formula_ceiling(n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN n < 0 THEN floor(n) ELSE ceil(n) END;
 COMMENT ON FUNCTION hierroll.formula_ceiling IS 'for formulas: rounds away from zero';
@@ -64,12 +45,6 @@ COMMENT ON FUNCTION hierroll.formula_sqrt IS 'for formulas: a square root, or NU
 CREATE FUNCTION hierroll.formula_log(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN n > 0 AND base > 0 AND base <> 1 THEN log(base, n) END;
 COMMENT ON FUNCTION hierroll.formula_log IS 'for formulas: a logarithm, or NULL';
-
--- PostgreSQL 15 keeps only as many decimals as the base has, or 16.
-CREATE FUNCTION hierroll.formula_power(base numeric, n numeric) RETURNS numeric IMMUTABLE PARALLEL SAFE
-    RETURN CASE WHEN base > 0 OR (base = 0 AND n >= 0) OR (base < 0 AND n = trunc(n))
-                THEN power(base + 0e-40, n) END;
-COMMENT ON FUNCTION hierroll.formula_power IS 'for formulas: a power, or NULL';
 
 CREATE FUNCTION hierroll.formula_dpe_substr(value text, start integer, count integer) RETURNS text
     IMMUTABLE PARALLEL SAFE
@@ -121,13 +96,6 @@ CREATE FUNCTION hierroll.formula_shift(moment timestamptz, count integer, months
     RETURN (moment AT TIME ZONE 'UTC' + count * make_interval(months => months, secs => seconds))
            AT TIME ZONE 'UTC';
 COMMENT ON FUNCTION hierroll.formula_shift IS 'for formulas: a moment some units later';
-
-CREATE FUNCTION hierroll.formula_add_months(moment timestamp, months integer) RETURNS timestamp
-    IMMUTABLE PARALLEL SAFE
-    RETURN CASE WHEN extract(day FROM moment + interval '1 day') = 1
-                THEN moment + interval '1 day' + make_interval(months => months) - interval '1 day'
-                ELSE moment + make_interval(months => months) END;
-COMMENT ON FUNCTION hierroll.formula_add_months IS 'for formulas: a month''s last day stays the last';
 
 CREATE FUNCTION hierroll.formula_months_between(earlier date, later date) RETURNS numeric
     IMMUTABLE PARALLEL SAFE

@@ -58,7 +58,7 @@ CREATE FUNCTION hierroll.formula_add(moment timestamptz, days numeric, place tex
 COMMENT ON FUNCTION hierroll.formula_add(timestamptz, numeric, text) IS 'for formulas: a moment some days later';
 
 CREATE FUNCTION hierroll.formula_period_start(unit text, moment timestamptz, periods_later integer,
-                                              fiscal_month_offset integer, first_day_of_week integer, place text)
+                                              fiscal_month_offset integer, first_day_of_week integer, place text DEFAULT 'in a formula')
     RETURNS timestamptz
     AS 'MODULE_PATHNAME', 'hierroll_placed_period_start' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_period_start(text, timestamptz, integer, integer, integer, text)
@@ -68,25 +68,30 @@ CREATE FUNCTION hierroll.formula_days_between(later date, earlier date, place te
     AS 'MODULE_PATHNAME', 'hierroll_placed_days_between' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_days_between(date, date, text) IS 'for formulas: the days between two dates';
 
-CREATE FUNCTION hierroll.formula_date_diff(unit text, earlier timestamptz, later timestamptz, place text) RETURNS bigint
+CREATE FUNCTION hierroll.formula_date_diff(unit text, earlier timestamptz, later timestamptz, place text DEFAULT 'in a formula')
+    RETURNS bigint
     AS 'MODULE_PATHNAME', 'hierroll_placed_date_diff' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_date_diff(text, timestamptz, timestamptz, text) IS 'for formulas: the starts of a unit between two moments';
 
-CREATE FUNCTION hierroll.formula_text(value timestamptz, pattern text, place text) RETURNS text
+CREATE FUNCTION hierroll.formula_text(value timestamptz, pattern text, place text DEFAULT 'in a formula')
+    RETURNS text
     AS 'MODULE_PATHNAME', 'hierroll_placed_date_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_text(timestamptz, text, text) IS 'for formulas: a date by a Java pattern';
 
-CREATE FUNCTION hierroll.formula_week(moment timestamptz, fiscal_month_offset integer, first_day_of_week integer, place text) RETURNS integer
+CREATE FUNCTION hierroll.formula_week(moment timestamptz, fiscal_month_offset integer, first_day_of_week integer, place text DEFAULT 'in a formula')
+    RETURNS integer
     AS 'MODULE_PATHNAME', 'hierroll_placed_week' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_week(timestamptz, integer, integer, text) IS 'for formulas: the week of the year';
 
 -- PostgreSQL 15 keeps only as many decimals as the base has, or 16.
-CREATE FUNCTION hierroll.formula_power(base numeric, n numeric, place text) RETURNS numeric IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION hierroll.formula_power(base numeric, n numeric, place text DEFAULT 'in a formula')
+    RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN base > 0 OR (base = 0 AND n >= 0) OR (base < 0 AND n = trunc(n))
                 THEN hierroll.formula_raise(base + 0e-40, n, place) END;
 COMMENT ON FUNCTION hierroll.formula_power(numeric, numeric, text) IS 'for formulas: a power, or NULL';
 
-CREATE FUNCTION hierroll.formula_add_months(moment timestamp, months integer, place text) RETURNS timestamp
+CREATE FUNCTION hierroll.formula_add_months(moment timestamp, months integer, place text DEFAULT 'in a formula')
+    RETURNS timestamp
     IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN extract(day FROM moment + interval '1 day') = 1
                 THEN hierroll.formula_add(moment + interval '1 day', make_interval(months => months, days => -1), place)

@@ -13,6 +13,7 @@
 
 #include "pg/compat.h"
 
+/* These are SQL-callable because pg_upgrade needs the symbols of 0.1.0's functions. */
 extern PGDLLEXPORT Datum hierroll_formula_date_diff(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum hierroll_formula_date_text(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum hierroll_formula_period_start(PG_FUNCTION_ARGS);
