@@ -1,5 +1,4 @@
-/* hierroll.definition_ddl: the statements that add the tables and columns that a definition lacks.
- */
+/* hierroll.definition_ddl: the statements that add the tables and columns that are missing. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"

@@ -206,6 +206,27 @@ step_required_list(const Step *step, const Doc *node, const char *key)
 	return items;
 }
 
+List *
+step_updated_fields(const Step *step, const Doc *node, const char *key)
+{
+	const Doc *columns = linitial(step_required_list(step, node, key));
+	List *fields = NIL;
+	ListCell *cell;
+
+	foreach (cell, columns->members)
+	{
+		const Doc *column = lfirst(cell);
+
+		if (column->key != NULL && column->kind == DOC_STRING)
+			fields = lappend(fields, make_join_field(true, column->text, column->key));
+	}
+	if (columns->kind != DOC_OBJECT || list_length(fields) != list_length(columns->members))
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("the columns to update in node \"%s\" are malformed", step->name),
+				errhint("Write an object such as {\"left field\": \"right field\"}."));
+	return fields;
+}
+
 Step *
 graph_find_step(const Graph *graph, const char *name)
 {

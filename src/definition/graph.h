@@ -37,8 +37,7 @@ typedef struct SourceField
 	Declaration declared;	  /* with VALUE_UNKNOWN, the type follows the table's column */
 	const char *default_text; /* stands in for NULL */
 	Calendar calendar;
-	bool is_implied; /* the document does not list it, so it may be left out unless a step reads it
-					  */
+	bool is_implied; /* the document does not list it, so it need exist only if it is read */
 } SourceField;
 
 typedef struct SourceStep
@@ -136,8 +135,7 @@ typedef struct JoinStep
 	bool keeps_left; /* all left fields come first, but for those that `fields` replaces */
 	List *fields;	 /* of JoinField */
 
-	/* If these are set, all fields of both sides come out with them in front, and none is listed.
-	 */
+	/* If set, all fields of both sides come out with these in front, and none is listed. */
 	const char *left_prefix;
 	const char *right_prefix;
 } JoinStep;
@@ -294,8 +292,7 @@ extern ComputedField *make_computed_field(const char *name, Formula *formula);
 extern SortKey *make_sort_key(const char *field, bool descending);
 extern JoinField *make_join_field(bool from_right, const char *name, const char *alias);
 
-/* A DatasetStep's `security`, from a predicate and an object whose sharing it inherits, or NULLs.
- */
+/* A DatasetStep's `security`, from a predicate and the object that it is shared as, or NULLs. */
 extern const char *dataset_security(const char *predicate, const char *shared_as);
 
 /* The field of that name that the step computes, or NULL. The step may be of any kind. */
@@ -314,6 +311,9 @@ extern void step_set_unsupported(Step *step, const char *reason);
 /* Like doc_choice, but a value that is not listed makes the step unsupported, and gives 0. */
 extern int step_choice(Step *step, const Doc *object, const char *key, const char *const *choices);
 extern List *step_required_list(const Step *step, const Doc *node, const char *key);
+
+/* An update's JoinFields, from an object such as {"left field": "right field"}. */
+extern List *step_updated_fields(const Step *step, const Doc *node, const char *key);
 
 /*
  * Links and orders the steps, and marks those whose formulas are unsupported. Refuses an unknown

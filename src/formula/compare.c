@@ -1,101 +1,11 @@
-/* Bringing values to one type, and comparing them. */
+/* Translates comparisons: with a value, a list, the members of a multi-value or a range of dates.
+ */
 #include "postgres.h"
 
 #include "formula/calendar.h"
 #include "formula/function.h"
 #include "formula/id_form.h"
-
-static bool
-is_date(ValueType type)
-{
-	return type == VALUE_DATE || type == VALUE_DATETIME;
-}
-
-/* The one type beside text among the terms: VALUE_TEXT if there is none. */
-static ValueType
-type_beside_text(List *terms)
-{
-	ValueType found = VALUE_TEXT;
-	ListCell *cell;
-
-	foreach (cell, terms)
-	{
-		const Term *term = lfirst(cell);
-		ValueType type = term->value.type;
-
-		if (type == VALUE_UNKNOWN || type == VALUE_TEXT || type == found)
-			continue;
-		if (found != VALUE_TEXT && !(is_date(found) && is_date(type)))
-			term_mismatch(term, found);
-		found = found == VALUE_TEXT ? type : VALUE_DATETIME;
-	}
-	return found;
-}
-
-/* Text beside a date may hold a time of day, which must not be lost. */
-static bool
-may_hold_time(List *terms)
-{
-	ListCell *cell;
-
-	foreach (cell, terms)
-	{
-		const Term *term = lfirst(cell);
-
-		if (term->value.type == VALUE_TEXT &&
-			(term->constant == NULL || strchr(term->constant, ':') != NULL))
-			return true;
-	}
-	return false;
-}
-
-/* Integers stay as they are if all are, so that a column's index and statistics serve. */
-static ValueType
-convert_all(List *terms, ValueType type)
-{
-	bool all_integers = type == VALUE_NUMBER;
-	ListCell *cell;
-
-	foreach (cell, terms)
-	{
-		Term *term = lfirst(cell);
-
-		if (type == VALUE_NUMBER && !term_is_blank(term) && term_reads_as(term, type))
-			lfirst(cell) = term = term_constant(term->at, type, term->constant);
-		all_integers &= term->value.is_integer;
-	}
-	foreach (cell, terms)
-		if (!all_integers)
-			lfirst(cell) = term_convert(lfirst(cell), type, CONVERT_LOOSELY);
-	return type;
-}
-
-ValueType
-unify_compared(List *terms)
-{
-	ValueType type = type_beside_text(terms);
-
-	return convert_all(terms, type == VALUE_DATE && may_hold_time(terms) ? VALUE_DATETIME : type);
-}
-
-ValueType
-unify_results(List *terms, ValueType wanted)
-{
-	ValueType type;
-	ListCell *cell;
-
-	if (wanted != VALUE_UNKNOWN)
-		return convert_all(terms, wanted);
-	type = type_beside_text(terms);
-	foreach (cell, terms)
-	{
-		const Term *term = lfirst(cell);
-
-		if (term->value.type == VALUE_TEXT && type != VALUE_MULTI && !term_reads_as(term, type))
-			return convert_all(terms, VALUE_TEXT);
-	}
-	return unify_compared(terms);
-}
+#include "formula/unify.h"
 
 Term *
 each_member(const Term *multi, int position)
@@ -124,27 +34,6 @@ is_short_id_of_reference(const Formula *call, const Term *value)
 
 	return length >= 2 && strcmp(field->text + length - 2, "Id") == 0 && value->constant != NULL &&
 		   is_short_id(value->constant, strlen(value->constant));
-}
-
-static bool
-may_be_id(const Term *term)
-{
-	return term->constant != NULL ? other_id_form(term->constant) != NULL : !term->is_date_part;
-}
-
-void
-unify_id_forms(List *terms)
-{
-	bool meets_id = false;
-	ListCell *cell;
-
-	for_each_from (cell, terms, 1)
-		meets_id |= may_be_id(lfirst(cell));
-	if (!meets_id || !may_be_id(linitial(terms)))
-		return;
-	foreach (cell, terms)
-		if (may_be_id(lfirst(cell)))
-			lfirst(cell) = term_wrap(VALUE_TEXT, "hierroll.formula_long_id(@1)", lfirst(cell));
 }
 
 /*
@@ -210,8 +99,8 @@ static Term *
 is_member(Term *text, Term *multi)
 {
 	return term_apply(VALUE_BOOLEAN,
-					  may_be_id(text) ? "(@1 = ANY (hierroll.formula_id_forms(@2)))"
-									  : "(@1 = ANY (@2::text[]))",
+					  term_may_be_id(text) ? "(@1 = ANY (hierroll.formula_id_forms(@2)))"
+										   : "(@1 = ANY (@2::text[]))",
 					  list_make2(text, multi));
 }
 
@@ -259,7 +148,7 @@ compare(const Formula *call, const char *name, Term *left, Term *right)
 
 	if (left->value.type == VALUE_TEXT &&
 		compares_moments(call, right, !is_equality && !is_inequality))
-		convert_all(sides, VALUE_DATETIME);
+		unify_as(sides, VALUE_DATETIME);
 	if (unify_compared(sides) == VALUE_TEXT)
 	{
 		if (is_equality || is_inequality)
@@ -295,7 +184,7 @@ compare_with_range(Translator *translator, const Formula *call, const char *name
 	List *terms;
 
 	/* Without a declared type, what looks like milliseconds may be just a number or a word. */
-	if (range->may_be_text && !is_date(left->value.type))
+	if (range->may_be_text && !value_is_date(left->value.type))
 		return compare(call, name, left, term_constant(range->at, VALUE_TEXT, range->text));
 
 	translator->calendar = left->value.calendar;
@@ -324,7 +213,7 @@ compare_with_range(Translator *translator, const Formula *call, const char *name
 		template = "(@1 < coalesce(@3, 'infinity'))";
 	else if (strcmp(name, ">=") == 0 || ((Term *) lthird(terms))->value.type == VALUE_UNKNOWN)
 		template = "(@1 >= @2)";
-	convert_all(terms, VALUE_DATETIME);
+	unify_as(terms, VALUE_DATETIME);
 	return term_apply(VALUE_BOOLEAN, template, terms);
 }
 
@@ -481,7 +370,7 @@ translate_includes(Translator *translator, const Formula *call, ValueType wanted
 	if (choices == NIL)
 		return term_constant(call->at, VALUE_BOOLEAN, "false");
 	choices = translate_all(translator, choices, VALUE_TEXT);
-	convert_all(choices, VALUE_TEXT);
+	unify_as(choices, VALUE_TEXT);
 	return term_apply(VALUE_BOOLEAN, "hierroll.formula_includes(@*)",
 					  list_make2(term_convert(subject, VALUE_TEXT, CONVERT_ARGUMENT),
 								 term_apply(VALUE_MULTI, "ARRAY[@*]", choices)));

@@ -89,8 +89,7 @@ extern bool formula_is_previous(const Formula *formula, const char *field);
 /* Adds to the lists. */
 extern void formula_collect_uses(const Formula *formula, FormulaUses *uses);
 
-/* "CloseDate" for "CloseDate_sec_epoch" or "CloseDate_Year"; NULL for a name without such an end.
- */
+/* "CloseDate" for "CloseDate_sec_epoch" or "CloseDate_Year"; NULL without such an end. */
 extern char *implied_column_base(const char *name);
 extern ValueType implied_column_type(const char *name);
 

@@ -291,8 +291,7 @@ fits(const Function *function, List *terms)
 		char letter = function_letter(function, foreach_current_index(cell));
 
 		if ((letter == 'D' && type != VALUE_DATE) || (letter == 'M' && type != VALUE_MULTI) ||
-			(letter == 'N' && type != VALUE_NUMBER) ||
-			(letter == 'S' && type != VALUE_DATE && type != VALUE_DATETIME))
+			(letter == 'N' && type != VALUE_NUMBER) || (letter == 'S' && !value_is_date(type)))
 			return false;
 	}
 	return true;

@@ -86,13 +86,6 @@ extern Term *translate_bare_equality(Translator *translator, const Formula *form
 extern Term *each_member(const Term *multi, int position);
 extern Term *any_member(Term *multi, int position, Term *test);
 
-/* Converts the terms to one type, as alternatives for one value or as sides of a comparison. */
-extern ValueType unify_results(List *terms, ValueType wanted);
-extern ValueType unify_compared(List *terms);
-
-/* For texts of which the first is tested for equality with the rest: gives all ids one form. */
-extern void unify_id_forms(List *terms);
-
 /* implied.c: the call's `sql` is the suffix of an implied column, which it gives as a number. */
 extern Term *translate_date_part(Translator *translator, const Formula *call, ValueType wanted);
 

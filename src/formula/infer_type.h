@@ -4,8 +4,7 @@
 
 #include "formula/formula.h"
 
-/* What a use says beside its type. From the third on, text would give another result than a number.
- */
+/* What a use says beside its type. From the third on, text and numbers give different results. */
 #define USE_IS_HINT 0x01	   /* text would do as well as the type */
 #define USE_WITH_WORD 0x02	   /* it meets text that is no number */
 #define USE_EQUALS_DIGITS 0x04 /* it is tested against text such as "100" */

@@ -4,6 +4,7 @@
 #include "lib/stringinfo.h"
 
 #include "formula/function.h"
+#include "formula/unify.h"
 
 static Term *
 argument(Translator *translator, const Formula *call, int position, ValueType wanted)
@@ -213,7 +214,7 @@ translate_to_date(Translator *translator, const Formula *call, ValueType wanted)
 
 	/* In Salesforce a date field is text, of which the pattern reads as much as it covers. */
 	pattern = term_convert(argument(translator, call, 1, VALUE_TEXT), VALUE_TEXT, CONVERT_ARGUMENT);
-	if ((type == VALUE_DATE || type == VALUE_DATETIME) && pattern->constant != NULL)
+	if (value_is_date(type) && pattern->constant != NULL)
 	{
 		term_check_pattern(pattern);
 		value =

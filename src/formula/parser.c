@@ -481,8 +481,7 @@ parse_expression(Parser *parser, Precedence lowest)
 		}
 		operands = list_make2(left, parse_expression(parser, infix->precedence + 1));
 
-		/* A run of ANDs, ORs or joined texts is one call, so that its length does not count as
-		 * depth. */
+		/* A run of ANDs, ORs or joined texts is one call, so that its length is no depth. */
 		while ((infix->precedence <= BINDS_AND || strcmp(infix->token, "||") == 0) &&
 			   next_infix(parser) == infix)
 		{

@@ -1,5 +1,4 @@
-/* Ranges of dates: whole days and periods, SOQL's LAST_N_DAYS:30 and SAQL's ["1 year ago".."current
- * day"]. */
+/* Ranges of dates: whole days and periods, SOQL's date literals and SAQL's bracketed ranges. */
 #include "postgres.h"
 
 #include "formula/calendar.h"

@@ -1,5 +1,4 @@
-/* The functions that only recipes have, by Spark SQL's rules. function.c has those that are shared.
- */
+/* The functions that only recipes have, by Spark SQL's rules. function.c has the shared ones. */
 #include "postgres.h"
 
 #include "formula/function.h"

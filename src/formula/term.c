@@ -303,8 +303,7 @@ term_declare(Term *term, const Declaration *declaration)
 	if (type == VALUE_UNKNOWN)
 		return from == VALUE_UNKNOWN ? term_constant(at, VALUE_TEXT, NULL) : term;
 
-	if (from == VALUE_TEXT && declaration->format != NULL &&
-		(type == VALUE_DATE || type == VALUE_DATETIME))
+	if (from == VALUE_TEXT && declaration->format != NULL && value_is_date(type))
 		term = term_read_date(term, term_constant(at, VALUE_TEXT, declaration->format));
 	else if (from == VALUE_TEXT && type == VALUE_MULTI && declaration->separator != NULL)
 		term = term_apply(type, "string_to_array(@*)",

@@ -5,6 +5,7 @@
 
 #include "formula/calendar.h"
 #include "formula/function.h"
+#include "formula/unify.h"
 
 static Term *
 find_field(const FormulaScope *scope, Resolver resolve, const char *name, Position at)

@@ -147,13 +147,11 @@ value_try_text(const char *text, ValueType type, Datum *value)
 void
 value_error(const char *text, ValueType type, const char *where)
 {
-	bool is_date = type == VALUE_DATE || type == VALUE_DATETIME;
-
-	ereport(
-		ERROR,
-		errcode(is_date ? ERRCODE_INVALID_DATETIME_FORMAT : ERRCODE_INVALID_TEXT_REPRESENTATION),
-		errmsg("\"%s\" is not a %s %s", text, value_type_name(type), where),
-		errhint("%s", value_hint(type)));
+	ereport(ERROR,
+			errcode(value_is_date(type) ? ERRCODE_INVALID_DATETIME_FORMAT
+										: ERRCODE_INVALID_TEXT_REPRESENTATION),
+			errmsg("\"%s\" is not a %s %s", text, value_type_name(type), where),
+			errhint("%s", value_hint(type)));
 }
 
 Datum
@@ -162,8 +160,8 @@ value_from_text(const char *text, ValueType type, const char *place, bool *isnul
 	Datum value = 0;
 	TimestampTz day;
 
-	if ((type == VALUE_DATE || type == VALUE_DATETIME) && strlen(text) == strlen(DAY_FIRST) &&
-		text[2] == '-' && pattern_read_date(text, DAY_FIRST, &day))
+	if (value_is_date(type) && strlen(text) == strlen(DAY_FIRST) && text[2] == '-' &&
+		pattern_read_date(text, DAY_FIRST, &day))
 		text = pattern_write_date(day, "yyyy-MM-dd");
 	*isnull = type != VALUE_TEXT && *trim_space(text, strlen(text)) == '\0';
 	if (!*isnull && !value_try_text(text, type, &value))

@@ -167,8 +167,7 @@ new_layer(Layers *layers, bool has_window)
 	if (has_window)
 		add_windows(layers, select);
 
-	/* A bare 0 is an integer that needs a cast, and the planner then keeps workers from the layer.
-	 */
+	/* A bare 0 needs a cast, and the planner then keeps workers from the layer. */
 	select->clauses = psprintf("%s\nOFFSET '0'", select->clauses);
 	select->hides_statistics = true;
 	return select;

@@ -1,5 +1,4 @@
-/* What the tools that copy Salesforce's objects into tables add to them, or name in their own way.
- */
+/* What the tools that copy Salesforce's objects into tables add to them, or rename. */
 #ifndef HIERROLL_DEFINITION_BIND_LAYOUT_H
 #define HIERROLL_DEFINITION_BIND_LAYOUT_H
 

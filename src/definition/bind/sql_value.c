@@ -13,9 +13,7 @@ sql_of_operand(Operand operand, List *uses)
 	return (SqlValue){.sql = operand.is_integer ? psprintf("%s::bigint", operand.sql) : operand.sql,
 					  .type = operand.type,
 					  .storage = operand.is_integer ? INT8OID : value_type_oid(operand.type),
-					  .calendar = operand.type == VALUE_DATE || operand.type == VALUE_DATETIME
-									  ? operand.calendar
-									  : (Calendar){0},
+					  .calendar = value_is_date(operand.type) ? operand.calendar : (Calendar){0},
 					  .uses = uses};
 }
 

@@ -31,8 +31,9 @@ typedef struct SqlValue
 	const char *bare_column;
 	const char *without_blanks;
 
-	struct SampledColumn
-		*source;		/* the text column that it is read from, or NULL; see key_match.h */
+	/* The text column that it is read from, or NULL; see key_match.h. */
+	struct SampledColumn *source;
+
 	bool may_be_number; /* see open_text.h */
 	bool is_implied;	/* see SourceField */
 	bool is_absent;		/* of a dataset that is yet to come, so its type is only a guess */

@@ -67,7 +67,8 @@ mapped_name(const TableSearch *search, const char *key)
 	return doc_text(search->mapping, key);
 }
 
-const TableSearch *
+/* A key that names one of the document's objects does not apply to a dataset of that name. */
+static const TableSearch *
 search_for_dataset(const TableSearch *search, const char *name)
 {
 	ListCell *cell;
@@ -180,7 +181,11 @@ find_and_lock(const TableSearch *search, const char *object, const List *skipped
 	return describe_table(search, object, relid);
 }
 
-FoundTable
+/*
+ * A dataset is often named after the object that it is made from, and must not take its place. So
+ * the definition's own never match, and another's only if no other table does.
+ */
+static FoundTable
 table_find(const TableSearch *search, const char *object)
 {
 	FoundTable table = find_and_lock(search, object, search->all_datasets);

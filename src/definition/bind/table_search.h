@@ -58,15 +58,6 @@ extern bool names_are_alike(const char *a, const char *b);
 /* What the mapping has under the key, or NULL. */
 extern const char *mapped_name(const TableSearch *search, const char *key);
 
-/* A key that names one of the document's objects does not apply to a dataset of that name. */
-extern const TableSearch *search_for_dataset(const TableSearch *search, const char *name);
-
-/*
- * A dataset is often named after the object that it is made from, and must not take its place. So
- * the definition's own never match, and another's only if no other table does.
- */
-extern FoundTable table_find(const TableSearch *search, const char *object);
-
 /* The table that a source step reads. */
 extern FoundTable table_of_source(const TableSearch *sources, const TableSearch *targets,
 								  const Step *step);

@@ -105,7 +105,6 @@ record_fields(Oid relid, const Select *rows)
 {
 	List *recorded = dataset_fields_recorded(relid);
 	List *fields = NIL;
-
 	ListCell *cell;
 
 	foreach (cell, rows->columns)

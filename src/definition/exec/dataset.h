@@ -11,8 +11,7 @@ extern char *dataset_sql(const RangeVar *name, const Select *rows);
 /* Creates or adapts the table, and replaces its rows by the select's, whose store it ends. */
 extern uint64 dataset_fill(const StoredObject *definition, const RangeVar *name, Select *rows);
 
-/* Makes the owner's table of that name the definition's dataset, if there is one that it may take.
- */
+/* Takes over the owner's table of that name as the dataset, if there is one that it may take. */
 extern void dataset_adopt(const Definition *definition, const RangeVar *name, const Select *rows);
 
 #endif

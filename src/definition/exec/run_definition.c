@@ -1,5 +1,4 @@
-/* hierroll.run_definition: reads all of a definition's outputs under one snapshot, then writes
- * them. */
+/* hierroll.run_definition: reads all the outputs under one snapshot, and then writes them. */
 #include "postgres.h"
 
 #include "access/xact.h"

@@ -148,7 +148,6 @@ Stages *
 stages_plan(const Binding *binding, List *results)
 {
 	Stages *stages = palloc0(sizeof(Stages));
-
 	ListCell *cell;
 
 	foreach (cell, results)

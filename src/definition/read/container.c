@@ -1,5 +1,4 @@
-/* Opens the containers: a .wdf file, an app template, and the replies of the REST and Tooling APIs.
- */
+/* Opens the containers: a .wdf file, an app template, and the replies of Salesforce's APIs. */
 #include "postgres.h"
 
 #include "definition/read/container.h"

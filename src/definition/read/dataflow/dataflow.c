@@ -60,12 +60,6 @@ read_keys(Step *step, const Doc *parameters, JoinKind kind)
 }
 
 static void
-add_right_field(Step *step, const char *name, const char *alias)
-{
-	step->join.fields = lappend(step->join.fields, make_join_field(true, name, alias));
-}
-
-static void
 read_augment(Step *step, const Doc *parameters)
 {
 	const char *relationship = doc_required_text(parameters, "relationship");
@@ -83,30 +77,18 @@ read_augment(Step *step, const Doc *parameters)
 		if (foreach_current_index(cell) == MAX_NODE_FIELDS)
 			refuse_too_many_fields(step);
 		if (find_string(names, name) == foreach_current_index(cell))
-			add_right_field(step, name, psprintf("%s.%s", relationship, name));
+			step->join.fields =
+				lappend(step->join.fields,
+						make_join_field(true, name, psprintf("%s.%s", relationship, name)));
 	}
 }
 
 static void
 read_update(Step *step, const Doc *parameters)
 {
-	const Doc *columns = linitial(step_required_list(
-		step, parameters, doc_either_key(parameters, "update_columns", "updateColumns")));
-	ListCell *cell;
-
 	read_keys(step, parameters, JOIN_KIND_UPDATE);
-	foreach (cell, columns->members)
-	{
-		const Doc *column = lfirst(cell);
-
-		if (column->key != NULL && column->kind == DOC_STRING)
-			add_right_field(step, column->text, column->key);
-	}
-	if (columns->kind != DOC_OBJECT ||
-		list_length(step->join.fields) != list_length(columns->members))
-		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-				errmsg("the columns to update in node \"%s\" are malformed", step->name),
-				errhint("Write an object such as {\"left field\": \"right field\"}."));
+	step->join.fields = step_updated_fields(
+		step, parameters, doc_either_key(parameters, "update_columns", "updateColumns"));
 }
 
 static void

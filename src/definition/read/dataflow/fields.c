@@ -263,7 +263,6 @@ read_offset(Step *step, const Doc *expression, const char *place)
 static void
 add_sort_key(Step *step, const char *field, bool descending)
 {
-
 	step->compute.is_relative = true;
 	step->compute.order_by = lappend(step->compute.order_by, make_sort_key(field, descending));
 }

@@ -130,7 +130,6 @@ read_join(Step *step, const Doc *node)
 	}
 	foreach (cell, fields)
 	{
-
 		const char *source = doc_required_text(lfirst(cell), "sourceName");
 		const char *name = doc_required_text(lfirst(cell), "sourceFieldName");
 		JoinField *field = make_join_field(strcmp(source, linitial(step->input_names)) != 0, name,

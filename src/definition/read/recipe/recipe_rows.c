@@ -46,24 +46,11 @@ recipe_read_join(Step *step, const Doc *parameters)
 void
 recipe_read_update(Step *step, const Doc *parameters)
 {
-	const Doc *columns = linitial(step_required_list(step, parameters, "updateColumns"));
-	ListCell *cell;
-
 	step->kind = STEP_JOIN;
 	step->join.kind = JOIN_KIND_UPDATE;
 	step->join.keeps_left = true;
+	step->join.fields = step_updated_fields(step, parameters, "updateColumns");
 	read_keys(step, parameters);
-	foreach (cell, columns->members)
-	{
-		const Doc *column = lfirst(cell);
-
-		if (column->key == NULL || column->kind != DOC_STRING)
-			ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-					errmsg("the columns to update in node \"%s\" are malformed", step->name),
-					errhint("Write an object such as {\"left field\": \"right field\"}."));
-		step->join.fields =
-			lappend(step->join.fields, make_join_field(true, column->text, column->key));
-	}
 }
 
 void
