@@ -21,7 +21,7 @@ CALL hierroll.add_object('p', 'note', NULL);
 TABLE problems;
 SELECT run();
 TABLE notes;
-TABLE p_copied_rows;
+SELECT target, source, source_id, target_id FROM p_copied_rows;
 SELECT has_table_privilege('regress_reader', 'p_copied_rows', 'SELECT');
 
 -- A later run updates those rows, and inserts a deleted one again.
@@ -45,10 +45,11 @@ ROLLBACK;
 CALL hierroll.create_pipeline('p', 'live', 'box', replace => true);
 SELECT run();
 
--- Once the ids have begun again, the remembered ones are other people's.
+-- Once the ids have begun again, the remembered ones may be other people's.
 TRUNCATE note RESTART IDENTITY;
 INSERT INTO note (body) SELECT 'by QA' FROM generate_series(1, 3);
 TABLE problems;
+UPDATE p_copied_rows SET is_copy = false WHERE target = 'box.note (id)';
 SELECT run();
 TABLE notes;
 

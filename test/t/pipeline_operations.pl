@@ -92,6 +92,22 @@ $node->command_ok([ qw(pg_restore --exit-on-error -d restored), $dump ], 'restor
 sql('production', q{UPDATE live.memo SET body = 'changed' WHERE id = 1});
 is(sql('restored', q{CALL hierroll.run_pipeline('box.memos'); SELECT string_agg(body, ', ' ORDER BY id) FROM box.memo}),
 	'own, changed, memo 2, memo 3', 'and then updates the rows that it copied');
+
+sql('sandbox', q{
+	DELETE FROM box.memo WHERE id = 4;
+	SELECT setval('box.memo_id_seq', 3);
+	INSERT INTO box.memo (body) VALUES ('own too')});
+$node->command_ok([ qw(pg_dump -Fc -f), $dump, 'sandbox' ], 'dumps a row that has taken the id of a copy');
+$node->safe_psql('postgres', 'CREATE DATABASE reused OWNER copier');
+$node->command_ok([ qw(pg_restore --exit-on-error -d reused), $dump ], 'and restores it');
+my (undef, undef, $refusal) = $node->psql('reused', q{SET ROLE copier; CALL hierroll.run_pipeline('box.memos')});
+like($refusal, qr/1 changed since the last run, with target_id '4'/, 'only that row is in doubt');
+is( sql('reused', q{
+		UPDATE box.memos_copied_rows SET is_copy = false;
+		CALL hierroll.run_pipeline('box.memos');
+		SELECT string_agg(body, ', ' ORDER BY id) FROM box.memo}),
+	'own, changed, memo 2, own too, memo 3', 'and it is left alone');
+
 is(sql('restored', q{CALL hierroll.drop_pipeline('box.memos'); SELECT to_regclass('box.memos_copied_rows') IS NULL}),
 	't', 'the restored memory goes with the pipeline');
 

@@ -202,8 +202,6 @@ join_target_row(RowQuery *query, const char *join, const ExecutableRows *rows, L
 
 	if (is_remembered(executable))
 	{
-		ListCell *cell;
-
 		appendStringInfo(&query->from,
 						 "\n%s %s AS %s ON %s." REMEMBERED_ID " OPERATOR(pg_catalog.=) "
 						 "(%s COLLATE pg_catalog.\"C\")",
@@ -211,11 +209,7 @@ join_target_row(RowQuery *query, const char *join, const ExecutableRows *rows, L
 						 (char *) linitial(identity));
 		if (strings_include(field_names(fields), columns))
 			return alias;
-		identity = NIL;
-		foreach (cell, fields)
-			identity =
-				lappend(identity,
-						psprintf("%s.%s", alias, quote_identifier(((Field *) lfirst(cell))->name)));
+		identity = column_values(alias, field_names(fields));
 		alias = new_alias(rows, "target");
 	}
 

@@ -31,17 +31,35 @@ count_offending_rows(const RowQuery *query, const char *example, const char *fro
 	return found;
 }
 
+/* An array has no limit on its length, where a function has one on its arguments. */
+char *
+example_text(const List *values)
+{
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach (cell, values)
+		texts = lappend(texts, psprintf("CASE WHEN %1$s IS DISTINCT FROM NULL "
+										"THEN pg_catalog.concat(%1$s) COLLATE pg_catalog.\"C\" END",
+										(char *) lfirst(cell)));
+	return psprintf("pg_catalog.array_to_string(ARRAY[%s], ', ', 'null')",
+					join_strings(texts, ", "));
+}
+
 OffendingRows
-count_repeats(const RowQuery *query, const List *key)
+count_repeats(const RowQuery *query, const List *key, bool nulls_are_equal)
 {
 	const char *parts = join_strings(key, ", ");
 
 	return count_offending_rows(
 		query, "key",
-		psprintf("(SELECT pg_catalog.concat_ws(', ', %s) AS key FROM %s "
-				 "WHERE pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0 GROUP BY %s "
+		psprintf("(SELECT %s AS key FROM %s WHERE %s GROUP BY %s "
 				 "HAVING pg_catalog.count(*) OPERATOR(pg_catalog.>) 1) AS repeated",
-				 parts, query->from.data, parts, parts),
+				 example_text(key), query->from.data,
+				 nulls_are_equal
+					 ? "true"
+					 : psprintf("pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0", parts),
+				 parts),
 		"true");
 }
 

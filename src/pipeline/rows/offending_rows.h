@@ -14,11 +14,11 @@ typedef struct OffendingRows
 extern OffendingRows count_offending_rows(const RowQuery *query, const char *example,
 										  const char *from, const char *where);
 
-/*
- * Counts the values of a key, a list of expressions over the query, that several rows have. One
- * with a NULL part is none.
- */
-extern OffendingRows count_repeats(const RowQuery *query, const List *key);
+/* Returns an example that shows these expressions, as PostgreSQL shows a key: "1, null". */
+extern char *example_text(const List *values);
+
+/* Counts the values of a key, a list of expressions over the query, that several rows have. */
+extern OffendingRows count_repeats(const RowQuery *query, const List *key, bool nulls_are_equal);
 
 /* Counts the rows in which one of these SqlExprs is NULL. */
 extern int64 count_nulls(const RowQuery *query, const List *values);

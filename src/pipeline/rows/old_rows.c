@@ -1,8 +1,6 @@
 /* Tells the taken rows that the target has from those that it lacks. */
 #include "postgres.h"
 
-#include "utils/builtins.h"
-
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/rows/lookup.h"
@@ -38,12 +36,7 @@ written_text(RowQuery *query, const List *fields)
 char *
 stored_text(const char *alias, const List *fields)
 {
-	List *values = NIL;
-	ListCell *cell;
-
-	foreach (cell, field_names(fields))
-		values = lappend(values, psprintf("%s.%s", alias, quote_identifier(lfirst(cell))));
-	return row_text(values);
+	return row_text(column_values(alias, field_names(fields)));
 }
 
 /* Of equal source rows, as many are old as the target has. */

@@ -4,13 +4,16 @@
 #include "catalog/pg_collation_d.h"
 #include "catalog/pg_type.h"
 #include "commands/defrem.h"
+#include "miscadmin.h"
 #include "parser/parse_coerce.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "pg/ddl.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
+#include "pipeline/rows/copy_marks.h"
 #include "pipeline/rows/lookup.h"
 #include "pipeline/rows/remembered.h"
 #include "pipeline/rows/step.h"
@@ -18,6 +21,9 @@
 #include "registry/created_relation.h"
 #include "registry/recognise.h"
 #include "writeback/statements.h"
+
+/* A message names at most this many of the rows that are in doubt. */
+#define MAX_IDS_SHOWN 10
 
 static char *
 table_name(const StoredObject *object)
@@ -38,7 +44,8 @@ create_table(const StoredObject *object)
 	const char *name = quote_qualified_identifier(object->schema_name, table_name(object));
 	Oid table = created_relation_make(
 		object, object->schema_name, table_name(object),
-		psprintf("CREATE TABLE %1$s (target %2$s, source %2$s, source_id %2$s, target_id %2$s)",
+		psprintf("CREATE TABLE %1$s (target %2$s, source %2$s, source_id %2$s, target_id %2$s, "
+				 "is_copy pg_catalog.bool, " MARK_COLUMN_DEFINITIONS ")",
 				 name, "pg_catalog.text COLLATE pg_catalog.\"C\" NOT NULL"));
 	ListCell *cell;
 
@@ -149,48 +156,50 @@ table_params(const Remembered *remembered)
 	return inputs;
 }
 
-/* Runs a statement that has the columns of hierroll.pipeline_target_file as they now would be. */
-static List *
-run_on_files(const char *sql, const ExecutableRows *rows, Oid table)
+/* The memory may lack statistics, and without an index on the id a bad guess would be quadratic. */
+static GucScope
+begin_memory_settings(const Executable *executable)
 {
-	const Executable *executable = rows->executable;
+	GucScope settings = fix_output_settings();
+
+	guc_set("jit", "off");
+	if (!columns_are_unique(executable->target, field_names(executable->target_id)))
+		prefer_hash_joins();
+	return settings;
+}
+
+static uint64
+write_memory(const ExecutableRows *rows, const char *sql)
+{
+	GucScope settings = begin_memory_settings(rows->executable);
+	QueryInputs *inputs = table_params(rows->remembered);
+	uint64 count;
+
+	rowstore_offer(rows->remembered->added, inputs);
+	count = query_write(sql, inputs, NULL, NULL);
+	guc_scope_end(settings);
+	return count;
+}
+
+/* The lock is one that LOCK TABLE grants only to a role with one of these rights. */
+void
+lock_remembered_targets(const PipelinePlan *plan)
+{
 	ListCell *cell;
 
-	foreach (cell, describe_columns(executable, executable->target_id))
-		if (OidIsValid(((WrittenColumn *) lfirst(cell))->sequence))
-			return catalog_query(sql, executable->plan->pipeline->object->id_text,
-								 rows->remembered->target, rows->remembered->source,
-								 psprintf("%u", table), psprintf("%u", executable->target),
-								 psprintf("%u", ((WrittenColumn *) lfirst(cell))->sequence));
-	return NIL;
-}
+	if (!OidIsValid(find_table(plan->pipeline->object)))
+		return;
+	foreach (cell, plan->executables)
+	{
+		const Executable *executable = lfirst(cell);
 
-/*
- * After TRUNCATE ... RESTART IDENTITY, or in a table that was made anew, a remembered id may name
- * anybody's row. Both give the table and its sequence new files, which VACUUM FULL and setval do
- * not. A restore does, but it makes the memory's own table anew too.
- */
-static bool
-ids_have_restarted(const ExecutableRows *rows, Oid table)
-{
-	return run_on_files(
-			   "SELECT FROM hierroll.pipeline_target_file "
-			   "WHERE (object_id, target, source, copied_rows) = ($1::int, $2, $3, $4::oid) "
-			   "AND table_file IS DISTINCT FROM pg_relation_filenode($5::oid) "
-			   "AND sequence_file <> pg_relation_filenode($6::oid)",
-			   rows, table) != NIL;
-}
-
-static void
-note_files(const ExecutableRows *rows, Oid table)
-{
-	run_on_files("INSERT INTO hierroll.pipeline_target_file "
-				 "(object_id, target, source, copied_rows, table_file, sequence_file) "
-				 "VALUES ($1::int, $2, $3, $4::oid, coalesce(pg_relation_filenode($5::oid), 0), "
-				 "pg_relation_filenode($6::oid)) ON CONFLICT (object_id, target, source) "
-				 "DO UPDATE SET copied_rows = excluded.copied_rows, "
-				 "table_file = excluded.table_file, sequence_file = excluded.sequence_file",
-				 rows, table);
+		if (is_remembered(executable) && ids_can_recur(executable) &&
+			pg_class_aclcheck(executable->target, GetUserId(),
+							  ACL_UPDATE | ACL_DELETE | ACL_TRUNCATE) == ACLCHECK_OK)
+			query_write(psprintf("LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
+								 quote_relation(executable->target)),
+						NULL, NULL, NULL);
+	}
 }
 
 static Remembered *
@@ -222,6 +231,7 @@ describe_pair(const ExecutableRows *rows)
 	remembered->target = psprintf("%s (%s)", quote_relation(executable->target),
 								  quote_columns(field_names(executable->target_id)));
 	remembered->rows = create_other_store(rows->pipeline_rows, columns);
+	remembered->added = create_other_store(rows->pipeline_rows, columns);
 	return remembered;
 }
 
@@ -241,29 +251,60 @@ find_shared(const PipelineRows *pipeline_rows, const Remembered *wanted)
 	return NULL;
 }
 
+/* Returns whether the target row is the pair's copy, or NULL if only the user can tell. */
+static char *
+is_the_copy(const Executable *executable, Oid table)
+{
+	if (!ids_can_recur(executable))
+		return "true";
+	return psprintf("CASE WHEN %s THEN true ELSE pair.is_copy END",
+					row_bears_marks(executable, table));
+}
+
+typedef struct PairReading
+{
+	Remembered *remembered;
+	uint64 doubtful;
+	List *doubtful_ids; /* of the first few, as literals */
+} PairReading;
+
+/* After the columns of the store, the row has the result of is_the_copy, and the id as text. */
 static void
 keep_pair(TupleTableSlot *row, void *argument)
 {
-	Remembered *remembered = argument;
+	PairReading *reading = argument;
+	Remembered *remembered = reading->remembered;
+	int verdict = remembered->rows->columns->natts;
 
-	if (row->tts_isnull[1])
-		remembered->deleted++;
-	else if (!remembered->has_restarted)
-		rowstore_add(remembered->rows, row->tts_values, row->tts_isnull);
+	if (row->tts_isnull[1] ||
+		(!row->tts_isnull[verdict] && !DatumGetBool(row->tts_values[verdict])))
+	{
+		remembered->has_lost_rows = true;
+		return;
+	}
+	if (row->tts_isnull[verdict] && reading->doubtful++ < MAX_IDS_SHOWN)
+		reading->doubtful_ids =
+			lappend(reading->doubtful_ids,
+					quote_literal_cstr(TextDatumGetCString(row->tts_values[verdict + 1])));
+	rowstore_add(remembered->rows, row->tts_values, row->tts_isnull);
+	remembered->has_old_pairs = true;
 }
 
 static void
-report_restart(ExecutableRows *rows, uint64 doubtful)
+refuse_doubtful_rows(ExecutableRows *rows, const PairReading *reading, Oid table)
 {
-	char *problem =
-		psprintf("%s was emptied or made anew since the last run, so %llu of its rows "
-				 "that have remembered ids now count as its own",
-				 quote_relation(rows->executable->target), (unsigned long long) doubtful);
-
-	if (rows->pipeline_rows->collects_problems)
-		list_problem(rows, problem);
-	else
-		ereport(WARNING, errmsg("%s", problem));
+	raise_or_list(
+		rows, ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+		psprintf("cannot tell edited copies in %s from other rows that have taken their ids: "
+				 "%llu changed since the last run, with target_id %s%s",
+				 quote_relation(rows->executable->target), (unsigned long long) reading->doubtful,
+				 join_strings(reading->doubtful_ids, ", "),
+				 reading->doubtful > MAX_IDS_SHOWN ? ", ..." : ""),
+		psprintf("If they are copies, which the run may write over, say so with: "
+				 "UPDATE %s SET is_copy = true WHERE target = %s AND is_copy IS NULL; "
+				 "if they are the target's own, set it to false, and the source rows are copied "
+				 "anew. Add a condition on target_id to answer for some of them.",
+				 quote_relation(table), quote_literal_cstr(reading->remembered->target)));
 }
 
 void
@@ -272,32 +313,40 @@ read_remembered(void *argument)
 	ExecutableRows *rows = argument;
 	const Executable *executable = rows->executable;
 	Oid table = find_table(executable->plan->pipeline->object);
-	Remembered *remembered = describe_pair(rows);
-	Remembered *shared = find_shared(rows->pipeline_rows, remembered);
-	uint64 pairs;
+	PairReading reading = {.remembered = describe_pair(rows)};
+	Remembered *shared = find_shared(rows->pipeline_rows, reading.remembered);
+	GucScope settings;
 
-	rows->remembered = shared ? shared : remembered;
+	rows->remembered = shared ? shared : reading.remembered;
 	if (shared != NULL || !OidIsValid(table))
 		return;
-	remembered->has_restarted = ids_have_restarted(rows, table);
-	pairs = query_read(psprintf("SELECT pair.source_id, %s FROM %s AS pair "
-								"LEFT JOIN %s AS target ON %s WHERE " IS_OURS,
-								quote_columns_of("target", field_names(executable->target_id)),
-								quote_relation(table), quote_relation(executable->target),
-								names_target_row(executable)),
-					   table_params(remembered), psprintf("reading %s", executable->name),
-					   keep_pair, remembered);
-	if (remembered->has_restarted && pairs > remembered->deleted)
-		report_restart(rows, pairs - remembered->deleted);
+	settings = begin_memory_settings(executable);
+	query_read(psprintf("SELECT pair.source_id, %s, %s, pair.target_id FROM %s AS pair "
+						"LEFT JOIN %s AS target ON %s WHERE " IS_OURS,
+						quote_columns_of("target", field_names(executable->target_id)),
+						is_the_copy(executable, table), quote_relation(table),
+						quote_relation(executable->target), names_target_row(executable)),
+			   table_params(reading.remembered), psprintf("reading %s", executable->name),
+			   keep_pair, &reading);
+	guc_scope_end(settings);
+	if (reading.doubtful > 0)
+		refuse_doubtful_rows(rows, &reading, table);
+}
+
+static void
+forget_pairs_unless(const ExecutableRows *rows, Oid table, const char *condition)
+{
+	write_memory(rows, psprintf("DELETE FROM %s AS pair WHERE " IS_OURS " AND NOT EXISTS "
+								"(SELECT FROM %s AS target WHERE %s AND %s)",
+								quote_relation(table), quote_relation(rows->executable->target),
+								names_target_row(rows->executable), condition));
 }
 
 void
 forget_lost_rows(void *argument)
 {
 	const ExecutableRows *rows = argument;
-	const Executable *executable = rows->executable;
-	const StoredObject *object = executable->plan->pipeline->object;
-	Remembered *remembered = rows->remembered;
+	const StoredObject *object = rows->executable->plan->pipeline->object;
 	Oid table = find_table(object);
 
 	/* A table that a partial restore left off the record must still go with the pipeline. */
@@ -305,36 +354,86 @@ forget_lost_rows(void *argument)
 		created_relation_adopt(object, object->schema_name, table_name(object));
 	else
 		table = create_table(object);
-	if (remembered->has_restarted || remembered->deleted > 0)
-		query_write(psprintf("DELETE FROM %s AS pair WHERE " IS_OURS "%s", quote_relation(table),
-							 remembered->has_restarted
-								 ? ""
-								 : psprintf(" AND NOT EXISTS (SELECT FROM %s AS target WHERE %s)",
-											quote_relation(executable->target),
-											names_target_row(executable))),
-					table_params(remembered), NULL, NULL);
-	note_files(rows, table);
+	if (rows->remembered->has_lost_rows)
+		forget_pairs_unless(rows, table, is_the_copy(rows->executable, table));
+	rows->remembered->has_lost_rows = false;
 }
 
 void
 remember_rows(const ExecutableRows *rows, RowStore *pairs)
 {
-	const Executable *executable = rows->executable;
-	const List *columns = describe_columns(executable, executable->target_id);
-	QueryInputs *inputs = table_params(rows->remembered);
-	List *values = NIL;
 	TupleTableSlot *row;
-	ListCell *cell;
 
-	foreach (cell, columns)
-		values = lappend(values, unconstify(char *, ((WrittenColumn *) lfirst(cell))->quoted));
-	rowstore_offer(pairs, inputs);
-	query_write(psprintf("INSERT INTO %s (target, source, source_id, target_id) "
-						 "SELECT $1, $2, " REMEMBERED_ID ", %s FROM %s",
-						 quote_relation(find_table(executable->plan->pipeline->object)),
-						 id_text(values, id_types(columns)), pairs->name),
-				inputs, NULL, NULL);
 	rowstore_rewind(pairs);
 	while ((row = rowstore_next(pairs)) != NULL)
+	{
 		rowstore_add_slot(row, rows->remembered->rows);
+		rowstore_add_slot(row, rows->remembered->added);
+	}
+}
+
+/* The user's answer is cleared, since it was given for the rows as they then were. */
+static void
+renew_marks(const ExecutableRows *rows, Oid table)
+{
+	const Executable *executable = rows->executable;
+
+	write_memory(rows,
+				 psprintf("UPDATE %1$s AS pair SET (is_copy, " MARK_COLUMNS ") = (NULL, %2$s) "
+						  "FROM %3$s AS target WHERE %4$s AND %5$s AND (pair.is_copy IS NOT NULL "
+						  "OR pg_catalog.record_image_ne(ROW(%6$s), ROW(%2$s)))",
+						  quote_relation(table), marks_of_row(executable, table),
+						  quote_relation(executable->target), IS_OURS, names_target_row(executable),
+						  MARKS_OF_PAIR));
+}
+
+static void
+store_added_pairs(const ExecutableRows *rows, Oid table)
+{
+	const Executable *executable = rows->executable;
+	const RowStore *added = rows->remembered->added;
+	const List *columns = describe_columns(executable, executable->target_id);
+	List *values = NIL;
+	List *tests = NIL;
+	ListCell *cell;
+	uint64 stored;
+
+	foreach (cell, columns)
+	{
+		values = lappend(values, psprintf("added.%s", ((WrittenColumn *) lfirst(cell))->quoted));
+		tests = lappend(tests, column_equals("target", lfirst(cell), llast(values)));
+	}
+	stored = write_memory(
+		rows, psprintf("INSERT INTO %s (target, source, source_id, target_id, " MARK_COLUMNS ") "
+					   "SELECT $1, $2, added." REMEMBERED_ID ", %s, %s FROM %s AS added "
+					   "JOIN %s AS target ON %s",
+					   quote_relation(table), id_text(values, id_types(columns)),
+					   marks_of_row(executable, table), added->name,
+					   quote_relation(executable->target), join_strings(tests, " AND ")));
+
+	/* Where no index forbids it, a new row may have got the id of another, and so its children. */
+	if (stored > rowstore_count(added))
+		ereport(
+			ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
+			errmsg("a new row of %s has the same (%s) as another row",
+				   quote_relation(executable->target),
+				   quote_columns(field_names(executable->target_id))),
+			errhint("Leave the id to the target, by mapping it to NULL with hierroll.set_mapping, "
+					"and move its sequence past the ids in use with setval."));
+}
+
+void
+save_remembered(void *argument)
+{
+	const ExecutableRows *rows = argument;
+	Remembered *remembered = rows->remembered;
+	Oid table = find_table(rows->executable->plan->pipeline->object);
+
+	if (!remembered->is_saved && remembered->has_old_pairs)
+		renew_marks(rows, table);
+	if (!remembered->is_saved && rowstore_count(remembered->added) > 0)
+		store_added_pairs(rows, table);
+	remembered->is_saved = true;
+	if (is_delete(rows->executable))
+		forget_pairs_unless(rows, table, "true");
 }

@@ -4,6 +4,7 @@
  * It is an ordinary table of the pipeline's owner, since it tells of the data and must be dumped.
  * Its rows name both tables, so a pipeline that is pointed elsewhere finds none of them. Ids are
  * kept as text. A validation or run reads the pairs whose target row is still there into a store.
+ * If it is in doubt whether that row is the copy (see copy_marks.h), the user must set is_copy.
  */
 #ifndef HIERROLL_PIPELINE_ROWS_REMEMBERED_H
 #define HIERROLL_PIPELINE_ROWS_REMEMBERED_H
@@ -18,12 +19,17 @@ typedef struct Remembered
 	const char *source; /* the table and its id, as the memory names them */
 	const char *target;
 	RowStore *rows;		/* REMEMBERED_ID, and then the target's id under its columns' names */
-	uint64 deleted;		/* pairs whose target row is gone */
-	bool has_restarted; /* the target gives out its ids anew, so no pair holds */
+	RowStore *added;	/* those of them that this run has made, and the table still lacks */
+	bool has_old_pairs; /* some pair of an earlier run holds */
+	bool has_lost_rows; /* some pair's copy is gone */
+	bool is_saved;
 } Remembered;
 
 /* Returns the SQL for the text of the source row's id. */
 extern char *source_id_text(const RowQuery *query);
+
+/* Keeps others from replacing a copy during the run. It must come before the run's snapshot. */
+extern void lock_remembered_targets(const PipelinePlan *plan);
 
 /* Sets `remembered`. This is a step, whose argument is an ExecutableRows. It writes nothing. */
 extern void read_remembered(void *argument);
@@ -31,7 +37,11 @@ extern void read_remembered(void *argument);
 /* Removes the pairs that no longer hold. This step must come before any row takes up a free id. */
 extern void forget_lost_rows(void *argument);
 
-/* Adds pairs, from a store that has the columns of `rows`, to both that store and the table. */
+/* Adds pairs, from a store that has the columns of `rows`, to `rows` and `added`. */
 extern void remember_rows(const ExecutableRows *rows, RowStore *pairs);
+
+/* Writes the pairs to the table. This step comes last, since any write's triggers may change a
+ * copy. */
+extern void save_remembered(void *argument);
 
 #endif

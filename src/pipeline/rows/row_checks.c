@@ -17,12 +17,6 @@
 #include "pipeline/rows/source_rows.h"
 #include "pipeline/rows/step.h"
 
-static char *
-key_text(const Executable *executable)
-{
-	return quote_columns(field_names(executable->key));
-}
-
 static bool
 key_is_mapped(const Executable *executable)
 {
@@ -76,30 +70,29 @@ check_mappings(void *argument)
 			"Map the reference with hierroll.set_mapping.");
 }
 
-/*
- * A run goes ahead without a unique index on the matching field, so long as no two target rows have
- * one key.
- */
+/* A run goes ahead without a unique index, so long as no two target rows have one key or id. */
 static void
 check_target_key(void *argument)
 {
 	ExecutableRows *rows = argument;
 	const Executable *executable = rows->executable;
+	const List *names = field_names(identifying_fields(executable));
+	const RowQuery *query;
 	OffendingRows repeats;
 
-	if (executable->key == NIL ||
-		columns_are_unique(executable->target, field_names(executable->key)))
+	if (names == NIL || columns_are_unique(executable->target, names))
 		return;
-	repeats = count_repeats(row_query_from(rows, quote_relation(executable->target)),
-							list_make1(key_text(executable)));
-	if (repeats.count > 0 ||
-		(rows->pipeline_rows->collects_problems && !executable->has_unique_index))
-		raise_or_list(
-			rows, ERRCODE_CARDINALITY_VIOLATION,
-			psprintf("matching field (%s) is not unique in the target: %s", key_text(executable),
-					 repeats.count > 0 ? psprintf("several rows have (%s)", repeats.example)
-									   : "no unique index covers it"),
-			"Match on a unique key, or remove the repeated rows.");
+	query = row_query_from(rows, quote_relation(executable->target));
+	repeats = count_repeats(query, column_values(query->alias, names), false);
+	if (repeats.count > 0 || (rows->pipeline_rows->collects_problems && executable->key != NIL &&
+							  !executable->has_unique_index))
+		raise_or_list(rows, ERRCODE_CARDINALITY_VIOLATION,
+					  psprintf("%s (%s) is not unique in the target: %s",
+							   executable->key ? "matching field" : "row id", quote_columns(names),
+							   repeats.count > 0
+								   ? psprintf("several rows have (%s)", repeats.example)
+								   : "no unique index covers it"),
+					  "Match on a unique key, or remove the repeated rows.");
 }
 
 /* Returns the values that tell the source's rows apart. */
@@ -165,7 +158,7 @@ check_repeated_keys(void *argument)
 										  : as_column_value(lfirst(column),
 															target_value(query, field, false)));
 	}
-	repeats = count_repeats(query, key);
+	repeats = count_repeats(query, key, false);
 	if (repeats.count > 0)
 		raise_or_list(rows, ERRCODE_CARDINALITY_VIOLATION,
 					  psprintf("%s is repeated: several rows have (%s)",

@@ -62,6 +62,17 @@ source_value(const RowQuery *query, const SqlExpr *value)
 					quote_identifier(executable->scope->alias));
 }
 
+List *
+column_values(const char *alias, const List *names)
+{
+	List *values = NIL;
+	ListCell *cell;
+
+	foreach (cell, names)
+		values = lappend(values, psprintf("%s.%s", alias, quote_identifier(lfirst(cell))));
+	return values;
+}
+
 /* To offer every store to every query would be quadratic in the number of tables. */
 QueryInputs *
 row_query_inputs(const RowQuery *query)

@@ -38,6 +38,9 @@ extern char *new_alias(const ExecutableRows *rows, const char *stem);
 /* Returns the SQL for a value of the source row. */
 extern char *source_value(const RowQuery *query, const SqlExpr *value);
 
+/* Returns the SQL for each of these columns of the alias. */
+extern List *column_values(const char *alias, const List *names);
+
 /* Runs a SELECT on the query's FROM clause, which must be complete. */
 extern void row_query_read(const RowQuery *query, const char *sql, RowHandler handler,
 						   void *argument);

@@ -106,9 +106,10 @@ rows_as_target(const Rule *rule, RowQuery *query, bool by_origin)
 }
 
 static char *
-values_text(const char *values)
+rule_example(const Rule *rule)
 {
-	return psprintf("pg_catalog.concat_ws(', ', %s)", values);
+	return example_text(
+		column_values(quote_identifier(rule->scope->alias), field_names(rule->fields)));
 }
 
 /* The subject has a description, and the text of a condition that must not be false. */
@@ -126,7 +127,7 @@ check_condition(void *argument)
 	if (!rule->is_known || rule->has_lookups || rule->fields == NIL)
 		return;
 	query = rule_rows(rule);
-	broken = count_offending_rows(query, values_text(columns), rows_as_target(rule, query, false),
+	broken = count_offending_rows(query, rule_example(rule), rows_as_target(rule, query, false),
 								  psprintf("NOT %s", condition->sql));
 	if (broken.count > 0)
 		list_problem(prediction->rows, psprintf("%s %s, such as (%s)=(%s)", constraint[0],
@@ -155,20 +156,16 @@ typedef struct UniqueRule
 } UniqueRule;
 
 /* Arrays take their NULLs as equal, and can still be hashed. */
-static Oid
-compared_type(const UniqueRule *index, int part)
+static char *
+parts_equal(const UniqueRule *index, int part, const char *one, const char *other)
 {
 	Oid type = getBaseType(((SqlExpr *) list_nth(index->parts, part))->type);
 
-	return index->nulls_are_equal ? get_promoted_array_type(type) : type;
-}
-
-static char *
-as_compared(const UniqueRule *index, int part, char *value)
-{
-	return index->nulls_are_equal
-			   ? psprintf("ARRAY[%s]::%s", value, quote_type(compared_type(index, part), -1))
-			   : value;
+	if (!index->nulls_are_equal)
+		return quote_equality(one, other, type);
+	type = get_promoted_array_type(type);
+	return quote_equality(psprintf("ARRAY[%s]::%s", one, quote_type(type, -1)),
+						  psprintf("ARRAY[%s]::%s", other, quote_type(type, -1)), type);
 }
 
 /* Returns a FROM item with the index's entries for some rows, in the columns k1, k2, ... */
@@ -178,12 +175,9 @@ index_entries(const UniqueRule *index, const char *from, const char *where, cons
 {
 	List *names = NIL;
 
-	*columns = NIL;
 	for (int part = 1; part <= list_length(index->parts); part++)
-	{
 		names = lappend(names, psprintf("k%d", part));
-		*columns = lappend(*columns, as_compared(index, part - 1, psprintf("%s.k%d", alias, part)));
-	}
+	*columns = column_values(alias, names);
 	return psprintf("(SELECT %s FROM %s WHERE %s AND %s) AS %s (%s)",
 					expression_list_sql(index->parts), from, index->predicate, where, alias,
 					join_strings(names, ", "));
@@ -208,7 +202,7 @@ check_among_rows(const UniqueRule *index)
 	from = index_entries(index, rows_as_target(index->rule, query, true), "true", "new", &columns);
 	resetStringInfo(&query->from);
 	appendStringInfoString(&query->from, from);
-	repeats = count_repeats(query, columns);
+	repeats = count_repeats(query, columns, index->nulls_are_equal);
 	if (repeats.count > 0)
 		list_problem(index->rule->prediction->rows,
 					 psprintf("unique index \"%s\" would fail: several source rows have (%s)=(%s)",
@@ -236,11 +230,11 @@ check_against_target(const UniqueRule *index)
 											  quote_identifier(rule->scope->alias)));
 	stored = index_entries(index, rule->scope->from, stays, "old", &old_parts);
 	for (int part = 0; part < list_length(index->parts); part++)
-		tests = lappend(tests, quote_equality(list_nth(new_parts, part), list_nth(old_parts, part),
-											  compared_type(index, part)));
+		tests = lappend(
+			tests, parts_equal(index, part, list_nth(new_parts, part), list_nth(old_parts, part)));
 	clashes =
-		count_offending_rows(query, values_text(join_strings(new_parts, ", ")),
-							 psprintf("%s, %s", written, stored), join_strings(tests, " AND "));
+		count_offending_rows(query, example_text(new_parts), psprintf("%s, %s", written, stored),
+							 join_strings(tests, " AND "));
 	if (clashes.count > 0)
 		list_problem(
 			prediction->rows,
@@ -332,7 +326,7 @@ check_plain_reference(void *argument)
 		return;
 	query = rule_rows(rule);
 	orphans = count_offending_rows(
-		query, values_text(columns), rows_as_target(rule, query, false),
+		query, rule_example(rule), rows_as_target(rule, query, false),
 		psprintf("pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0 AND NOT EXISTS "
 				 "(SELECT FROM %s AS hierroll_parent WHERE %s)",
 				 columns, quote_relation(key->parent),

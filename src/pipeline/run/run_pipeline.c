@@ -10,6 +10,7 @@
 #include "pg/snapshot.h"
 #include "pipeline/plan/build.h"
 #include "pipeline/plan/plan.h"
+#include "pipeline/rows/remembered.h"
 #include "pipeline/rows/row_checks.h"
 #include "pipeline/run/write_executables.h"
 #include "registry/catalog.h"
@@ -74,6 +75,7 @@ run_as_built(const Pipeline *pipeline)
 				errhint("Call hierroll.build_pipeline after adding or removing objects."));
 	plan = plan_as_built(pipeline);
 
+	lock_remembered_targets(plan);
 	sources = lock_sources(plan);
 	PushActiveSnapshot(GetTransactionSnapshot());
 	check_snapshot_covers(sources);

@@ -120,5 +120,12 @@ write_executables(const PipelineRows *pipeline_rows)
 		Assert(!outcome->has_pending);
 		set_constraints(outcome->rows->executable, false);
 	}
+	foreach (cell, outcomes)
+	{
+		ExecutableRows *rows = ((Outcome *) lfirst(cell))->rows;
+
+		if (is_remembered(rows->executable))
+			run_step(rows, save_remembered, rows);
+	}
 	return outcomes;
 }

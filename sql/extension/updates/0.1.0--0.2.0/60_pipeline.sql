@@ -20,18 +20,6 @@ COMMENT ON TABLE hierroll.pipeline_reference IS 'the arguments of each add_refer
 GRANT SELECT ON hierroll.pipeline_reference TO PUBLIC;
 SELECT pg_catalog.pg_extension_config_dump('hierroll.pipeline_reference', '');
 
--- A restore gives every table a new file, so this is not dumped.
-CREATE TABLE hierroll.pipeline_target_file (
-    object_id integer REFERENCES hierroll.stored_object ON DELETE CASCADE,
-    target text COLLATE "C",
-    source text COLLATE "C",
-    copied_rows oid NOT NULL,
-    table_file oid NOT NULL,
-    sequence_file oid NOT NULL,
-    PRIMARY KEY (object_id, target, source)
-);
-COMMENT ON TABLE hierroll.pipeline_target_file IS 'the files of each target without a matching field, which tell that its ids have begun again';
-
 CREATE PROCEDURE hierroll.add_reference(pipeline text, object text, field text, parent text,
                                         parent_key text DEFAULT NULL, condition text DEFAULT NULL)
     AS 'MODULE_PATHNAME', 'hierroll_add_reference' LANGUAGE c;

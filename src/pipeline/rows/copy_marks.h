@@ -1,0 +1,34 @@
+/*
+ * Writes the SQL that tells a copy from another row that has since been given its id.
+ *
+ * Nothing that PostgreSQL keeps tells an UPDATE from a DELETE and an INSERT, or shows that a
+ * sequence was once set back. So each pair of the memory has *marks* of its target row as the last
+ * run left it, and a row that no longer bears them is in doubt.
+ *
+ * The expressions read the row "target" and the row "pair".
+ */
+#ifndef HIERROLL_PIPELINE_ROWS_COPY_MARKS_H
+#define HIERROLL_PIPELINE_ROWS_COPY_MARKS_H
+
+#include "pg/guc.h"
+#include "pipeline/plan/executable.h"
+
+#define MARK_COLUMNS "row_xmin, xmin_scope, values_hash, columns_hash"
+#define MARKS_OF_PAIR "pair.row_xmin, pair.xmin_scope, pair.values_hash, pair.columns_hash"
+#define MARK_COLUMN_DEFINITIONS                                                                    \
+	"row_xmin pg_catalog.xid, xmin_scope pg_catalog.int8, values_hash pg_catalog.int8, "           \
+	"columns_hash pg_catalog.int8"
+
+/* The expressions must run within this scope, in which each value has one text. */
+extern GucScope fix_output_settings(void);
+
+/* Returns the values of MARK_COLUMNS for the target row. `memory` is the table of the pairs. */
+extern char *marks_of_row(const Executable *executable, Oid memory);
+
+/* Returns the condition that the target row is the one that the pair's marks were taken of. */
+extern char *row_bears_marks(const Executable *executable, Oid memory);
+
+/* Could a row of the target's own come to have the id of a copy? */
+extern bool ids_can_recur(const Executable *executable);
+
+#endif
