@@ -9,9 +9,9 @@
 #include "pg/quote.h"
 #include "pg/relation.h"
 #include "pipeline/command_arguments.h"
-#include "registry/created_relation.h"
 #include "registry/object_settings.h"
 #include "registry/owner.h"
+#include "registry/source_table.h"
 
 Pipeline *
 open_pipeline(FunctionCallInfo fcinfo, const char *argument)

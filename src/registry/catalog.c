@@ -1,5 +1,4 @@
-/* Runs our fixed statements on the extension's tables, and keeps everybody else from writing them.
- */
+/* Runs our fixed statements on the extension's tables, and keeps others from writing them. */
 #include "postgres.h"
 
 #include "access/xact.h"

@@ -18,11 +18,6 @@
 #include "registry/conversion.h"
 #include "registry/created_column.h"
 
-static void
-ignore_row(TupleTableSlot *row, void *argument)
-{
-}
-
 /* The DDL that follows acts on all rows, so this must see those that a snapshot or policy hides. */
 static bool
 has_row(Oid relid, const char *clauses)
@@ -34,8 +29,8 @@ has_row(Oid relid, const char *clauses)
 	LockRelationOid(relid, AccessExclusiveLock);
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetLatestSnapshot());
-	rows = query_read(psprintf("SELECT FROM ONLY %s %s LIMIT 1", quote_relation(relid), clauses),
-					  NULL, NULL, ignore_row, NULL);
+	rows = query_count(psprintf("SELECT FROM ONLY %s %s LIMIT 1", quote_relation(relid), clauses),
+					   NULL);
 	PopActiveSnapshot();
 	guc_scope_end(settings);
 	return rows > 0;

@@ -1,5 +1,4 @@
-/* Decides whether the rows of an owned table can take new types, and what emptying it would lose.
- */
+/* Whether the rows of an owned table can take new types, and what emptying it would lose. */
 #ifndef HIERROLL_REGISTRY_CONVERSION_H
 #define HIERROLL_REGISTRY_CONVERSION_H
 

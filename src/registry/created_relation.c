@@ -1,4 +1,4 @@
-/* Finds users' tables by their stored names, and keeps the record of the relations that we made. */
+/* Keeps the record of the relations that we made, and finds and drops them by it. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
@@ -15,41 +15,7 @@
 #include "pg/strings.h"
 #include "registry/catalog.h"
 #include "registry/created_relation.h"
-#include "registry/owned_column.h"
 #include "registry/recognise.h"
-
-char *
-source_table_name(Oid relid)
-{
-	char *name;
-
-	if (!OidIsValid(relid))
-		return NULL;
-	name = quote_relation(relid);
-	if (get_rel_persistence(relid) == RELPERSISTENCE_TEMP)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot store a reference to temporary table \"%s\"", get_rel_name(relid)),
-				errhint("Use a table that outlasts the session."));
-	return name;
-}
-
-Oid
-source_table_find(const StoredObject *object, const char *name, const char *repoint)
-{
-	Oid relid;
-
-	if (name == NULL)
-		return InvalidOid;
-	relid = RangeVarGetRelid(makeRangeVarFromNameList(parse_qualified_name(name)), AccessShareLock,
-							 true);
-	if (!OidIsValid(relid))
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-				errmsg("table %s of %s \"%s\" does not exist", name, kind_name(object->kind),
-					   object->name),
-				errdetail("It has been dropped or renamed."),
-				errhint("Restore the table, or %s.", repoint));
-	return relid;
-}
 
 static Oid
 lock_relation_named(const char *schema, const char *name)
@@ -58,8 +24,8 @@ lock_relation_named(const char *schema, const char *name)
 							true);
 }
 
-/* NULL for a table. The text is as the catalog's fixed search_path gives it. */
-#define VIEW_HASH(relid) "hashtextextended(pg_get_viewdef(" relid "), 0)"
+/* That of $4, or NULL for a table. The text is as the catalog's fixed search_path gives it. */
+#define VIEW_HASH "hashtextextended(pg_get_viewdef($4::oid), 0)"
 
 /* `is_made` says that we have just given it its definition. */
 static void
@@ -70,10 +36,9 @@ record_relation(const StoredObject *object, const char *schema, const char *name
 		"INSERT INTO hierroll.created_relation AS r "
 		"(object_id, schema_name, relation_name, relation, view_hash) "
 		"VALUES ($1::int, $2, $3, $4::oid::hierroll.relation_id, "
-		"CASE WHEN $5::bool THEN " VIEW_HASH(
-			"$4::oid") " END) "
-					   "ON CONFLICT (object_id, schema_name, relation_name) DO UPDATE "
-					   "SET relation = excluded.relation, view_hash = COALESCE(excluded.view_hash, r.view_hash)",
+		"CASE WHEN $5::bool THEN " VIEW_HASH " END) "
+		"ON CONFLICT (object_id, schema_name, relation_name) DO UPDATE "
+		"SET relation = excluded.relation, view_hash = COALESCE(excluded.view_hash, r.view_hash)",
 		object->id_text, schema, name, psprintf("%u", relid), bool_text(is_made));
 }
 
@@ -160,53 +125,20 @@ created_relations_relink(const StoredObject *object)
 	}
 }
 
-void
-created_relation_set_columns(const StoredObject *object, Oid relid, const List *names)
-{
-	const char *schema = get_namespace_name(get_rel_namespace(relid));
-
-	catalog_query("DELETE FROM hierroll.created_column "
-				  "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3",
-				  object->id_text, schema, get_rel_name(relid));
-	catalog_query("INSERT INTO hierroll.created_column "
-				  "(object_id, schema_name, relation_name, position, column_name) "
-				  "SELECT $1::int, $2, $3, number - 1, name "
-				  "FROM unnest($4::text[]) WITH ORDINALITY c (name, number)",
-				  object->id_text, schema, get_rel_name(relid), strings_to_array_literal(names));
-}
-
-bool
-created_table_is_intact(const StoredObject *object, const char *schema, const char *name,
-						const List *columns)
-{
-	Oid relid = created_relation_find(object, schema, name);
-	List *present = OidIsValid(relid) ? present_columns(relid) : NIL;
-	ListCell *cell;
-
-	foreach (cell, columns)
-		if (!column_fits(lfirst(cell), column_named(present, ((OwnedColumn *) lfirst(cell))->name)))
-			return false;
-	return catalog_query("SELECT FROM hierroll.created_column "
-						 "WHERE object_id = $1::int AND schema_name = $2 AND relation_name = $3 "
-						 "HAVING array_agg(column_name ORDER BY position) = $4::text[]",
-						 object->id_text, schema, name,
-						 strings_to_array_literal(owned_column_names(columns))) != NIL;
-}
-
 bool
 created_view_is_intact(const StoredObject *object, const char *schema, const char *name)
 {
 	Oid relid = created_relation_find(object, schema, name);
 
 	return OidIsValid(relid) &&
-		   catalog_query(
-			   "SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
-			   "AND schema_name = $2 AND relation_name = $3 AND view_hash = " VIEW_HASH("$4::oid"),
-			   object->id_text, schema, name, psprintf("%u", relid)) != NIL;
+		   catalog_query("SELECT FROM hierroll.created_relation WHERE object_id = $1::int "
+						 "AND schema_name = $2 AND relation_name = $3 AND view_hash = " VIEW_HASH,
+						 object->id_text, schema, name, psprintf("%u", relid)) != NIL;
 }
 
-List *
-created_relations(const StoredObject *object, const char *schema, const char *name)
+/* A NULL name stands for all. */
+static List *
+recorded_relations(const StoredObject *object, const char *schema, const char *name)
 {
 	List *rows = catalog_query(
 		"SELECT c.oid FROM hierroll.created_relation r JOIN pg_class c ON c.oid = r.relation::oid "
@@ -338,7 +270,7 @@ created_relation_drop(const StoredObject *object, const char *schema, const char
 
 	if (name != NULL)
 		created_relation_adopt(object, schema, name);
-	relids = created_relations(object, schema, name);
+	relids = recorded_relations(object, schema, name);
 
 	advice_begin(&advice, ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST, "Drop those objects first.");
 	drop_relations(relids);
@@ -358,13 +290,21 @@ created_relations_drop(const StoredObject *object)
 List *
 created_relations_list(const StoredObject *object)
 {
-	return created_relations(object, NULL, NULL);
+	return recorded_relations(object, NULL, NULL);
+}
+
+Oid
+created_relation_on_record(const StoredObject *object, const char *schema, const char *name)
+{
+	List *relids = recorded_relations(object, schema, name);
+
+	return relids ? linitial_oid(relids) : InvalidOid;
 }
 
 bool
 created_relations_owned(const StoredObject *object)
 {
-	List *relids = created_relations(object, NULL, NULL);
+	List *relids = created_relations_list(object);
 	ListCell *cell;
 
 	foreach (cell, relids)
@@ -376,7 +316,7 @@ created_relations_owned(const StoredObject *object)
 void
 created_relations_set_owner(const StoredObject *object, const char *role)
 {
-	List *relids = created_relations(object, NULL, NULL);
+	List *relids = created_relations_list(object);
 	ListCell *cell;
 
 	foreach (cell, relids)

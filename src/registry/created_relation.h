@@ -1,23 +1,10 @@
-/* The tables that a stored object refers to, and those that it makes. */
+/* The tables and views that a stored object makes. */
 #ifndef HIERROLL_REGISTRY_CREATED_RELATION_H
 #define HIERROLL_REGISTRY_CREATED_RELATION_H
 
 #include "nodes/pg_list.h"
 
 #include "registry/stored_object.h"
-
-/*
- * A user's table is stored by name, so that it may be dropped and rebuilt. Gives the quoted,
- * schema-qualified name, or NULL for an invalid OID. Refuses a temporary table.
- */
-extern char *source_table_name(Oid relid);
-
-/*
- * Finds a table by such a name, and locks it against being dropped; NULL gives an invalid OID.
- * If it is gone, the hint reads "Restore the table, or <repoint>.", where `repoint` is like
- * "call hierroll.add_measure with the new one and replace => true".
- */
-extern Oid source_table_find(const StoredObject *object, const char *name, const char *repoint);
 
 /*
  * An object may overwrite or drop only a relation that it made itself, and that still has the name
@@ -49,22 +36,18 @@ extern Oid created_table_take_over(const StoredObject *object, const char *schem
 /* Adopts each one on record that is gone, since a restore may have put it back. */
 extern void created_relations_relink(const StoredObject *object);
 
-/* Records which of a table's columns are the object's. It may alter and drop no others. */
-extern void created_relation_set_columns(const StoredObject *object, Oid relid, const List *names);
-
-/* Whether the table is there, with these OwnedColumns and no others of the object's. */
-extern bool created_table_is_intact(const StoredObject *object, const char *schema,
-									const char *name, const List *columns);
-
 /* Whether the view is there, with the query that it was last given. */
 extern bool created_view_is_intact(const StoredObject *object, const char *schema,
 								   const char *name);
 
-/* The OIDs of those that are still there, views first. A NULL name stands for all. */
-extern List *created_relations(const StoredObject *object, const char *schema, const char *name);
+/* The OIDs of those on record that are still there, views first. It locks none of them. */
+extern List *created_relations_list(const StoredObject *object);
 
-/* Locks the object's views on the table and then the table, which is the order that readers take.
- */
+/* The one of those that has this name, or an invalid OID. */
+extern Oid created_relation_on_record(const StoredObject *object, const char *schema,
+									  const char *name);
+
+/* Locks the object's views on the table and then the table, in the order that readers take. */
 extern void created_table_lock_to_drop(const StoredObject *object, Oid relid);
 
 /* Drops it, as the current user, if the object made it and it is still there. Never cascades. */
@@ -76,8 +59,5 @@ extern void created_relations_drop(const StoredObject *object);
 /* Whether some are left and all are the current user's, as after REASSIGN OWNED. */
 extern bool created_relations_owned(const StoredObject *object);
 extern void created_relations_set_owner(const StoredObject *object, const char *role);
-
-/* The OIDs of those that are still there. It locks none of them. */
-extern List *created_relations_list(const StoredObject *object);
 
 #endif

@@ -1,7 +1,6 @@
 /*
  * Replacing a view or making an index takes CREATE on its schema, which a role that only refreshes
- * may lack. So an owner has it while its relations are adapted. No other transaction ever sees
- * that.
+ * may lack. So an owner has it while its relations are adapted, unseen by other transactions.
  */
 #ifndef HIERROLL_REGISTRY_LEND_CREATE_H
 #define HIERROLL_REGISTRY_LEND_CREATE_H

@@ -63,6 +63,18 @@ owned_column_names(const List *columns)
 	return names;
 }
 
+List *
+owned_columns_sql(const char *prefix, const List *columns)
+{
+	List *items = NIL;
+	ListCell *cell;
+
+	foreach (cell, columns)
+		items = lappend(items, psprintf("%s%s", prefix,
+										quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
+	return items;
+}
+
 bool
 column_fits(const OwnedColumn *wanted, const OwnedColumn *present)
 {

@@ -25,6 +25,9 @@ extern List *present_columns(Oid relid);
 extern OwnedColumn *column_named(const List *columns, const char *name);
 extern List *owned_column_names(const List *columns);
 
+/* Returns each column's quoted name, after a prefix such as "s.". */
+extern List *owned_columns_sql(const char *prefix, const List *columns);
+
 /* Whether `present` can serve as `wanted`. It cannot if either is NULL. */
 extern bool column_fits(const OwnedColumn *wanted, const OwnedColumn *present);
 

@@ -124,23 +124,6 @@ create_table(const StoredObject *object, const OwnedTable *table)
 	return relid;
 }
 
-List *
-owned_table_recorded_columns(const StoredObject *object, Oid relid, int first)
-{
-	List *columns = created_columns(object, relid);
-	List *names = NIL;
-	ListCell *cell;
-
-	for_each_from (cell, columns, first)
-	{
-		const OwnedColumn *column = lfirst(cell);
-
-		if (column->stands_for == NULL)
-			names = lappend(names, pstrdup(column->name));
-	}
-	return names;
-}
-
 /* We give no column a default, so one that has one is the user's. */
 static List *
 columns_without_default(Oid relid)

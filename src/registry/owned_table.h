@@ -27,9 +27,10 @@ typedef struct OwnedTable
 	int fillfactor;
 
 	OwnedKeyKind key_kind;
-	List *key;			/* some of the columns */
-	int required_parts; /* of a nullable key: this many come first in every version, and are NOT
-						   NULL */
+	List *key; /* some of the columns */
+
+	/* This many parts of a nullable key come first in every version, and are NOT NULL. */
+	int required_parts;
 
 	/*
 	 * Which of the other columns are dropped when the table is adapted. If this is set, all that
@@ -56,8 +57,5 @@ extern char *owned_table_name(const OwnedTable *table);
 
 /* What CREATE TABLE takes: the name, and the columns in parentheses. */
 extern char *owned_table_sql(const OwnedTable *table);
-
-/* The fixed names of the columns that the table was last given, in order, from position `first`. */
-extern List *owned_table_recorded_columns(const StoredObject *object, Oid relid, int first);
 
 #endif

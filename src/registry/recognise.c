@@ -69,8 +69,7 @@ hierarchy_relation(const StoredObject *hierarchy, const char *suffix)
 							 get_namespace_oid(hierarchy->schema_name, true));
 }
 
-/* Nothing copies the comments of a view's columns, so they serve where a user replaced the view's.
- */
+/* Nothing copies the comments of a view's columns, so they serve if the view's was replaced. */
 static bool
 is_hierarchy_view(const StoredObject *hierarchy, Oid view)
 {

@@ -23,8 +23,7 @@ extern bool is_refreshed_list(Oid relid);
 /* The names of the levels, attributes and groups that a hierarchy gave the table, in its order. */
 extern List *recognised_columns(Oid relid);
 
-/* Adds the line by which a definition knows its dataset to the table's comment, if it is missing.
- */
+/* Adds the line by which a definition knows its dataset to the table's comment, if need be. */
 extern void dataset_mark(const StoredObject *definition, Oid relid);
 
 #endif

@@ -14,8 +14,7 @@
 #include "registry/give_way.h"
 #include "registry/yielding_relation.h"
 
-/* What it gave way to may not have been restored with it, so a free name does not end the search.
- */
+/* What it gave way to may not have been restored, so a free name does not end the search. */
 #define NAMES_SEARCHED 16
 
 #define OF_OBJECT_AND_SCHEMA "WHERE object_id = $1::int AND schema_name = $2 "
@@ -129,18 +128,17 @@ yielding_relation_make_room(const StoredObject *object, const char *schema, cons
 					  "AND relation_name = $3 AND stands_for IS NOT NULL",
 					  object->id_text, schema, name);
 	YieldingRelation relation = {object, schema, rows ? *(char **) linitial(rows) : NULL};
-	List *relids = rows ? created_relations(object, schema, name) : NIL;
+	Oid relid = rows ? created_relation_on_record(object, schema, name) : InvalidOid;
 	const char *new_name;
 
-	if (relids == NIL)
+	if (!OidIsValid(relid))
 	{
 		if (rows != NIL)
 			forget(&relation);
 		return;
 	}
 	new_name = first_free_name(schema, relation.stands_for);
-	run_ddl("ALTER TABLE %s RENAME TO %s", quote_relation(linitial_oid(relids)),
-			quote_identifier(new_name));
+	run_ddl("ALTER TABLE %s RENAME TO %s", quote_relation(relid), quote_identifier(new_name));
 	catalog_query("WITH columns AS (UPDATE hierroll.created_column "
 				  "SET relation_name = $4 " OF_OBJECT_AND_SCHEMA "AND relation_name = $3) "
 				  "UPDATE hierroll.created_relation SET relation_name = $4 " OF_OBJECT_AND_SCHEMA

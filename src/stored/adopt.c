@@ -6,10 +6,12 @@
 #include "utils/lsyscache.h"
 
 #include "pg/strings.h"
+#include "registry/created_column.h"
 #include "registry/created_relation.h"
 #include "registry/recognise.h"
 #include "stored/adopt.h"
 #include "stored/incremental/measures/state_table.h"
+#include "stored/measure_table.h"
 #include "stored/stored_tables.h"
 
 /* We comment on every column, so one without a comment is a user's even if its name is wanted. */
@@ -42,7 +44,7 @@ adopt_table(const StoredObject *object, const char *schema, const char *name, co
 
 	if (!OidIsValid(relid))
 		return;
-	created_relation_set_columns(object, relid, own_columns(relid, wanted, fixed));
+	created_columns_record_names(object, relid, own_columns(relid, wanted, fixed));
 	created_relation_adopt(object, schema, state_table_name(&(StoredTable){.relid = relid}));
 }
 
@@ -65,5 +67,5 @@ adopt_target_relations(const StoredHierarchy *stored, const StoredMeasure *measu
 	adopt_table(stored->object, measure->target_schema, measure->target_name,
 				measure_table_columns(stored, measure), SUMMARY_COLUMN_FIRST_GROUP);
 	created_relation_adopt(stored->object, measure->target_schema,
-						   psprintf("%s_report", measure->target_name));
+						   measure_view_name(stored, measure, "report"));
 }

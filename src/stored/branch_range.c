@@ -64,8 +64,7 @@ keep_most_in_order(Ranges *ranges, const int32 *children, int32 count)
 	pfree(starts);
 }
 
-/* Puts the children and their ranges in one order, and drops those that are not between low and
- * high. */
+/* Puts the children and their ranges in one order, and drops ranges outside low and high. */
 static void
 keep_nested_children(Ranges *ranges, int32 parent, int64 low, int64 high)
 {

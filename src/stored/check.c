@@ -8,8 +8,9 @@
 #include "utils/lsyscache.h"
 
 #include "argument/fact_value.h"
+#include "pg/attempt.h"
 #include "pg/compat.h"
-#include "registry/created_relation.h"
+#include "registry/source_table.h"
 #include "stored/check.h"
 #include "stored/stored_tables.h"
 
@@ -201,4 +202,27 @@ stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure)
 		rethrow_with_remedy(context, repoint);
 	}
 	PG_END_TRY();
+}
+
+typedef struct MeasureTrial
+{
+	const StoredHierarchy *stored;
+	StoredMeasure measure;
+} MeasureTrial;
+
+static void
+try_measure(void *argument)
+{
+	MeasureTrial *trial = argument;
+
+	stored_measure_check(trial->stored, &trial->measure);
+}
+
+const StoredMeasure *
+stored_measure_try(const StoredHierarchy *stored, const StoredMeasure *measure)
+{
+	MeasureTrial *trial = palloc(sizeof(MeasureTrial));
+
+	*trial = (MeasureTrial){stored, *measure};
+	return attempt(try_measure, trial) == NULL ? &trial->measure : NULL;
 }

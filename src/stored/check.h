@@ -11,7 +11,11 @@
 extern void stored_hierarchy_check(StoredHierarchy *stored);
 extern void stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure);
 
-/* The same for arguments that were just given, whose sources are in the spec. */
+/* Returns a checked copy of the measure, or NULL if it is out of order. */
+extern const StoredMeasure *stored_measure_try(const StoredHierarchy *stored,
+											   const StoredMeasure *measure);
+
+/* The first two, for arguments that were just given, whose sources are in the spec. */
 extern void stored_hierarchy_check_new(StoredHierarchy *stored);
 extern void stored_measure_check_new(const StoredHierarchy *stored, StoredMeasure *measure);
 

@@ -76,12 +76,10 @@ warn_of_unfit_measures(const StoredHierarchy *stored)
 static bool
 fit_relations(const StoredHierarchy *stored, HierarchyChange change, bool is_older_format)
 {
-	const StoredObject *object = stored->object;
 	bool nodes_intact = node_table_is_intact(stored);
 	bool summary_intact = measure_table_is_intact(stored, NULL);
-	bool totals_stay = change != HIERARCHY_NEW_SHAPE && summary_intact &&
-					   OidIsValid(created_relation_find(object, object->schema_name,
-														stored_relation_name(stored, "node")));
+	bool totals_stay =
+		change != HIERARCHY_NEW_SHAPE && summary_intact && OidIsValid(node_table_if_any(stored));
 	ListCell *cell;
 
 	if (is_older_format || !nodes_intact || !summary_intact || !views_are_intact(stored))

@@ -1,5 +1,4 @@
-/* What a refresh found out beside the totals. It is kept for the next one, and for hierroll.health.
- */
+/* What a refresh found beside the totals. It is kept for the next one, and for hierroll.health. */
 #ifndef HIERROLL_STORED_FINDINGS_H
 #define HIERROLL_STORED_FINDINGS_H
 
@@ -14,7 +13,7 @@ typedef struct Findings
 	List *foreign_tables; /* the names of the foreign sources that had rows */
 	Moment next_change;	  /* as hierarchy_next_change gives it */
 	List *measures;		  /* of MeasureFinding */
-	List *uncounted;	  /* the places of the measures of which the same is true */
+	List *uncounted;	  /* the places of those that were never stored, or were lost */
 } Findings;
 
 /* Reads those of the hierarchy and of these checked StoredMeasures, in their order. */

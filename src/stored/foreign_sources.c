@@ -74,8 +74,7 @@ check_scope(ForeignSources *sources, const Scope *scope, const List *expressions
 	if (!any_is_foreign(sources->plan->sources))
 		return;
 	caller = MemoryContextSwitchTo(sources->context);
-	foreach (cell, foreign_reads(psprintf("SELECT %s FROM %s%s", expression_list_sql(expressions),
-										  scope->from, where_clause(filter))))
+	foreach (cell, foreign_reads(scope_query(scope, expressions, filter)))
 		check_table(sources, lfirst(cell));
 	MemoryContextSwitchTo(caller);
 }

@@ -122,8 +122,7 @@ refuse_circle(const RefreshPlan *plan)
 			errhint("Have it read only other measures' rows, by a condition on measure_type."));
 }
 
-/* Each pass makes at least one more measure current, unless some depend on each other in a circle.
- */
+/* Each pass makes at least one more measure current, unless some form a circle. */
 static void
 refresh_totals(FullRefresh *refresh, const Hierarchy *hierarchy, ForeignSources *foreign)
 {

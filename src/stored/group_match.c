@@ -25,19 +25,6 @@
 /* IS NULL would also hold for a row of NULLs. */
 #define IS_NULL "%s IS NOT DISTINCT FROM NULL"
 
-static List *
-group_sql(const char *prefix, const List *groups)
-{
-	List *columns = NIL;
-	ListCell *cell;
-
-	foreach (cell, groups)
-		columns =
-			lappend(columns, psprintf("%s%s", prefix,
-									  quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
-	return columns;
-}
-
 static char *
 any_null(const List *values)
 {
@@ -98,7 +85,7 @@ combination_condition(const List *groups, const List *values, uint64 null_bits)
 static char *
 hashed_condition(const char *same_measure, const List *groups, const List *values)
 {
-	List *stored = group_sql("stored.", groups);
+	List *stored = owned_columns_sql("stored.", groups);
 	List *same = list_make1(pstrdup(same_measure));
 	List *typed = NIL;
 
@@ -135,7 +122,7 @@ group_match_query(const char *rows, const char *same_node, const char *same_meas
 void
 group_index_create(Oid relid, const List *groups)
 {
-	List *columns = group_sql("", groups);
+	List *columns = owned_columns_sql("", groups);
 
 	if (list_length(groups) > MAX_COMBINED_GROUPS)
 		run_ddl("CREATE INDEX %s ON %s (node_id, %s) WHERE %s",

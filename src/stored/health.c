@@ -81,7 +81,7 @@ keep_columns(TupleTableSlot *row, void *argument)
 }
 
 static void
-read_columns(Health *health, const char *sql)
+set_leading_columns(Health *health, const char *sql)
 {
 	QueryInputs inputs = {0};
 
@@ -264,7 +264,7 @@ static void
 read_hierarchy_columns(Health *health)
 {
 	/* Measures over one table share its facts, so only the largest of their counts is added. */
-	read_columns(
+	set_leading_columns(
 		health,
 		"SELECT (SELECT CASE WHEN every(at IS NOT NULL) THEN min(at) END FROM "
 		"(SELECT refreshed_at FROM hierroll.stored_hierarchy WHERE object_id = $1 UNION ALL "
@@ -351,7 +351,8 @@ check_object(void *argument)
 		check_hierarchy(health);
 	else
 	{
-		read_columns(health, "SELECT max(started_at) FROM hierroll.run_log WHERE object_id = $1");
+		set_leading_columns(health,
+							"SELECT max(started_at) FROM hierroll.run_log WHERE object_id = $1");
 		check_job(health);
 	}
 }

@@ -1,6 +1,7 @@
 /* Compares a hierarchy's tables and views with its definition, and locks out nobody. */
 #include "postgres.h"
 
+#include "registry/created_column.h"
 #include "registry/created_relation.h"
 #include "registry/give_way.h"
 #include "stored/intact.h"
@@ -12,7 +13,7 @@ node_table_is_intact(const StoredHierarchy *stored)
 {
 	const StoredObject *object = stored->object;
 	const char *name = stored_relation_name(stored, "node");
-	Oid relid = created_relation_find(object, object->schema_name, name);
+	Oid relid = node_table_if_any(stored);
 	List *later = node_table_wanted_later_columns(stored);
 
 	return OidIsValid(relid) &&
@@ -34,7 +35,7 @@ bool
 target_view_is_intact(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	return created_view_is_intact(stored->object, measure->target_schema,
-								  psprintf("%s_report", measure->target_name));
+								  measure_view_name(stored, measure, "report"));
 }
 
 bool

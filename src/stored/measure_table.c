@@ -18,6 +18,13 @@ measure_table_name(const StoredHierarchy *stored, const StoredMeasure *measure)
 	return (TableName){stored->object->schema_name, stored_relation_name(stored, "summary")};
 }
 
+char *
+measure_view_name(const StoredHierarchy *stored, const StoredMeasure *measure, const char *suffix)
+{
+	return has_target(measure) ? psprintf("%s_%s", measure->target_name, suffix)
+							   : stored_relation_name(stored, suffix);
+}
+
 bool
 same_table(const StoredMeasure *a, const StoredMeasure *b)
 {

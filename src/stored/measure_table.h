@@ -16,6 +16,10 @@ extern TableName measure_table_name(const StoredHierarchy *stored, const StoredM
 extern bool same_table(const StoredMeasure *a, const StoredMeasure *b);
 extern List *measures_in_table(const List *measures, const StoredMeasure *measure);
 
+/* The name of a view on that table, such as its "report". It is in the table's schema. */
+extern char *measure_view_name(const StoredHierarchy *stored, const StoredMeasure *measure,
+							   const char *suffix);
+
 /* Returns the first of these StoredMeasures for each target that they have. */
 extern List *one_for_each_target(const List *measures);
 

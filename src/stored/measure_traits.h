@@ -1,5 +1,4 @@
-/* What may be worked out from a measure's stored totals. The views and the pictures both ask here.
- */
+/* What may be worked out from a measure's stored totals, for the views and the pictures alike. */
 #ifndef HIERROLL_STORED_MEASURE_TRAITS_H
 #define HIERROLL_STORED_MEASURE_TRAITS_H
 

@@ -13,8 +13,7 @@ typedef void (*FillNodeRow)(int32 node, void *argument);
 extern NodeMatch *node_match_begin(const Hierarchy *hierarchy, Difference *difference,
 								   FillNodeRow fill, void *argument);
 
-/* Returns the node of a stored row. One that has none, or is its node's second, is removed as
- * extra. */
+/* Returns a stored row's node. A row that has none, or is its node's second, is made extra. */
 extern int32 node_match_row(NodeMatch *match, TableRow stored);
 
 /* Postpones the rows of the nodes that had none. */

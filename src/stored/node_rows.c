@@ -14,10 +14,10 @@
 #include "pg/compat.h"
 #include "pg/memory.h"
 #include "registry/give_way.h"
+#include "stored/ancestor_limit.h"
 #include "stored/node_match.h"
 #include "stored/node_rows.h"
 #include "stored/node_weights.h"
-#include "stored/size_limits.h"
 
 #define LABEL_BLOCK_SIZE 8192
 
@@ -283,8 +283,7 @@ fill_row(int32 node, void *rows)
 	node_rows_fill(rows, node);
 }
 
-/* Whether the row's numbers can stay is known only after the last row, so it is not replaced yet.
- */
+/* Only the last row shows whether this one's numbers can stay, so it is not replaced yet. */
 static void
 read_stored_row(TupleTableSlot *slot, void *argument)
 {

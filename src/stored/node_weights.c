@@ -9,7 +9,6 @@
 #include "pg/deferred.h"
 #include "pg/memory.h"
 #include "pg/quote.h"
-#include "registry/created_relation.h"
 #include "registry/give_way.h"
 #include "stored/node_weights.h"
 
@@ -267,8 +266,7 @@ void
 node_weights_remove(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	const StoredObject *object = stored->object;
-	Oid relid =
-		created_relation_find(object, object->schema_name, stored_relation_name(stored, "node"));
+	Oid relid = node_table_if_any(stored);
 	List *columns = list_make1(weights_column());
 
 	if (measure->spec.weight == NULL || !OidIsValid(relid) ||

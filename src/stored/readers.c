@@ -160,23 +160,23 @@ check_measure_is_not_read(const StoredHierarchy *stored, const StoredMeasure *me
 						  const char *action)
 {
 	TableName table = measure_table_name(stored, measure);
-	Removal removal = {stored->object, measure->type,
-					   created_relations(stored->object, table.schema, table.name),
+	Oid relid = created_relation_on_record(stored->object, table.schema, table.name);
+	Removal removal = {stored->object, measure->type, list_make1_oid(relid),
 					   measure_table_outlasts(stored, measure)};
 
-	if (removal.tables == NIL)
+	if (!OidIsValid(relid))
 		return;
 
 	/* Whoever is defining a reader just now has a lock on the table. */
 	if (!removal.table_stays)
-		created_table_lock_to_drop(stored->object, linitial_oid(removal.tables));
+		created_table_lock_to_drop(stored->object, relid);
 	check_is_not_read(&removal, action);
 }
 
 void
 check_hierarchy_is_not_read(const StoredObject *object)
 {
-	Removal removal = {object, .tables = created_relations(object, NULL, NULL)};
+	Removal removal = {object, .tables = created_relations_list(object)};
 	ListCell *cell;
 
 	foreach (cell, removal.tables)

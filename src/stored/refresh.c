@@ -208,8 +208,9 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 	if (!run.incremental && stored->format == HIERARCHY_FORMAT)
 		ddl_correct_reports(stored, refresh.plan->measures);
 	owner_leave(saved);
-	stored_mark_refreshed(stored, refresh.plan->measures);
-	upstream_limit_refreshed_at(stored, refresh.plan->measures, refresh.plan->upstream);
+	stored_mark_refreshed(
+		stored, refresh.plan->measures,
+		upstream_limit_time(refresh.plan->upstream, GetCurrentStatementStartTimestamp()));
 	run_log_add(object, &run);
 	return NIL;
 }

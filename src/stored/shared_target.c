@@ -3,7 +3,6 @@
 
 #include "utils/builtins.h"
 
-#include "pg/attempt.h"
 #include "pg/compat.h"
 #include "pg/strings.h"
 #include "registry/catalog.h"
@@ -92,39 +91,23 @@ check_periods_agree(const StoredMeasure *measure, const StoredMeasure *other)
 						"all, drop the other measures first."));
 }
 
-typedef struct Neighbour
-{
-	const StoredHierarchy *stored;
-	StoredMeasure measure;
-} Neighbour;
-
-static void
-check_neighbour(void *argument)
-{
-	Neighbour *neighbour = argument;
-
-	stored_measure_check(neighbour->stored, &neighbour->measure);
-}
-
 /*
  * The table can change only for all its measures at once, as when a column that they all group by
  * has a new type. One that is out of order is taken to have the groups of the table.
  */
 static void
-check_fits_beside(const StoredHierarchy *stored, const StoredMeasure *measure,
-				  const StoredMeasure *other)
+check_fits_beside(const StoredHierarchy *stored, const StoredMeasure *measure, StoredMeasure *other)
 {
-	Neighbour neighbour = {stored, *other};
+	const StoredMeasure *checked = stored_measure_try(stored, other);
 	Oid relid = created_relation_find(stored->object, measure->target_schema, measure->target_name);
 
-	if (attempt(check_neighbour, &neighbour) == NULL)
-		check_groups_agree(measure, groups_of(stored, measure), other,
-						   groups_of(stored, &neighbour.measure));
+	if (checked != NULL)
+		check_groups_agree(measure, groups_of(stored, measure), other, groups_of(stored, checked));
 	else if (OidIsValid(relid))
 		check_groups_agree(measure, groups_of(stored, measure), other,
 						   group_columns(stored, relid, true));
 	else
-		stored_measure_check(stored, &neighbour.measure);
+		stored_measure_check(stored, other); /* raises its error */
 }
 
 void

@@ -4,8 +4,7 @@
 
 #include "forest/forest.h"
 
-/* Takes each node's stored number, or NO_NUMBER, and leaves all as they are if they are in order.
- */
+/* Takes each node's stored number, or NO_NUMBER, and changes none if they are in order. */
 extern void sort_order_mend(const Forest *forest, int64 *numbers);
 
 #endif

@@ -117,11 +117,17 @@ fact_expressions(const Measure *measure)
 	return append_links(expressions, measure);
 }
 
+char *
+scope_query(const Scope *scope, const List *expressions, const SqlExpr *filter)
+{
+	return psprintf("SELECT %s FROM %s%s", expression_list_sql(expressions), scope->from,
+					where_clause(filter));
+}
+
 static bool
 may_read(const Scope *scope, const List *expressions, Oid relid)
 {
-	const PlannedStmt *plan = query_plan(
-		psprintf("SELECT %s FROM %s", expression_list_sql(expressions), scope->from), NULL);
+	const PlannedStmt *plan = query_plan(scope_query(scope, expressions, NULL), NULL);
 
 	return plan->invalItems != NIL || list_member_oid(plan->relationOids, relid);
 }
@@ -181,13 +187,6 @@ lock_relations(Node *node, void *argument)
 	return expression_tree_walker(node, lock_relations, argument);
 }
 
-static char *
-scope_query(const Scope *scope, const List *expressions, const SqlExpr *filter)
-{
-	return psprintf("SELECT %s FROM %s%s", expression_list_sql(expressions), scope->from,
-					where_clause(filter));
-}
-
 /* The filters are among the expressions anyway, and analyzing them twice takes time. */
 static List *
 scope_queries(const StoredHierarchy *stored, bool filtered)
@@ -223,8 +222,7 @@ sources_lock(const StoredHierarchy *stored)
 	Locking locking = {stored};
 	ListCell *cell;
 
-	/* With row_security off, the rewriter would raise an error of its own, with the wrong advice.
-	 */
+	/* With row_security off, the rewriter would raise its own error, with the wrong advice. */
 	guc_set("row_security", "on");
 	foreach (cell, scope_queries(stored, false))
 		lock_relations((Node *) QueryRewrite(query_analyze(lfirst(cell), NULL)), &locking);

@@ -9,6 +9,9 @@ extern List *node_expressions(const StoredHierarchy *stored);
 extern List *edge_expressions(const StoredHierarchy *stored);
 extern List *fact_expressions(const Measure *measure);
 
+/* A SELECT of such a list. The filter may be NULL. */
+extern char *scope_query(const Scope *scope, const List *expressions, const SqlExpr *filter);
+
 /*
  * Whether a measure's weight or link_to, which are read along with the nodes, may depend on the
  * table. Any function that is not built in is taken to read it.

@@ -1,7 +1,9 @@
 /* Reads and writes the catalog rows of stored hierarchies and their measures. */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
 #include "pg/strings.h"
 #include "registry/catalog.h"
@@ -178,15 +180,16 @@ stored_mark_measure_stale(const StoredHierarchy *stored, const StoredMeasure *me
 }
 
 void
-stored_mark_refreshed(const StoredHierarchy *stored, const List *measures)
+stored_mark_refreshed(const StoredHierarchy *stored, const List *measures, TimestampTz time)
 {
-	ListCell *cell;
+	QueryInputs inputs = {0};
 
-	catalog_query("UPDATE hierroll.stored_hierarchy SET refreshed_at = statement_timestamp() "
-				  "WHERE object_id = $1::int",
-				  stored->object->id_text);
-	foreach (cell, measures)
-		catalog_query("UPDATE hierroll.stored_measure SET refreshed_at = statement_timestamp() "
-					  "WHERE object_id = $1::int AND measure_type = $2",
-					  stored->object->id_text, ((StoredMeasure *) lfirst(cell))->type);
+	query_add_param(&inputs, INT4OID, Int32GetDatum(stored->object->id), false);
+	query_add_param(&inputs, TIMESTAMPTZOID, TimestampTzGetDatum(time), time == DT_NOBEGIN);
+	query_add_param(&inputs, TEXTARRAYOID, strings_to_array(stored_measure_types(measures)), false);
+	catalog_write(
+		"WITH nodes AS (UPDATE hierroll.stored_hierarchy SET refreshed_at = $2 WHERE object_id = $1) "
+		"UPDATE hierroll.stored_measure SET refreshed_at = $2 "
+		"WHERE object_id = $1 AND measure_type = ANY ($3)",
+		&inputs, NULL, NULL);
 }

@@ -10,6 +10,8 @@
 #ifndef HIERROLL_STORED_STORED_HIERARCHY_H
 #define HIERROLL_STORED_STORED_HIERARCHY_H
 
+#include "datatype/timestamp.h"
+
 #include "argument/measure.h"
 #include "registry/owner.h"
 
@@ -88,7 +90,8 @@ extern bool stored_measure_save(const StoredHierarchy *stored, const StoredMeasu
 extern void stored_mark_nodes_stale(const StoredHierarchy *stored);
 extern void stored_mark_measure_stale(const StoredHierarchy *stored, const StoredMeasure *measure);
 
-/* Sets refreshed_at to now for the node table and for these StoredMeasures. */
-extern void stored_mark_refreshed(const StoredHierarchy *stored, const List *measures);
+/* Sets refreshed_at for the node table and for these StoredMeasures. DT_NOBEGIN clears it. */
+extern void stored_mark_refreshed(const StoredHierarchy *stored, const List *measures,
+								  TimestampTz time);
 
 #endif

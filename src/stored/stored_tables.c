@@ -5,9 +5,9 @@
 
 #include "pg/compat.h"
 #include "pg/quote.h"
+#include "registry/created_column.h"
 #include "registry/created_relation.h"
 #include "registry/give_way.h"
-#include "registry/owned_table.h"
 #include "stored/stored_tables.h"
 
 char *
@@ -38,7 +38,7 @@ List *
 group_columns(const StoredHierarchy *stored, Oid relid, bool missing_ok)
 {
 	List *present = present_columns(relid);
-	List *names = owned_table_recorded_columns(stored->object, relid, SUMMARY_COLUMN_FIRST_GROUP);
+	List *names = created_column_names(stored->object, relid, SUMMARY_COLUMN_FIRST_GROUP);
 	List *columns = NIL;
 	ListCell *cell;
 
@@ -101,6 +101,13 @@ node_table_find(const StoredHierarchy *stored)
 					  stored->shape ? node_table_columns(stored) : NIL, "create_hierarchy");
 }
 
+Oid
+node_table_if_any(const StoredHierarchy *stored)
+{
+	return created_relation_find(stored->object, stored->object->schema_name,
+								 stored_relation_name(stored, "node"));
+}
+
 static List *
 given_later_columns(const StoredHierarchy *stored, Oid relid)
 {
@@ -142,13 +149,11 @@ needs_weights(const StoredHierarchy *stored, Oid relid)
 List *
 node_table_wanted_later_columns(const StoredHierarchy *stored)
 {
-	const StoredObject *object = stored->object;
-	Oid relid =
-		created_relation_find(object, object->schema_name, stored_relation_name(stored, "node"));
+	Oid relid = node_table_if_any(stored);
 	List *columns = node_table_later_columns(
-		stored,
-		!stored->spec.several_parents &&
-			(!OidIsValid(relid) || has_given_way_columns(object, relid, branch_range_columns())));
+		stored, !stored->spec.several_parents &&
+					(!OidIsValid(relid) ||
+					 has_given_way_columns(stored->object, relid, branch_range_columns())));
 
 	return needs_weights(stored, relid) ? lappend(columns, weights_column()) : columns;
 }

@@ -20,8 +20,10 @@ extern Oid stored_id_type(Oid relid);
 extern Oid node_table_find(const StoredHierarchy *stored);
 extern Oid measure_table_find(const StoredHierarchy *stored, const StoredMeasure *measure);
 
-/* node_table_columns, and then the later ones that the table has been given, by their names there.
- */
+/* Gives an invalid OID if the node table is gone, and does not look at its columns. */
+extern Oid node_table_if_any(const StoredHierarchy *stored);
+
+/* node_table_columns, and then the later ones that the table has, by their names there. */
 extern List *node_table_filled_columns(const StoredHierarchy *stored, Oid relid);
 
 /* The name that a later column has in the table, or NULL. The hierarchy need not be checked. */

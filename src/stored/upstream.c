@@ -1,8 +1,6 @@
 /* Finds the hierarchies that one reads, and the order in which they are refreshed. */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
@@ -233,23 +231,12 @@ upstream_context_end(const ErrorContextCallback *context)
 	error_context_stack = context->previous;
 }
 
-void
-upstream_limit_refreshed_at(const StoredHierarchy *stored, const List *measures, const List *direct)
+TimestampTz
+upstream_limit_time(const List *direct, TimestampTz time)
 {
-	TimestampTz oldest = GetCurrentStatementStartTimestamp();
-	QueryInputs inputs = {0};
 	ListCell *cell;
 
 	foreach (cell, direct)
-		oldest = Min(oldest, ((Upstream *) lfirst(cell))->refreshed_at);
-	if (oldest == GetCurrentStatementStartTimestamp())
-		return;
-	query_add_param(&inputs, INT4OID, Int32GetDatum(stored->object->id), false);
-	query_add_param(&inputs, TIMESTAMPTZOID, TimestampTzGetDatum(oldest), oldest == DT_NOBEGIN);
-	query_add_param(&inputs, TEXTARRAYOID, strings_to_array(stored_measure_types(measures)), false);
-	catalog_write(
-		"WITH nodes AS (UPDATE hierroll.stored_hierarchy SET refreshed_at = $2 WHERE object_id = $1) "
-		"UPDATE hierroll.stored_measure SET refreshed_at = $2 "
-		"WHERE object_id = $1 AND measure_type = ANY ($3)",
-		&inputs, NULL, NULL);
+		time = Min(time, ((Upstream *) lfirst(cell))->refreshed_at);
+	return time;
 }

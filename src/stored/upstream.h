@@ -38,8 +38,7 @@ extern void check_no_circle(const StoredHierarchy *stored);
 extern void upstream_context_begin(ErrorContextCallback *context, const Upstream *upstream);
 extern void upstream_context_end(const ErrorContextCallback *context);
 
-/* Takes the refreshed_at of the node table and of these StoredMeasures back to the oldest one's. */
-extern void upstream_limit_refreshed_at(const StoredHierarchy *stored, const List *measures,
-										const List *direct);
+/* Takes the time back to the oldest refreshed_at among these, which may be DT_NOBEGIN. */
+extern TimestampTz upstream_limit_time(const List *direct, TimestampTz time);
 
 #endif

@@ -13,7 +13,7 @@
 #include "pg/guc.h"
 #include "pg/progress.h"
 #include "pg/quote.h"
-#include "stored/size_limits.h"
+#include "stored/long_values.h"
 #include "stored/write_rows.h"
 
 static const CmdType change_commands[ROW_CHANGES] = {

@@ -4,8 +4,7 @@
 
 #include "stored/difference.h"
 
-/* Applies and ends a plan's differences. Returns the number of rows changed outside state tables.
- */
+/* Applies and ends a plan's differences. Returns how many rows changed outside state tables. */
 extern int64 differences_write(const RefreshPlan *plan, const List *differences);
 
 #endif

@@ -13,6 +13,7 @@
 #include "pg/quote.h"
 #include "pg/relation.h"
 #include "pg/strings.h"
+#include "registry/created_column.h"
 #include "registry/created_relation.h"
 #include "registry/owned_table.h"
 #include "registry/recognise.h"
@@ -160,9 +161,9 @@ delete_rows(Oid relid)
 static void
 claim_columns(const StoredObject *definition, const OwnedTable *table, Oid relid)
 {
-	List *names = owned_table_recorded_columns(definition, relid, 0);
+	List *names = created_column_names(definition, relid, 0);
 
-	created_relation_set_columns(definition, relid,
+	created_columns_record_names(definition, relid,
 								 list_concat(names, owned_column_names(table->columns)));
 }
 

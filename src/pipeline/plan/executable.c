@@ -7,7 +7,7 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/plan/executable.h"
-#include "registry/created_relation.h"
+#include "registry/source_table.h"
 
 #define REPOINT "call hierroll.remove_object, and hierroll.add_object with the new one"
 

@@ -9,7 +9,7 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/plan/table_references.h"
-#include "registry/created_relation.h"
+#include "registry/source_table.h"
 
 bool
 is_in_schema(Oid table, const char *schema)

@@ -6,7 +6,6 @@
 #include "utils/builtins.h"
 
 #include "pg/quote.h"
-#include "pg/strings.h"
 #include "registry/created_relation.h"
 #include "registry/give_way.h"
 #include "stored/ddl/bi_views.h"
@@ -169,18 +168,6 @@ shown_node_columns(const List *node_columns, const List *later, List **values)
 	return report.columns;
 }
 
-static char *
-report_query(const Report *report, const char *note, const char *from)
-{
-	List *items = list_make1(pstrdup(note));
-
-	for (int i = 0; i < list_length(report->columns); i++)
-		items = lappend(items, psprintf("%s AS %s", (char *) list_nth(report->values, i),
-										quote_identifier(
-											((OwnedColumn *) list_nth(report->columns, i))->name)));
-	return psprintf("SELECT %s FROM %s", join_strings(items, ", "), from);
-}
-
 void
 define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const OwnedTable *values,
 				   const char *name)
@@ -219,6 +206,7 @@ define_report_view(const StoredHierarchy *stored, const OwnedTable *nodes, const
 	columns_give_way(stored->object, created_relation_find(stored->object, view.schema, name),
 					 report.columns);
 	view.columns = report.columns;
-	view.rows = report_query(&report, derived.note, from.data);
+	view.rows = psprintf("SELECT %s, %s FROM %s", derived.note,
+						 select_list(report.values, report.columns), from.data);
 	view_define(stored->object, &view);
 }

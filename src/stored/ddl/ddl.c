@@ -176,9 +176,7 @@ static void
 fit_report(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	TableName table = measure_table_name(stored, measure);
-	bool has_target = measure->target_name != NULL;
-	const char *name =
-		has_target ? report_view_name(table.name) : stored_relation_name(stored, "report");
+	const char *name = measure_view_name(stored, measure, "report");
 	Oid view = created_relation_find(stored->object, table.schema, name);
 	List *columns = measure_table_columns(stored, NULL);
 	OwnedTable nodes;
@@ -188,7 +186,7 @@ fit_report(const StoredHierarchy *stored, const StoredMeasure *measure)
 
 	if (!OidIsValid(view) || report_suits(view, stored, measure))
 		return;
-	if (has_target)
+	if (measure->target_name != NULL)
 		columns =
 			list_concat(columns, group_columns(stored, measure_table_find(stored, measure), false));
 	values = measure_table(table.schema, table.name, columns);

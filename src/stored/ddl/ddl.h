@@ -22,8 +22,7 @@ extern void ddl_remove_measure(const StoredHierarchy *stored, const StoredMeasur
 /* Gives a new or changed measure what it needs of the node table and of its report view. */
 extern void ddl_fit_measure(const StoredHierarchy *stored, StoredMeasure *measure);
 
-/* The same for the views of all checked measures, since the hierarchy may have changed their kind.
- */
+/* The same for the views of all checked measures, whose kind the hierarchy may have changed. */
 extern void ddl_fit_reports(const StoredHierarchy *stored);
 
 /* A source's types may have too. This rewrites only a view that would give wrong values. */

@@ -22,6 +22,19 @@ view_settings_begin(void)
 	return settings;
 }
 
+char *
+select_list(const List *values, const List *columns)
+{
+	List *items = NIL;
+	ListCell *value;
+	ListCell *column;
+
+	forboth (value, values, column, columns)
+		items = lappend(items, psprintf("%s AS %s", (char *) lfirst(value),
+										quote_identifier(((OwnedColumn *) lfirst(column))->name)));
+	return join_strings(items, ", ");
+}
+
 static char *
 null_column(const OwnedColumn *column)
 {

@@ -18,6 +18,9 @@ typedef struct ViewDefinition
 /* Puts in force the settings that the views' text is written for. */
 extern GucScope view_settings_begin(void);
 
+/* "value AS name, ..." for the SQL of each of these OwnedColumns. */
+extern char *select_list(const List *values, const List *columns);
+
 /* Whether something of a user's keeps the view from being dropped. */
 extern bool view_has_dependents(Oid relid);
 

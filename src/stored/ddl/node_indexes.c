@@ -29,8 +29,7 @@ all_parents_sql(const char *prefix)
 		prefix);
 }
 
-/* A root, or a broken node, may have just one parent that is a node, and still another parent_id.
- */
+/* A root or a broken node may have one parent that is a node, and still another parent_id. */
 static char *
 may_be_shared(const char *prefix)
 {

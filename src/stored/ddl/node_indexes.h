@@ -15,8 +15,7 @@ extern bool node_indexes_lead_down(Oid relid);
 /* SQL for the ids of all a node's parents. */
 extern char *all_parents_sql(const char *prefix);
 
-/* A condition that holds for the children of `parent` that have another parent_id, and no stranger.
- */
+/* A condition that holds for all children of `parent` with another parent_id, and no stranger. */
 extern char *shared_child_condition(const char *prefix, const char *parent);
 
 /* Whether there is an index for that condition. */

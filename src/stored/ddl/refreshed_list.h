@@ -1,8 +1,8 @@
 /*
  * The table <target>_measures, which lists the measures of a shared target that have been
  * refreshed, and up to which period. With it the wide view tells a measure that has no facts from
- * one that has no rows yet. * The view cannot ask our catalog, since it is to outlast the
- * extension. Call these as the owner.
+ * one that has no rows yet. The view cannot ask our catalog, since it is to outlast the extension.
+ * Call these as the owner.
  */
 #ifndef HIERROLL_STORED_DDL_REFRESHED_LIST_H
 #define HIERROLL_STORED_DDL_REFRESHED_LIST_H

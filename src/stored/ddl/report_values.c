@@ -13,7 +13,6 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
-#include "pg/attempt.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "registry/give_way.h"
@@ -47,29 +46,13 @@ typedef struct ReportSources
 	StringInfo from;
 } ReportSources;
 
-typedef struct MeasureCopy
-{
-	const StoredHierarchy *stored;
-	StoredMeasure measure;
-} MeasureCopy;
-
-static void
-check_copy(void *argument)
-{
-	MeasureCopy *copy = argument;
-
-	stored_measure_check(copy->stored, &copy->measure);
-}
-
 /* Subtracting the children is right for any measure, so it serves for one that does not fit now. */
 static bool
 needs_children(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
-	MeasureCopy copy = {stored, *measure};
+	const StoredMeasure *checked = measure->measure ? measure : stored_measure_try(stored, measure);
 
-	if (measure->measure == NULL && attempt(check_copy, &copy) != NULL)
-		return true;
-	return !total_is_own_plus_children(stored, &copy.measure);
+	return checked == NULL || !total_is_own_plus_children(stored, checked);
 }
 
 /* Returns a bit for each. */
@@ -204,8 +187,7 @@ total_at(const ReportSources *sources, const char *link)
 	const char *alias = sources->groups ? "stored" : psprintf("at_%s", link);
 	const char *same_node = psprintf("%s.node_id %s n.%s", alias, sources->equality, link);
 	const char *same_measure = psprintf("%s.measure_type = s.measure_type", alias);
-	List *own_groups = NIL;
-	ListCell *cell;
+	List *own_groups = owned_columns_sql("s.", sources->groups);
 
 	if (sources->groups == NIL)
 	{
@@ -213,9 +195,6 @@ total_at(const ReportSources *sources, const char *link)
 						 same_measure);
 		return psprintf("%s.total_value", alias);
 	}
-	foreach (cell, sources->groups)
-		own_groups = lappend(
-			own_groups, psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
 	return psprintf("(%s)",
 					group_match_query(psprintf("SELECT stored.total_value FROM %s stored", table),
 									  same_node, same_measure, sources->groups, own_groups));

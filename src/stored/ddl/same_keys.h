@@ -1,5 +1,4 @@
-/* Keeps a replace from attaching what users put on a stored row to another node or group, or to
- * none. */
+/* Keeps a replace from moving users' values to another node or group, or from losing them. */
 #ifndef HIERROLL_STORED_DDL_SAME_KEYS_H
 #define HIERROLL_STORED_DDL_SAME_KEYS_H
 

@@ -14,6 +14,7 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "stored/ddl/wide_query.h"
+#include "stored/measure_traits.h"
 
 /* Joins can be hashed, but the time to plan them grows steeply. More measures are looked up. */
 #define MAX_JOINED_MEASURES 8
@@ -89,7 +90,7 @@ column_value(const WideSources *sources, const StoredMeasure *measure, const cha
 
 	if (measure->time_type != NULL)
 		return time_from_seconds(total, wide_column_type(measure));
-	if (known == NULL || !aggregate_info(aggregate_by_name(measure->spec.aggregate))->empty_is_zero)
+	if (known == NULL || !measure_adds_up(measure))
 		return total;
 	return psprintf("COALESCE(%s, CASE WHEN n.ancestors IS NOT NULL AND %s THEN 0 END)", total,
 					known);
@@ -180,10 +181,7 @@ wide_query_from(const WideSources *sources, List **values)
 	else
 		totals = add_shared_target(sources, &from);
 
-	*values = NIL;
-	foreach (cell, sources->groups)
-		*values = lappend(*values,
-						  psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
+	*values = owned_columns_sql("s.", sources->groups);
 	foreach (cell, sources->measures)
 		*values =
 			lappend(*values, pstrdup(column_value(sources, lfirst(cell),

@@ -8,7 +8,6 @@
 #include "utils/lsyscache.h"
 
 #include "pg/quote.h"
-#include "pg/strings.h"
 #include "registry/created_column.h"
 #include "registry/created_relation.h"
 #include "registry/give_way.h"
@@ -39,26 +38,11 @@ typedef struct WideView
 	List *values; /* the SQL for each */
 } WideView;
 
-static char *
-view_name(const StoredHierarchy *stored, const StoredMeasure *measure, const char *suffix)
-{
-	return measure && measure->target_name ? psprintf("%s_%s", measure->target_name, suffix)
-										   : stored_relation_name(stored, suffix);
-}
-
 static YieldingRelation
 view_of(const StoredHierarchy *stored, const StoredMeasure *measure)
 {
 	return (YieldingRelation){stored->object, measure_table_name(stored, measure).schema,
-							  view_name(stored, measure, "wide"), is_wide_view};
-}
-
-static Oid
-own_relation(const StoredObject *object, const char *schema, const char *name)
-{
-	List *relids = created_relations(object, schema, name);
-
-	return relids ? linitial_oid(relids) : InvalidOid;
+							  measure_view_name(stored, measure, "wide"), is_wide_view};
 }
 
 static const char *
@@ -97,11 +81,13 @@ find_sources(WideView *view, const StoredHierarchy *stored, const StoredMeasure 
 {
 	const StoredObject *object = stored->object;
 	TableName table = measure_table_name(stored, measure);
-	Oid nodes = own_relation(object, object->schema_name, stored_relation_name(stored, "node"));
-	Oid values = own_relation(object, table.schema, table.name);
+	Oid nodes = created_relation_on_record(object, object->schema_name,
+										   stored_relation_name(stored, "node"));
+	Oid values = created_relation_on_record(object, table.schema, table.name);
 	List *value_columns = given_columns(object, values);
 
-	view->report = own_relation(object, table.schema, view_name(stored, measure, "report"));
+	view->report = created_relation_on_record(object, table.schema,
+											  measure_view_name(stored, measure, "report"));
 	view->node_columns = given_columns(object, nodes);
 	if (view->node_columns == NIL || value_columns == NIL || !OidIsValid(view->report) ||
 		!column_fits(linitial(view->node_columns), linitial(value_columns)))
@@ -123,20 +109,19 @@ measure_column(const StoredMeasure *measure)
 }
 
 static bool
-is_among(const OwnedColumn *column, const List *measure_columns)
+is_among(const OwnedColumn *column, const List *wanted)
 {
 	ListCell *cell;
 
-	foreach (cell, measure_columns)
+	foreach (cell, wanted)
 		if (strcmp(((OwnedColumn *) lfirst(cell))->comment, column->comment) == 0)
 			return true;
-	return position_standing_for(measure_columns, column->stands_for) >= 0;
+	return position_standing_for(wanted, column->stands_for) >= 0;
 }
 
-/* The columns of measures that are gone. They can go only with the view, so users' views keep them.
- */
+/* Those of measures that are gone. They can go only with the view, so users' views keep them. */
 static List *
-former_columns(const WideView *view, const List *measure_columns)
+former_columns(const WideView *view, const List *wanted)
 {
 	List *former = NIL;
 	List *recorded;
@@ -153,7 +138,7 @@ former_columns(const WideView *view, const List *measure_columns)
 		column->comment = column_comment(view->relid, column->name);
 		column->stands_for = record ? record->stands_for : column->name;
 		if ((record || strncmp(column->comment, MEASURE_COMMENT, strlen(MEASURE_COMMENT)) == 0) &&
-			!is_among(column, measure_columns))
+			!is_among(column, wanted))
 			former = lappend(former, column);
 	}
 	return former;
@@ -198,7 +183,6 @@ build_query(WideView *view)
 {
 	WideSources *sources = &view->sources;
 	List *former = former_columns(view, measure_columns(sources->measures));
-	List *items = NIL;
 	List *values;
 	const char *from;
 	ListCell *cell;
@@ -219,12 +203,7 @@ build_query(WideView *view)
 		view->values = lappend(view->values, psprintf("NULL::%s", column_type(lfirst(cell))));
 
 	columns_give_way(view->relation.object, view->relid, view->columns);
-	foreach (cell, view->columns)
-		items =
-			lappend(items, psprintf("%s AS %s",
-									(char *) list_nth(view->values, foreach_current_index(cell)),
-									quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
-	return psprintf("SELECT %s FROM %s", join_strings(items, ", "), from);
+	return psprintf("SELECT %s FROM %s", select_list(view->values, view->columns), from);
 }
 
 static void
@@ -259,7 +238,7 @@ wide_view_define(const StoredHierarchy *stored, const StoredMeasure *measure)
 	lent = create_right_lend(object);
 	view.name = yielding_relation_find(&view.relation);
 	if (view.name != NULL)
-		view.relid = own_relation(object, view.relation.schema, view.name);
+		view.relid = created_relation_on_record(object, view.relation.schema, view.name);
 	if (view.sources.groups != NIL && list_length(view.sources.measures) > 1)
 		view.sources.refreshed_list = refreshed_list_define(object, view.sources.measures);
 	define_if_changed(&view, build_query(&view));

@@ -22,8 +22,7 @@ typedef struct Plot
 	bool cut_short; /* deeper levels are left out */
 } Plot;
 
-/* Both need each node's `size`. No part of an icicle that is large enough to see may be negative.
- */
+/* Both need each node's `size`. No part of an icicle that can be seen may be negative. */
 extern void plot_icicle(Plot *plot, const Outline *outline);
 
 /* With `as_parts` the bars form a waterfall. Otherwise each starts at zero, and has no share. */

@@ -44,8 +44,7 @@ extern const char *classify_lost_facts(Classification *scan);
  */
 extern const char *contributed_value(const Measure *measure, const char *distinct_within);
 
-/* Runs a query on the FROM item. The result is the state for classification_next, which is a
- * NextRow. */
+/* Runs a query on the FROM item, and returns the state for classification_next, a NextRow. */
 extern Classification *classification_finish(Classification *scan, const char *sql,
 											 TupleDesc columns);
 extern bool classification_next(void *state, Datum *values, bool *nulls);

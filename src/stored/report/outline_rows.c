@@ -13,14 +13,10 @@
 char *
 outline_values_condition(const Selection *selection, QueryInputs *inputs)
 {
-	List *group_sql = NIL;
-	ListCell *cell;
+	List *group_sql = owned_columns_sql("s.", selection->groups);
 	int type =
 		query_add_param(inputs, TEXTOID, CStringGetTextDatum(selection->measure->type), false);
 
-	foreach (cell, selection->groups)
-		group_sql = lappend(
-			group_sql, psprintf("s.%s", quote_identifier(((OwnedColumn *) lfirst(cell))->name)));
 	return psprintf("%s AND s.measure_type OPERATOR(pg_catalog.=) $%d%s",
 					quote_equality("s.node_id", "n.node_id", selection->id_type), type,
 					selection_group_condition(selection, group_sql, inputs));

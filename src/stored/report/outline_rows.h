@@ -16,8 +16,7 @@ extern char *outline_sibling_order(const Selection *selection, Oid nodes, const 
 /* A select item over the node table that gives "weights", and a comma. */
 extern char *outline_weights_item(const Selection *selection, Oid nodes);
 
-/* SQL that takes from it n's weight to parent_id, or to the parent at that place in its ancestors.
- */
+/* SQL for n's weight in that, to parent_id or to the parent at that place in its ancestors. */
 extern char *outline_weight_sql(const Selection *selection, const char *place, QueryInputs *inputs);
 
 /* A query's rows begin with these columns. */

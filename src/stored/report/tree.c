@@ -1,6 +1,6 @@
 /*
- * hierroll.tree: an indented tree with bars, for psql. It is drawn in box characters in a UTF-8
- * database, and in ASCII in any other. The session has no say, so all callers get the same text.
+ * hierroll.tree: an indented tree with bars, for psql. It is drawn in box characters if both the
+ * database and the client use UTF-8, and otherwise in ASCII.
  */
 #include "postgres.h"
 
