@@ -9,7 +9,10 @@
 
 #include "registry/stored_object.h"
 
-/* Grants it on the schemas of the object's relations where it is lacking, and returns those. */
+/*
+ * Grants it on the schemas of the object's relations where it is lacking, and returns those. It
+ * waits for any other transaction that has done so there.
+ */
 extern List *create_right_lend(const StoredObject *object);
 extern void create_right_take_back(const StoredObject *object, const List *schemas);
 
