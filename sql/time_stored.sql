@@ -43,6 +43,12 @@ CALL hierroll.add_measure('org', 'plan', 'plan', 'amount', 'account_id', fact_ti
 :wide;
 SELECT refreshed();
 :wide;
+
+-- A list of measures that is made anew knows that too.
+DROP VIEW monthly_wide;
+DROP TABLE monthly_measures;
+CALL hierroll.add_measure('org', 'plan', 'plan', 'amount', 'account_id', fact_time => 'day', every => 'month', target => 'monthly', replace => true);
+:wide;
 UPDATE closed SET day = '2025-05-31';
 SELECT refreshed();
 :wide;

@@ -47,6 +47,31 @@ CALL add('none', 'nothing', 'min', 'year', 'yearly');
 CALL hierroll.refresh('org');
 SELECT DISTINCT "none" FROM yearly_wide;
 
+-- A 0 that stands for no row has the decimals of its column, also after they change.
+CREATE TABLE cash AS SELECT 2 AS node, 2024 AS year, 1.25 AS amount;
+CALL add('paid', 'cash');
+CALL add('paid by year', 'cash', groups => 'year', target => 'cents');
+CALL hierroll.refresh('org');
+CALL add('payments', 'cash', 'count', 'year + 1 AS year', 'cents');
+CALL hierroll.refresh('org', 'payments');
+\set cents 'SELECT year, "paid by year", payments FROM cents_wide WHERE node_id = 1 ORDER BY year'
+:cents;
+CALL hierroll.track_changes('org');
+CALL hierroll.refresh('org');
+INSERT INTO cash VALUES (2, 2024, 0.125);
+CALL hierroll.refresh('org');
+INSERT INTO cash VALUES (2, 2024, 1);
+CALL hierroll.refresh('org');
+:cents;
+CALL hierroll.track_changes('org', false);
+INSERT INTO node VALUES (4, 1, 'North');
+CALL hierroll.refresh('org', 'actual');
+SELECT paid FROM org_wide WHERE node_id = 4;
+DELETE FROM node WHERE id = 4;
+CALL hierroll.drop_measure('org', 'paid');
+CALL hierroll.drop_measure('org', 'paid by year');
+CALL hierroll.drop_measure('org', 'payments');
+
 -- A dropped measure's column stays while there is a view on ours, and comes back to life with it.
 CREATE VIEW variance AS SELECT year, sold - planned AS variance FROM yearly_wide WHERE node_id = 1 ORDER BY 1;
 CALL hierroll.drop_measure('org', 'planned');

@@ -95,6 +95,15 @@ read_rules(TimingSpec *spec, const Shape *shape)
 	return rules;
 }
 
+PeriodScheme
+timing_spec_calendar(const TimingSpec *spec)
+{
+	const char *every = spec->every;
+
+	return (PeriodScheme){argument_choice("every", &every, unit_names, lengthof(unit_names)),
+						  spec->fiscal_year_starts};
+}
+
 bool
 timing_spec_climbs_history(const TimingSpec *spec, const ShapeSpec *shape)
 {

@@ -81,6 +81,9 @@ extern Timing *timing_check(TimingSpec *spec, const Shape *shape, const Scope *f
 /* What climbs_history would say, for arguments that were checked when they were stored. */
 extern bool timing_spec_climbs_history(const TimingSpec *spec, const ShapeSpec *shape);
 
+/* The calendar of such arguments. */
+extern PeriodScheme timing_spec_calendar(const TimingSpec *spec);
+
 /* The last period whose facts count. It evaluates `through` under the active snapshot. */
 extern Period timing_last_period(const Timing *timing);
 

@@ -18,6 +18,7 @@ typedef struct MeasureFinding
 	const char *type; /* of a stored measure; else NULL */
 	Unplaced unplaced;
 	PeriodFinding periods; /* of a stored measure that has them */
+	int sum_scale;		   /* the decimals that a stored sum shows; else 0 */
 } MeasureFinding;
 
 /* Whether each link_to is the id. */

@@ -9,7 +9,7 @@
 
 #define MEASURE_COLUMNS                                                                            \
 	"placed_rows, unplaced_facts, unplaced_values, unplaced_amount, example_link, "                \
-	"lost_by_time, unknown_counterparties, periods, is_problem"
+	"lost_by_time, unknown_counterparties, periods, sum_scale, is_problem"
 
 static char *
 count_to_text(int64 count)
@@ -81,12 +81,14 @@ load_measures(Findings *findings, const StoredHierarchy *stored, const List *mea
 				break;
 		if (row == NULL)
 		{
+			finding->periods.through = AFTER_ALL_PERIODS;
 			finding->periods.rows = NO_PERIOD_RANGE;
 			findings->uncounted = lappend_int(findings->uncounted, foreach_current_index(cell));
 			continue;
 		}
 		finding->unplaced = unplaced_from_row((char **) lfirst(row) + 1);
 		finding->periods = periods_from_text(((char **) lfirst(row))[8]);
+		finding->sum_scale = pg_strtoint32(((char **) lfirst(row))[9]);
 	}
 }
 
@@ -129,7 +131,8 @@ findings_save_measure(const StoredHierarchy *stored, const MeasureFinding *findi
 	const Unplaced *unplaced = &finding->unplaced;
 
 #define MEASURE_VALUES                                                                             \
-	"$3::int8, $4::int8, $5::int8, $6::numeric, $7, $8::int8, $9::int8, $10::int8[], $11::bool"
+	"$3::int8, $4::int8, $5::int8, $6::numeric, $7, $8::int8, $9::int8, $10::int8[], "             \
+	"$11::int, $12::bool"
 
 	catalog_query(
 		"INSERT INTO hierroll.measure_finding (object_id, measure_type, " MEASURE_COLUMNS ") "
@@ -139,5 +142,6 @@ findings_save_measure(const StoredHierarchy *stored, const MeasureFinding *findi
 		count_to_text(unplaced->facts), count_to_text(unplaced->values),
 		unplaced->amount ? numeric_normalize(unplaced->amount) : NULL, unplaced->example_link,
 		count_to_text(unplaced->lost_by_time), count_to_text(unplaced->unknown_counterparties),
-		periods_to_text(&finding->periods), bool_text(unplaced_is_problem(stored->shape, finding)));
+		periods_to_text(&finding->periods), count_to_text(finding->sum_scale),
+		bool_text(unplaced_is_problem(stored->shape, finding)));
 }

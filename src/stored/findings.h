@@ -16,7 +16,7 @@ typedef struct Findings
 	List *uncounted;	  /* the places of those that were never stored, or were lost */
 } Findings;
 
-/* Reads those of the hierarchy and of these checked StoredMeasures, in their order. */
+/* Reads those of the hierarchy and of these StoredMeasures, in their order. */
 extern const Findings *findings_load(const StoredHierarchy *stored, const List *measures);
 
 extern void findings_save_nodes(const StoredHierarchy *stored, const Findings *findings);

@@ -52,8 +52,11 @@ totals_compute(const RefreshPlan *plan, const Hierarchy *hierarchy)
 
 		finding->periods.rows = shared_periods(plan->measures, totals->findings, measure);
 		rollup_finish(list_nth(totals->rollups, i), finding->periods.rows);
-		if (measure == i)
-			finding->unplaced = rollup_unplaced(list_nth(totals->rollups, i));
+		if (measure != i)
+			continue;
+		finding->unplaced = rollup_unplaced(list_nth(totals->rollups, i));
+		if (series->measure->aggregate == AGGREGATE_SUM)
+			finding->sum_scale = rollup_scale(list_nth(totals->rollups, i));
 	}
 	return totals;
 }

@@ -9,8 +9,8 @@
 #include "registry/owned_table.h"
 #include "registry/recognise.h"
 #include "registry/yielding_relation.h"
-#include "rollup/unplaced_rule.h"
 #include "stored/ddl/refreshed_list.h"
+#include "stored/findings.h"
 #include "stored/measure_table.h"
 
 static YieldingRelation
@@ -20,41 +20,37 @@ list_of(const StoredObject *object, const StoredMeasure *measure)
 							  psprintf("%s_measures", measure->target_name), is_refreshed_list};
 }
 
-/* The statement has the measures' names as $1. */
 static void
-write_list(const char *sql, const List *measures)
+keep_only(const char *list, const List *measures)
 {
 	QueryInputs inputs = {0};
 
 	query_add_param(&inputs, TEXTARRAYOID, strings_to_array(stored_measure_types(measures)), false);
-	query_write(sql, &inputs, NULL, NULL);
+	query_write(
+		psprintf("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.<>) ALL ($1)", list),
+		&inputs, NULL, NULL);
 }
 
 static void
-add_to_list(const char *list, const List *measures)
+put_on_list(const char *list, const StoredMeasure *measure, const MeasureFinding *finding)
 {
-	write_list(psprintf("INSERT INTO %s (measure_type) SELECT pg_catalog.unnest($1) "
-						"ON CONFLICT DO NOTHING",
-						list),
-			   measures);
-}
-
-static void
-set_on_list(const char *list, const StoredMeasure *measure, Period through)
-{
-	const Timing *timing = measure->measure->timing;
-	bool is_open = !has_periods(timing) || through == AFTER_ALL_PERIODS;
+	const TimingSpec *timing = &measure->spec.timing;
+	Period through = finding->periods.through;
+	bool is_open = timing->every == NULL || through == AFTER_ALL_PERIODS;
 	QueryInputs inputs = {0};
 
 	query_add_param(&inputs, TEXTOID, CStringGetTextDatum(measure->type), false);
 	query_add_param(
 		&inputs, DATEOID,
-		DateADTGetDatum(is_open ? 0 : period_first_day(timing->rules.calendar, through)), is_open);
-	query_write(psprintf("INSERT INTO %s AS l (measure_type, last_period) VALUES ($1, $2) "
-						 "ON CONFLICT (measure_type) DO UPDATE SET last_period = $2 "
-						 "WHERE l.last_period IS DISTINCT FROM $2",
-						 list),
-				&inputs, NULL, NULL);
+		DateADTGetDatum(is_open ? 0 : period_first_day(timing_spec_calendar(timing), through)),
+		is_open);
+	query_add_param(&inputs, INT4OID, Int32GetDatum(finding->sum_scale), false);
+	query_write(
+		psprintf("INSERT INTO %s AS l (measure_type, last_period, decimals) VALUES ($1, $2, $3) "
+				 "ON CONFLICT (measure_type) DO UPDATE SET (last_period, decimals) = ($2, $3) "
+				 "WHERE (l.last_period, l.decimals) IS DISTINCT FROM ($2, $3)",
+				 list),
+		&inputs, NULL, NULL);
 }
 
 /* The names are public anyway, and under a policy the view's readers need to read them. */
@@ -64,10 +60,12 @@ create_list(const YieldingRelation *list)
 	OwnedColumn *type = owned_column("measure_type", TEXTOID, InvalidOid, "the measure's name");
 	OwnedColumn *last_period = owned_column("last_period", DATEOID, InvalidOid,
 											"the period that \"through\" gave at the last refresh");
+	OwnedColumn *decimals =
+		owned_column("decimals", INT4OID, InvalidOid, "those that its totals are shown with");
 	OwnedTable table = {.schema = list->schema,
 						.name = yielding_relation_free_name(list),
 						.comment = REFRESHED_LIST_COMMENT,
-						.columns = list_make2(type, last_period),
+						.columns = list_make3(type, last_period, decimals),
 						.key_kind = OWNED_KEY_PRIMARY,
 						.key = list_make1(type)};
 
@@ -78,9 +76,9 @@ create_list(const YieldingRelation *list)
 }
 
 const char *
-refreshed_list_define(const StoredObject *object, const List *measures)
+refreshed_list_define(const StoredHierarchy *stored, const List *measures)
 {
-	YieldingRelation list = list_of(object, linitial(measures));
+	YieldingRelation list = list_of(stored->object, linitial(measures));
 	const char *name = yielding_relation_find(&list);
 	List *refreshed = NIL;
 	ListCell *cell;
@@ -90,13 +88,15 @@ refreshed_list_define(const StoredObject *object, const List *measures)
 			refreshed = lappend(refreshed, lfirst(cell));
 	if (name == NULL)
 	{
+		const Findings *findings = findings_load(stored, refreshed);
+
 		name = create_list(&list);
-		add_to_list(name, refreshed);
+		for (int i = 0; i < list_length(refreshed); i++)
+			put_on_list(name, list_nth(refreshed, i), list_nth(findings->measures, i));
 		return name;
 	}
 	name = quote_qualified_identifier(list.schema, name);
-	write_list(psprintf("DELETE FROM %s WHERE measure_type OPERATOR(pg_catalog.<>) ALL ($1)", name),
-			   refreshed);
+	keep_only(name, refreshed);
 	return name;
 }
 
@@ -125,7 +125,6 @@ refreshed_lists_add(const StoredHierarchy *stored, const List *measures, const L
 		list = list_of(stored->object, measure);
 		name = yielding_relation_find(&list);
 		if (name != NULL)
-			set_on_list(quote_qualified_identifier(list.schema, name), measure,
-						((MeasureFinding *) lfirst(finding))->periods.through);
+			put_on_list(quote_qualified_identifier(list.schema, name), measure, lfirst(finding));
 	}
 }

@@ -47,10 +47,12 @@ is_of_measure(const char *alias, const StoredMeasure *measure)
 	return psprintf("%s.measure_type = %s", alias, quote_literal_cstr(measure->type));
 }
 
+/* SQL for 0 with the decimals that a row r of the measure gives, or NULL if it has no row. */
 static char *
-has_measure(const char *table, const StoredMeasure *measure)
+zero_from(const char *table, const StoredMeasure *measure, const char *decimals)
 {
-	return psprintf("EXISTS (SELECT FROM %s r WHERE %s)", table, is_of_measure("r", measure));
+	return psprintf("(SELECT round(0::numeric, %s) FROM %s r WHERE %s LIMIT 1)", decimals, table,
+					is_of_measure("r", measure));
 }
 
 /* The period is the last of the groups. */
@@ -63,20 +65,26 @@ has_period(const WideSources *sources, const StoredMeasure *measure)
 }
 
 /*
- * The condition under which a measure that lacks a row has no facts there; NULL if none can lack
- * one. A refresh gives the summary a row for each node. So one is lacking only before the first
- * refresh, where a policy hides it, or for a node that came with the refresh of another measure.
+ * SQL for a sum or count that lacks a row: 0 if it has no facts there, and otherwise NULL. Returns
+ * NULL if none can lack one. A refresh gives the summary a row for each node. So one is lacking
+ * only before the first refresh, where a policy hides it, or for a node that came with the refresh
+ * of another measure.
  */
 static const char *
-is_known(const WideSources *sources, const StoredMeasure *measure)
+missing_total(const WideSources *sources, const StoredMeasure *measure)
 {
+	const char *zero;
+
 	if (sources->groups == NIL)
-		return psprintf("NOT row_security_active(%s::regclass) AND %s",
-						quote_literal_cstr(sources->values), has_measure(sources->values, measure));
+		return psprintf("CASE WHEN NOT row_security_active(%s::regclass) THEN %s END",
+						quote_literal_cstr(sources->values),
+						zero_from(sources->values, measure, "COALESCE(scale(r.total_value), 0)"));
 	if (sources->refreshed_list == NULL)
 		return NULL;
-	return measure->spec.timing.every ? has_period(sources, measure)
-									  : has_measure(sources->refreshed_list, measure);
+	zero = zero_from(sources->refreshed_list, measure, "r.decimals");
+	if (measure->spec.timing.every == NULL)
+		return zero;
+	return psprintf("CASE WHEN %s THEN %s END", has_period(sources, measure), zero);
 }
 
 /*
@@ -86,14 +94,13 @@ is_known(const WideSources *sources, const StoredMeasure *measure)
 static const char *
 column_value(const WideSources *sources, const StoredMeasure *measure, const char *total)
 {
-	const char *known = is_known(sources, measure);
+	const char *missing = missing_total(sources, measure);
 
 	if (measure->time_type != NULL)
 		return time_from_seconds(total, wide_column_type(measure));
-	if (known == NULL || !measure_adds_up(measure))
+	if (missing == NULL || !measure_adds_up(measure))
 		return total;
-	return psprintf("COALESCE(%s, CASE WHEN n.ancestors IS NOT NULL AND %s THEN 0 END)", total,
-					known);
+	return psprintf("COALESCE(%s, CASE WHEN n.ancestors IS NOT NULL THEN %s END)", total, missing);
 }
 
 static char *

@@ -240,7 +240,7 @@ wide_view_define(const StoredHierarchy *stored, const StoredMeasure *measure)
 	if (view.name != NULL)
 		view.relid = created_relation_on_record(object, view.relation.schema, view.name);
 	if (view.sources.groups != NIL && list_length(view.sources.measures) > 1)
-		view.sources.refreshed_list = refreshed_list_define(object, view.sources.measures);
+		view.sources.refreshed_list = refreshed_list_define(stored, view.sources.measures);
 	define_if_changed(&view, build_query(&view));
 	if (view.sources.groups != NIL && view.sources.refreshed_list == NULL)
 		refreshed_list_drop(object, measure);

@@ -19,6 +19,7 @@ CREATE TABLE hierroll.measure_finding (
     lost_by_time bigint NOT NULL, -- those that match a node, but have no time or no place at it
     unknown_counterparties bigint NOT NULL,
     periods bigint[] NOT NULL, -- see PeriodFinding
+    sum_scale integer NOT NULL, -- the decimals that its sums show; 0 for other aggregates
     is_problem boolean NOT NULL, -- by the measure's rule
     PRIMARY KEY (object_id, measure_type),
     FOREIGN KEY (object_id, measure_type) REFERENCES hierroll.stored_measure ON DELETE CASCADE
