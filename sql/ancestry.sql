@@ -1,3 +1,4 @@
+-- hierroll.ancestry: worked examples, broken nodes, and the climb by index.
 CREATE SCHEMA ancestry;
 SET search_path = ancestry;
 \set ECHO none

@@ -66,7 +66,7 @@ CALL hierroll.drop_hierarchy('teams');
 -- Random hierarchies against plain SQL, also in workers.
 SET client_min_messages = error;
 \set ECHO none
-\i test/reference.sql
+\i test/lib/reference.sql
 \i test/lib/tracking.sql
 \set ECHO all
 CREATE TABLE listed (LIKE fact, abc int[], bc int8[], texts text[]) WITH (parallel_workers = 2);
@@ -119,7 +119,7 @@ BEGIN
         UPDATE listed SET abc = some_nodes(), texts = some_nodes() WHERE id > 0 AND random() < 0.05;
         DELETE FROM listed WHERE id > 0 AND random() < 0.05;
         INSERT INTO outcome VALUES (refreshed());
-        IF (SELECT unplaced_facts FROM hierroll.measure_finding WHERE measure_type = 'sum') <>
+        IF (SELECT unplaced_facts FROM hierroll.measure_finding WHERE measure_type = 'sum') IS DISTINCT FROM
            (SELECT count(*) FROM listed WHERE array_remove(abc, NULL) <> '{}' AND NOT abc && ARRAY(SELECT id FROM unit)) THEN
             RAISE EXCEPTION 'the unplaced facts are miscounted';
         END IF;

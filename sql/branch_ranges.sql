@@ -4,6 +4,9 @@ SET search_path = branch_ranges;
 SET client_min_messages = error;
 \pset format unaligned
 \pset tuples_only on
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 
 -- 1>2>4 and 1>3. A walk down and up passes 1 2 4 4 2 3 3 1, a thousand million apart.
 CREATE TABLE n (id int PRIMARY KEY, parent int, amount int DEFAULT 1, kind int DEFAULT 0);
@@ -92,23 +95,19 @@ CALL hierroll.create_hierarchy('b', 'big', 'id', 'parent', levels => 0, attribut
 CALL hierroll.add_measure('b', 'm', 'big', '1', 'id');
 CALL hierroll.refresh('b');
 SELECT count(*) = 1 + 8 + 64, max(branch_start), max(branch_start_) > 1 FROM b_ancestry JOIN b_node ON node_id = descendant_id WHERE ancestor_id = 300;
-CREATE FUNCTION rows_read(query text) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION rows_read_by(query text) RETURNS numeric LANGUAGE plpgsql AS $$
 DECLARE
-    counter text := $q$SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables WHERE relid = ANY ('{b_node,b_summary}'::regclass[])$q$;
-    before bigint;
-    after bigint;
+    before numeric := rows_read('b_node', 'b_summary');
 BEGIN
-    EXECUTE counter INTO before;
     EXECUTE query;
-    EXECUTE counter INTO after;
-    RETURN after - before;
+    RETURN rows_read('b_node', 'b_summary') - before;
 END
 $$;
 CREATE VIEW few_rows AS
-SELECT rows_read($$SELECT count(*) FROM hierroll.tree('b', 'm', max_depth => 1)$$) < 200 AS top,
-       rows_read($$SELECT count(*) FROM hierroll.tree('b', 'm', root => 300)$$) < 200 AS branch,
-       rows_read($$SELECT hierroll.chart('b', 'm')$$) < 10000 AS chart,
-       rows_read($$SELECT count(*) FROM b_ancestry WHERE ancestor_id IN (300, 301)$$) < 200 AS bridge;
+SELECT rows_read_by($$SELECT count(*) FROM hierroll.tree('b', 'm', max_depth => 1)$$) < 200 AS top,
+       rows_read_by($$SELECT count(*) FROM hierroll.tree('b', 'm', root => 300)$$) < 200 AS branch,
+       rows_read_by($$SELECT hierroll.chart('b', 'm')$$) < 10000 AS chart,
+       rows_read_by($$SELECT count(*) FROM b_ancestry WHERE ancestor_id IN (300, 301)$$) < 200 AS bridge;
 TABLE few_rows;
 ANALYZE b_node, b_summary;
 TABLE few_rows;

@@ -2,6 +2,7 @@
 CREATE SCHEMA definition_layouts;
 SET search_path = definition_layouts;
 \set ECHO none
+\i test/lib/plans.sql
 \i test/lib/dpe.sql
 \i test/lib/dataflow.sql
 \set ECHO all
@@ -154,12 +155,7 @@ SELECT rows_of('G', 'N');
 
 -- Neither blanks nor the forms of ids cost a filter its index.
 ANALYZE holder;
-CREATE FUNCTION plan_of(node text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN QUERY EXECUTE 'EXPLAIN ' || hierroll.definition_sql('d', node);
-END
-$$;
-SELECT bool_or(line LIKE '%holder_pkey%') FROM plan_of('One') line;
+SELECT count_in_plan(hierroll.definition_sql('d', 'One'), 'holder_pkey') > 0;
 
 -- An unmatched number is NULL, or 0 without null measures. Text stays NULL.
 CREATE TABLE item (k, price) AS VALUES ('a', 100), ('z', 100), (NULL, NULL);

@@ -4,7 +4,7 @@ SET search_path = dense_graphs;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
-\i test/reference.sql
+\i test/lib/reference.sql
 \set ECHO all
 
 -- Several roots, some plain stretches, and in the last graph orphans and a loop.

@@ -3,6 +3,9 @@ CREATE SCHEMA explode;
 SET search_path = explode;
 SET jit = off;
 \set SHOW_CONTEXT never
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 
 -- A table has 4 legs of 4 screws, and 2 more screws; a stool has 3 legs.
 CREATE TABLE part AS SELECT * FROM unnest('{table,stool,leg,screw}'::text[]) id;
@@ -89,13 +92,11 @@ ANALYZE item, usage, merged;
 TABLE differences;
 
 -- The other assemblies of a common part are not read.
-CREATE FUNCTION rows_read() RETURNS numeric
-RETURN (SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables WHERE relid IN ('item'::regclass, 'usage'::regclass));
 BEGIN;
-SELECT rows_read() AS before \gset
+SELECT rows_read('item', 'usage') AS before \gset
 SELECT * FROM hierroll.explode('item', 40000, 'quantity', 'id', edges => 'usage', edge_child => 'child', edge_parent => 'parent',
                                several_parents => true) ORDER BY 1;
-SELECT rows_read() - :before < 50 AS by_index;
+SELECT rows_read('item', 'usage') - :before < 50 AS by_index;
 COMMIT;
 
 SET client_min_messages = warning;

@@ -1,3 +1,4 @@
+-- hierroll.flatten: worked examples for parents, paths and edges, roots and broken nodes.
 CREATE SCHEMA flatten;
 SET search_path = flatten;
 \pset null '<null>'

@@ -4,6 +4,9 @@ SET search_path = limits;
 SET hierroll.progress_interval = 0;
 SET jit = off;
 \set SHOW_CONTEXT never
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 
 -- A chain of a million: any step that is not linear would never end.
 CREATE VIEW chain AS SELECT i AS id, nullif(i - 1, 0) AS parent FROM generate_series(1, 1000000) i;
@@ -85,15 +88,7 @@ SELECT count(*) FROM hierroll.problems('slow', 'id', 'id');
 CREATE TABLE account AS SELECT i AS id, i / 2 AS parent, i % 4 AS kind FROM generate_series(1, 5000) i;
 CREATE TABLE sale AS SELECT i % 5000 AS account, i % 3 AS month FROM generate_series(1, 20000) i;
 ANALYZE account, sale;
-CREATE FUNCTION estimate(call text) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-    plan json;
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT json) SELECT * FROM hierroll.' || call INTO plan;
-    RETURN plan -> 0 -> 'Plan' ->> 'Plan Rows';
-END
-$$;
-SELECT estimate(call), call FROM unnest(ARRAY[
+SELECT planned_rows('hierroll.' || call) AS estimate, call FROM unnest(ARRAY[
     $$flatten('account')$$, $$flatten_as(NULL::int, 'account', node_filter => 'kind = 1')$$,
     $$ancestry('account')$$, $$ancestry('account', descendant => '9')$$, $$ancestry_as(NULL::int, 'account', ancestor => '1', descendant => '9')$$,
     $$rollup('account', 'sale')$$, $$rollup_as(NULL::int, 'account', 'sale', group_by => 'month')$$]) call;

@@ -4,7 +4,7 @@ SET search_path = many_facts;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
-\i test/reference.sql
+\i test/lib/reference.sql
 \set ECHO all
 
 -- The rows of one fact lie far apart, and the pauses let every process take some.

@@ -4,7 +4,7 @@ SET search_path = parallel;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
-\i test/reference.sql
+\i test/lib/reference.sql
 \set ECHO all
 
 -- One fact a page or so, and no leader, so that both workers get some and their books are merged.

@@ -3,6 +3,9 @@ CREATE SCHEMA parallel_partitions;
 SET search_path = parallel_partitions;
 SET client_min_messages = warning;
 SET jit = off;
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 
 CREATE TABLE node (id int PRIMARY KEY, parent int REFERENCES node);
 INSERT INTO node VALUES (1, NULL), (2, 1), (3, 1);
@@ -18,13 +21,8 @@ SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 
 -- There are seven partial aggregates for at most three processes.
-CREATE FUNCTION plan_lines(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN QUERY EXECUTE 'EXPLAIN ' || query;
-END
-$$;
-SELECT count(*) FILTER (WHERE line ~ 'Partial Aggregate') AS partial_aggregates, count(*) FILTER (WHERE line ~ 'Gather') AS gathers
-FROM plan_lines('SELECT hierroll.fold_facts(0, node, amount) FROM fact') line;
+SELECT count_in_plan(query, '"Partial"') AS partial_aggregates, count_in_plan(query, '"Gather"') AS gathers
+FROM (VALUES ('SELECT hierroll.fold_facts(0, node, amount) FROM fact')) v (query);
 
 CREATE VIEW compared AS
 SELECT aggregate, r.total_value, r.total_value = by_sql AS as_by_sql

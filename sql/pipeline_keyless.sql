@@ -16,6 +16,7 @@ CREATE VIEW notes AS SELECT n.id, n.body, q.body AS answers FROM note n LEFT JOI
 CALL hierroll.add_object('p', 'note', 'id');
 TABLE problems;
 CALL start_again();
+-- To go without one must be asked for, so matching_field has no default.
 CALL hierroll.add_object('p', 'note');
 CALL hierroll.add_object('p', 'note', NULL);
 TABLE problems;

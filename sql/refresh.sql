@@ -1,3 +1,4 @@
+-- A full refresh of a stored hierarchy: what it writes, what verify finds, and whose rights it has.
 CREATE SCHEMA refreshing;
 SET search_path = refreshing;
 \set SHOW_CONTEXT never

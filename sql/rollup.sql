@@ -1,3 +1,4 @@
+-- hierroll.rollup: worked examples of each aggregate, groups, weights and exact numbers.
 CREATE SCHEMA rollup;
 SET search_path = rollup;
 \pset null '<null>'
@@ -158,7 +159,7 @@ CREATE TABLE number AS
 SELECT row_number() OVER () AS id, NULL::bigint AS parent, (digits || 'e' || exponent)::numeric AS value
 FROM unnest('{0,1,-1,9999,10000,-10001,1.50,123456789012345678,-9223372036854775808,9999999999999999999999999999}'::text[]) digits,
      generate_series(-70, 70, 3) exponent;
-SELECT count(*), count(*) FILTER (WHERE total_value::text <> value::text OR total_value <> value) AS changed
+SELECT count(*), count(*) FILTER (WHERE total_value::text IS DISTINCT FROM value::text OR total_value <> value) AS changed
 FROM unnest('{sum,min}'::text[]) aggregate, number,
      hierroll.rollup_as(NULL::bigint, 'number', 'number', 'value', 'id', 'id', 'parent', aggregate => aggregate,
                         node_filter => 'id = ' || id, fact_filter => 'id = ' || id);

@@ -1,6 +1,9 @@
 -- The argument root of flatten and rollup: worked examples, errors, and what is checked.
 CREATE SCHEMA root;
 SET search_path = root;
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 CREATE TABLE node (id int PRIMARY KEY, parent int REFERENCES node, share numeric DEFAULT 1);
 CREATE TABLE fact (node int REFERENCES node, other int, amount numeric, month int);
 
@@ -57,14 +60,6 @@ FROM unnest(ARRAY[$$hierroll.flatten('node', root => 2)$$, $$hierroll.ancestry('
                   $$hierroll.rollup('node', 'fact', 'amount', root => 3)$$]) query;
 CALL hierroll.drop_hierarchy('stored');
 
-CREATE FUNCTION planned_rows(query text) RETURNS int LANGUAGE plpgsql AS $$
-DECLARE
-    plan jsonb;
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT JSON) SELECT * FROM ' || query INTO plan;
-    RETURN plan #>> '{0,Plan,Plan Rows}';
-END
-$$;
 SELECT planned_rows($$hierroll.flatten('node', root => '2')$$) AS flatten,
        planned_rows($$hierroll.rollup('node', 'fact', 'amount', root => 2)$$) AS rollup,
        planned_rows($$hierroll.flatten('node', root => NULL)$$) AS whole;

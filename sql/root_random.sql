@@ -4,7 +4,9 @@ CREATE SCHEMA root_random;
 SET search_path = root_random;
 SET client_min_messages = error;
 SET jit = off;
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n)::int;
+\set ECHO none
+\i test/lib/random.sql
+\set ECHO all
 
 CREATE TABLE node (id int, parent int, code text, parent_code varchar, org int, parents int[], route int[], path text, record int,
                    share numeric, place int);

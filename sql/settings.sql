@@ -1,3 +1,4 @@
+-- The settings, their defaults, and who may change them.
 LOAD 'hierroll';
 SELECT name, boot_val, unit FROM pg_settings WHERE name LIKE 'hierroll.%' ORDER BY name;
 

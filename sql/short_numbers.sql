@@ -83,7 +83,7 @@ FROM unnest('{min, max}'::text[]) aggregate,
 WHERE node_id = '1';
 
 -- Weighted totals outgrow an integer on their way up.
-SELECT value, count(*) AS nodes, count(*) FILTER (WHERE total_value <> plain) AS wrong,
+SELECT value, count(*) AS nodes, count(*) FILTER (WHERE total_value IS DISTINCT FROM plain) AS wrong,
        count(*) FILTER (WHERE scale(total_value) <> greatest(min_scale(plain), scale(node_value))) AS wrong_scale
 FROM unnest('{cents, long, spread}'::text[]) value,
      hierroll.rollup_as(NULL::int, 'node', 'fact', value, 'one', 'id', 'parent', weight => 'share', unplaced => 'ignore'),

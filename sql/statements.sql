@@ -2,6 +2,9 @@
 CREATE SCHEMA statements;
 SET search_path = statements;
 \set SHOW_CONTEXT never
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 
 -- Profit = Sales - Costs, Sales = Goods - Returns, and Costs = Rent - Rebate + 5 of its own. Lost has no root.
 CREATE TABLE account (id text PRIMARY KEY, parent text, sign numeric);
@@ -110,24 +113,13 @@ CALL hierroll.add_measure('b', 'm', 'big', '1', 'id, parent');
 CALL hierroll.add_measure('b', 'g', 'big', '1', 'id, parent', group_by => 'kind');
 CALL hierroll.refresh('b');
 SET jit = off;
-CREATE FUNCTION rows_handled(query text) RETURNS numeric LANGUAGE plpgsql AS $$
-DECLARE plan jsonb;
-BEGIN
-    EXECUTE 'EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ' || query INTO plan;
-    RETURN (SELECT sum((step->'Actual Rows')::numeric * (step->'Actual Loops')::numeric)
-            FROM jsonb_path_query(plan, 'strict $.** ? (exists (@."Actual Rows"))') step);
-END $$;
+CREATE FUNCTION rows_handled(query text) RETURNS numeric VOLATILE
+RETURN (SELECT sum((step->'Actual Rows')::numeric * (step->'Actual Loops')::numeric)
+        FROM jsonb_path_query(plan_of(query, with_counts => true), 'strict $.** ? (exists (@."Actual Rows"))') step);
 SELECT rows_handled($$SELECT sum(additive_value) FROM b_report WHERE measure_type = 'm'$$) < 200000 AS is_linear_without_statistics;
 ANALYZE b_node, b_summary, b_g;
-CREATE FUNCTION scans(query text, OUT tables bigint, OUT whole bigint) LANGUAGE plpgsql AS $$
-DECLARE plan text;
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
-    tables := regexp_count(plan, 'Relation Name');
-    whole := regexp_count(plan, 'Seq Scan');
-END $$;
-SELECT view, (scans(format('SELECT * FROM %s WHERE node_id = 300', view))).whole AS whole_tables_for_one_node,
-       (scans(format('SELECT label, total_value FROM %s', view))).tables AS tables_for_totals
+SELECT view, count_in_plan(format('SELECT * FROM %s WHERE node_id = 300', view), 'Seq Scan') AS whole_tables_for_one_node,
+       count_in_plan(format('SELECT label, total_value FROM %s', view), 'Relation Name') AS tables_for_totals
 FROM unnest('{b_report,b_g_report}'::text[]) view;
 
 -- Statistics that know nothing of a measure or a group do not make the sum quadratic.

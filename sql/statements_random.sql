@@ -3,8 +3,10 @@ CREATE SCHEMA statements_random;
 SET search_path = statements_random;
 SET client_min_messages = error;
 SET jit = off;
+\set ECHO none
+\i test/lib/random.sql
+\set ECHO all
 SELECT setseed(0.41);
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n);
 CREATE FUNCTION some_weight() RETURNS numeric RETURN ('{1,1,-1,-1.0,0,0.25,3}'::numeric[])[pick(7)];
 
 -- The nodes without edges make the tables large enough to be read by index.

@@ -2,6 +2,9 @@
 CREATE SCHEMA stored_bi;
 SET search_path = stored_bi;
 \set VERBOSITY terse
+\set ECHO none
+\i test/lib/plans.sql
+\set ECHO all
 
 -- A>B>C>E and A>D; an orphaned branch O>P; a loop X, Y with Z>W below it.
 CREATE TABLE n (id text PRIMARY KEY, parent text);
@@ -62,12 +65,7 @@ CREATE TABLE big AS SELECT i::bigint AS id, i::bigint / 4 AS parent FROM generat
 CALL hierroll.create_hierarchy('b', 'big', 'id', 'parent', levels => 0);
 CALL hierroll.refresh('b');
 ANALYZE b_node;
-CREATE FUNCTION scans_table(query text) RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE plan text;
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
-    RETURN plan LIKE '%Seq Scan%';
-END $$;
+CREATE FUNCTION scans_table(query text) RETURNS boolean VOLATILE RETURN count_in_plan(query, 'Seq Scan') > 0;
 SELECT scans_table('SELECT * FROM b_ancestry WHERE ancestor_id = 300') AS by_ancestor,
        scans_table('SELECT * FROM b_ancestry WHERE descendant_id = 300') AS by_descendant,
        scans_table('SELECT a.* FROM b_node n JOIN b_ancestry a ON a.ancestor_id = n.parent_id WHERE n.node_id = 1200') AS joined,
@@ -82,12 +80,8 @@ CREATE POLICY branch ON big USING (id IN (
     SELECT a.descendant_id FROM manages m JOIN b_ancestry a ON a.ancestor_id = m.node WHERE m.login = current_user));
 GRANT USAGE ON SCHEMA stored_bi TO regress_manager;
 GRANT SELECT ON big, manages, b_ancestry TO regress_manager;
-CREATE FUNCTION bridge_reads() RETURNS jsonb LANGUAGE plpgsql AS $$
-DECLARE plan jsonb;
-BEGIN
-    EXPLAIN (ANALYZE, FORMAT JSON) SELECT * FROM stored_bi.big INTO plan;
-    RETURN jsonb_path_query_first(plan, 'strict $.** ? (@."Parent Relationship" == "SubPlan")."Actual Loops"');
-END $$;
+CREATE FUNCTION bridge_reads() RETURNS jsonb VOLATILE
+RETURN jsonb_path_query_first(plan_of('TABLE stored_bi.big', with_counts => true), 'strict $.** ? (@."Parent Relationship" == "SubPlan")."Actual Loops"');
 SET ROLE regress_manager;
 SELECT count(*), bool_or(301 IN (id, parent)) AS sees_peer, bridge_reads() FROM big;
 RESET ROLE;

@@ -70,6 +70,7 @@ ALTER TABLE h_summary ADD CONSTRAINT for_bi FOREIGN KEY (node_id) REFERENCES h_n
 UPDATE nodes SET id = 3 WHERE id = 2;
 CALL hierroll.refresh('h');
 SELECT node_id, total_value FROM h_summary ORDER BY 1;
+UPDATE facts SET node = 3;
 
 -- A renamed owner is still the owner.
 RESET ROLE;

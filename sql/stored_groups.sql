@@ -2,6 +2,7 @@
 CREATE SCHEMA stored_groups;
 SET search_path = stored_groups;
 \set ECHO none
+\i test/lib/plans.sql
 \i test/lib/tracking.sql
 \set ECHO all
 
@@ -29,12 +30,10 @@ CALL hierroll.add_measure('org', 'm', 'fact', 'amount', 'node', group_by => 'b, 
 SELECT * FROM org_m_tally;
 INSERT INTO fact (node, amount, a) SELECT 3, 1, i FROM generate_series(2, 1000) i;
 CALL hierroll.refresh('org');
-CREATE FUNCTION rows_read() RETURNS bigint
-RETURN (SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'org_m');
 BEGIN;
-SELECT rows_read() AS before \gset
+SELECT rows_read('org_m') AS before \gset
 SELECT count(share_of_parent) FROM org_m_report WHERE node_id = 3;
-SELECT rows_read() - :before < 10000 AS linear;
+SELECT rows_read('org_m') - :before < 10000 AS linear;
 COMMIT;
 
 CALL hierroll.drop_hierarchy('org');

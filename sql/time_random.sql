@@ -1,9 +1,9 @@
 -- Periods, history and eliminations in every combination, against plain SQL.
-\set ECHO none
 CREATE SCHEMA time_random;
 SET search_path = time_random;
 SET client_min_messages = error;
 SET jit = off;
+\set ECHO none
 \i test/lib/dated_reference.sql
 \set ECHO all
 

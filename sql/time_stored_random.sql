@@ -20,7 +20,7 @@ CREATE FUNCTION expected_rows(name text)
 RETURNS TABLE (node_id int, kind int, period date, node_value numeric, child_value numeric, total_value numeric, group_values text[])
 LANGUAGE sql AS $$
     SELECT e.*, CASE WHEN (r).grouped THEN ARRAY[kind::text] END || CASE WHEN (r).every IS NOT NULL THEN ARRAY[to_char(period, 'YYYY-MM-DD')] END
-    FROM request_now m, expected_rollup(r, NULL, (SELECT max(period_of(o.r, (o.r).through, (o.r).every)) FROM request_now o
+    FROM request_now m, expected_rollup(r, (SELECT max(period_of(o.r, (o.r).through, (o.r).every)) FROM request_now o
                                                   WHERE o.relation = m.relation)) e
     WHERE m.name = $1
 $$;

@@ -33,7 +33,7 @@ CALL hierroll.drop_hierarchy('teams');
 -- Random times over the whole range of each type, compared as text, so that the decimals count too.
 SET client_min_messages = error;
 \set ECHO none
-\i test/reference.sql
+\i test/lib/reference.sql
 \set ECHO all
 ALTER TABLE fact ADD day date, ADD plain timestamp, ADD zoned timestamptz, SET (parallel_workers = 2);
 CREATE VIEW timed_link AS SELECT fact.*, link FROM fact, unnest(ARRAY[a, b, c]) link;

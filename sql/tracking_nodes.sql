@@ -71,11 +71,6 @@ CALL hierroll.create_hierarchy('org', 'big', parent => 'parent', levels => 0);
 CALL hierroll.add_measure('org', 'sum', 'deal', 'amount', 'node');
 CALL hierroll.track_changes('org');
 SELECT refreshed();
-CREATE FUNCTION follow_reason() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE (SELECT substring(reason FROM 'CREATE INDEX.*') FROM hierroll.runs ORDER BY run DESC LIMIT 1);
-END
-$$;
 INSERT INTO big VALUES (20001, 5000);
 SELECT refreshed(), follow_reason();
 

@@ -6,6 +6,7 @@ SET jit = off;
 \pset format unaligned
 \pset tuples_only on
 \set ECHO none
+\i test/lib/random.sql
 \i test/lib/tracking.sql
 \set ECHO all
 
@@ -84,7 +85,6 @@ SELECT label, total_value FROM org_report WHERE depth = 0;
 CALL hierroll.drop_hierarchy('org');
 
 -- Seeded random changes. A third of the nodes have no row.
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n);
 CREATE TABLE place (id int, parent int, parents int[], l1 text, l2 int, l3 text, levels text[], path text, share numeric, record int);
 INSERT INTO place
 SELECT i, nullif(i / 3, 0), ARRAY[nullif(i / 3, 0), nullif(i / 4, 0)], levels[1], levels[2]::int, levels[3], levels,
@@ -132,8 +132,8 @@ BEGIN
         END IF;
         INSERT INTO outcome (hierarchy, how) VALUES (name, refreshed(name));
     END LOOP;
-    IF (SELECT sum(facts) FROM hierroll.reconcile(name, 'm1')) <> (SELECT count(*) FROM fact) AND shape NOT LIKE '%filter%' OR
-       (SELECT sum(facts) FROM hierroll.reconcile(name, 'm1') WHERE bucket NOT IN ('placed', 'no link')) <>
+    IF (SELECT sum(facts) FROM hierroll.reconcile(name, 'm1')) IS DISTINCT FROM (SELECT count(*) FROM fact) AND shape NOT LIKE '%filter%' OR
+       (SELECT sum(facts) FROM hierroll.reconcile(name, 'm1') WHERE bucket <> 'placed') IS DISTINCT FROM
        (SELECT count(*) FROM hierroll.unplaced(name, 'm1')) THEN
         RAISE EXCEPTION 'the reports of % do not add up', name;
     END IF;

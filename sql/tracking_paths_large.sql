@@ -8,11 +8,6 @@ SET jit = off;
 \set ECHO none
 \i test/lib/tracking.sql
 \set ECHO all
-CREATE FUNCTION follow_reason() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE (SELECT substring(reason FROM 'CREATE INDEX.*') FROM hierroll.runs ORDER BY run DESC LIMIT 1);
-END
-$$;
 CREATE VIEW nodes_read AS SELECT nodes FROM hierroll.runs ORDER BY run DESC LIMIT 1;
 
 -- One table is both nodes and facts: 3 regions, 6 cities and 12 shops, each with 1,000 rows.

@@ -5,6 +5,7 @@ SET search_path = messy_paths;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
+\i test/lib/random.sql
 \i test/lib/tracking.sql
 \set ECHO all
 
@@ -12,7 +13,6 @@ CREATE TABLE post (path text, other text, title text, amount int);
 CREATE INDEX ON post (hierroll.path_key(path, '/') text_pattern_ops);
 CREATE INDEX ON post (hierroll.path_key(other, '/'));
 CREATE TABLE outcome (hierarchy text, how text, in_part boolean);
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n);
 
 -- The segments sort on either side of the separator. `mess` is the share of paths that are spelled otherwise.
 CREATE FUNCTION any_path(mess float) RETURNS text

@@ -1,6 +1,6 @@
 -- Random changes of paths and facts together, followed by index; see test/lib/random_changes.sql.
-CREATE SCHEMA random_paths;
-SET search_path = random_paths;
+CREATE SCHEMA tracking_paths_random;
+SET search_path = tracking_paths_random;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
@@ -44,4 +44,4 @@ CALL exercise('flat_text', 307, $$path_to_root => 'path_of(a)', node_filter => '
 SELECT hierarchy, avg((how LIKE 'incremental%')::int) > 0.8 AS mostly_incremental, avg((nodes_read < nodes)::int) > 0.6 AS mostly_in_part
 FROM outcome GROUP BY 1 ORDER BY 1;
 
-DROP SCHEMA random_paths CASCADE;
+DROP SCHEMA tracking_paths_random CASCADE;

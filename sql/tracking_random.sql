@@ -4,13 +4,10 @@ CREATE SCHEMA random_changes;
 SET search_path = random_changes;
 SET client_min_messages = error;
 \set ECHO none
+\i test/lib/random.sql
 \i test/lib/tracking.sql
 \i test/lib/live_total.sql
 \set ECHO all
-
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n);
-CREATE FUNCTION often(value anyelement) RETURNS anyelement LANGUAGE sql
-AS 'SELECT CASE WHEN random() < 0.8 THEN value END';
 
 CREATE TABLE node (id int PRIMARY KEY, parent int, record text, share numeric, path text, company int, live boolean);
 CREATE TABLE edge (child int, parent int, share numeric, PRIMARY KEY (child, parent));
@@ -33,9 +30,9 @@ CREATE PROCEDURE make_nodes() LANGUAGE sql AS $$
 $$;
 
 CREATE FUNCTION any_fact() RETURNS fact
-RETURN (nextval('fact_id_seq'), often(pick(45)), often(pick(45)), often(1), often('r' || pick(32)),
-        often(pick(20000) / 100.0 - 50), often(round((random() * 100 - 20)::numeric, pick(3) - 1)), often(pick(9) - 3),
-        often((ARRAY['USD', 'EUR'])[pick(2)]), often(pick(2)), random() < 0.7)::fact;
+RETURN (nextval('fact_id_seq'), sometimes(pick(45)), sometimes(pick(45)), sometimes(1), sometimes('r' || pick(32)),
+        sometimes(pick(20000) / 100.0 - 50), sometimes(round((random() * 100 - 20)::numeric, pick(3) - 1)), sometimes(pick(9) - 3),
+        sometimes((ARRAY['USD', 'EUR'])[pick(2)]), sometimes(pick(2)), random() < 0.7)::fact;
 
 CREATE PROCEDURE change_facts() LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,18 +1,15 @@
 -- Seeded random histories, and what a rollup over time must give for them, in plain SQL.
+\i test/lib/random.sql
+
 CREATE TABLE unit (id int, parent_id int, share numeric, code int, valid_from date, valid_to date);
 CREATE TABLE current_unit (LIKE unit);
 CREATE TABLE unit_id (id int);
 CREATE TABLE holding (child int, parent int, share numeric, valid_from date, valid_to date);
 CREATE TABLE posting (n int GENERATED ALWAYS AS IDENTITY, a int, b int, other int, amount numeric(9, 2), day date, kind int, entity int, deal int);
 
-CREATE FUNCTION pick(n int) RETURNS int LANGUAGE sql RETURN 1 + floor(random() * n)::int;
-
 -- There are few days, so that facts and changes often fall on one. They run over a year's end.
 CREATE FUNCTION any_day() RETURNS date LANGUAGE sql
 RETURN ('{2024-10-01,2024-10-31,2024-11-01,2024-11-15,2024-12-30,2024-12-31,2025-01-01,2025-01-20,2025-03-31,2025-04-01}'::date[])[pick(10)];
-
-CREATE FUNCTION sometimes(value anyelement, chance float8) RETURNS anyelement LANGUAGE sql
-AS 'SELECT CASE WHEN random() < chance THEN value END';
 
 CREATE PROCEDURE add_postings(count int) LANGUAGE sql AS $$
     INSERT INTO posting (a, b, other, amount, day, kind, entity, deal)
@@ -134,7 +131,7 @@ RETURN (SELECT CASE aggregate WHEN 'sum' THEN coalesce(sum(x), 0) WHEN 'count' T
                               WHEN 'avg' THEN avg(x) ELSE count(DISTINCT x) END FROM unnest(amounts) x);
 
 -- A measure that shares a target has the periods of the others' facts too.
-CREATE FUNCTION expected_rollup(r request, first date DEFAULT NULL, last date DEFAULT NULL)
+CREATE FUNCTION expected_rollup(r request, last date DEFAULT NULL)
 RETURNS TABLE (node_id int, kind int, period date, node_value numeric, child_value numeric, total_value numeric)
 LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
@@ -151,7 +148,7 @@ BEGIN
                coalesce(CASE WHEN r.latest_per IS NOT NULL THEN entity WHEN r.grouped THEN kind END, 0) AS snapshot
         FROM posting WHERE day IS NOT NULL),
     periods AS MATERIALIZED (
-        SELECT generate_series(least(min(own_period), first), coalesce(period_of(r, r.through, r.every), greatest(max(own_period), last))::timestamp,
+        SELECT generate_series(min(own_period), coalesce(period_of(r, r.through, r.every), greatest(max(own_period), last))::timestamp,
                                step)::date AS period FROM fact
         UNION ALL SELECT NULL WHERE r.every IS NULL),
     covered AS MATERIALIZED (

@@ -1,7 +1,7 @@
 -- Seeded random changes of nodes, edges and facts under a tracked hierarchy. After each refresh the
 -- stored tables must equal the plain SQL of reference.sql, and a full calculation to the last digit.
 -- So must live_total before it.
-\i test/reference.sql
+\i test/lib/reference.sql
 \i test/lib/tracking.sql
 \i test/lib/live_total.sql
 

@@ -1,13 +1,17 @@
 -- Seeded random level columns, arrays, paths and missing parents, against plain SQL.
-CREATE SCHEMA random_paths;
-SET search_path = random_paths;
+CREATE SCHEMA paths_random;
+SET search_path = paths_random;
 SET client_min_messages = error;
 SET jit = off;
 \pset format unaligned
 \pset tuples_only on
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n);
+\set ECHO none
+\i test/lib/random.sql
+\set ECHO all
+
 CREATE FUNCTION any_level() RETURNS text
 RETURN (ARRAY['a', 'b', 'A', ' a', 'a ', 'a/b', '/', '"', '"a"', 'a:', '::', '0', 'é', '', ' ', NULL])[pick(16)];
+
 -- The filled levels, and the path that they give.
 CREATE FUNCTION segments(levels text[]) RETURNS text[]
 RETURN ARRAY(SELECT CASE WHEN trim(level) <> '' THEN level ELSE '(blank)' END FROM unnest(levels) WITH ORDINALITY l(level, n)
@@ -15,8 +19,10 @@ RETURN ARRAY(SELECT CASE WHEN trim(level) <> '' THEN level ELSE '(blank)' END FR
 CREATE FUNCTION joined(segments text[], separator text) RETURNS text
 RETURN (SELECT string_agg(CASE WHEN strpos(s || separator, separator) <= length(s) OR s ~ '"' THEN '"' || replace(s, '"', '""') || '"' ELSE s END,
                           separator ORDER BY n) FROM unnest(segments) WITH ORDINALITY l(s, n));
+
 CREATE TABLE sheet (a text, b text, c int, levels text[], path text, spelled text, kind int, amount numeric(8, 2), s text[]);
 CREATE TABLE other (LIKE sheet);
+
 -- Returns the calls that differ from plain SQL.
 CREATE FUNCTION check_paths(rows int, separator text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
@@ -58,8 +64,8 @@ BEGIN
         $q$, call.facts) USING separator, call.aggregate, call.links, call.form, call::text;
     END LOOP;
 END $$;
-SELECT setseed(0.14);
 
+SELECT setseed(0.14);
 SELECT check_paths(rows, separator) FROM unnest('{5,60,400}'::int[]) rows, unnest('{/,::}'::text[]) separator;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
@@ -67,12 +73,13 @@ SET min_parallel_table_scan_size = 0;
 SELECT check_paths(1200, '/');
 RESET parallel_setup_cost;
 SELECT count(*) > 512, count(DISTINCT path) > 200 FROM sheet;
-t|t
+
 -- Acyclic graphs of which some nodes have no row.
 CREATE TABLE node (id int PRIMARY KEY);
 CREATE TABLE edge (child int, parent int);
 CREATE TABLE fact (node int, amount int);
 CREATE VIEW with_parent AS SELECT id, parent FROM node LEFT JOIN edge ON child = id;
+
 CREATE FUNCTION check_parents(rule text, in_edges boolean) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     TRUNCATE node, edge, fact;
@@ -97,16 +104,14 @@ BEGIN
         )
         SELECT NOT EXISTS (TABLE expected EXCEPT ALL TABLE found) AND NOT EXISTS (TABLE found EXCEPT ALL TABLE expected));
 END $$;
+
 SELECT rule, in_edges, bool_and(check_parents(rule, in_edges))
 FROM unnest('{add,root}'::text[]) rule, unnest('{t,f}'::boolean[]) in_edges, generate_series(1, 15) GROUP BY 1, 2 ORDER BY 1, 2;
-add|f|t
-add|t|t
-root|f|t
-root|t|t
+
 -- Memory follows the distinct paths, in order too.
 CREATE VIEW many AS SELECT i % 7 AS a, i % 11 AS b, i FROM generate_series(1, 300000) i;
 SET hierroll.max_memory = '2MB';
 SELECT count(*), sum(node_value) FROM hierroll.rollup('many', 'many', '1', path_to_root => 'a, b', order_by => 'i DESC');
-84|300000
 RESET hierroll.max_memory;
-DROP SCHEMA random_paths CASCADE;
+
+DROP SCHEMA paths_random CASCADE;

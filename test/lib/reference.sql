@@ -1,11 +1,10 @@
 -- The manual's definitions in plain SQL, and a seeded generator of hierarchies to try them on.
 -- Slow and obvious on purpose. Ids are integers here; tests map them to other types.
+\i test/lib/random.sql
 
 CREATE TABLE node (id int, record int);
 CREATE TABLE edge (child int, parent int, weight numeric);
 CREATE TABLE fact (id int, a int, b int, c int, amount numeric, customer int, region text);
-
-CREATE FUNCTION pick(n int) RETURNS int RETURN 1 + floor(random() * n)::int;
 
 -- Style 0 is money; each further style adds something that the fast path cannot hold.
 CREATE FUNCTION random_amount(style int) RETURNS numeric RETURN
@@ -156,7 +155,7 @@ CREATE VIEW node_with_parent AS SELECT id, record, parent, weight FROM node LEFT
 -- The facts as a junction table would hold them: a row for each link.
 CREATE VIEW fact_link AS SELECT fact.*, link FROM fact, unnest(ARRAY[a, b, c]) link;
 
--- For sql/*.sql: one of each kind of linking, picked by the seed.
+-- One of each kind of linking, picked by the seed.
 CREATE PROCEDURE compare_some_rollups(seed int, facts text, several_parents boolean) LANGUAGE plpgsql AS $$
 DECLARE
     shape text := format(CASE WHEN seed % 7 < 4

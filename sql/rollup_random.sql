@@ -1,9 +1,12 @@
 -- Seeded random hierarchies against the definitions in plain SQL.
-CREATE SCHEMA random_rollup;
-SET search_path = random_rollup;
+CREATE SCHEMA rollup_random;
+SET search_path = rollup_random;
 SET client_min_messages = error;
 SET jit = off;
 \set ECHO none
+\i test/lib/reference.sql
+\set ECHO all
+
 -- Trees and several parents, with orphans and loops in half of them.
 DO $$
 BEGIN
@@ -13,6 +16,7 @@ BEGIN
     END LOOP;
 END
 $$;
+
 -- Large enough to span blocks of nodes and batches of facts, and to sort on disk.
 SET work_mem = '64kB';
 DO $$
@@ -26,6 +30,7 @@ BEGIN
 END
 $$;
 RESET work_mem;
+
 -- Weights count every route.
 DO $$
 BEGIN
@@ -43,6 +48,7 @@ BEGIN
     END LOOP;
 END
 $$;
+
 -- Flatten and ancestry.
 DO $$
 BEGIN
@@ -63,6 +69,7 @@ BEGIN
     END LOOP;
 END
 $$;
+
 -- Any key type gives what integers give. Each is spelled one way as an id and another as a reference.
 DO $$
 DECLARE
@@ -90,21 +97,6 @@ BEGIN
     END LOOP;
 END
 $$;
-SELECT what, count(*) AS comparisons, sum(rows) > 10 AS on_real_rows FROM compared GROUP BY 1 ORDER BY 1;
-           what           | comparisons | on_real_rows 
---------------------------+-------------+--------------
- ancestry                 |          40 | t
- flatten                  |          40 | t
- junction table           |          64 | t
- key types                |          16 | t
- loops                    |          40 | t
- one link                 |          96 | t
- paired links             |          96 | t
- shared records           |          96 | t
- subtrees                 |          40 | t
- three links and a filter |         104 | t
- two links                |         104 | t
- weights                  |          24 | t
-(12 rows)
 
-DROP SCHEMA random_rollup CASCADE;
+SELECT what, count(*) AS comparisons, sum(rows) > 10 AS on_real_rows FROM compared GROUP BY 1 ORDER BY 1;
+DROP SCHEMA rollup_random CASCADE;
