@@ -131,12 +131,12 @@ dating_check_range(const Dating *dating, PeriodRange range)
 		detail = "The periods are those of the measures that share its target.";
 	else if (range.last != dating->span.periods.last)
 		detail =
-			psprintf("The earliest fact %s, and the last period begins on %s.", first,
+			psprintf("A fact %s, and the last period begins on %s.", first,
 					 moment_text(period_first_day(calendar, range.last) * USECS_PER_DAY, DATEOID));
 	else if (range.first == range.last)
 		detail = psprintf("A fact %s.", first);
 	else
-		detail = psprintf("The earliest fact %s, and the latest %s.", first, dating->last_fact);
+		detail = psprintf("One fact %s, and another %s.", first, dating->last_fact);
 	report_too_many_periods(calendar, detail);
 }
 
