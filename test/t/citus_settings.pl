@@ -3,15 +3,12 @@
 # server's log shows each statement that they would be sent.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('citus_settings');
-$node->init;
-$node->append_conf('postgresql.conf',
-	"session_preload_libraries = auto_explain\nauto_explain.log_min_duration = 0\nauto_explain.log_nested_statements = on\ntimezone = UTC");
-$node->start;
+my $node = start_server('citus_settings',
+	settings => "session_preload_libraries = auto_explain\nauto_explain.log_min_duration = 0\nauto_explain.log_nested_statements = on\ntimezone = UTC");
 
 # The second sale is in January in UTC, and in February in Tokyo. So is the start of node 3.
 $node->safe_psql(

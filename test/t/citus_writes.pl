@@ -1,13 +1,11 @@
 # Writes to a table that Citus manages are refused by name. A table stands in for Citus's catalog.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('citus_writes');
-$node->init;
-$node->start;
+my $node = start_server('citus_writes');
 
 $node->safe_psql(
 	'postgres', slurp_file('test/lib/copy_flow.sql') . q{

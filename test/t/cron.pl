@@ -1,15 +1,12 @@
 # schedule and unschedule, with the real pg_cron.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server has_cron preload_cron);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('cron');
-$node->init;
-$node->start;
-plan skip_all => 'pg_cron is not installed'
-  unless $node->safe_psql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
+my $node = start_server('cron');
+plan skip_all => 'pg_cron is not installed' unless has_cron($node);
 
 sub sql
 {
@@ -36,9 +33,7 @@ for my $database (qw(postgres other))
 
 my $schedule = q{CALL hierroll.schedule('h', '@reboot')};
 like(error_of($schedule), qr/not loaded.*shared_preload_libraries/s, 'says how to get pg_cron');
-$node->append_conf('postgresql.conf',
-	"shared_preload_libraries = 'pg_cron'\ncron.host = '" . $node->host . "'");
-$node->restart;
+preload_cron($node);
 like(error_of($schedule), qr/CREATE EXTENSION pg_cron/, 'says to create the extension');
 $node->safe_psql('postgres', 'CREATE EXTENSION pg_cron');
 like(error_of($schedule), qr/GRANT USAGE ON SCHEMA cron TO analyst/, 'says which grant is missing');

@@ -1,24 +1,20 @@
 # schedule refuses a job that pg_cron could never log in for, and each of its hints works.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server has_cron preload_cron);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('cron_login');
-$node->init;
-$node->start;
-plan skip_all => 'pg_cron is not installed'
-  unless $node->safe_psql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
+my $node = start_server('cron_login');
+plan skip_all => 'pg_cron is not installed' unless has_cron($node);
 
 # As under Debian's defaults, any role but the superuser is asked for a password.
 my $superuser = $node->safe_psql('postgres', 'SELECT current_user');
 unlink $node->data_dir . '/pg_hba.conf';
 $node->append_conf('pg_hba.conf', "local all $superuser trust\nlocal all all scram-sha-256");
-$node->append_conf('postgresql.conf', "shared_preload_libraries = 'pg_cron'\ncron.host = '" . $node->host . "'");
 my $passwords = $node->basedir . '/pgpass';
 local $ENV{PGPASSFILE} = $passwords;
-$node->restart;
+preload_cron($node);
 $node->safe_psql(
 	'postgres', q{
 	CREATE EXTENSION hierroll;

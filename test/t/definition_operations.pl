@@ -1,13 +1,11 @@
 # A definition through dump and restore, under pg_cron, and in a read-only transaction.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server has_cron preload_cron);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('definition');
-$node->init;
-$node->start;
+my $node = start_server('definition');
 
 sub sql
 {
@@ -42,11 +40,8 @@ is( sql('postgres', qq{
 
 SKIP:
 {
-	skip 'pg_cron is not installed', 2
-	  unless sql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
-	$node->append_conf('postgresql.conf',
-		"shared_preload_libraries = 'pg_cron'\ncron.host = '" . $node->host . "'");
-	$node->restart;
+	skip 'pg_cron is not installed', 2 unless has_cron($node);
+	preload_cron($node);
 	$node->safe_psql('postgres', 'CREATE EXTENSION pg_cron; GRANT USAGE ON SCHEMA cron TO analyst');
 	sql('postgres', q{CALL hierroll.schedule('x.won', '@reboot', '{"Commission": 0.5}')});
 	$node->restart;

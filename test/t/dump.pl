@@ -1,13 +1,11 @@
 # Stored hierarchies survive pg_dump and restore, and their tables survive DROP EXTENSION.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('dump');
-$node->init;
-$node->start;
+my $node = start_server('dump');
 my $dir = PostgreSQL::Test::Utils::tempdir;
 
 sub as_owner

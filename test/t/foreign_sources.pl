@@ -2,13 +2,11 @@
 # shard has grouped are still counted one by one when they match no node.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $server = PostgreSQL::Test::Cluster->new('both');
-$server->init;
-$server->start;
+my $server = start_server('both');
 $server->safe_psql('postgres', 'CREATE DATABASE far');
 
 sub here { return $server->safe_psql('postgres', shift) }

@@ -2,19 +2,17 @@
 # only read, the tables of a database that lacks the extension.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $server = PostgreSQL::Test::Cluster->new('both');
-$server->init;
-$server->start;
+my $server = start_server('both');
 $server->safe_psql('postgres', 'CREATE DATABASE app; CREATE ROLE regress_reader LOGIN');
 $server->safe_psql('app', "\\i examples/sales.sql\nGRANT SELECT ON territory, deal TO regress_reader");
 
 # The page's own statements run, with this server's address in them.
 my ($trial) = slurp_file('docs/managed-services.md') =~ /^```sql\n(CREATE EXTENSION postgres_fdw.*?)^```/ms;
-$trial =~ s/host '[^']*'/host '@{[ $server->host ]}', port '@{[ $server->port ]}'/;
+$trial =~ s/host '[^']*'/host '@{[ $server->host ]}', port '@{[ $server->port ]}'/ or die 'the page names no host';
 $trial =~ s/user '[^']*'/user 'regress_reader'/;
 $server->safe_psql('postgres', "CREATE EXTENSION hierroll; $trial");
 

@@ -1,21 +1,16 @@
 # What the functions promise that needs a server of its own, or one built with ICU.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server start_standby);
 use Test::More;
 
-my $primary = PostgreSQL::Test::Cluster->new('primary');
-$primary->init(allows_streaming => 1, extra => [ '--encoding=UTF8', '--no-locale' ]);
-$primary->start;
+my $primary = start_server('primary', allows_streaming => 1, extra => [ '--encoding=UTF8', '--no-locale' ]);
 $primary->safe_psql('postgres', 'CREATE EXTENSION hierroll; ' . slurp_file('examples/dreamhouse.sql') . q{
 	CREATE TABLE bonus WITH (parallel_workers = 1) AS SELECT 1 + i % 3 AS role, 1 AS amount FROM generate_series(1, 3000) i;
 	ANALYZE bonus;});
 
-$primary->backup('copy');
-my $standby = PostgreSQL::Test::Cluster->new('standby');
-$standby->init_from_backup($primary, 'copy', has_streaming => 1);
-$standby->start;
+my $standby = start_standby($primary);
 is( $standby->safe_psql('postgres', q{
 		SET parallel_setup_cost = 0;
 		SELECT pg_is_in_recovery(), (SELECT count(*) FROM hierroll.flatten('role')), (SELECT count(*) FROM hierroll.ancestry('role')),

@@ -1,17 +1,13 @@
 # One query on hierroll.health catches each way in which a job under pg_cron goes wrong.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server start_standby has_cron preload_cron);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('health');
-$node->init(allows_streaming => 1);
-$node->start;
-plan skip_all => 'pg_cron is not installed'
-  unless $node->safe_psql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
-$node->append_conf('postgresql.conf', "max_connections = 30\nshared_preload_libraries = 'pg_cron'\ncron.host = '" . $node->host . "'");
-$node->restart;
+my $node = start_server('health', allows_streaming => 1);
+plan skip_all => 'pg_cron is not installed' unless has_cron($node);
+preload_cron($node, 'max_connections = 30');
 
 sub sql
 {
@@ -91,10 +87,7 @@ sql(q{
 	UPDATE unknown_f SET amount = amount + 1});
 like(sql("$columns WHERE name = 'downstream'"), qr/depends on hierarchy "unknown"/, 'a problem upstream shows');
 
-$node->backup('copy');
-my $standby = PostgreSQL::Test::Cluster->new('health_standby');
-$standby->init_from_backup($node, 'copy', has_streaming => 1);
-$standby->start;
+my $standby = start_standby($node);
 is($standby->safe_psql('postgres', $alert), sql($alert), 'a standby says the same');
 is($standby->safe_psql('postgres', q{SELECT DISTINCT relation FROM hierroll.verify('downstream')}),
 	'unknown_summary', 'and verifies what is upstream');

@@ -1,12 +1,10 @@
 # live_total works on a standby: from the log that the primary wrote, or else from the sources.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
+use Servers qw(start_server start_standby);
 use Test::More;
 
-my $primary = PostgreSQL::Test::Cluster->new('live_primary');
-$primary->init(allows_streaming => 1);
-$primary->start;
+my $primary = start_server('live_primary', allows_streaming => 1);
 $primary->safe_psql(
 	'postgres', q{
 	CREATE EXTENSION hierroll;
@@ -23,11 +21,7 @@ $primary->safe_psql(
 	GRANT SELECT ON org_summary TO regress_reader;
 	ALTER TABLE org_summary ENABLE ROW LEVEL SECURITY;
 	CREATE POLICY not_the_root ON org_summary USING (node_id > 1)});
-$primary->backup('copy');
-
-my $standby = PostgreSQL::Test::Cluster->new('live_standby');
-$standby->init_from_backup($primary, 'copy', has_streaming => 1);
-$standby->start;
+my $standby = start_standby($primary);
 
 my $totals = q{
 	SELECT string_agg(total_value::text, ' ' ORDER BY n)

@@ -3,20 +3,17 @@
 use strict;
 use warnings;
 use List::Util qw(shuffle);
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server start_pgbench);
 use Test::More;
 
 my $seconds = $ENV{SOAK_SECONDS} // 0;
 my $seed = $ENV{SOAK_SEED} // 1;
 srand($seed);
 
-my $server = PostgreSQL::Test::Cluster->new('maintenance');
-$server->init;
-$server->append_conf('postgresql.conf',
-	"log_statement = none\ndeadlock_timeout = 200ms\nautovacuum = on\njit = off\n"
+my $server = start_server('maintenance',
+	settings => "log_statement = none\ndeadlock_timeout = 200ms\nautovacuum = on\njit = off\n"
 	  . "client_min_messages = error\nlog_min_messages = error");
-$server->start;
 
 sub sql
 {
@@ -150,17 +147,6 @@ append_to_file("$directory/refresh", "CALL refresh(false);\n\\sleep 5 ms\n");
 append_to_file("$directory/compare",
 	"BEGIN ISOLATION LEVEL REPEATABLE READ;\nCALL refresh(true);\nCOMMIT;\n\\sleep 5 ms\n");
 
-sub start_pgbench
-{
-	my ($output, @options) = @_;
-	return IPC::Run::start(
-		[
-			qw(pgbench -n -T), $seconds + 600, '--random-seed', $seed,
-			@options, $server->connstr('postgres')
-		],
-		'>&', $output);
-}
-
 # Maintenance takes tables in its own order, and so may lose a deadlock.
 my $deadlocks = 0;
 
@@ -241,9 +227,10 @@ sub await_incremental_runs
 	return;
 }
 
-my $writers = start_pgbench(\my $writers_said, '-c4', '-R500', '--verbose-errors', '-f', "$directory/write");
-my $reshaper = start_pgbench(\my $reshaper_said, '-R30', '--verbose-errors', '-f', "$directory/reshape");
-my $refresher = start_pgbench(\my $refresher_said, '-f', "$directory/refresh", '-f', "$directory/compare");
+my @until_stopped = ('-T', $seconds + 600, '--random-seed', $seed);
+my $writers = start_pgbench($server, \my $writers_said, @until_stopped, '-c4', '-R500', '--verbose-errors', '-f', "$directory/write");
+my $reshaper = start_pgbench($server, \my $reshaper_said, @until_stopped, '-R30', '--verbose-errors', '-f', "$directory/reshape");
+my $refresher = start_pgbench($server, \my $refresher_said, @until_stopped, '-f', "$directory/refresh", '-f', "$directory/compare");
 await_incremental_runs();
 
 my (%done, %full_runs);

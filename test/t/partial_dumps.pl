@@ -1,13 +1,11 @@
 # Dumps that part the tables from their definitions, binary copies of the catalog, and dropped schemas.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server has_cron preload_cron);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('partial_dumps');
-$node->init;
-$node->start;
+my $node = start_server('partial_dumps');
 my $dir = PostgreSQL::Test::Utils::tempdir;
 
 sub sql
@@ -125,10 +123,8 @@ for my $table (qw(stored_object created_relation dataset_field))
 
 SKIP:
 {
-	skip 'pg_cron is not installed', 1 unless sql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
-	$node->append_conf('postgresql.conf',
-		"shared_preload_libraries = 'pg_cron'\ncron.database_name = 'original'\ncron.use_background_workers = on");
-	$node->restart;
+	skip 'pg_cron is not installed', 1 unless has_cron($node);
+	preload_cron($node, "cron.database_name = 'original'", 'cron.use_background_workers = on');
 	is( sql('original', q{
 		CREATE EXTENSION pg_cron;
 		CREATE SCHEMA mine AUTHORIZATION reader;

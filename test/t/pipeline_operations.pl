@@ -1,13 +1,11 @@
 # A pipeline through postgres_fdw, dump and restore, a cancelled run, and pg_cron.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server has_cron preload_cron);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('pipeline');
-$node->init;
-$node->start;
+my $node = start_server('pipeline');
 
 sub sql
 {
@@ -129,11 +127,8 @@ like($error, qr/canceling statement/, 'a validation does not take a cancellation
 
 SKIP:
 {
-	skip 'pg_cron is not installed', 1
-	  unless sql('postgres', q{SELECT 1 FROM pg_available_extensions WHERE name = 'pg_cron'});
-	$node->append_conf('postgresql.conf',
-		"shared_preload_libraries = 'pg_cron'\ncron.host = '" . $node->host . "'");
-	$node->restart;
+	skip 'pg_cron is not installed', 1 unless has_cron($node);
+	preload_cron($node);
 	$node->safe_psql('postgres', 'CREATE EXTENSION pg_cron; GRANT USAGE ON SCHEMA cron TO copier');
 	sql('production', q{INSERT INTO live.tag (name) VALUES ('nightly')});
 	sql('postgres', q{CALL hierroll.schedule('box.seed', '@reboot')});

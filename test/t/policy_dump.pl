@@ -1,13 +1,11 @@
 # Views follow policies after a restore in any order, and a role that could dump still can.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $node = PostgreSQL::Test::Cluster->new('policy_dump');
-$node->init;
-$node->start;
+my $node = start_server('policy_dump');
 my $dir = PostgreSQL::Test::Utils::tempdir;
 
 $node->safe_psql('postgres', 'CREATE DATABASE original');

@@ -1,13 +1,11 @@
 # A subscriber and a standby get the rows that a refresh writes, and the indexes are sound after them.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server start_standby);
 use Test::More;
 
-my $server = PostgreSQL::Test::Cluster->new('publisher');
-$server->init(allows_streaming => 'logical');
-$server->start;
+my $server = start_server('publisher', allows_streaming => 'logical');
 $server->safe_psql(
 	'postgres', q{
 	CREATE EXTENSION hierroll;
@@ -20,15 +18,9 @@ $server->safe_psql(
 	CREATE INDEX ON org_summary (total_value);
 	CREATE PUBLICATION totals FOR TABLE org_summary, org_kinds;
 });
-$server->backup('backup');
+my $standby = start_standby($server);
 
-my $standby = PostgreSQL::Test::Cluster->new('standby');
-$standby->init_from_backup($server, 'backup', has_streaming => 1);
-$standby->start;
-
-my $subscriber = PostgreSQL::Test::Cluster->new('subscriber');
-$subscriber->init;
-$subscriber->start;
+my $subscriber = start_server('subscriber');
 my $publisher = $server->connstr('postgres');
 $subscriber->safe_psql(
 	'postgres', qq{

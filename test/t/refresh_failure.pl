@@ -1,13 +1,11 @@
 # A cancel, an error or a crash in mid-refresh leaves the previous tables whole, and loses no change.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my $server = PostgreSQL::Test::Cluster->new('failure');
-$server->init;
-$server->start;
+my $server = start_server('failure');
 
 # The node table is written first, so a refresh that stops at the summary has written something.
 $server->safe_psql(

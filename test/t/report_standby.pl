@@ -1,12 +1,10 @@
 # The reports work on a read-only standby, here in a database that is not UTF-8.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
+use Servers qw(start_server start_standby);
 use Test::More;
 
-my $primary = PostgreSQL::Test::Cluster->new('report_primary');
-$primary->init(allows_streaming => 1, extra => [ '--encoding=LATIN1', '--no-locale' ]);
-$primary->start;
+my $primary = start_server('report_primary', allows_streaming => 1, extra => [ '--encoding=LATIN1', '--no-locale' ]);
 $primary->safe_psql(
 	'postgres', q{
 	CREATE EXTENSION hierroll;
@@ -14,11 +12,7 @@ $primary->safe_psql(
 	CALL hierroll.create_hierarchy('h', 'n', 'id', 'parent', 'name');
 	CALL hierroll.add_measure('h', 'm', 'n', 'amount', 'id');
 	CALL hierroll.refresh('h')});
-$primary->backup('copy');
-
-my $standby = PostgreSQL::Test::Cluster->new('report_standby');
-$standby->init_from_backup($primary, 'copy', has_streaming => 1);
-$standby->start;
+my $standby = start_standby($primary);
 
 my %answers = (
 	q{hierroll.is_ancestor('h', 1, 2)} => 't',

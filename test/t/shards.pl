@@ -1,20 +1,13 @@
 # Facts on two other servers: the answer is the local one, and groups cross the network, not facts.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server);
 use Test::More;
 
-my @shards = map { PostgreSQL::Test::Cluster->new("shard$_") } 0, 1;
-my $home = PostgreSQL::Test::Cluster->new('home');
+my ($home, @shards) = map { start_server($_, settings => "log_statement = all\njit = off") } qw(home shard0 shard1);
 my $columns = 'id int, account int, partner int, amount numeric(12, 2), region text, accounts int[], sold timestamptz, due date';
 
-for my $server ($home, @shards)
-{
-	$server->init;
-	$server->append_conf('postgresql.conf', "listen_addresses = '127.0.0.1'\nlog_statement = all\njit = off");
-	$server->start;
-}
 $_->safe_psql('postgres', "CREATE TABLE sale ($columns)") for @shards;
 
 sub sql
@@ -36,10 +29,10 @@ sql(qq{
 	CREATE TABLE sale_here PARTITION OF sale DEFAULT;});
 for my $n (0, 1)
 {
-	my ($port, $low, $high) = ($shards[$n]->port, $n * 4000, $n * 4000 + 4000);
+	my ($host, $port, $low, $high) = ($shards[$n]->host, $shards[$n]->port, $n * 4000, $n * 4000 + 4000);
 	sql(qq{
 		CREATE SERVER shard$n FOREIGN DATA WRAPPER postgres_fdw
-		    OPTIONS (host '127.0.0.1', port '$port', dbname 'postgres', batch_size '1000');
+		    OPTIONS (host '$host', port '$port', dbname 'postgres', batch_size '1000');
 		CREATE USER MAPPING FOR PUBLIC SERVER shard$n OPTIONS (user '@{[ sql('SELECT current_user') ]}', password_required 'false');
 		CREATE FOREIGN TABLE sale$n PARTITION OF sale FOR VALUES FROM ($low) TO ($high) SERVER shard$n OPTIONS (table_name 'sale');});
 }

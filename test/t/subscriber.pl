@@ -2,16 +2,12 @@
 # table whose first copy has not ended. A disabled subscription holds its tables in that state.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server refreshed);
 use Test::More;
 
-my $managed = PostgreSQL::Test::Cluster->new('managed');
-my $own = PostgreSQL::Test::Cluster->new('own');
-$managed->init(allows_streaming => 'logical');
-$own->init;
-$own->append_conf('postgresql.conf', 'wal_retrieve_retry_interval = 10ms');
-$_->start for $managed, $own;
+my $managed = start_server('managed', allows_streaming => 'logical');
+my $own = start_server('own', settings => 'wal_retrieve_retry_interval = 10ms');
 my $connection = $managed->connstr('postgres');
 
 sub there { return $managed->safe_psql('postgres', shift) }
@@ -25,15 +21,6 @@ sub refuses
 }
 
 my $ready = q{SELECT every(srsubstate = 'r') FROM pg_subscription_rel};
-
-# Gives the mode, the root's total and the number of wrong rows.
-sub refreshed
-{
-	return here(q{
-		CALL hierroll.refresh('org');
-		SELECT mode, total_value, (SELECT count(*) FROM hierroll.verify('org')) FROM hierroll.runs, org_summary
-		WHERE name = 'org' AND node_id = 1 AND measure_type = 'amount' ORDER BY run DESC LIMIT 1});
-}
 
 $_->safe_psql(
 	'postgres', q{
@@ -60,7 +47,7 @@ here(qq{
 } . q{
 	CREATE EXTENSION hierroll;
 	CALL hierroll.create_hierarchy('org', 'node');
-	CALL hierroll.add_measure('org', 'amount', 'fact', 'amount');
+	CALL hierroll.add_measure('org', 'sum', 'fact', 'amount');
 	CALL hierroll.track_changes('org');
 
 	CREATE TABLE account (id int PRIMARY KEY, parent int REFERENCES account, won_amount numeric);
@@ -123,30 +110,30 @@ refuses(
 }, 'node', 'a snapshot from before the end of the copy is refused');
 is(here($ready), 't', 'although the copy had ended');
 
-is(refreshed(), 'full|15|0', 'the refresh after the copy');
+is(refreshed($own), 'full|15|0', 'the refresh after the copy');
 is(here($problem), '', 'health has no complaint');
 is($own->psql('postgres', join ';', map { $_->[0] } @calls), 0, 'the other calls work too');
 
 there('INSERT INTO fact VALUES (3, 2, 100); UPDATE fact SET amount = 6 WHERE id = 1');
 $managed->wait_for_catchup('sources');
-is(refreshed(), 'incremental|116|0', 'replicated changes are refreshed incrementally');
+is(refreshed($own), 'incremental|116|0', 'replicated changes are refreshed incrementally');
 
 # REFRESH PUBLICATION needs an enabled subscription, so the want of a worker holds this copy back.
 my $partition = 'CREATE TABLE fact_new PARTITION OF fact FOR VALUES FROM (100) TO (200)';
 $own->append_conf('postgresql.conf', 'max_sync_workers_per_subscription = 0');
 $own->restart;
 here($partition);
-is(refreshed() =~ s/^\w+//r, '|116|0', 'a new partition that is not subscribed yet');
+is(refreshed($own) =~ s/^\w+//r, '|116|0', 'a new partition that is not subscribed yet');
 there("BEGIN; $partition; INSERT INTO fact VALUES (100, 2, 1000); COMMIT");
 here('ALTER SUBSCRIPTION sources REFRESH PUBLICATION');
 refuses(q{CALL hierroll.refresh('org')}, 'fact_new', 'an incremental refresh waits for a new partition');
-refuses(q{SELECT hierroll.live_total('org', 'amount', 1)}, 'fact_new', 'so does a live total from the log');
+refuses(q{SELECT hierroll.live_total('org', 'sum', 1)}, 'fact_new', 'so does a live total from the log');
 like(here($problem), qr/first copy of table "fact_new"/, 'health names the partition');
 is(here('SELECT total_value FROM org_summary WHERE node_id = 1'), 116, 'the last totals stay');
 
 $own->append_conf('postgresql.conf', 'max_sync_workers_per_subscription = 2');
 $own->reload;
 $own->poll_query_until('postgres', $ready) or die 'the first copy did not end';
-is(refreshed(), 'incremental|1116|0', 'the new partition counts once it is copied');
+is(refreshed($own), 'incremental|1116|0', 'the new partition counts once it is copied');
 
 done_testing();

@@ -1,18 +1,14 @@
 # Tracking on a logical subscriber and on a publisher, after a dump is restored, and with prepared transactions.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server refreshed);
 use Test::More;
 
-my $publisher = PostgreSQL::Test::Cluster->new('publisher');
-my $subscriber = PostgreSQL::Test::Cluster->new('subscriber');
-$publisher->init(allows_streaming => 'logical');
-$subscriber->init;
-$publisher->append_conf('postgresql.conf', 'max_prepared_transactions = 2');
+my $publisher = start_server('publisher', allows_streaming => 'logical', settings => 'max_prepared_transactions = 2');
+my $subscriber = start_server('subscriber');
 for my $server ($publisher, $subscriber)
 {
-	$server->start;
 	$server->safe_psql(
 		'postgres', q{
 		CREATE EXTENSION hierroll;
@@ -27,25 +23,12 @@ for my $server ($publisher, $subscriber)
 	});
 }
 
-# Gives the mode, the root's total and the number of wrong rows.
-sub refreshed
-{
-	my ($server, $database) = @_;
-	return $server->safe_psql(
-		$database, q{
-		CALL hierroll.refresh('org');
-		SELECT mode, total_value, (SELECT count(*) FROM hierroll.verify('org'))
-		FROM hierroll.runs, org_summary WHERE node_id = 1 AND measure_type = 'sum'
-		ORDER BY run DESC LIMIT 1;
-	});
-}
-
 sub replicated
 {
 	my ($change) = @_;
 	$publisher->safe_psql('postgres', $change);
 	$publisher->wait_for_catchup('facts');
-	return refreshed($subscriber, 'postgres');
+	return refreshed($subscriber);
 }
 
 $publisher->safe_psql('postgres',
@@ -54,7 +37,7 @@ $subscriber->safe_psql('postgres',
 	"CREATE SUBSCRIPTION facts CONNECTION '@{[ $publisher->connstr ]} dbname=postgres' PUBLICATION facts");
 $subscriber->poll_query_until('postgres', q{SELECT every(srsubstate = 'r') FROM pg_subscription_rel})
   or die 'the first copy did not end';
-is(refreshed($subscriber, 'postgres'), 'incremental|15.00|0', 'the first copy');
+is(refreshed($subscriber), 'incremental|15.00|0', 'the first copy');
 is( replicated(
 		'INSERT INTO fact VALUES (3, 2, 100); UPDATE fact SET amount = 20 WHERE id = 1; DELETE FROM fact WHERE id = 2'),
 	'incremental|120.00|0', 'replicated inserts, updates and deletes');
@@ -67,7 +50,7 @@ $publisher->safe_psql(
 	CALL hierroll.refresh('org');
 	INSERT INTO fact VALUES (4, 2, 7);
 });
-is(refreshed($publisher, 'postgres'), 'incremental|7.00|0', 'a refresh with all tables published');
+is(refreshed($publisher), 'incremental|7.00|0', 'a refresh with all tables published');
 is( $publisher->safe_psql(
 		'postgres', q{
 		SELECT bool_or(position('org_summary' IN data) > 0), bool_or(position('change_log' IN data) > 0)

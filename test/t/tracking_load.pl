@@ -1,13 +1,11 @@
 # Writers beside a refresh loop, a crash in the midst of it, and no drift.
 use strict;
 use warnings;
-use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Servers qw(start_server start_pgbench);
 use Test::More;
 
-my $server = PostgreSQL::Test::Cluster->new('load');
-$server->init;
-$server->start;
+my $server = start_server('load');
 
 sub sql
 {
@@ -49,21 +47,11 @@ COMMIT;
 });
 append_to_file("$directory/refresh", "CALL hierroll.refresh('org');\n");
 
-sub start_pgbench
-{
-	my ($script, $output, @options) = @_;
-	return IPC::Run::start(
-		[
-			qw(pgbench -n -T 600 --random-seed 1), @options,
-			'-f', "$directory/$script",
-			$server->connstr('postgres')
-		],
-		'>&', $output);
-}
+my @until_stopped = qw(-T 600 --random-seed 1);
 
 # At full speed, the writers could log enough during a short pause of the refreshes to make one full.
-my $writers = start_pgbench('write', \my $writers_said, '-c4', '-R500');
-my $refreshers = start_pgbench('refresh', \my $refreshers_said, '-c2');
+my $writers = start_pgbench($server, \my $writers_said, @until_stopped, '-c4', '-R500', '-f', "$directory/write");
+my $refreshers = start_pgbench($server, \my $refreshers_said, @until_stopped, '-c2', '-f', "$directory/refresh");
 ok( $server->poll_query_until(
 		'postgres',
 		"SELECT count(*) >= 100 FROM hierroll.runs WHERE mode = 'incremental' AND rows_written > 0"),
