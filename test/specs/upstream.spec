@@ -53,7 +53,8 @@ step three_y { CALL hierroll.refresh('y'); }
 permutation one_add one_a two_x one_b one_x one_commit total
 permutation one_a two_x one_alter_a one_x one_commit total
 
-# Nor do two refreshes that need the same hierarchies.
+# Nor do two refreshes that need the same hierarchies. Each hierarchy has its own snapshot, so x
+# has the 3 that a found before the commit and the 13 that b found after it.
 permutation one_add one_b two_x three_y(two_x) one_commit total
 
 # With wait => false, a busy one is read as it is, and x is as old as that.

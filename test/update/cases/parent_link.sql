@@ -5,7 +5,9 @@ INSERT INTO emp VALUES (1, NULL, 100), (2, 1, 50), (3, 2, 10);
 CALL hierroll.create_hierarchy('org', 'emp');
 CALL hierroll.add_measure('org', 'pay', 'emp', 'pay');
 CALL hierroll.add_measure('org', 'staff', 'emp', links => 'boss', aggregate => 'count');
+CALL hierroll.refresh('org');
 \elif :between
+CALL test.expect($$SELECT total_value FROM org_summary WHERE measure_type = 'pay' ORDER BY node_id$$, '60 10 0');
 \else
 CALL hierroll.refresh('org');
 CALL test.expect($$SELECT total_value FROM org_summary WHERE measure_type = 'pay' ORDER BY node_id$$, '60 10 0');
