@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "port/pg_bitutils.h"
 #include "utils/builtins.h"
 
 #include "fold/amount.h"
@@ -173,19 +174,32 @@ encode_any(int128 digits, int places, int scale)
 	return (Numeric) result;
 }
 
-/* A result has millions of these, whose lengths vary at random, so short ones take no branch. */
+/*
+ * Writes digits that are not zero, and returns the number of fields. A result has millions of
+ * numerics, whose lengths vary at random, so this takes no branch.
+ */
+static inline Size
+encode_short(uint16 *stored, int64 digits, int places, int scale)
+{
+	uint64 magnitude = digits < 0 ? -digits : digits;
+	uint32 high = magnitude / (PLACE_BASE * PLACE_BASE);
+	uint32 low = magnitude % (PLACE_BASE * PLACE_BASE);
+
+	/* The first digit is in the lowest 16 bits. */
+	uint64 fields = (uint64) (high / PLACE_BASE | high % PLACE_BASE << 16) |
+					(uint64) (low / PLACE_BASE | low % PLACE_BASE << 16) << 32;
+	int leading = pg_rightmost_one_pos64(fields) / 16;
+
+	stored[0] = short_header(digits < 0, scale, INT64_PLACES - leading - places - 1);
+	for (int i = 0; i < INT64_PLACES; i++)
+		stored[1 + i] = fields >> 16 * leading >> 16 * i;
+	return 2 + pg_leftmost_one_pos64(fields) / 16 - leading;
+}
+
 Numeric
 numeric_from_digits(int128 digits, int places, int scale)
 {
-	uint64 magnitude = magnitude_of(digits);
-	uint32 high = magnitude / (PLACE_BASE * PLACE_BASE);
-	uint32 low = magnitude % (PLACE_BASE * PLACE_BASE);
-	uint16 fields[INT64_PLACES] = {high / PLACE_BASE, high % PLACE_BASE, low / PLACE_BASE,
-								   low % PLACE_BASE};
-	int leading = (high < PLACE_BASE) + (high == 0) + (magnitude < PLACE_BASE) + (magnitude == 0);
-	int trailing = (fields[3] == 0) + (low == 0) + ((low | fields[1]) == 0);
-	int count = Max(INT64_PLACES - leading - trailing, 0);
-	int weight = (INT64_PLACES - leading - places - 1) & -(magnitude != 0);
+	Size fields = 1;
 	uint16 *stored;
 	char *result;
 
@@ -193,10 +207,11 @@ numeric_from_digits(int128 digits, int places, int scale)
 		return encode_any(digits, places, scale);
 	result = palloc(VARHDRSZ + (1 + INT64_PLACES) * sizeof(uint16));
 	stored = (uint16 *) (result + VARHDRSZ);
-	stored[0] = short_header(digits < 0, scale, weight);
-	for (int i = 0; i < INT64_PLACES; i++)
-		stored[1 + i] = fields[(leading + i) % INT64_PLACES];
-	SET_VARSIZE(result, VARHDRSZ + (1 + count) * sizeof(uint16));
+	if (digits == 0)
+		stored[0] = short_header(false, scale, 0);
+	else
+		fields = encode_short(stored, digits, places, scale);
+	SET_VARSIZE(result, VARHDRSZ + fields * sizeof(uint16));
 	return (Numeric) result;
 }
 

@@ -252,7 +252,9 @@ cell_table_send(CellTable *table, Spool *spool)
 	CellUpdate *parcel = new_array(CellUpdate, UPDATES_PER_PARCEL);
 	Size filled = 0;
 
-	cell_table_flush(table);
+	/* Applying the few updates that a table may have had would allocate all its cells. */
+	for (int i = 0; i < table->queued; i++)
+		send_update(table, spool, parcel, &filled, &table->queue[i]);
 	for (int32 node = 0; table->by_node != NULL && node < table->node_count; node++)
 		if (!cell_is_empty(table->kind, &table->by_node[node]))
 			send_update(table, spool, parcel, &filled, &(CellUpdate){table->by_node[node], node});

@@ -413,11 +413,11 @@ receive_update(const CellUpdate *update, void *argument)
 	Cell cell = update->value;
 
 	/* The sender's digits may have other places than ours, and may not fit. */
-	if (to->lane == LANE_DIGITS)
+	if (to->lane != LANE_DIGITS)
+		to->sums->digits_only = false;
+	else if (to->places != to->sums->places || !sums_admit(to->sums, cell.integer, 1))
 		lane = choose_lane(to->sums, &(Amount){cell.integer, NULL, to->places, to->places * 4}, 1,
 						   &cell);
-	else
-		to->sums->digits_only = false;
 
 	cell_table_update(to->sums->lanes[lane].tables[to->table], update->group, update->node, &cell);
 	if (lane != to->lane)
@@ -436,10 +436,18 @@ receive_narrow(Sums *sums, Spool *spool, int places)
 		need_narrow(sums);
 	for (int32 node = 0; node < count; node++)
 	{
+		int64 digits;
+		int64 sum;
+
 		if (node % PIECE_LENGTH == 0)
 			spool_read(spool, piece, Min(PIECE_LENGTH, count - node) * sizeof(int64));
-		add_at_first_node(sums, NULL, &(Fact){.nodes = &(int32){node}, .node_count = 1},
-						  &(Amount){piece[node % PIECE_LENGTH], NULL, places, places * 4}, 1);
+		digits = piece[node % PIECE_LENGTH];
+		if (places == sums->places && !pg_add_s64_overflow(sums->narrow[node], digits, &sum) &&
+			sums_admit(sums, digits, 1))
+			sums->narrow[node] = sum;
+		else
+			add_at_first_node(sums, NULL, &(Fact){.nodes = &(int32){node}, .node_count = 1},
+							  &(Amount){digits, NULL, places, places * 4}, 1);
 	}
 	pfree(piece);
 }

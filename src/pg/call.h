@@ -25,7 +25,7 @@ extern void return_query(FunctionCallInfo fcinfo, const char *sql, const QueryIn
 /* Runs in a job context that lasts until the last row, and returns the state for NextRow. */
 typedef void *(*BeginRows)(FunctionCallInfo fcinfo, TupleDesc columns);
 
-/* Fills a row, or returns false. `nulls` starts all false; the context is reset after each row. */
+/* Fills a row, or returns false. `nulls` starts all false, and the context is short-lived. */
 typedef bool (*NextRow)(void *state, Datum *values, bool *nulls);
 
 /* The body of a function that RETURNS TABLE. In a select list it streams the rows. */
