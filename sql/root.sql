@@ -67,7 +67,11 @@ SELECT planned_rows($$hierroll.flatten('node', root => '2')$$) AS flatten,
 -- Facts that match no node are looked for only on request, and those of other branches are not such.
 ALTER TABLE fact DROP CONSTRAINT fact_node_fkey;
 SELECT total_value FROM hierroll.rollup('node', 'fact', 'amount', 'node', root => 4, unplaced => 'error');
+
+-- So too beside a branch that is too large for its ids to be listed: 1000 from node 3's own fact.
+SELECT total_value FROM hierroll.rollup('node', 'fact', 'amount', 'node', root => 3, unplaced => 'error') WHERE node_id = '3';
 INSERT INTO fact VALUES (77, NULL, 7, 1);
+SELECT total_value FROM hierroll.rollup('node', 'fact', 'amount', 'node', root => 3, unplaced => 'warn') WHERE node_id = '3';
 SELECT total_value FROM hierroll.rollup('node', 'fact', 'amount', 'node', root => 4);
 SELECT total_value FROM hierroll.rollup('node', 'fact', 'amount', 'node', root => 4, unplaced => 'warn');
 SELECT total_value FROM hierroll.rollup('node', 'fact', 'amount', 'node', root => 4, unplaced => 'error');

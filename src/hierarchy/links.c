@@ -150,6 +150,27 @@ linker_copy(const Linker *linker)
 	return copy;
 }
 
+static bool
+links_are_alike(const Link *a, const Link *b)
+{
+	if (a->index != b->index || a->keys.layout->count != b->keys.layout->count ||
+		array_part_of(a) != array_part_of(b))
+		return false;
+	if (a->path == NULL || b->path == NULL)
+		return a->path == b->path;
+	return a->path->kind == b->path->kind && strcmp(a->path->separator, b->path->separator) == 0;
+}
+
+bool
+linkers_are_alike(const Linker *a, const Linker *b)
+{
+	bool are_alike = a->link_count == b->link_count;
+
+	for (int i = 0; are_alike && i < a->link_count; i++)
+		are_alike = links_are_alike(&a->links[i], &b->links[i]);
+	return are_alike;
+}
+
 void
 linker_add_array(Linker *linker, Link *link, int row, const Datum *values, const bool *nulls)
 {

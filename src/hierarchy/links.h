@@ -64,6 +64,9 @@ extern LinkIndex *link_index_within(const LinkIndex *index, const bool *marked);
 
 extern Linker *linker_copy(const Linker *linker);
 
+/* Whether the two find the same nodes in the same columns. */
+extern bool linkers_are_alike(const Linker *a, const Linker *b);
+
 /* Has the links' parts lie side by side in a row, from that column on. At first it is 0. */
 extern void linker_place(Linker *linker, int column);
 

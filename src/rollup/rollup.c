@@ -107,29 +107,22 @@ distinct_filters(const List *rollups)
 	return filters;
 }
 
-static bool
-same_text(const char *a, const char *b)
-{
-	return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
-}
-
 /* Looks among the rollups that have their readers. A fact_id needs a linker of its own. */
 static int
-link_set_of(const List *rollups, const Measure *measure, FactColumns columns)
+link_set_of(const List *rollups, const Rollup *rollup, FactColumns columns)
 {
-	if (measure->fact_id != NIL)
+	const Linker *linker = hierarchy_attachment(rollup->hierarchy, rollup->measure)->linker;
+
+	if (rollup->measure->fact_id != NIL)
 		return 0;
 	for (int i = 0;; i++)
 	{
 		const Rollup *other = list_nth(rollups, i);
 
-		if (other->reader == NULL ||
-			(other->reader->plan.columns.link_set != 0 &&
-			 other->reader->plan.columns.filter == columns.filter &&
-			 other->reader->plan.columns.links == columns.links &&
-			 climbs_history(other->measure->timing) == climbs_history(measure->timing) &&
-			 same_text(other->measure->spec.links, measure->spec.links) &&
-			 same_text(other->measure->spec.link_to, measure->spec.link_to)))
+		if (other->reader == NULL || (other->reader->plan.columns.link_set != 0 &&
+									  other->reader->plan.columns.filter == columns.filter &&
+									  other->reader->plan.columns.links == columns.links &&
+									  linkers_are_alike(other->reader->linker, linker)))
 			return i + 1;
 	}
 }
@@ -154,7 +147,7 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 		SqlExpr *own_filter = list_length(filters) == 1 ? NULL : rollup->measure->fact_filter;
 		FactColumns columns = select_measure(&scan, rollup->measure, own_filter);
 
-		columns.link_set = link_set_of(rollups, rollup->measure, columns);
+		columns.link_set = link_set_of(rollups, rollup, columns);
 		rollup->reader = fact_reader_create(hierarchy, rollup->measure, columns);
 		scan.readers = lappend(scan.readers, rollup->reader);
 		scan.is_local |=
