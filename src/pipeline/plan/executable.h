@@ -83,8 +83,7 @@ struct Executable
 	List *late_values;	/* of SqlExpr: the mappings that read a target table */
 	SqlExpr *whole_row; /* the source row, which is kept in place of the late values */
 
-	/* row_ids.c sets these where there is no matching field. Without them, rows go by their values.
-	 */
+	/* row_ids.c sets these if there is no matching field. Without them, rows go by values. */
 	List *target_id; /* of Field */
 	List *source_id; /* of SqlExpr */
 

@@ -63,6 +63,17 @@ target_columns(const Executable *executable, const char *argument, const char *t
 	return fields_named(executable, argument_columns(executable->target, argument, text));
 }
 
+bool
+are_required(Oid table, const List *columns)
+{
+	ListCell *cell;
+
+	foreach (cell, columns)
+		if (!read_column(table, lfirst(cell))->not_null)
+			return false;
+	return true;
+}
+
 static FormData_pg_type
 read_type(Oid type)
 {

@@ -24,6 +24,9 @@ extern List *key_parts(const Scope *scope, const char *argument, const char *tex
 /* Returns the names of the table's writable columns that an argument lists. */
 extern List *argument_columns(Oid table, const char *argument, const char *text);
 
+/* Is each of these columns NOT NULL? */
+extern bool are_required(Oid table, const List *columns);
+
 /* Can a value of the one type be copied to a column of the other, unasked? */
 extern bool types_agree(Oid source, Oid target);
 

@@ -13,19 +13,9 @@
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/plan/build.h"
+#include "pipeline/plan/field.h"
 #include "pipeline/plan/implied_key.h"
 #include "pipeline/plan/table_references.h"
-
-static bool
-are_required(Oid table, const List *columns)
-{
-	ListCell *cell;
-
-	foreach (cell, columns)
-		if (!read_column(table, lfirst(cell))->not_null)
-			return false;
-	return true;
-}
 
 /* Is `other` the table itself, or one whose rows must be written before it can have any? */
 static bool

@@ -13,8 +13,7 @@ extern PipelinePlan *plan_executables(const Pipeline *pipeline, bool keeps_build
  */
 extern PipelinePlan *plan_pipeline(const Pipeline *pipeline, bool keeps_build);
 
-/* Does the same for a pipeline that is built, and raises an error if the plan is not the build's.
- */
+/* Does the same for a built pipeline, and raises an error if the plan is not the build's. */
 extern PipelinePlan *plan_as_built(const Pipeline *pipeline);
 
 #endif

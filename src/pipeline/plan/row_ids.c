@@ -12,16 +12,12 @@ table_id(Oid table)
 	List *unique_keys = read_unique_keys(table);
 	List *columns = primary_key_columns(unique_keys);
 	ListCell *cell;
-	ListCell *part;
 
 	foreach (cell, unique_keys)
 	{
 		const UniqueKey *key = lfirst(cell);
-		bool will_do = columns == NIL && !key->is_partial;
 
-		foreach (part, key->columns)
-			will_do &= read_column(table, lfirst(part))->not_null;
-		if (will_do)
+		if (columns == NIL && !key->is_partial && are_required(table, key->columns))
 			columns = key->columns;
 	}
 	return columns;

@@ -2,13 +2,15 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "catalog/pg_collation_d.h"
 #include "catalog/pg_type_d.h"
 #include "common/hashfn.h"
 #include "utils/lsyscache.h"
 
 #include "pg/quote.h"
+#include "pg/strings.h"
 #include "pipeline/rows/copy_marks.h"
-#include "pipeline/rows/old_rows.h"
+#include "pipeline/rows/row_query.h"
 
 GucScope
 fix_output_settings(void)
@@ -40,11 +42,16 @@ xmin_scope(Oid memory)
 	return int8_literal(hash_combine64(GetSystemIdentifier(), memory));
 }
 
+/* Not every type can be hashed, and the hash of some, such as an enum, changes with a restore. */
 static char *
 values_hash(const Executable *executable)
 {
-	return psprintf("pg_catalog.hashtextextended(%s, 0)",
-					stored_text("target", executable->fields));
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach (cell, column_values("target", field_names(executable->fields)))
+		texts = lappend(texts, quote_cast(lfirst(cell), TEXTOID, -1, C_COLLATION_OID));
+	return psprintf("pg_catalog.hash_array_extended(ARRAY[%s], 0)", join_strings(texts, ", "));
 }
 
 static char *

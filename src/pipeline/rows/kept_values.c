@@ -79,8 +79,7 @@ columns_used(Oid table, const SqlExpr *value)
 	return names;
 }
 
-/* An expression may fail on a row that is not taken, so until that is known its columns are kept.
- */
+/* An expression may fail on a row that is not taken, so its columns are kept meanwhile. */
 static void
 defer_expressions(ExecutableRows *rows, const Bitmapset *linking)
 {

@@ -13,8 +13,7 @@ extern bool *find_old_rows(const ExecutableRows *rows);
  */
 extern void match_on_partial_key(void *argument);
 
-/* These return the fields' values as one text: as the row would write them, and as a target row has
- * them. */
+/* These return the fields as one text: as the row would write them, and as the target has them. */
 extern char *written_text(RowQuery *query, const List *fields);
 extern char *stored_text(const char *alias, const List *fields);
 

@@ -71,8 +71,7 @@ extern void store_row(TupleTableSlot *row, void *store);
 /* Returns a flag for each row number, all false. */
 extern bool *new_row_flags(const ExecutableRows *rows);
 
-/* Returns those of the store's rows whose flag is `wanted`. If all are, that is the store itself.
- */
+/* Returns the store's rows whose flag is `wanted`. If all are, that is the store itself. */
 extern RowStore *rows_with_flag(const ExecutableRows *rows, RowStore *store, const bool *flags,
 								bool wanted);
 

@@ -1,6 +1,7 @@
 /* Reads and writes the memory of which source row became which target row. */
 #include "postgres.h"
 
+#include "catalog/pg_am_d.h"
 #include "catalog/pg_collation_d.h"
 #include "catalog/pg_type.h"
 #include "commands/defrem.h"
@@ -48,8 +49,6 @@ create_table(const StoredObject *object)
 				 "is_copy pg_catalog.bool, " MARK_COLUMN_DEFINITIONS ")",
 				 name, "pg_catalog.text COLLATE pg_catalog.\"C\" NOT NULL"));
 	ListCell *cell;
-
-	run_ddl("CREATE INDEX ON %s (target)", name);
 
 	/* Without a replica identity, a publication of all tables would forbid deletes. */
 	run_ddl("ALTER TABLE %s REPLICA IDENTITY FULL", name);
@@ -422,18 +421,39 @@ store_added_pairs(const ExecutableRows *rows, Oid table)
 					"and move its sequence past the ids in use with setval."));
 }
 
-void
-save_remembered(void *argument)
+static void
+save_pairs(void *argument)
 {
 	const ExecutableRows *rows = argument;
-	Remembered *remembered = rows->remembered;
 	Oid table = find_table(rows->executable->plan->pipeline->object);
 
-	if (!remembered->is_saved && remembered->has_old_pairs)
+	if (rows->remembered->has_old_pairs)
 		renew_marks(rows, table);
-	if (!remembered->is_saved && rowstore_count(remembered->added) > 0)
+	if (rowstore_count(rows->remembered->added) > 0)
 		store_added_pairs(rows, table);
-	remembered->is_saved = true;
-	if (is_delete(rows->executable))
-		forget_pairs_unless(rows, table, "true");
+}
+
+void
+save_remembered(const PipelineRows *pipeline_rows)
+{
+	Oid table = find_table(pipeline_rows->plan->pipeline->object);
+	List *saved = NIL;
+	ListCell *cell;
+
+	foreach (cell, pipeline_rows->plan->executables)
+	{
+		ExecutableRows *rows = rows_of(pipeline_rows, lfirst(cell));
+
+		if (!is_remembered(rows->executable))
+			continue;
+		if (!list_member_ptr(saved, rows->remembered))
+			run_step(rows, save_pairs, rows);
+		saved = lappend(saved, rows->remembered);
+		if (is_delete(rows->executable))
+			forget_pairs_unless(rows, table, "true");
+	}
+
+	/* The index costs far less once the first run's pairs are there. */
+	if (saved != NIL && !column_leads_index(table, "target", BTREE_AM_OID))
+		run_ddl("CREATE INDEX ON %s (target)", quote_relation(table));
 }

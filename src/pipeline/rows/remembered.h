@@ -22,7 +22,6 @@ typedef struct Remembered
 	RowStore *added;	/* those of them that this run has made, and the table still lacks */
 	bool has_old_pairs; /* some pair of an earlier run holds */
 	bool has_lost_rows; /* some pair's copy is gone */
-	bool is_saved;
 } Remembered;
 
 /* Returns the SQL for the text of the source row's id. */
@@ -40,8 +39,7 @@ extern void forget_lost_rows(void *argument);
 /* Adds pairs, from a store that has the columns of `rows`, to `rows` and `added`. */
 extern void remember_rows(const ExecutableRows *rows, RowStore *pairs);
 
-/* Writes the pairs to the table. This step comes last, since any write's triggers may change a
- * copy. */
-extern void save_remembered(void *argument);
+/* Writes the pairs to the table. This comes last, since any write's triggers may change a copy. */
+extern void save_remembered(const PipelineRows *pipeline_rows);
 
 #endif

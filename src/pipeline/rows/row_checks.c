@@ -8,12 +8,12 @@
 #include "pg/relation.h"
 #include "pg/strings.h"
 #include "pipeline/plan/undeclared.h"
-#include "pipeline/rows/lookup.h"
 #include "pipeline/rows/offending_rows.h"
 #include "pipeline/rows/old_rows.h"
 #include "pipeline/rows/predict.h"
 #include "pipeline/rows/remembered.h"
 #include "pipeline/rows/row_checks.h"
+#include "pipeline/rows/shared_keys.h"
 #include "pipeline/rows/source_rows.h"
 #include "pipeline/rows/step.h"
 
@@ -145,20 +145,10 @@ check_repeated_keys(void *argument)
 	ExecutableRows *rows = argument;
 	const Executable *executable = rows->executable;
 	RowQuery *query = row_query(rows, rows->taken);
-	List *key = is_remembered(executable) ? list_make1(source_id_text(query)) : NIL;
-	ListCell *cell;
-	ListCell *column;
-	OffendingRows repeats;
+	List *key =
+		is_remembered(executable) ? list_make1(source_id_text(query)) : comparable_key(query);
+	OffendingRows repeats = count_repeats(query, key, false);
 
-	forboth (cell, executable->key, column, describe_columns(executable, executable->key))
-	{
-		const Field *field = lfirst(cell);
-
-		key = lappend(key, field->lookups ? source_value(query, field->value)
-										  : as_column_value(lfirst(column),
-															target_value(query, field, false)));
-	}
-	repeats = count_repeats(query, key, false);
 	if (repeats.count > 0)
 		raise_or_list(rows, ERRCODE_CARDINALITY_VIOLATION,
 					  psprintf("%s is repeated: several rows have (%s)",

@@ -50,8 +50,8 @@ key_is_known(const Executable *executable)
 }
 
 /* A part that is a reference goes by the source's own id, which stands for one parent. */
-static char *
-key_sql(const RowQuery *query)
+List *
+comparable_key(const RowQuery *query)
 {
 	const Executable *executable = query->rows->executable;
 	const List *target_key = describe_columns(executable, executable->key);
@@ -69,7 +69,7 @@ key_sql(const RowQuery *query)
 				as_column_value(lfirst(other), castable_value(field, field->value->type, value));
 		parts = lappend(parts, value);
 	}
-	return join_strings(parts, ", ");
+	return parts;
 }
 
 /* The values that no lookup needs are NULL. */
@@ -103,5 +103,5 @@ identified_rows_query(RowQuery *source)
 	return psprintf(
 		"SELECT %s FROM (SELECT *, pg_catalog.count(*) OVER (PARTITION BY %s) AS sharing FROM %s) counted "
 		"WHERE is_taken OR sharing OPERATOR(pg_catalog.=) 1",
-		values, key_sql(both), both->from.data);
+		values, join_strings(comparable_key(both), ", "), both->from.data);
 }

@@ -12,6 +12,9 @@
 /* Is it sure that no two source rows have one matching value? */
 extern bool index_rules_out_sharing(const Executable *executable);
 
+/* Returns the parts of a row's matching value, such that two rows that share it have equal ones. */
+extern List *comparable_key(const RowQuery *query);
+
 /*
  * `source` reads every source row, with the lookup values. Returns a SELECT of those values for the
  * taken rows, and for each other row that its matching value identifies. The query gains the store

@@ -129,8 +129,7 @@ names_parent(const RowQuery *child, const Reference *reference, const RowQuery *
 					   comparable_parent_values(parent, reference));
 }
 
-/* This adds a join. EXISTS under an OR would scan the parents for each row once they outgrow
- * memory. */
+/* This adds a join, since EXISTS under an OR would scan many parents anew for each row. */
 char *
 parent_is_taken(RowQuery *query, const Reference *reference, const List *parents)
 {

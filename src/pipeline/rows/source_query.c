@@ -66,8 +66,7 @@ type_has_own_equality(Oid type)
 	return left == type && right == type;
 }
 
-/* The array must be of the value's own type, or a scan would search it from end to end for each
- * row. */
+/* A scan would search an array of any other type than the value's anew for each row. */
 static bool
 can_be_listed(const SqlExpr *value, const StoreColumn *column)
 {

@@ -17,8 +17,7 @@ extern void raise_or_list(ExecutableRows *rows, int code, char *problem, const c
 /* Lists a problem that only a validation looks for. */
 extern void list_problem(ExecutableRows *rows, char *problem);
 
-/* Ends a step that needs the rows of an executable that has failed. Only a validation gets there.
- */
+/* Ends a step of a validation that needs the rows of an executable that has failed. */
 extern NORETURN void refuse_unread(const Executable *executable);
 
 /* Returns "1 source row", "2 source rows" and so on. */

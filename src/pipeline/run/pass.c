@@ -201,8 +201,7 @@ insert_and_remember(Pass *pass)
 	return inserted;
 }
 
-/* Without a matching field the old rows and the new are written apart, so that none can match by
- * chance. */
+/* Without a matching field, old and new rows are written apart, so that none matches by chance. */
 static WriteCounts
 write_old_and_new(const Pass *all)
 {

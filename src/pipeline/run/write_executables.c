@@ -120,12 +120,6 @@ write_executables(const PipelineRows *pipeline_rows)
 		Assert(!outcome->has_pending);
 		set_constraints(outcome->rows->executable, false);
 	}
-	foreach (cell, outcomes)
-	{
-		ExecutableRows *rows = ((Outcome *) lfirst(cell))->rows;
-
-		if (is_remembered(rows->executable))
-			run_step(rows, save_remembered, rows);
-	}
+	save_remembered(pipeline_rows);
 	return outcomes;
 }
