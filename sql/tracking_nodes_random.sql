@@ -27,6 +27,10 @@ INSERT INTO shape (name, arguments, measures, nodes) VALUES
       WHERE id IS NOT NULL GROUP BY id');
 INSERT INTO shape (name, arguments, measures, number) VALUES
     ('pairs', $$id => '(company, id)', parent => '(company, parent)', order_by => 'name'$$, '{pairs,best_pair}', $$substring(%s FROM ',(\d+)')::int$$);
+-- These measures need only ids, so the node table stands in for the nodes that have not moved.
+INSERT INTO shape (name, arguments, measures, edges) VALUES
+    ('by_ids', $$id => 'id', parent => 'parent', missing_parents => 'root'$$, '{two_links,array,customers,deals,latest}',
+     'SELECT id, parent, weight FROM unit WHERE live AND parent IN (SELECT id FROM node)');
 
 CREATE PROCEDURE exercise_shapes(suffix text, first_seed int, rounds int) LANGUAGE plpgsql AS $$
 DECLARE

@@ -15,6 +15,7 @@
 #include "stored/incremental/measures/delta_unplaced.h"
 #include "stored/incremental/measures/extreme_delta.h"
 #include "stored/incremental/measures/period_delta.h"
+#include "stored/incremental/nodes/derived_nodes.h"
 #include "stored/incremental/nodes/linked_shape.h"
 #include "stored/incremental/nodes/stored_nodes.h"
 
@@ -219,18 +220,70 @@ reach_in_region(const RefreshPlan *plan, Changes *changes, const List *concerns,
 	return reach.pair ? reach : (ReachedNodes){NODES_ARE_REFUSED};
 }
 
-/* Where the node table cannot tell which nodes are needed, a region saves reading them all. */
-static ReachedNodes
-reach_without_moves(const RefreshPlan *plan, Changes *changes, const List *concerns,
-					const NodeDelta *nodes)
+static List *
+concerned_measures(const List *concerns)
 {
-	const Shape *shape = plan->stored->shape;
 	List *measures = NIL;
 	ListCell *cell;
 
 	foreach (cell, concerns)
 		measures = lappend(measures, ((Concern *) lfirst(cell))->delta->state->shown->measure);
-	if (!node_table_knows_ancestors(shape, measures))
+	return measures;
+}
+
+/* A fact that has one node, and is concerned just because that has moved, stays in the region. */
+static bool
+may_link_outside_region(const Shape *shape, const Changes *changes, const List *concerns)
+{
+	ListCell *cell;
+
+	foreach (cell, concerns)
+	{
+		const Concern *concern = lfirst(cell);
+		const Measure *measure = concern->delta->state->shown->measure;
+
+		if (concern->facts.count > 0 &&
+			(!facts_have_one_node(shape, measure) ||
+			 aggregate_info(measure->aggregate)->is_distinct ||
+			 rowstore_count(changes_of(changes, WATCH_FACTS, measure->facts)->rows) > 0))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Facts may be linked outside the region too. Taking those nodes from the node table saves a lookup
+ * in the source for each of their ancestors.
+ */
+static ReachedNodes
+reach_with_moves(const RefreshPlan *plan, Changes *changes, const List *concerns,
+				 const NodeDelta *nodes)
+{
+	const Shape *defined = plan->stored->shape;
+	ReachedNodes reach = {.shape = {defined, defined, defined}};
+	const Shape *shapes[VERSIONS];
+	LinkedShape stand_in;
+
+	if (!may_link_outside_region(defined, changes, concerns) || nodes->region.keys == NULL ||
+		has_derived_nodes(defined) || plan->last_findings->broken_nodes > 0 ||
+		nodes->added_broken_nodes != 0 ||
+		!node_table_suffices(defined, concerned_measures(concerns)))
+		return reach_in_region(plan, changes, concerns, nodes->region);
+
+	/* The stand-in's whole is out of date, so only the rollups may use it. */
+	stand_in = linked_shape_with_region(plan, changes, linked_rows(concerns), nodes->pair, shapes);
+	for (Version version = 0; version < VERSIONS; version++)
+		reach.measures[version] = part_measures(changes, concerns, &stand_in, version);
+	reach.pair = hierarchy_pair_read(shapes, reach.measures, NIL);
+	return reach.pair ? reach : (ReachedNodes){NODES_ARE_REFUSED};
+}
+
+/* Where the node table cannot tell which nodes are needed, a region saves reading them all. */
+static ReachedNodes
+reach_without_moves(const RefreshPlan *plan, Changes *changes, const List *concerns,
+					const NodeDelta *nodes)
+{
+	if (!node_table_knows_ancestors(plan->stored->shape, concerned_measures(concerns)))
 	{
 		Region region = nodes ? nodes->region : region_find(plan, changes, REGION_PLAIN);
 		ReachedNodes reach = {region.obstacle};
@@ -252,7 +305,7 @@ scan_concerns(const RefreshPlan *plan, Changes *changes, Deltas *deltas, const L
 
 	foreach (cell, concerns)
 		has_moved_nodes |= ((Concern *) lfirst(cell))->has_moved_nodes;
-	reach = has_moved_nodes ? reach_in_region(plan, changes, concerns, deltas->nodes->region)
+	reach = has_moved_nodes ? reach_with_moves(plan, changes, concerns, deltas->nodes)
 							: reach_without_moves(plan, changes, concerns, deltas->nodes);
 	if (reach.obstacle != NULL)
 	{

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "argument/key_sql.h"
 #include "argument/link_key.h"
 #include "hierarchy/key_lookup.h"
@@ -160,11 +162,13 @@ cut_shape(const RefreshPlan *plan, Changes *changes, const Shape *whole, const L
 }
 
 /*
- * The same for the shape of the node table. A linked node's row has its whole chain, so the nodes
- * above it are not looked up. The top of a broken chain passes for a root, which changes no value.
+ * The id and the parent of each linked node and all above it. `whole` is the node table's shape. A
+ * linked node's row has its whole chain, so the nodes above it are not looked up. The top of a
+ * broken chain passes for a root, which changes no value.
  */
-static const Shape *
-cut_node_table(const RefreshPlan *plan, Changes *changes, const Shape *whole, const List *linked)
+static RowStore *
+read_stored_chains(const RefreshPlan *plan, Changes *changes, const Shape *whole,
+				   const List *linked)
 {
 	char *query = psprintf(
 		"WITH linked AS (%s) SELECT DISTINCT "
@@ -176,7 +180,23 @@ cut_node_table(const RefreshPlan *plan, Changes *changes, const Shape *whole, co
 		query =
 			psprintf("%s UNION ALL SELECT node_id, parent_id FROM ONLY %s WHERE " ON_LINKED_LOOP,
 					 query, quote_relation(plan->node_table->relid));
-	return shape_over_rows(whole, changes, changes_keep_query(changes, query)->name, NULL);
+	return changes_keep_query(changes, query);
+}
+
+static List *
+linked_to_whole(const LinkedShape *found, const List *linked)
+{
+	List *on_whole = NIL;
+	ListCell *cell;
+
+	foreach (cell, linked)
+	{
+		LinkedRows *rows = memcpy(palloc(sizeof(LinkedRows)), lfirst(cell), sizeof(LinkedRows));
+
+		rows->measure = linked_shape_measure(found, rows->measure);
+		on_whole = lappend(on_whole, rows);
+	}
+	return on_whole;
 }
 
 LinkedShape
@@ -185,7 +205,7 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 	const Shape *defined = plan->stored->shape;
 	LinkedShape found = {.defined = defined, .whole = defined};
 	List *measures = NIL;
-	List *on_whole = NIL;
+	const List *on_whole;
 	int64 largest = 0;
 	bool needs_most;
 	ListCell *cell;
@@ -205,16 +225,57 @@ linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked)
 		found.shape = shape_without_order(found.whole);
 		return found;
 	}
+	on_whole = linked_to_whole(&found, linked);
+	if (found.whole == defined)
+		found.shape = cut_shape(plan, changes, defined, on_whole);
+	else
+		found.shape =
+			shape_over_rows(found.whole, changes,
+							read_stored_chains(plan, changes, found.whole, on_whole)->name, NULL);
+	return found;
+}
 
-	foreach (cell, linked)
+static void
+add_ids_and_parents(RowStore *rows, const Hierarchy *hierarchy)
+{
+	for (int32 node = 0; node < hierarchy->forest->count; node++)
 	{
-		LinkedRows *rows = memcpy(palloc(sizeof(LinkedRows)), lfirst(cell), sizeof(LinkedRows));
+		int32 parent = hierarchy->forest->parent[node];
 
-		rows->measure = linked_shape_measure(&found, rows->measure);
-		on_whole = lappend(on_whole, rows);
+		CHECK_FOR_INTERRUPTS();
+		rowstore_add(rows,
+					 (Datum[]){hierarchy_id(hierarchy, node),
+							   parent == NO_NODE ? 0 : hierarchy_id(hierarchy, parent)},
+					 (bool[]){false, parent == NO_NODE});
 	}
-	found.shape = found.whole == defined ? cut_shape(plan, changes, defined, on_whole)
-										 : cut_node_table(plan, changes, found.whole, on_whole);
+}
+
+/* A stored node that the region did not have is there in both versions, with the same parent. */
+LinkedShape
+linked_shape_with_region(const RefreshPlan *plan, Changes *changes, const List *linked,
+						 const HierarchyPair *region, const Shape *shapes[VERSIONS])
+{
+	LinkedShape found = {.defined = plan->stored->shape, .whole = node_table_shape(plan)};
+	RowStore *chains =
+		read_stored_chains(plan, changes, found.whole, linked_to_whole(&found, linked));
+
+	for (Version version = 0; version < VERSIONS; version++)
+	{
+		RowStore *nodes = changes_new_rows(changes, chains->columns);
+		TupleTableSlot *row;
+
+		add_ids_and_parents(nodes, region->versions[version]);
+		rowstore_rewind(chains);
+		while ((row = rowstore_next(chains)) != NULL)
+		{
+			CHECK_FOR_INTERRUPTS();
+			if (hierarchy_find(region->versions[VERSION_BEFORE], row->tts_values[0]) == NO_NODE)
+				rowstore_add_slot(row, nodes);
+		}
+		changes_offer(changes, nodes);
+		shapes[version] = shape_over_rows(found.whole, changes, nodes->name, NULL);
+	}
+	found.shape = shapes[VERSION_NOW];
 	return found;
 }
 

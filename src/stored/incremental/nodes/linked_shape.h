@@ -2,14 +2,14 @@
  * The part of a hierarchy that some facts reach: the nodes that they are linked to, and all their
  * ancestors. Rolling the facts up it gives what the whole hierarchy would.
  *
- * This is for when no node has moved since the last refresh. The node table then knows the
- * ancestors. Where it lacks what a measure needs, such as weights, the nodes and edges are looked
- * up in their own tables. Derived nodes cannot be, and then the part is the whole.
+ * The node table knows the ancestors of the nodes that have not moved since the last refresh. Where
+ * it lacks what a measure needs, such as weights, the nodes and edges are looked up in their own
+ * tables. Derived nodes cannot be, and then the part is the whole.
  */
 #ifndef HIERROLL_STORED_INCREMENTAL_NODES_LINKED_SHAPE_H
 #define HIERROLL_STORED_INCREMENTAL_NODES_LINKED_SHAPE_H
 
-#include "stored/incremental/changes/net_changes.h"
+#include "stored/incremental/nodes/hierarchy_pair.h"
 
 /* Some rows of a measure's facts. */
 typedef struct LinkedRows
@@ -33,8 +33,16 @@ extern Shape *shape_over_rows(const Shape *whole, const Changes *changes, const 
 /* Totals do not depend on the order of siblings, which then need not be sorted. */
 extern Shape *shape_without_order(const Shape *shape);
 
-/* `linked` is a list of LinkedRows. */
+/* For when no node has moved. `linked` is a list of LinkedRows. */
 extern LinkedShape linked_shape_find(const RefreshPlan *plan, Changes *changes, const List *linked);
+
+/*
+ * For when nodes have moved: sets a shape for each version, with the region's nodes as well. The
+ * node table must suffice for the measures, and no node may be derived, or broken in any version.
+ */
+extern LinkedShape linked_shape_with_region(const RefreshPlan *plan, Changes *changes,
+											const List *linked, const HierarchyPair *region,
+											const Shape *shapes[VERSIONS]);
 
 /* Returns a measure of the defined shape as one of the part, and of its whole. */
 extern const Measure *linked_shape_measure(const LinkedShape *found, const Measure *defined);
