@@ -143,9 +143,13 @@ static Select *
 bind_slice(Binding *binding, Select *input)
 {
 	const SliceStep *slice = &binding->step->slice;
-	Select *select = new_select_from(binding, input);
+	Select *select;
 	ListCell *cell;
 
+	/* A recipe's schema node drops nothing itself, and its schema makes the step's select. */
+	if (slice->fields == NIL && !slice->keeps && binding->step->schemas != NIL)
+		return input;
+	select = new_select_from(binding, input);
 	foreach (cell, input->columns)
 		if ((find_string(slice->fields, ((Column *) lfirst(cell))->name) >= 0) == slice->keeps)
 			select_pass(select, lfirst(cell), "s");

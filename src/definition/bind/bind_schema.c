@@ -32,13 +32,33 @@ restate(SqlValue value, const Declaration *declared)
 					 NUMERICOID);
 }
 
+static bool
+changes_fields(const Schema *schema, const Select *input)
+{
+	ListCell *cell;
+
+	foreach (cell, input->columns)
+	{
+		const char *name = ((Column *) lfirst(cell))->name;
+
+		if (!schema_keeps(schema, name) || schema_find_change(schema, name) != NULL)
+			return true;
+	}
+	return false;
+}
+
 Select *
 bind_schema(Binding *binding, const Schema *schema, Select *input)
 {
-	Select *select = new_select_from(binding, input);
+	Select *select;
 	ListCell *cell;
 
 	check_sliced_fields(binding, schema, input);
+
+	/* A join has often left out all that its schema drops, and each select costs planning. */
+	if (input->step->number == binding->step->number && !changes_fields(schema, input))
+		return input;
+	select = new_select_from(binding, input);
 	foreach (cell, input->columns)
 	{
 		Column *column = lfirst(cell);
