@@ -37,8 +37,7 @@ is_worth_listing(const Shape *shape, const LinkIndex *part, const LinkIndex *who
 		   (shape->is_narrowed || keys <= whole->map->keys.count * share);
 }
 
-/* One part of each key, as an array of the link's type. An integer too large for that is left out.
- */
+/* One part of each key, as an array of the link's type, less any integer too large for that. */
 static Datum
 key_part_array(const KeyList *keys, int part, Oid type)
 {

@@ -1,6 +1,5 @@
 /*
- * Follows chains of parents and of children by index, and narrows a shape to the rows that it
- * meets.
+ * Follows chains of parents and of children by index, and narrows a shape to the rows it meets.
  *
  * A recursive query finds the ids, and the narrowed shape joins its tables to them. So the rows are
  * read by SQL, under the caller's rights and policies, and are loaded as any others are.

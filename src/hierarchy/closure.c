@@ -36,8 +36,7 @@ bucket_size(Buckets buckets, int32 bucket)
 	return buckets.start[bucket + 1] - buckets.start[bucket];
 }
 
-/* In a closure, the nearest parent is the one with the most parents, and it has fewer than the
- * node. */
+/* In a closure, the nearest parent is the one with the most parents, yet fewer than the node. */
 static bool
 inherits_parents(const EdgeSet *set, Buckets above, int32 node, int32 *child_seen)
 {

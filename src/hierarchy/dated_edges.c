@@ -148,36 +148,16 @@ anchors_ever_below(const Hierarchy *hierarchy, const Timeline *timeline, const b
 {
 	const History *history = hierarchy->history;
 	const Forest *forest = hierarchy->forest;
-	Buckets rows_below = buckets_fill(forest->count, history->parents, 1, hierarchy->edges->rows);
 	bool *marked = new_zeroed_array(bool, timeline->anchor_count);
-	int32 *queue = new_array(int32, forest->count);
-	int32 queued = 0;
 
 	memcpy(marked, nodes, forest->count * sizeof(bool));
-	for (int32 node = 0; node < forest->count; node++)
-		if (marked[node])
-			queue[queued++] = forest->read_as[node];
-	for (int32 position = 0; position < queued; position++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		for (int32 i = rows_below.start[queue[position]]; i < rows_below.start[queue[position] + 1];
-			 i++)
-		{
-			int32 child = history->children[rows_below.items[i]];
-
-			if (child == NO_KEY || marked[hierarchy->renumbered[child]])
-				continue;
-			marked[hierarchy->renumbered[child]] = true;
-			queue[queued++] = child;
-		}
-	}
+	hierarchy_mark_reached(hierarchy, history->parents, history->children, 1,
+						   hierarchy->edges->rows, marked);
 	for (Size anchor = forest->count; anchor < timeline->anchor_count; anchor++)
 	{
 		int32 node = history->children[anchor - forest->count];
 
 		marked[anchor] = node != NO_KEY && marked[hierarchy->renumbered[node]];
 	}
-	buckets_free(rows_below);
-	pfree(queue);
 	return marked;
 }

@@ -80,8 +80,7 @@ edge_weights(const EdgeSet *set, const SqlExpr *expr, const KeyColumn *column)
 		weight = row_weight(set, set->edges[edge], expr, column, row);
 		if (weights[edge] != 0)
 		{
-			/* Each row of an edge table is a route, and two side by side act as one with their sum.
-			 */
+			/* Each row of an edge table is a route, so two side by side add up. */
 			check_repeated_weight(set, set->edges[edge], weights[edge], weight);
 			if (set->ids->shape->edges != NULL && set->ids->shape->spec.several_parents)
 				weight = DirectFunctionCall2(numeric_add, weights[edge], weight);

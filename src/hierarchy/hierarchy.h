@@ -105,6 +105,13 @@ extern Datum hierarchy_weight(const Hierarchy *hierarchy, const Measure *measure
 extern int hierarchy_linked_nodes(const Hierarchy *hierarchy, const Measure *measure,
 								  const Datum *links, const bool *nulls, const int32 **nodes);
 
+/*
+ * Marks all that the marked nodes lead to, loops included. The nth step leads from from[n * stride]
+ * to to[n * stride], which are numbered as read, or negative for no node.
+ */
+extern void hierarchy_mark_reached(const Hierarchy *hierarchy, const int32 *from, const int32 *to,
+								   int stride, int32 steps, bool *marked);
+
 /* When the current tree next changes by itself, on the clock of valid_during; or OPEN_END. */
 extern Moment hierarchy_next_change(const Hierarchy *hierarchy);
 

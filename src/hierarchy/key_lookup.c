@@ -133,8 +133,7 @@ key_lookup_query(const KeyLookup *lookup, const char *keys, int64 key_count)
 	if (key_lookup_beats_scan(lookup, key_count))
 		return key_lookup_each(lookup, "*", keys);
 
-	/* OFFSET hides the key's index, in whose order the rows would be read from all over the table.
-	 */
+	/* OFFSET hides the key's index, which would have rows read from all over the table. */
 	return psprintf(
 		"SELECT * FROM (SELECT * FROM %s OFFSET 0) %s WHERE EXISTS (SELECT FROM %s WHERE %s)",
 		lookup->scope->from, lookup->scope->alias, keys_from_item(lookup, keys),

@@ -24,8 +24,7 @@ typedef struct KeyLookup
 	bool is_range;
 } KeyLookup;
 
-/* The condition that a row is wanted. `values` has an operand for each part of the key, or two for
- * a range. */
+/* The condition for a wanted row. `values` has an operand for each part, or two for a range. */
 extern char *key_lookup_condition(const KeyLookup *lookup, const List *values);
 
 typedef struct LookupEstimate

@@ -1,4 +1,4 @@
-/* Indexes the nodes by a link_to, and resolves batches of links to sorted sets of nodes. */
+/* Resolves batches of links to sorted sets of nodes. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -6,64 +6,14 @@
 
 #include "argument/keytype.h"
 #include "argument/link_key.h"
-#include "forest/buckets.h"
 #include "hierarchy/links.h"
 #include "pg/strings.h"
-
-/* Turns a list's place into a number below NO_KEY, and back. */
-#define LIST_CODE(n) (NO_KEY - 1 - (n))
 
 /* A batch ends early once its arrays have given this many words of keys. */
 #define MAX_BATCH_WORDS (16 * FACT_BATCH)
 
 /* A message shows no more of an array's elements. */
 #define MAX_SHOWN_ELEMENTS 5
-
-LinkIndex *
-link_index_create(KeyColumn *link_to, const int32 *node_of_row)
-{
-	LinkIndex *index = palloc(sizeof(LinkIndex));
-	int32 rows = key_column_rows(link_to);
-	int32 *numbers = new_array(int32, rows);
-	int32 key_count;
-	Buckets rows_of_key;
-	NodeSet lists;
-
-	index->map = keymap_of(&link_to->keys, numbers);
-	key_column_spread(link_to, numbers, NO_KEY);
-	key_column_free(link_to);
-	key_count = index->map->keys.count;
-	for (int32 row = 0; row < rows; row++)
-		if (node_of_row[row] == NO_KEY)
-			numbers[row] = NO_KEY;
-	rows_of_key = buckets_fill(key_count, numbers, 1, rows);
-
-	nodeset_init(&lists);
-	for (int32 key = 0; key < key_count; key++)
-	{
-		int32 *nodes = &rows_of_key.items[rows_of_key.start[key]];
-		int32 count = rows_of_key.start[key + 1] - rows_of_key.start[key];
-
-		CHECK_FOR_INTERRUPTS();
-		for (int32 i = 0; i < count; i++)
-			nodes[i] = node_of_row[nodes[i]];
-		if (count > 1)
-			count = sort_nodes(nodes, count);
-		numbers[key] = count == 1 ? nodes[0] : LIST_CODE((int32) lists.count);
-		if (count == 1)
-			continue;
-		nodeset_add(&lists, count);
-		for (int32 i = 0; i < count; i++)
-			nodeset_add(&lists, nodes[i]);
-	}
-	keymap_renumber(index->map, numbers);
-	index->lists = lists.nodes;
-	index->lists_length = lists.count;
-
-	buckets_free(rows_of_key);
-	pfree(numbers);
-	return index;
-}
 
 static Linker *
 allocate_linker(int link_count)
@@ -216,54 +166,6 @@ look_up(Link *link, int count)
 	}
 }
 
-static inline int32
-nodes_found(const LinkIndex *index, const int32 *found, const int32 **nodes)
-{
-	const int32 *list;
-
-	*nodes = found;
-	if (likely(*found >= NO_KEY))
-		return *found != NO_KEY;
-	list = &index->lists[LIST_CODE(*found)];
-	*nodes = list + 1;
-	return list[0];
-}
-
-int32
-link_index_nodes(const LinkIndex *index, const int32 *found, const int32 **nodes)
-{
-	return nodes_found(index, found, nodes);
-}
-
-LinkIndex *
-link_index_within(const LinkIndex *index, const bool *marked)
-{
-	const KeyList *keys = &index->map->keys;
-	int32 *found = new_array(int32, keys->count);
-	KeyColumn *kept = key_column_create(keys->layout);
-	NodeSet node_of_row;
-	LinkIndex *within;
-
-	nodeset_init(&node_of_row);
-	keymap_lookup(index->map, keys, found);
-	for (Size key = 0; key < keys->count; key++)
-	{
-		const int32 *nodes;
-
-		CHECK_FOR_INTERRUPTS();
-		for (int32 i = nodes_found(index, &found[key], &nodes); i > 0; i--, nodes++)
-			if (marked[*nodes])
-			{
-				key_list_add(&kept->keys, key_at(keys, key));
-				nodeset_add(&node_of_row, *nodes);
-			}
-	}
-	pfree(found);
-	within = link_index_create(kept, node_of_row.nodes);
-	pfree(node_of_row.nodes);
-	return within;
-}
-
 /* Either node may be NO_KEY. No branch here depends on the data. */
 static inline void
 set_pair(Fact *fact, int32 *pair, int32 first, int32 second)
@@ -320,7 +222,7 @@ add_found(NodeSet *all, const Link *link, const int32 *found)
 {
 	const int32 *nodes;
 
-	for (int32 i = nodes_found(link->index, found, &nodes); i > 0; i--)
+	for (int32 i = link_index_nodes(link->index, found, &nodes); i > 0; i--)
 		nodeset_add(all, *nodes++);
 }
 
@@ -381,7 +283,7 @@ linker_resolve(Linker *linker, Fact *facts, int count)
 	if (linker->link_count == 1 && !has_arrays)
 		for (int row = 0; row < count; row++)
 			facts[row].node_count =
-				nodes_found(links->index, &links->found[row], &facts[row].nodes);
+				link_index_nodes(links->index, &links->found[row], &facts[row].nodes);
 	else if (linker->link_count == 1 && !has_lists)
 		resolve_array(linker, facts, count);
 	else if (linker->link_count == 2 && !has_arrays && !has_lists)
@@ -485,8 +387,7 @@ linker_send(const Linker *linker, Spool *spool, List **known)
 		if (place < list_length(*known))
 			continue;
 		*known = lappend(*known, unconstify(LinkIndex *, link->index));
-		keymap_send(link->index->map, spool);
-		spool_write_array(spool, link->index->lists, link->index->lists_length, sizeof(int32));
+		link_index_send(link->index, spool);
 	}
 }
 
@@ -508,13 +409,7 @@ linker_receive(Spool *spool, List **known)
 		spool_read(spool, &array_part, sizeof(int));
 		spool_read(spool, &place, sizeof(int));
 		if (place == list_length(*known))
-		{
-			LinkIndex *index = palloc(sizeof(LinkIndex));
-
-			index->map = keymap_receive(layout, spool);
-			index->lists = spool_read_array(spool, &index->lists_length, sizeof(int32));
-			*known = lappend(*known, index);
-		}
+			*known = lappend(*known, link_index_receive(layout, spool));
 		init_link(link, list_nth(*known, place), layout, array_part, path);
 	}
 	linker_place(linker, 0);

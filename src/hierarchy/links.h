@@ -4,21 +4,12 @@
 
 #include "argument/measure.h"
 #include "fold/fact.h"
-#include "forest/keymap.h"
 #include "forest/nodeset.h"
-#include "hierarchy/key_table.h"
 #include "hierarchy/link_array.h"
+#include "hierarchy/link_index.h"
 #include "hierarchy/path_lookup.h"
 
 #define FACT_BATCH 512
-
-/* Finds the nodes by their value of one link_to. */
-typedef struct LinkIndex
-{
-	KeyMap *map;  /* gives a node or, below NO_KEY, the place of a list in `lists` */
-	int32 *lists; /* each a count and then that many nodes, for keys that several nodes have */
-	Size lists_length;
-} LinkIndex;
 
 typedef struct Link
 {
@@ -50,17 +41,8 @@ typedef struct Linker
 	int batch_size; /* the rows that this batch can hold, which long arrays make fewer */
 } Linker;
 
-/* `node_of_row` has the forest's numbers, or NO_KEY for a row that is no node. Frees the column. */
-extern LinkIndex *link_index_create(KeyColumn *link_to, const int32 *node_of_row);
-
-/* The nodes that the index's map has given a number for. They may point to that number. */
-extern int32 link_index_nodes(const LinkIndex *index, const int32 *found, const int32 **nodes);
-
 /* `indexes` has a LinkIndex for each of the measure's links. */
 extern Linker *linker_create(const List *indexes, const Measure *measure);
-
-/* An index of just the nodes that are marked, and of their keys. */
-extern LinkIndex *link_index_within(const LinkIndex *index, const bool *marked);
 
 extern Linker *linker_copy(const Linker *linker);
 

@@ -34,38 +34,6 @@ list_branch(LoadedBranch *branch, bool *contains)
 	}
 }
 
-/* Marks all that the marked nodes lead to, over the edges as they were read, loops included. */
-static void
-mark_along_edges(const Hierarchy *hierarchy, bool upward, bool *marked)
-{
-	const Forest *forest = hierarchy->forest;
-	const Edge *edges = hierarchy->edges->edges;
-	Buckets leaving = buckets_fill(forest->count, upward ? &edges->child : &edges->parent,
-								   EDGE_STRIDE, hierarchy->edges->count);
-	int32 *queue = new_array(int32, forest->count);
-	int32 queued = 0;
-
-	for (int32 node = 0; node < forest->count; node++)
-		if (marked[node])
-			queue[queued++] = forest->read_as[node];
-	for (int32 position = 0; position < queued; position++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		for (int32 i = leaving.start[queue[position]]; i < leaving.start[queue[position] + 1]; i++)
-		{
-			Edge edge = edges[leaving.items[i]];
-			int32 next = upward ? edge.parent : edge.child;
-
-			if (next < 0 || marked[hierarchy->renumbered[next]])
-				continue;
-			marked[hierarchy->renumbered[next]] = true;
-			queue[queued++] = next;
-		}
-	}
-	buckets_free(leaving);
-	pfree(queue);
-}
-
 static bool
 has_loops(const Forest *forest)
 {
@@ -84,8 +52,13 @@ mark_surroundings(const Hierarchy *hierarchy, bool *marked)
 
 	if (has_loops(forest))
 	{
-		mark_along_edges(hierarchy, false, marked);
-		mark_along_edges(hierarchy, true, marked);
+		const Edge *edges = hierarchy->edges->edges;
+		int32 count = hierarchy->edges->count;
+
+		hierarchy_mark_reached(hierarchy, &edges->parent, &edges->child, EDGE_STRIDE, count,
+							   marked);
+		hierarchy_mark_reached(hierarchy, &edges->child, &edges->parent, EDGE_STRIDE, count,
+							   marked);
 		return;
 	}
 	by_rank = forest_by_rank(forest);

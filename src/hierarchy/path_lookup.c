@@ -43,8 +43,7 @@ path_link_create(const PathForm *form, const KeyLayout *paths)
 void
 path_link_send(const PathLink *link, Spool *spool)
 {
-	spool_write_array(spool, link ? link->separator : NULL, link ? strlen(link->separator) + 1 : 0,
-					  sizeof(char));
+	spool_write_string(spool, link ? link->separator : NULL);
 	if (link == NULL)
 		return;
 	spool_write(spool, &link->kind, sizeof(PathKind));

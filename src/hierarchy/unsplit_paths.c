@@ -1,5 +1,4 @@
-/* Looks for a path that begins with another, and works out from such pairs how paths are written.
- */
+/* Looks for a path that begins with another, and works out from that how paths are written. */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"

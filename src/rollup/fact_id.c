@@ -1,4 +1,4 @@
-/* Merges rows that come sorted by fact_id, and checks that the rows of one fact agree. */
+/* Merges the rows of each fact_id, which the sorter gives together, and checks that they agree. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

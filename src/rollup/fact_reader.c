@@ -313,7 +313,7 @@ put_batch_in_buckets(FactReader *reader, LinkedBatch batch)
 		fact->nodes = &buckets->batch[row];
 		fact->node_count = 1;
 		if (reader->by_fact_id == NULL)
-			count_in_bucket(reader, fact, batch.sizes ? batch.sizes[row] : 1);
+			count_in_bucket(reader, fact, linked_rows(batch, row));
 	}
 }
 

@@ -85,8 +85,7 @@ extern FactReader *fact_reader_create(const Hierarchy *hierarchy, const Measure 
 /* Has the unused readers of one scan share the work that they would each repeat. */
 extern void fact_readers_join(const List *readers);
 
-/* These run in the context that made the readers. The first is a BatchHandler for a list of them.
- */
+/* These run in the context that made the readers. The first is a BatchHandler for their list. */
 extern void fact_readers_take(void *readers, const RowBatch *rows);
 extern void read_facts(const BulkQuery *query, const List *types, List *readers);
 extern void fact_reader_end_scan(FactReader *reader);

@@ -142,9 +142,7 @@ list_postings(Router *router, const Fact *fact, Moment moment)
 		weigh_postings(router);
 }
 
-/* On a tree, two ways up that share a piece share all later ones. So they are compared from the
- * top.
- */
+/* On a tree, two ways up that share a piece share all later ones, so this starts at the top. */
 static void
 find_meeting(Router *router, Moment moment)
 {

@@ -60,8 +60,7 @@ extern bool router_find(Router *router, const Fact *fact, const Fact *other, Mom
  */
 extern void router_post(Router *router, Fact *fact, int32 mark, Fold *fold);
 
-/* How much of the fact that was just found counts at a place, or NULL if it does not count there.
- */
+/* How much of the fact that was just found counts at a place, or NULL if it does not count. */
 extern Numeric router_amount_at(Router *router, int32 place);
 
 NORETURN extern void raise_weighted_twice(const char *detail);

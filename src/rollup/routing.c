@@ -104,7 +104,7 @@ int64
 routing_resolve(Routing *routing, LinkedBatch batch, bool by_bucket)
 {
 	Dating *dating = routing->dating;
-	int64 left_out = 0;
+	int64 left_out;
 
 	memset(routing->is_settled, 0, batch.count);
 	if (routing->other_linker != NULL)
@@ -122,19 +122,13 @@ routing_resolve(Routing *routing, LinkedBatch batch, bool by_bucket)
 	return left_out;
 }
 
-static inline int64
-rows_of(LinkedBatch batch, int row)
-{
-	return batch.sizes ? batch.sizes[row] : 1;
-}
-
 static pg_noinline void
 count_lost_row(LinkedBatch batch, int row, const char *cause, UnplacedCounter *unplaced)
 {
 	if (unplaced->found.lost_by_time == 0)
 		unplaced->found.example_link =
 			psprintf("%s, %s", linker_row_text(batch.linker, row), cause);
-	unplaced_count_lost(unplaced, &batch.facts[row], rows_of(batch, row));
+	unplaced_count_lost(unplaced, &batch.facts[row], linked_rows(batch, row));
 }
 
 /* The row is linked to a node, but counts for none. */
@@ -157,7 +151,7 @@ count_unknown_counterparty(const Routing *routing, LinkedBatch batch, int row,
 {
 	if (unplaced->found.example_counterparty == NULL)
 		unplaced->found.example_counterparty = linker_row_text(routing->other_linker, row);
-	unplaced->found.unknown_counterparties += rows_of(batch, row);
+	unplaced->found.unknown_counterparties += linked_rows(batch, row);
 }
 
 static inline Moment

@@ -42,6 +42,12 @@ typedef struct Routing
 	Fact others[FACT_BATCH];
 } Routing;
 
+static inline int64
+linked_rows(LinkedBatch batch, int row)
+{
+	return batch.sizes ? batch.sizes[row] : 1;
+}
+
 static inline bool
 measure_needs_routing(const Measure *measure)
 {

@@ -29,8 +29,7 @@ typedef struct Snapshots
 
 extern Snapshots *snapshots_create(const List *latest_per);
 
-/* These two take a batch of rows, and end it. The first is for the pass that finds the snapshots.
- */
+/* These two take a batch of rows, and end it. The first is for the pass that finds snapshots. */
 extern void snapshots_note(Snapshots *snapshots, const Moment *times, const Period *periods,
 						   int count);
 extern void snapshots_find(Snapshots *snapshots, const Moment *times, const Period *periods,

@@ -23,8 +23,7 @@ typedef struct Unplaced
 	const char *example_counterparty;
 } Unplaced;
 
-/* Every fact may be unplaced, so amounts are combined as integers, apart for each of their places.
- */
+/* Every fact may be unplaced, so amounts are combined as integers, by their number of places. */
 typedef struct UnplacedCounter
 {
 	Unplaced found; /* its amount lacks the digits until unplaced_settle */
