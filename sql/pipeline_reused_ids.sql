@@ -48,11 +48,42 @@ CALL answer(false);
 SELECT run();
 TABLE carts;
 
--- An edited copy looks the same. The answer holds for one run.
+-- An edited copy is updated, also beside a deleted one.
 UPDATE cart SET label = 'edited' WHERE id = 1;
+VACUUM FREEZE cart;
+SELECT run();
+BEGIN;
+UPDATE cart SET label = 'edited' WHERE id = 1;
+DELETE FROM cart WHERE id = 3;
+SELECT run();
+ROLLBACK;
+TABLE carts;
+
+-- The target's own row has been updated too, and only a sequence that lags gives it away.
+BEGIN;
+DELETE FROM cart;
+SELECT setval('cart_id_seq', 1, false);
+INSERT INTO cart (label) VALUES ('own');
+UPDATE cart SET label = 'own, edited';
+TABLE problems;
+ROLLBACK;
+SELECT setval('cart_id_seq', 3);
+
+-- Here only the new files do. The answer holds for one run.
+BEGIN;
+TRUNCATE cart RESTART IDENTITY CASCADE;
+INSERT INTO cart (label) VALUES ('own'), ('own'), ('own');
+UPDATE cart SET label = 'own, edited';
+TABLE problems;
 CALL answer(true);
 SELECT run();
-TABLE carts;
+SELECT count(is_copy) FROM p_copied_rows;
+ROLLBACK;
+
+-- Rows that are written anew with the same values are still the copies.
+ALTER TABLE cart ADD COLUMN luck float8 DEFAULT random();
+ALTER TABLE cart DROP COLUMN luck;
+SELECT run();
 
 -- One of each, and the target's own has the very values of the copy that it replaced.
 UPDATE cart SET label = 'edited again' WHERE id = 1;

@@ -1,15 +1,20 @@
-/* Writes the SQL that tells a copy from another row that has since been given its id. */
+/* Tells a copy from another row that has since been given its id. */
 #include "postgres.h"
 
+#include "access/heapam.h"
 #include "access/xlog.h"
 #include "catalog/pg_collation_d.h"
 #include "catalog/pg_type_d.h"
 #include "common/hashfn.h"
+#include "storage/bufmgr.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 
+#include "pg/cast.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
 #include "pipeline/rows/copy_marks.h"
+#include "pipeline/rows/lookup.h"
 #include "pipeline/rows/row_query.h"
 
 GucScope
@@ -62,26 +67,89 @@ columns_hash(const Executable *executable)
 	return int8_literal(hash_bytes_extended((const unsigned char *) names, strlen(names), 0));
 }
 
+const WrittenColumn *
+serial_id_column(const Executable *executable)
+{
+	const List *columns = describe_columns(executable, executable->target_id);
+	ListCell *field;
+	ListCell *cell;
+
+	forboth (field, executable->target_id, cell, columns)
+	{
+		const WrittenColumn *column = lfirst(cell);
+		bool is_mapped = ((Field *) lfirst(field))->value != NULL;
+
+		if (OidIsValid(column->sequence) && is_integer_type(column->type) && !is_mapped)
+			return column;
+	}
+	return NULL;
+}
+
+static char *
+file_number(const char *relation)
+{
+	return psprintf("CAST(pg_catalog.pg_relation_filenode(%s) AS pg_catalog.int8)", relation);
+}
+
+/* TRUNCATE and a reload give the table a new file, and RESTART the sequence. */
+static char *
+files_hash(const Executable *executable)
+{
+	const WrittenColumn *serial = serial_id_column(executable);
+
+	return psprintf("pg_catalog.hashint8extended(%s, (SELECT %s))", file_number("target.tableoid"),
+					serial ? file_number(psprintf("'%u'", serial->sequence)) : "0");
+}
+
 char *
 marks_of_row(const Executable *executable, Oid memory)
 {
-	return psprintf("target.xmin, %s, %s, %s", xmin_scope(memory), values_hash(executable),
-					columns_hash(executable));
+	return psprintf("target.xmin, %s, %s, %s, %s", xmin_scope(memory), values_hash(executable),
+					columns_hash(executable), files_hash(executable));
+}
+
+char *
+files_are_as_marked(const Executable *executable, Oid memory)
+{
+	return psprintf(
+		"(pair.xmin_scope OPERATOR(pg_catalog.=) %s AND pair.files_hash OPERATOR(pg_catalog.=) %s) IS TRUE",
+		xmin_scope(memory), files_hash(executable));
 }
 
 /*
  * The xmin tells apart two rows with the same values. The values tell apart two rows of one
- * transaction, unless the table has other columns by now, and are all that is left after a restore.
+ * transaction, unless the table has other columns by now. They are all that is left after a
+ * restore, or an ALTER TABLE that writes the rows anew.
  */
 char *
 row_bears_marks(const Executable *executable, Oid memory)
 {
 	return psprintf(
-		"CASE WHEN pair.xmin_scope OPERATOR(pg_catalog.=) %1$s "
-		"THEN pair.row_xmin OPERATOR(pg_catalog.=) target.xmin "
-		"AND (pair.columns_hash OPERATOR(pg_catalog.<>) %2$s OR %3$s) ELSE %3$s END",
+		"(CASE WHEN pair.xmin_scope OPERATOR(pg_catalog.=) %1$s "
+		"AND pair.row_xmin OPERATOR(pg_catalog.=) target.xmin "
+		"THEN pair.columns_hash OPERATOR(pg_catalog.<>) %2$s OR %3$s ELSE NOT %4$s AND %3$s END) IS TRUE",
 		xmin_scope(memory), columns_hash(executable),
-		psprintf("pair.values_hash OPERATOR(pg_catalog.=) %s", values_hash(executable)));
+		psprintf("pair.values_hash OPERATOR(pg_catalog.=) %s", values_hash(executable)),
+		files_are_as_marked(executable, memory));
+}
+
+/* The heap flags such a version, and freezing keeps the flag. No other access method tells. */
+bool
+row_was_updated(Oid table, ItemPointer row)
+{
+	Relation relation = table_open(table, NoLock);
+	HeapTupleData tuple = {.t_self = *row};
+	bool was_updated = false;
+	Buffer buffer;
+
+	if (relation->rd_tableam == GetHeapamTableAmRoutine() &&
+		heap_fetch(relation, SnapshotAny, &tuple, &buffer, false))
+	{
+		was_updated = (tuple.t_data->t_infomask & HEAP_UPDATED) != 0;
+		ReleaseBuffer(buffer);
+	}
+	table_close(relation, NoLock);
+	return was_updated;
 }
 
 /* A uuid that the target makes up is never made up again. */

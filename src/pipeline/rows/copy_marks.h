@@ -1,23 +1,27 @@
 /*
- * Writes the SQL that tells a copy from another row that has since been given its id.
+ * Tells a copy from another row that has since been given its id.
  *
- * Nothing that PostgreSQL keeps tells an UPDATE from a DELETE and an INSERT, or shows that a
- * sequence was once set back. So each pair of the memory has *marks* of its target row as the last
- * run left it, and a row that no longer bears them is in doubt.
+ * Each pair of the memory has *marks* of its target row as the last run left it. A row that no
+ * longer bears them is the copy if an UPDATE made it, unless something shows that the table's ids
+ * have been given out again. Then it may be another row that was updated too, and is in doubt.
  *
- * The expressions read the row "target" and the row "pair".
+ * The SQL expressions read the row "target" and the row "pair".
  */
 #ifndef HIERROLL_PIPELINE_ROWS_COPY_MARKS_H
 #define HIERROLL_PIPELINE_ROWS_COPY_MARKS_H
 
+#include "storage/itemptr.h"
+
 #include "pg/guc.h"
 #include "pipeline/plan/executable.h"
+#include "writeback/statements.h"
 
-#define MARK_COLUMNS "row_xmin, xmin_scope, values_hash, columns_hash"
-#define MARKS_OF_PAIR "pair.row_xmin, pair.xmin_scope, pair.values_hash, pair.columns_hash"
+#define MARK_COLUMNS "row_xmin, xmin_scope, values_hash, columns_hash, files_hash"
+#define MARKS_OF_PAIR                                                                              \
+	"pair.row_xmin, pair.xmin_scope, pair.values_hash, pair.columns_hash, pair.files_hash"
 #define MARK_COLUMN_DEFINITIONS                                                                    \
 	"row_xmin pg_catalog.xid, xmin_scope pg_catalog.int8, values_hash pg_catalog.int8, "           \
-	"columns_hash pg_catalog.int8"
+	"columns_hash pg_catalog.int8, files_hash pg_catalog.int8"
 
 /* The expressions must run within this scope, in which each value has one text. */
 extern GucScope fix_output_settings(void);
@@ -27,6 +31,15 @@ extern char *marks_of_row(const Executable *executable, Oid memory);
 
 /* Returns the condition that the target row is the one that the pair's marks were taken of. */
 extern char *row_bears_marks(const Executable *executable, Oid memory);
+
+/* Returns the condition that neither the table nor its sequence has been made anew since. */
+extern char *files_are_as_marked(const Executable *executable, Oid memory);
+
+/* Did an UPDATE make this version of a row? The table must be locked. */
+extern bool row_was_updated(Oid table, ItemPointer row);
+
+/* Returns the part of the target's id that a sequence numbers, or NULL. */
+extern const WrittenColumn *serial_id_column(const Executable *executable);
 
 /* Could a row of the target's own come to have the id of a copy? */
 extern bool ids_can_recur(const Executable *executable);

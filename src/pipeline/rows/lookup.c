@@ -16,6 +16,7 @@
 #include "pg/strings.h"
 #include "pipeline/plan/field.h"
 #include "pipeline/rows/lookup.h"
+#include "pipeline/rows/pair_table.h"
 #include "pipeline/rows/remembered.h"
 #include "pipeline/rows/step.h"
 

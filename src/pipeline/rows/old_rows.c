@@ -5,6 +5,7 @@
 #include "pg/strings.h"
 #include "pipeline/rows/lookup.h"
 #include "pipeline/rows/old_rows.h"
+#include "pipeline/rows/pair_table.h"
 #include "pipeline/rows/remembered.h"
 
 /* Every type has a text, where some have no equality. A char(n) loses its padding on the way. */

@@ -1,9 +1,7 @@
 /*
  * The memory of which source row became which target row, for executables without a matching field.
  *
- * It is an ordinary table of the pipeline's owner, since it tells of the data and must be dumped.
- * Its rows name both tables, so a pipeline that is pointed elsewhere finds none of them. Ids are
- * kept as text. A validation or run reads the pairs whose target row is still there into a store.
+ * A validation or run reads the pairs of pair_table.h whose target row is still there into a store.
  * If it is in doubt whether that row is the copy (see copy_marks.h), the user must set is_copy.
  */
 #ifndef HIERROLL_PIPELINE_ROWS_REMEMBERED_H
@@ -23,9 +21,6 @@ typedef struct Remembered
 	bool has_old_pairs; /* some pair of an earlier run holds */
 	bool has_lost_rows; /* some pair's copy is gone */
 } Remembered;
-
-/* Returns the SQL for the text of the source row's id. */
-extern char *source_id_text(const RowQuery *query);
 
 /* Keeps others from replacing a copy during the run. It must come before the run's snapshot. */
 extern void lock_remembered_targets(const PipelinePlan *plan);

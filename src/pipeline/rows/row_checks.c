@@ -10,6 +10,7 @@
 #include "pipeline/plan/undeclared.h"
 #include "pipeline/rows/offending_rows.h"
 #include "pipeline/rows/old_rows.h"
+#include "pipeline/rows/pair_table.h"
 #include "pipeline/rows/predict.h"
 #include "pipeline/rows/remembered.h"
 #include "pipeline/rows/row_checks.h"

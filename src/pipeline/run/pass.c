@@ -12,6 +12,7 @@
 #include "pg/strings.h"
 #include "pipeline/rows/lookup.h"
 #include "pipeline/rows/old_rows.h"
+#include "pipeline/rows/pair_table.h"
 #include "pipeline/rows/remembered.h"
 #include "pipeline/run/pass.h"
 
