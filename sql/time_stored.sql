@@ -115,6 +115,23 @@ CALL hierroll.refresh('org');
 :wide;
 SELECT refreshed();
 
+-- A back-dated fact climbs to parents that the node table no longer has above its node: 5 goes to 1, 2 and 4.
+CREATE TABLE unit (id int, parent_id int, during daterange);
+INSERT INTO unit VALUES (1, NULL, '(,)'), (2, 1, '(,)'), (3, 1, '(,)'), (4, 2, '(,2025-06-01)'), (4, 3, '[2025-06-01,)');
+CREATE INDEX ON unit (id);
+CREATE INDEX ON unit (parent_id);
+CREATE TABLE booking AS SELECT 4 AS unit_id, 100 AS amount, date '2025-07-01' AS day;
+CALL hierroll.create_hierarchy('units', 'unit', 'id', 'parent_id', valid_during => 'during');
+CALL hierroll.add_measure('units', 'booked', 'booking', 'amount', 'unit_id', fact_time => 'day');
+CALL hierroll.track_changes('units');
+CALL hierroll.refresh('units');
+INSERT INTO booking VALUES (4, 5, '2025-05-01');
+SELECT id, total_value FROM generate_series(1, 4) id, hierroll.live_total('units', 'booked', id) ORDER BY id;
+CALL hierroll.refresh('units');
+SELECT node_id, total_value FROM units_summary ORDER BY node_id;
+SELECT mode, unplaced_facts FROM hierroll.runs WHERE name = 'units' ORDER BY run DESC LIMIT 1;
+CALL hierroll.drop_hierarchy('units');
+
 -- A measure that shares its periods with one that reads another hierarchy has live totals within its own.
 CALL hierroll.create_hierarchy('other', 'entity', 'id', 'parent_id');
 CALL hierroll.add_measure('other', 'direct', 'deal', 'amount', $$'FR'::text$$, fact_time => 'day', every => 'month', target => 'both');

@@ -173,14 +173,14 @@ walk_to_region(const RegionFinder *finder, RegionExtras extras)
 	return region;
 }
 
-/* Stored ancestors leave out loops, and are ids as they are shown. */
+/* Stored ancestors are today's, leave out loops, and are ids as they are shown. */
 static bool
 has_stored_chains(const RegionFinder *finder)
 {
 	const Shape *shape = finder->shape;
 
-	return finder->plan->last_findings->broken_nodes == 0 && !has_derived_nodes(shape) &&
-		   list_length(shape->id) == 1 &&
+	return shape->validity == NULL && finder->plan->last_findings->broken_nodes == 0 &&
+		   !has_derived_nodes(shape) && list_length(shape->id) == 1 &&
 		   ((SqlExpr *) linitial(shape->id))->type == shape->shown_id.type;
 }
 
