@@ -83,6 +83,11 @@ UPDATE team SET valid_to = NULL WHERE id = 'A';
 UPDATE team SET valid_to = '2025-05-31' WHERE name = 'Old';
 SELECT * FROM hierroll.problems('team', 'id', 'parent_id', valid_during => 'valid_from, valid_to');
 SELECT count(*) FROM hierroll.problems('team', 'id', 'parent_id', valid_during => $$daterange(valid_from, valid_to, '[]')$$);
+-- So it does where the ends are timestamps: a row's last day, its last second, or less.
+SELECT advice, (SELECT count(*) FROM hierroll.problems('team', 'id', 'parent_id', valid_during => advice)) AS problems_left
+FROM unnest(ARRAY['valid_to::timestamp', 'valid_to::timestamptz', 'valid_to + time ''23:59:59''', 'valid_to + time ''23:59:59.997''']) ends,
+     hierroll.problems('team', 'id', 'parent_id', valid_during => 'valid_from, ' || ends),
+     substring(detail FROM 'valid_during as (.*)\.$') advice;
 
 -- Rows that overlap are a second parent, even long ago.
 UPDATE team SET valid_to = '2025-06-10' WHERE name = 'Old';

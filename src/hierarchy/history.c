@@ -199,24 +199,29 @@ history_choose_node_rows(const History *history, NodeIds *ids)
 			ids->first_row[history->current[row]] = row;
 }
 
+/* A timestamp that is meant to be included is a row's last day, or its last second or less. */
 static char *
-inclusive_ends_advice(const Validity *validity)
+inclusive_ends_advice(const Validity *validity, Span gap)
 {
 	bool has_bounds = validity->range == NULL;
+	const char *start =
+		has_bounds ? ((SqlExpr *) linitial(validity->given))->written : "valid_from";
+	const char *end = has_bounds ? ((SqlExpr *) lsecond(validity->given))->written : "valid_to";
+	const char *cast = validity->time_type == DATEOID ? "" : "::date";
 
-	return psprintf("If a row still holds at its end, give valid_during as %srange(%s, %s, '[]').",
-					validity->time_type == DATEOID ? "date"
-					: validity_is_local(validity)  ? "ts"
-												   : "tstz",
-					has_bounds ? ((SqlExpr *) linitial(validity->given))->written : "valid_from",
-					has_bounds ? ((SqlExpr *) lsecond(validity->given))->written : "valid_to");
+	if (gap.start >= gap.end - USECS_PER_SEC)
+		return psprintf(
+			"If a row still holds at its end, give valid_during as %s, %s + interval '%d microseconds'.",
+			start, end, (int) (gap.end - gap.start));
+	return psprintf(
+		"If a row still holds at its end, give valid_during as daterange(%s%s, %s%s, '[]').", start,
+		cast, end, cast);
 }
 
 void
 history_list_gaps(const History *history, List **problems)
 {
 	const NodeIds *ids = history->edges->ids;
-	const char *advice = inclusive_ends_advice(history->validity);
 
 	for (int32 node = 0; node < ids_count(ids); node++)
 	{
@@ -227,6 +232,7 @@ history_list_gaps(const History *history, List **problems)
 		for (const int32 *row = rows.first; row < rows.end; row++)
 		{
 			Span span = history->spans[*row];
+			Span gap = {covered, span.start};
 
 			if (span.end < span.start)
 				add_problem(problems,
@@ -239,8 +245,8 @@ history_list_gaps(const History *history, List **problems)
 				add_problem(
 					problems,
 					(Problem){"gap", ids_text(ids, node),
-							  psprintf("None of its rows holds %s. %s",
-									   span_text(history, (Span){covered, span.start}), advice)});
+							  psprintf("None of its rows holds %s. %s", span_text(history, gap),
+									   inclusive_ends_advice(history->validity, gap))});
 			covered = Max(covered, span.end);
 		}
 	}
