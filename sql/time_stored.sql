@@ -60,6 +60,30 @@ SELECT * FROM hierroll.reconcile('org', 'balance');
 SELECT problem FROM hierroll.health WHERE name = 'org';
 SELECT value, fact ->> 'at' AS at FROM hierroll.drill('org', 'balance', 'Cash', '{2025-03-01}') ORDER BY 1;
 
+-- Any day stands for its period. Assets had 100 + 500 + 1000 at the end of February.
+SELECT (SELECT total_value FROM hierroll.live_total('org', 'balance', 'Assets', ARRAY[day])) AS live,
+       (SELECT total_value FROM hierroll.tree('org', 'balance', 'Assets', 0, ARRAY[day])) AS tree,
+       (SELECT sum(value) FROM hierroll.drill('org', 'balance', 'Assets', ARRAY[day])) AS drill,
+       (SELECT value FROM hierroll.reconcile('org', 'balance', ARRAY[day]) WHERE bucket = 'placed') AS placed,
+       hierroll.chart('org', 'balance', group_values => ARRAY[day]) LIKE '%1,600%' AS chart
+FROM unnest('{2025-02-01, 2025-02-14, 2025-02-28, infinity, NULL}'::text[]) day;
+
+-- An error names the measure, or those that were read together.
+\set SHOW_CONTEXT errors
+BEGIN;
+UPDATE closed SET day = NULL;
+CALL hierroll.refresh('org');
+ROLLBACK;
+BEGIN;
+INSERT INTO plan VALUES ('Cash', 1, 'infinity');
+CALL hierroll.refresh('org');
+ROLLBACK;
+BEGIN;
+CALL hierroll.add_measure('org', 'merged', 'entry', 'amount', 'account_id', fact_id => 'account_id', fact_filter => 'amount >= 500');
+CALL hierroll.refresh('org');
+ROLLBACK;
+\set SHOW_CONTEXT never
+
 -- A mistyped year fails the refresh, and the stored totals stay.
 INSERT INTO entry VALUES ('Cash', 1, '0025-01-05');
 CALL hierroll.refresh('org');

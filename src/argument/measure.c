@@ -17,6 +17,7 @@
 #include "pg/call_argument.h"
 #include "pg/cast.h"
 #include "pg/quote.h"
+#include "pg/strings.h"
 
 static const char *const unplaced_names[] = {
 	[UNPLACED_WARN] = "warn", [UNPLACED_ERROR] = "error", [UNPLACED_IGNORE] = "ignore"};
@@ -396,6 +397,46 @@ measure_of_weight(const Shape *shape, const char *weight)
 	*measure = (Measure){.spec.weight = weight, .aggregate = AGGREGATE_SUM};
 	check_weight(measure, shape);
 	return measure;
+}
+
+static void
+name_measures(void *measures)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, (List *) measures)
+		if (((Measure *) lfirst(cell))->spec.name != NULL)
+			names = append_unique_string(names, ((Measure *) lfirst(cell))->spec.name);
+	if (names != NIL)
+		errcontext("%s \"%s\"", list_length(names) == 1 ? "measure" : "one of the measures",
+				   join_strings(names, "\", \""));
+}
+
+void
+measures_context_begin(ErrorContextCallback *context, const List *measures)
+{
+	*context =
+		(ErrorContextCallback){error_context_stack, name_measures, unconstify(List *, measures)};
+	error_context_stack = context;
+}
+
+void
+measures_context_end(const ErrorContextCallback *context)
+{
+	error_context_stack = context->previous;
+}
+
+Period
+measure_last_period(const Measure *measure)
+{
+	ErrorContextCallback context;
+	Period last;
+
+	measures_context_begin(&context, list_make1(unconstify(Measure *, measure)));
+	last = timing_last_period(measure->timing);
+	measures_context_end(&context);
+	return last;
 }
 
 List *

@@ -29,6 +29,9 @@ typedef struct MeasureSpec
 	/* measure_check sets this where each fact is a node's own row. The links then stay NULL. */
 	bool own_rows;
 
+	/* The measure_type of a stored measure, for messages; else NULL. */
+	const char *name;
+
 	/* No user gives this. It replaces a fact's value once the rows of its fact_id are merged. */
 	Datum (*recode_merged)(Datum value);
 } MeasureSpec;
@@ -89,6 +92,13 @@ extern Measure *measure_check(const Shape *shape, const MeasureSpec *spec);
 
 /* A measure without facts or links, with which a hierarchy is read for its weights alone. */
 extern Measure *measure_of_weight(const Shape *shape, const char *weight);
+
+/* Until it is ended, an error names those of the measures that are stored. */
+extern void measures_context_begin(ErrorContextCallback *context, const List *measures);
+extern void measures_context_end(const ErrorContextCallback *context);
+
+/* timing_last_period, with the measure named in an error. */
+extern Period measure_last_period(const Measure *measure);
 
 /* What a scan selects for the links, as one list of SqlExpr. */
 extern List *measure_link_parts(const Measure *measure);

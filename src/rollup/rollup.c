@@ -134,6 +134,8 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 	List *filters = distinct_filters(rollups);
 	StringInfoData where;
 	LocalCopy copy;
+	List *measures = NIL;
+	ErrorContextCallback context;
 	ListCell *cell;
 
 	initStringInfo(&where);
@@ -148,16 +150,21 @@ scan_facts(const Hierarchy *hierarchy, const List *rollups)
 		FactColumns columns = select_measure(&scan, rollup->measure, own_filter);
 
 		columns.link_set = link_set_of(rollups, rollup, columns);
+		measures = lappend(measures, unconstify(Measure *, rollup->measure));
+		measures_context_begin(&context, list_make1(llast(measures)));
 		rollup->reader = fact_reader_create(hierarchy, rollup->measure, columns);
+		measures_context_end(&context);
 		scan.readers = lappend(scan.readers, rollup->reader);
 		scan.is_local |=
 			rollup->reader->routing != NULL && !routing_can_be_shared(rollup->reader->routing);
 	}
 	fact_readers_join(scan.readers);
+	measures_context_begin(&context, measures);
 	copy = local_copy_begin(scan.facts, expression_list_sql(scan.select), scan.where);
 	scan.facts = copy.scope;
 	fact_scan_fold(&scan, hierarchy->forest);
 	local_copy_end(copy);
+	measures_context_end(&context);
 }
 
 /* Takes the first rollup off the list, with those that can share its scan. */
@@ -189,6 +196,7 @@ rollups_scan(const Hierarchy *hierarchy, List *measures)
 {
 	List *rollups = NIL;
 	List *waiting = NIL;
+	ErrorContextCallback context;
 	ListCell *cell;
 
 	foreach (cell, measures)
@@ -198,7 +206,9 @@ rollups_scan(const Hierarchy *hierarchy, List *measures)
 		rollup->measure = lfirst(cell);
 		rollup->hierarchy = hierarchy;
 		rollups = lappend(rollups, rollup);
+		measures_context_begin(&context, list_make1(lfirst(cell)));
 		rollup->reader = read_remote_groups(hierarchy, rollup->measure);
+		measures_context_end(&context);
 		if (rollup->reader == NULL)
 			waiting = lappend(waiting, rollup);
 	}
@@ -206,7 +216,12 @@ rollups_scan(const Hierarchy *hierarchy, List *measures)
 		scan_facts(hierarchy, take_sharing(&waiting));
 
 	foreach (cell, rollups)
+	{
+		measures_context_begin(&context,
+							   list_make1(list_nth(measures, foreach_current_index(cell))));
 		fact_reader_end_scan(((Rollup *) lfirst(cell))->reader);
+		measures_context_end(&context);
+	}
 	return rollups;
 }
 
@@ -235,7 +250,9 @@ rollup_finish(Rollup *rollup, PeriodRange periods)
 {
 	const Measure *measure = rollup->measure;
 	FactReader *reader = rollup->reader;
+	ErrorContextCallback context;
 
+	measures_context_begin(&context, list_make1(unconstify(Measure *, measure)));
 	fact_reader_finish(reader, hierarchy_attachment(rollup->hierarchy, measure)->weights, periods);
 	rollup->periods = measure->spec.is_tally ? (PeriodRange){0, 0} : periods;
 	if (!measure->by_bucket && (has_periods(measure->timing) || climbs_history(measure->timing)))
@@ -243,6 +260,7 @@ rollup_finish(Rollup *rollup, PeriodRange periods)
 			&(SeriesSource){reader->fold, rollup->hierarchy->forest, reader->routing,
 							measure->groups != NIL, fact_reader_series_count(reader),
 							rollup->periods, measure->weight ? rollup_scale(rollup) : ANY_SCALE});
+	measures_context_end(&context);
 }
 
 List *

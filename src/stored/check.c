@@ -191,6 +191,7 @@ stored_measure_check(const StoredHierarchy *stored, StoredMeasure *measure)
 		psprintf("define measure \"%s\" anew with hierroll.add_measure(..., replace => true)",
 				 measure->type);
 
+	measure->spec.name = measure->type;
 	measure->spec.facts.relid = source_table_find(stored->object, measure->facts, repoint);
 	PG_TRY();
 	{

@@ -39,7 +39,7 @@ shared_periods(const List *measures, const List *findings, int nth)
 static MeasureFinding *
 find_periods(const Measure *measure)
 {
-	Period through = timing_last_period(measure->timing);
+	Period through = measure_last_period(measure);
 	MeasureFinding *finding = palloc(sizeof(MeasureFinding));
 
 	*finding =

@@ -49,6 +49,18 @@ selection_wrong_groups(const Selection *selection)
 				: errhint("The measure has no groups, so leave it out."));
 }
 
+/* A row is known by its period's first day, but people name a month by its last as often. */
+static Datum
+first_day_of_period(const Selection *selection, Datum day)
+{
+	PeriodScheme calendar = timing_spec_calendar(&selection->measure->spec.timing);
+	Period period = period_of_day(calendar, DatumGetDateADT(day));
+
+	if (period == BEFORE_ALL_PERIODS || period == AFTER_ALL_PERIODS)
+		return day;
+	return DateADTGetDatum(period_first_day(calendar, period));
+}
+
 void
 selection_read_groups(Selection *selection, FunctionCallInfo fcinfo)
 {
@@ -68,12 +80,14 @@ selection_read_groups(Selection *selection, FunctionCallInfo fcinfo)
 	{
 		const OwnedColumn *group = list_nth(selection->groups, i);
 		char *given = nulls[i] ? "NULL" : TextDatumGetCString(texts[i]);
+		Datum value =
+			nulls[i] ? 0 : cast_from_text(text_cast_create(group->type), DatumGetTextPP(texts[i]));
 
+		if (i == count - 1 && !nulls[i] && group->type == DATEOID &&
+			selection->measure->spec.timing.every != NULL)
+			value = first_day_of_period(selection, value);
 		selection->group_text = psprintf("%s, %s = %s", selection->group_text, group->name, given);
-		query_add_param(
-			&values, group->type,
-			nulls[i] ? 0 : cast_from_text(text_cast_create(group->type), DatumGetTextPP(texts[i])),
-			nulls[i]);
+		query_add_param(&values, group->type, value, nulls[i]);
 	}
 	selection->group_values = values.params;
 }
@@ -160,10 +174,7 @@ selection_period(const Selection *selection)
 	day = &selection->group_values->params[selection->group_values->numParams - 1];
 	period = day->isnull ? BEFORE_ALL_PERIODS
 						 : period_of_day(timing->rules.calendar, DatumGetDateADT(day->value));
-	if (period == BEFORE_ALL_PERIODS || period == AFTER_ALL_PERIODS ||
-		period_first_day(timing->rules.calendar, period) != DatumGetDateADT(day->value))
-		return BEFORE_ALL_PERIODS;
-	return period;
+	return period == AFTER_ALL_PERIODS ? BEFORE_ALL_PERIODS : period;
 }
 
 void

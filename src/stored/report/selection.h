@@ -43,7 +43,7 @@ extern char *selection_group_condition(const Selection *selection, const List *g
 /* The same over its facts, but for the period: other periods' facts may count in that too. */
 extern char *selection_fact_condition(const Selection *selection, QueryInputs *inputs);
 
-/* The picked period, or ANY_PERIOD. A day on which none begins gives BEFORE_ALL_PERIODS. */
+/* The picked period, or ANY_PERIOD. A day that lies in none gives BEFORE_ALL_PERIODS. */
 extern Period selection_period(const Selection *selection);
 
 /* Has the measure give just the facts that the picked period's row covers. */

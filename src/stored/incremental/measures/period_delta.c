@@ -18,7 +18,7 @@ period_delta_begin(MeasureDelta *delta)
 
 	if (!has_periods(delta_timing(delta)) || delta_timing(delta)->through == NULL)
 		return NO_PERIOD_RANGE;
-	periods->through = timing_last_period(delta_timing(delta));
+	periods->through = measure_last_period(delta->state->shown->measure);
 	if (periods->through < delta->last_periods.through)
 		delta_give_reason(delta, FEWER_PERIODS);
 	return (PeriodRange){delta->last_periods.through + 1, periods->through};
