@@ -109,6 +109,14 @@ SELECT * FROM totals($$every => 'month', through => '9999-12-31'$$);
 -- Arguments.
 SELECT * FROM hierroll.rollup('account', 'entry', 'amount', 'account_id', every => 'month');
 SELECT * FROM hierroll.rollup('account', 'entry', 'amount', 'account_id', fact_time => 'entity');
+CREATE VIEW keyed AS SELECT 'Cash' AS account_id, 1 AS amount, 20120229::bigint AS day, 201203 AS month;
+SELECT * FROM hierroll.rollup('account', 'keyed', 'amount', 'account_id', fact_time => 'day');
+SELECT * FROM hierroll.rollup('account', 'keyed', 'amount', 'account_id', fact_time => 'month');
+SELECT group_values
+FROM unnest(ARRAY['make_date(day::integer / 10000, day::integer / 100 % 100, day::integer % 100)', 'make_date(month / 100, month % 100, 1)']) hinted,
+     hierroll.rollup('account', 'keyed', 'amount', 'account_id', fact_time => hinted, every => 'day', root => 'Cash');
+DROP VIEW keyed;
+SELECT * FROM totals($$every => 'month', through => 'max(day)'$$);
 SELECT * FROM totals($$every => 'monthly'$$);
 SELECT * FROM totals($$over_time => 'running'$$);
 SELECT * FROM totals($$every => 'month', latest_per => 'entity'$$);

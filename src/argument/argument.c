@@ -242,6 +242,13 @@ rethrow_for_argument(const Scope *scope, const char *argument, const char *text)
 							  ? nearest_column(scope, text)
 							  : NULL;
 
+	if (scope->column_names == NIL && !OidIsValid(scope->relid))
+	{
+		error->detail = psprintf("The argument is \"%s\", and is read against no table.", text);
+		error->hint =
+			"Put a constant in quotes, and read a table in a subquery, as in (SELECT max(day) FROM journal).";
+		ReThrowError(error);
+	}
 	error->detail = psprintf("The argument is \"%s\", read against \"%s\" under the alias %s.",
 							 text, scope->name, scope->alias);
 	if (nearest != NULL)

@@ -111,6 +111,22 @@ timing_spec_climbs_history(const TimingSpec *spec, const ShapeSpec *shape)
 		   (spec->as_of == NULL || strcmp(spec->as_of, as_of_names[AS_OF_CURRENT]) != 0);
 }
 
+/* No one cast serves for integers: as text, the month 201203 is read as 3 December 2020. */
+static char *
+hint_time(const SqlExpr *time)
+{
+	Oid type = getBaseType(time->type);
+	const char *key = type == INT8OID ? psprintf("%s::integer", time->written) : time->written;
+	const char *day = psprintf("make_date(%1$s / 10000, %1$s / 100 %% 100, %1$s %% 100)", key);
+	const char *month = psprintf("make_date(%1$s / 100, %1$s %% 100, 1)", key);
+
+	if (!is_integer_type(type))
+		return psprintf("Cast it, as in %s.", hint_cast("fact_time", time, DATEOID));
+	return psprintf("For a day such as 20251231, give %s. For a month such as 202512, give %s.",
+					hint_replacement("fact_time", time, day),
+					hint_replacement("fact_time", time, month));
+}
+
 static SqlExpr *
 check_fact_time(const Scope *facts, const char *text)
 {
@@ -121,11 +137,7 @@ check_fact_time(const Scope *facts, const char *text)
 			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 			errmsg("invalid argument \"fact_time\": must be a date or a timestamp, not of type %s",
 				   format_type_be(time->type)),
-			errhint(
-				"Cast it, as in %s.",
-				is_integer_type(getBaseType(time->type))
-					? hint_replacement("fact_time", time, psprintf("%s::text::date", time->written))
-					: hint_cast("fact_time", time, DATEOID)));
+			errhint("%s", hint_time(time)));
 	return time;
 }
 
