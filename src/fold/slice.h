@@ -20,11 +20,12 @@ extern void slice_init(Slice *slice, const Forest *forest, bool grouped);
 extern void slice_close(Slice *slice);
 extern void slice_clear(Slice *slice);
 
+/* This does not branch, because a node is a member already at random. */
 static inline void
 slice_add(Slice *slice, int32 node)
 {
-	if (!slice->is_member[node])
-		nodeset_add(&slice->members, node);
+	nodeset_add(&slice->members, node);
+	slice->members.count -= slice->is_member[node];
 	slice->is_member[node] = true;
 }
 
