@@ -164,7 +164,16 @@ CALL hierroll.add_measure('other', 'indirect', 'org_summary', 'node_value', $$'U
 SELECT total_value FROM hierroll.live_total('other', 'direct', 'EU', '{2025-06-01}');
 SELECT total_value FROM hierroll.live_total('other', 'direct', 'EU', '{2025-07-01}');
 
+-- A measure without periods shares the scan of one with them, over several batches of facts.
+CREATE TABLE pair AS SELECT 'FR'::text AS a, 'EU'::text AS b, i AS amount, date '2025-01-01' + i % 90 AS day FROM generate_series(1, 2000) i;
+CALL hierroll.create_hierarchy('pairs', 'entity', 'id', 'parent_id');
+CALL hierroll.add_measure('pairs', 'by_month', 'pair', 'amount', 'a, b', fact_time => 'day', every => 'month');
+CALL hierroll.add_measure('pairs', 'in_all', 'pair', 'amount', 'a, b');
+CALL hierroll.refresh('pairs');
+SELECT total_value, 2000 * 2001 / 2 AS expected FROM pairs_summary WHERE node_id = 'EU';
+
 SET client_min_messages = warning;
+CALL hierroll.drop_hierarchy('pairs');
 CALL hierroll.drop_hierarchy('other');
 CALL hierroll.drop_hierarchy('org');
 DROP SCHEMA time_stored CASCADE;

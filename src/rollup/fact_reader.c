@@ -334,9 +334,12 @@ use_batch(FactReader *reader)
 		for (int row = 0; row < reader->count; row++)
 			reader->batch[row].group = groups[row];
 	}
-	else if (routing != NULL)
+	else if (routing != NULL || reader->has_leads_amounts)
+	{
+		/* The facts still have the periods of the batch before, ours or the lead's. */
 		for (int row = 0; row < reader->count; row++)
 			reader->batch[row].group = 0;
+	}
 
 	if (routing != NULL)
 		reader->rows -= routing_resolve(routing, batch, reader->plan.by_bucket);
