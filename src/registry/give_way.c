@@ -13,7 +13,7 @@
 #include "registry/created_column.h"
 #include "registry/give_way.h"
 
-#define MAX_NAME_LENGTH (NAMEDATALEN - 1)
+#define MAX_IDENTIFIER_LENGTH (NAMEDATALEN - 1)
 
 /* So many long names may begin alike that underscores would run out. */
 #define MAX_UNDERSCORES 16
@@ -27,7 +27,7 @@ with_underscores(const char *name, int count)
 		return makeObjectName(name, NULL, psprintf("%d", count));
 	initStringInfo(&result);
 	appendBinaryStringInfo(&result, name,
-						   pg_mbcliplen(name, strlen(name), MAX_NAME_LENGTH - count));
+						   pg_mbcliplen(name, strlen(name), MAX_IDENTIFIER_LENGTH - count));
 	for (int i = 0; i < count; i++)
 		appendStringInfoChar(&result, '_');
 	return result.data;

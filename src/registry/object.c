@@ -38,7 +38,7 @@ typedef enum Search
 } Search;
 
 ObjectName
-object_name_parse(const char *name)
+object_name_split(const char *name)
 {
 	List *parts;
 
@@ -48,10 +48,18 @@ object_name_parse(const char *name)
 			ERROR, errcode(ERRCODE_INVALID_NAME), errmsg("invalid name \"%s\"", name),
 			errhint(
 				"Write name or schema.name, with double quotes around a part that holds spaces or dots."));
-	if (strlen(llast(parts)) > MAX_NAME_LENGTH)
+	return (ObjectName){list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts)};
+}
+
+ObjectName
+object_name_parse(const char *name)
+{
+	ObjectName parsed = object_name_split(name);
+
+	if (strlen(parsed.object) > MAX_NAME_LENGTH)
 		ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG), errmsg("name \"%s\" is too long", name),
 				errhint("Use at most %d bytes.", MAX_NAME_LENGTH));
-	return (ObjectName){list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts)};
+	return parsed;
 }
 
 /* is_ancestor comes here before an update too, so this reads only what every release has. */

@@ -166,7 +166,7 @@ hierroll_create_hierarchy(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("argument \"levels\" must be between 0 and %d", MAX_LEVELS),
 				errhint("It only counts the level columns; deeper nodes keep their rows."));
-	check_room_for_suffix(object_name_parse(name).object, "_ancestry", "name");
+	check_room_for_suffix(object_name_split(name).object, "_ancestry", "name");
 	request.given.object =
 		object_create(name, KIND_HIERARCHY, optional_bool(fcinfo, "replace"), &request.existed);
 	if (request.existed && !request.new_settings)
@@ -200,7 +200,7 @@ choose_target(const StoredHierarchy *stored, StoredMeasure *measure, const char 
 					errhint("A measure without groups goes into the hierarchy's summary table."));
 		return;
 	}
-	name = target ? object_name_parse(target)
+	name = target ? object_name_split(target)
 				  : (ObjectName){NULL, default_target(stored, measure->type)};
 	check_room_for_suffix(name.object, "_report", "target");
 	measure->target_schema = name.schema ? name.schema : stored->object->schema_name;

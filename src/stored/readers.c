@@ -11,6 +11,7 @@
 #include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 #include "pg/attempt.h"
 #include "pg/compat.h"
@@ -101,8 +102,10 @@ hint_for_reader(const Reader *reader)
 		has_privs_of_role(GetUserId(), owner)
 			? "First"
 			: psprintf("Have role \"%s\" first", GetUserNameFromId(owner, false)),
-		reader->removal->table_stays ? "leaves its rows out, as a condition on measure_type can"
-									 : "reads something else",
+		reader->removal->table_stays
+			? psprintf("leaves its rows out, as a condition on %s.measure_type can",
+					   quote_identifier(get_rel_name(linitial_oid(reader->removal->tables))))
+			: "reads something else",
 		reader->measure_type
 			? psprintf("drop_measure(%s, %s)", hierarchy, quote_literal_cstr(reader->measure_type))
 			: psprintf("drop_hierarchy(%s)", hierarchy));
