@@ -1,5 +1,10 @@
-DROP FUNCTION hierroll.formula_text(timestamptz, text), hierroll.formula_date_diff, hierroll.formula_period_start,
-              hierroll.formula_week, hierroll.formula_power, hierroll.formula_add_months;
+-- Users may have views on these, made from the SQL of a definition.
+CALL hierroll.append_arguments('hierroll.formula_text(timestamptz, text)'::pg_catalog.regprocedure, $$place text DEFAULT 'in a formula'$$);
+CALL hierroll.append_arguments('hierroll.formula_date_diff', $$place text DEFAULT 'in a formula'$$);
+CALL hierroll.append_arguments('hierroll.formula_period_start', $$place text DEFAULT 'in a formula'$$);
+CALL hierroll.append_arguments('hierroll.formula_week', $$place text DEFAULT 'in a formula'$$);
+CALL hierroll.append_arguments('hierroll.formula_power', $$place text DEFAULT 'in a formula'$$);
+CALL hierroll.append_arguments('hierroll.formula_add_months', $$place text DEFAULT 'in a formula'$$);
 
 -- What formulas call for record ids, and in place of the functions that can refuse a value. The errors of
 -- these name the place in the document.
@@ -60,7 +65,7 @@ CREATE FUNCTION hierroll.formula_add(moment timestamptz, days numeric, place tex
     AS 'MODULE_PATHNAME', 'hierroll_placed_add_fractional_days' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_add(timestamptz, numeric, text) IS 'for formulas: a moment some days later';
 
-CREATE FUNCTION hierroll.formula_period_start(unit text, moment timestamptz, periods_later integer,
+CREATE OR REPLACE FUNCTION hierroll.formula_period_start(unit text, moment timestamptz, periods_later integer,
                                               fiscal_month_offset integer, first_day_of_week integer, place text DEFAULT 'in a formula')
     RETURNS timestamptz
     AS 'MODULE_PATHNAME', 'hierroll_placed_period_start' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
@@ -71,29 +76,29 @@ CREATE FUNCTION hierroll.formula_days_between(later date, earlier date, place te
     AS 'MODULE_PATHNAME', 'hierroll_placed_days_between' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_days_between(date, date, text) IS 'for formulas: the days between two dates';
 
-CREATE FUNCTION hierroll.formula_date_diff(unit text, earlier timestamptz, later timestamptz, place text DEFAULT 'in a formula')
+CREATE OR REPLACE FUNCTION hierroll.formula_date_diff(unit text, earlier timestamptz, later timestamptz, place text DEFAULT 'in a formula')
     RETURNS bigint
     AS 'MODULE_PATHNAME', 'hierroll_placed_date_diff' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_date_diff(text, timestamptz, timestamptz, text) IS 'for formulas: the starts of a unit between two moments';
 
-CREATE FUNCTION hierroll.formula_text(value timestamptz, pattern text, place text DEFAULT 'in a formula')
+CREATE OR REPLACE FUNCTION hierroll.formula_text(value timestamptz, pattern text, place text DEFAULT 'in a formula')
     RETURNS text
     AS 'MODULE_PATHNAME', 'hierroll_placed_date_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_text(timestamptz, text, text) IS 'for formulas: a date by a Java pattern';
 
-CREATE FUNCTION hierroll.formula_week(moment timestamptz, fiscal_month_offset integer, first_day_of_week integer, place text DEFAULT 'in a formula')
+CREATE OR REPLACE FUNCTION hierroll.formula_week(moment timestamptz, fiscal_month_offset integer, first_day_of_week integer, place text DEFAULT 'in a formula')
     RETURNS integer
     AS 'MODULE_PATHNAME', 'hierroll_placed_week' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION hierroll.formula_week(timestamptz, integer, integer, text) IS 'for formulas: the week of the year';
 
 -- PostgreSQL 15 keeps only as many decimals as the base has, or 16.
-CREATE FUNCTION hierroll.formula_power(base numeric, n numeric, place text DEFAULT 'in a formula')
+CREATE OR REPLACE FUNCTION hierroll.formula_power(base numeric, n numeric, place text DEFAULT 'in a formula')
     RETURNS numeric IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN base > 0 OR (base = 0 AND n >= 0) OR (base < 0 AND n = trunc(n))
                 THEN hierroll.formula_raise(base + 0e-40, n, place) END;
 COMMENT ON FUNCTION hierroll.formula_power(numeric, numeric, text) IS 'for formulas: a power, or NULL';
 
-CREATE FUNCTION hierroll.formula_add_months(moment timestamp, months integer, place text DEFAULT 'in a formula')
+CREATE OR REPLACE FUNCTION hierroll.formula_add_months(moment timestamp, months integer, place text DEFAULT 'in a formula')
     RETURNS timestamp
     IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN extract(day FROM moment + interval '1 day') = 1
