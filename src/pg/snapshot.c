@@ -20,7 +20,7 @@
 #include "pg/snapshot.h"
 #include "pg/subscription.h"
 
-/* The tables of the innermost under_new_snapshot, sorted. */
+/* The tables of the innermost under_snapshot, sorted. */
 static const List *locked_before_snapshot = NIL;
 
 /* Locks and returns the partitions and children that a sorted list of tables lacks. */
@@ -64,30 +64,42 @@ snapshot_sees_storage(Relation relation)
 	return sees;
 }
 
-void
-check_snapshot_covers(const List *relids)
+/* Returns the first table that looks empty under the active snapshot, or InvalidOid. */
+static Oid
+first_uncovered(const List *relids)
 {
 	ListCell *cell;
 
-	check_first_copies_done(relids);
 	foreach (cell, relids)
 	{
 		char kind = get_rel_relkind(lfirst_oid(cell));
 		Relation relation;
+		bool is_covered;
 
 		if (kind != RELKIND_RELATION && kind != RELKIND_MATVIEW)
 			continue;
 		relation = relation_open(lfirst_oid(cell), AccessShareLock);
-		if (!snapshot_sees_storage(relation) &&
-			!list_member_oid(further_children(locked_before_snapshot), lfirst_oid(cell)))
-			ereport(
-				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-				errmsg("could not serialize access to table \"%s\"",
-					   RelationGetRelationName(relation)),
+		is_covered = snapshot_sees_storage(relation) ||
+					 list_member_oid(further_children(locked_before_snapshot), lfirst_oid(cell));
+		relation_close(relation, NoLock);
+		if (!is_covered)
+			return lfirst_oid(cell);
+	}
+	return InvalidOid;
+}
+
+void
+check_snapshot_covers(const List *relids)
+{
+	Oid uncovered;
+
+	check_first_copies_done(relids);
+	uncovered = first_uncovered(relids);
+	if (OidIsValid(uncovered))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("could not serialize access to table \"%s\"", get_rel_name(uncovered)),
 				errdetail("It was created, truncated or rewritten after the snapshot was taken."),
 				errhint("Retry the transaction."));
-		relation_close(relation, NoLock);
-	}
 }
 
 static bool
@@ -111,7 +123,7 @@ snapshot_may_see_rows(Oid relid)
 
 /* Returns the tables, sorted, with any partition that was attached up to the snapshot. */
 static List *
-push_snapshot_after_locks(const List *locked)
+push_snapshot_after_locks(Snapshot older, const List *locked)
 {
 	List *relids = list_copy(locked);
 
@@ -123,7 +135,8 @@ push_snapshot_after_locks(const List *locked)
 		CHECK_FOR_INTERRUPTS();
 		list_sort(relids, list_oid_cmp);
 		list_deduplicate_oid(relids);
-		PushActiveSnapshot(GetTransactionSnapshot());
+		PushCopiedSnapshot(older ? older : GetTransactionSnapshot());
+		UpdateActiveSnapshotCommandId();
 		further = further_children(relids);
 		if (further == NIL)
 			return relids;
@@ -133,12 +146,17 @@ push_snapshot_after_locks(const List *locked)
 }
 
 bool
-under_new_snapshot(const List *locked, void (*work)(void *), void *argument)
+under_snapshot(Snapshot older, const List *locked, void (*work)(void *), void *argument)
 {
 	const List *outer = locked_before_snapshot;
-	const List *relids = push_snapshot_after_locks(locked);
+	const List *relids = push_snapshot_after_locks(older, locked);
 	ListCell *cell;
 
+	if (older != NULL && OidIsValid(first_uncovered(relids)))
+	{
+		PopActiveSnapshot();
+		return false;
+	}
 	PG_TRY();
 	{
 		locked_before_snapshot = relids;

@@ -6,8 +6,9 @@
  *		compare	 sets that against the stored rows (a Difference for each table)
  *		write	 applies the differences
  *
- * The last three share one snapshot, which is taken once the plan holds its locks. A full refresh
- * takes them for the nodes first, and then for the totals.
+ * The last three share one snapshot, which is taken once the plan holds its locks, unless it is
+ * shared with the hierarchies upstream. A full refresh takes them for the nodes first, and then for
+ * the totals.
  */
 #include "postgres.h"
 
@@ -27,15 +28,12 @@
 #include "stored/type_swap.h"
 #include "stored/upstream.h"
 
-/* Each further attempt takes one more partition with rows, attached during the one before. */
-#define MAX_ATTEMPTS 5
-
 /* One attempt, under one snapshot. */
 typedef struct Refresh
 {
 	const RefreshPlan *plan;
 	const IncrementalPlan *incremental; /* NULL unless changes are tracked */
-	bool full_refresh;
+	const RefreshRequest *request;
 	Run *run;
 
 	Findings findings;
@@ -51,7 +49,7 @@ forget_own_changes(void *incremental)
 static const FullTotals *
 refresh_in_full(Refresh *refresh, const char *reason)
 {
-	FullRefresh full = {refresh->plan, refresh->full_refresh,
+	FullRefresh full = {refresh->plan, refresh->request->full_refresh,
 						.on_own_writes = refresh->incremental ? forget_own_changes : NULL,
 						.argument = unconstify(IncrementalPlan *, refresh->incremental)};
 	Run *run = refresh->run;
@@ -106,11 +104,12 @@ refresh_tracked(void *argument)
 	Refresh *refresh = argument;
 	const IncrementalPlan *incremental = refresh->incremental;
 	Backlog *backlog = backlog_read(refresh->plan->stored->object->id, incremental->fingerprint);
-	UnloggedWriters unlogged = incremental_consume_log(incremental, backlog);
+	UnloggedWriters unlogged = incremental_consume_log(
+		incremental, backlog, refresh->request->shared != NULL || IsolationUsesXactSnapshot());
 	const char *full_reason = NULL;
 	Baseline next;
 
-	if (refresh->full_refresh)
+	if (refresh->request->full_refresh)
 		full_reason = "full_refresh was requested";
 	else if (refresh->plan->reads_own_totals)
 		full_reason = "a measure reads the hierarchy's own totals";
@@ -125,7 +124,7 @@ refresh_tracked(void *argument)
 	incremental_leave_baseline(incremental, &next, !refresh->run->incremental);
 }
 
-/* Returns false if a partition that was attached meanwhile may have made the totals wrong. */
+/* Returns false if the snapshot is too old for a source, as for one that gained a partition. */
 static bool
 attempt_refresh(Refresh *refresh)
 {
@@ -138,8 +137,8 @@ attempt_refresh(Refresh *refresh)
 		refresh->incremental = incremental_plan_make(refresh->plan);
 		refresh->plan = refresh->incremental->plan;
 	}
-	holds = under_new_snapshot(refresh->plan->sources,
-							   stored->tracked ? refresh_tracked : refresh_untracked, refresh);
+	holds = under_snapshot(refresh->request->shared, refresh->plan->sources,
+						   stored->tracked ? refresh_tracked : refresh_untracked, refresh);
 	foreach (cell, refresh->findings.measures)
 		findings_save_measure(stored, lfirst(cell));
 	return holds;
@@ -171,12 +170,22 @@ report_findings(const Refresh *refresh)
 	refresh->run->broken_nodes = findings->broken_nodes;
 }
 
-List *
-refresh_hierarchy(const StoredObject *object, const char *measure_type, bool full_refresh,
-				  bool unless_upstream)
+void
+raise_refresh_not_serialized(const char *name)
 {
+	ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+			errmsg("could not serialize the refresh of hierarchy \"%s\"", name),
+			errdetail(
+				"A source was made anew meanwhile, or a table that had rows was attached to one."),
+			errhint("Retry the transaction."));
+}
+
+bool
+refresh_hierarchy(const StoredObject *object, RefreshRequest *request)
+{
+	const char *measure_type = request->measure_type;
 	Run run = run_begin();
-	Refresh refresh = {.full_refresh = full_refresh, .run = &run};
+	Refresh refresh = {.request = request, .run = &run};
 	StoredHierarchy *stored = stored_hierarchy_load(object);
 	StoredMeasure *only = measure_type ? stored_measure_find(stored, measure_type, false) : NULL;
 	SavedRole saved = stored_hierarchy_enter(stored);
@@ -187,18 +196,21 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 	hierarchy_follow_swaps(stored, only == NULL);
 	hierarchy_update_format(stored);
 	refresh.plan = refresh_plan_make(stored, only);
-	if (unless_upstream && refresh.plan->upstream != NIL)
+	request->upstream = refresh.plan->upstream;
+	if (request->unless_upstream && request->upstream != NIL)
 	{
 		owner_leave(saved);
-		return refresh.plan->upstream;
+		return false;
 	}
 	for (int attempts = 1; !attempt_refresh(&refresh); attempts++)
 	{
-		if (attempts == MAX_ATTEMPTS || IsolationUsesXactSnapshot())
-			ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-					errmsg("could not serialize the refresh of hierarchy \"%s\"", object->name),
-					errdetail("A table that had rows was attached to a source meanwhile."),
-					errhint("Retry the transaction."));
+		if (request->shared != NULL)
+		{
+			owner_leave(saved);
+			return false;
+		}
+		if (attempts == MAX_REFRESH_ATTEMPTS || IsolationUsesXactSnapshot())
+			raise_refresh_not_serialized(object->name);
 		refresh.plan = refresh_plan_make(stored, only);
 	}
 	report_findings(&refresh);
@@ -212,5 +224,5 @@ refresh_hierarchy(const StoredObject *object, const char *measure_type, bool ful
 		stored, refresh.plan->measures,
 		upstream_limit_time(refresh.plan->upstream, GetCurrentStatementStartTimestamp()));
 	run_log_add(object, &run);
-	return NIL;
+	return true;
 }

@@ -5,10 +5,15 @@
  * defines them one by one, so it cannot deadlock with a scheduled refresh of the last. But only a
  * plan shows what is upstream, and most hierarchies have nothing there and should not pay for a
  * second plan. So we begin as if there were nothing, and otherwise roll back to give up the locks.
+ *
+ * All are locked before any is refreshed, so that one snapshot can serve them all. Their sources
+ * are locked only in turn. If one has been reloaded by then, we go through them all again.
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "pg/attempt.h"
 #include "pg/call.h"
@@ -18,74 +23,126 @@
 #include "stored/refresh.h"
 #include "stored/upstream.h"
 
-typedef struct RefreshRequest
+/* One of the hierarchies that a call refreshes. */
+typedef struct RefreshStep
 {
 	const char *name;
-	const char *measure_type;
-	bool full_refresh;
 	bool wait;
-	bool unless_upstream;
+	const Upstream *upstream;	/* NULL for the one that the call names */
+	const StoredObject *object; /* NULL if it is skipped */
+	RefreshRequest request;
+} RefreshStep;
 
-	/* The results. */
-	const StoredObject *object;
-	List *upstream;
-} RefreshRequest;
+static void
+open_step(RefreshStep *step)
+{
+	step->object = object_open(step->name, KIND_HIERARCHY, step->wait);
+	if (step->object == NULL)
+		ereport(NOTICE,
+				errmsg("hierarchy \"%s\" is being refreshed or changed by another transaction, "
+					   "skipping",
+					   step->name));
+}
 
 /* Returns false if it stopped short, for the sake of what is upstream. */
 static bool
 open_and_refresh(void *argument)
 {
-	RefreshRequest *request = argument;
+	RefreshStep *step = argument;
 
-	request->object = object_open(request->name, KIND_HIERARCHY, request->wait);
-	if (request->object != NULL)
-		request->upstream = refresh_hierarchy(request->object, request->measure_type,
-											  request->full_refresh, request->unless_upstream);
-	else
-		ereport(NOTICE,
-				errmsg("hierarchy \"%s\" is being refreshed or changed by another transaction, "
-					   "skipping",
-					   request->name));
-	return request->upstream == NIL;
+	open_step(step);
+	return step->object == NULL || refresh_hierarchy(step->object, &step->request);
 }
 
-static void
-refresh_upstream(const Upstream *upstream, bool wait)
+static bool
+refresh_step(const RefreshStep *step, Snapshot shared)
 {
 	MemoryContext job = job_context_create(CurrentMemoryContext);
 	MemoryContext caller = MemoryContextSwitchTo(job);
+	RefreshRequest request = step->request;
 	ErrorContextCallback context;
+	bool is_done;
 
-	upstream_context_begin(&context, upstream);
-	open_and_refresh(&(RefreshRequest){upstream->qualified_name, .wait = wait});
-	upstream_context_end(&context);
+	request.shared = shared;
+	if (step->upstream != NULL)
+		upstream_context_begin(&context, step->upstream);
+	is_done = step->object == NULL || refresh_hierarchy(step->object, &request);
+	if (step->upstream != NULL)
+		upstream_context_end(&context);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(job);
+	return is_done;
+}
+
+static bool
+refresh_steps(const List *steps, bool shares_snapshot)
+{
+	Snapshot shared = shares_snapshot ? RegisterSnapshot(GetTransactionSnapshot()) : NULL;
+	ListCell *cell;
+
+	foreach (cell, steps)
+		if (!refresh_step(lfirst(cell), shared))
+			break;
+	UnregisterSnapshot(shared);
+	return cell == NULL;
+}
+
+static RefreshStep *
+open_upstream(const Upstream *upstream, bool wait)
+{
+	RefreshStep *step = palloc(sizeof(RefreshStep));
+	ErrorContextCallback context;
+
+	*step = (RefreshStep){upstream->qualified_name, wait, upstream};
+	upstream_context_begin(&context, upstream);
+	if (upstream_is_ours(upstream))
+		open_step(step);
+	upstream_context_end(&context);
+	return step;
+}
+
+/*
+ * One that is skipped may be refreshed by others meanwhile. Its readers take its refreshed_at from
+ * their plans, so their snapshots must not be older than those.
+ */
+static void
+refresh_with_upstream(RefreshStep *last)
+{
+	bool shares_snapshot = !IsolationUsesXactSnapshot();
+	List *steps = NIL;
+	ListCell *cell;
+
+	foreach (cell, upstream_in_order(last->object, last->request.upstream))
+	{
+		RefreshStep *step = open_upstream(lfirst(cell), last->wait);
+
+		steps = lappend(steps, step);
+		shares_snapshot &= step->object != NULL;
+	}
+	open_step(last);
+	last->request.unless_upstream = false;
+	steps = lappend(steps, last);
+	for (int attempts = 1; !refresh_steps(steps, shares_snapshot); attempts++)
+		if (attempts == MAX_REFRESH_ATTEMPTS)
+			raise_refresh_not_serialized(last->name);
 }
 
 static Datum
 refresh_job(FunctionCallInfo fcinfo)
 {
-	RefreshRequest request = {.name = required_text(fcinfo, "hierarchy"),
-							  .measure_type = optional_text(fcinfo, "measure_type"),
-							  .full_refresh =
-								  DatumGetBool(required_argument(fcinfo, "full_refresh")),
-							  .wait = DatumGetBool(required_argument(fcinfo, "wait"))};
-	ListCell *cell;
+	RefreshStep step = {.name = required_text(fcinfo, "hierarchy"),
+						.request.measure_type = optional_text(fcinfo, "measure_type"),
+						.request.full_refresh =
+							DatumGetBool(required_argument(fcinfo, "full_refresh")),
+						.wait = DatumGetBool(required_argument(fcinfo, "wait"))};
 
 	/* An older database has no such argument. */
 	require_current_version();
-	request.unless_upstream = DatumGetBool(required_argument(fcinfo, "upstream"));
-	if (request.unless_upstream)
-	{
-		if (keep_or_undo(open_and_refresh, &request))
-			PG_RETURN_VOID();
-		foreach (cell, upstream_in_order(request.object, request.upstream))
-			if (upstream_is_ours(lfirst(cell)))
-				refresh_upstream(lfirst(cell), request.wait);
-		request.unless_upstream = false;
-	}
-	open_and_refresh(&request);
+	step.request.unless_upstream = DatumGetBool(required_argument(fcinfo, "upstream"));
+	if (!step.request.unless_upstream)
+		open_and_refresh(&step);
+	else if (!keep_or_undo(open_and_refresh, &step))
+		refresh_with_upstream(&step);
 	PG_RETURN_VOID();
 }
 

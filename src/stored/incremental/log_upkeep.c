@@ -71,7 +71,8 @@ list_triggers(const IncrementalPlan *incremental)
 }
 
 UnloggedWriters
-incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog)
+incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backlog,
+						bool snapshot_precedes_plan)
 {
 	bool catalogs_changed = verdict_reach(incremental, backlog).catalogs_changed;
 	UnloggedWriters writers = {0};
@@ -85,7 +86,7 @@ incremental_consume_log(const IncrementalPlan *incremental, const Backlog *backl
 
 	if (backlog->baseline != NULL)
 		writers = unseen_writers(backlog->baseline->unlogged);
-	if (backlog->paused || backlog->unreadable || (catalogs_changed && IsolationUsesXactSnapshot()))
+	if (backlog->paused || backlog->unreadable || (catalogs_changed && snapshot_precedes_plan))
 		add_unlogged_writers(&writers, NULL);
 	foreach (cell, backlog->paused_watches)
 		add_unlogged_writers(&writers, lfirst(cell));

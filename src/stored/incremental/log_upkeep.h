@@ -6,7 +6,7 @@
 
 /* Deletes the backlog's entries from the log. Returns the next baseline's unlogged writers. */
 extern UnloggedWriters incremental_consume_log(const IncrementalPlan *incremental,
-											   const Backlog *backlog);
+											   const Backlog *backlog, bool snapshot_precedes_plan);
 
 /*
  * Our writes to the node table may have changed facts, as by a cascade. Call this once the snapshot
