@@ -93,6 +93,13 @@ CALL hierroll.refresh('bom');
 SELECT label_path, total_value, value_to_parent, additive_value, ancestors, weights
 FROM bom_report JOIN (SELECT node_id, weights FROM bom_node) w USING (node_id) ORDER BY label_path COLLATE "C";
 
+-- The hint turns signs into weights: 100 - 30, without the memo line.
+CREATE VIEW signed_line (id, parent, op, amount) AS VALUES (1, NULL, '~', 0), (2, 1, '+', 100), (3, 1, '-', 30), (4, 1, '~', 5);
+SELECT * FROM hierroll.rollup('signed_line', 'signed_line', 'amount', NULL, 'id', 'parent', weight => 'op');
+SELECT total_value FROM hierroll.rollup('signed_line', 'signed_line', 'amount', NULL, 'id', 'parent',
+                                        weight => $$CASE op WHEN '+' THEN 1 WHEN '-' THEN -1 WHEN '~' THEN 0 END$$) WHERE node_id = '1';
+DROP VIEW signed_line;
+
 -- A weight may come from the hierarchy's own tables: here the depth, and so 1, 2 and 3.
 CREATE TABLE chain AS SELECT i AS id, nullif(i - 1, 0) AS parent FROM generate_series(1, 4) i;
 CALL hierroll.create_hierarchy('c', 'chain', 'id', 'parent');

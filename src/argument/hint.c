@@ -80,6 +80,15 @@ hint_number(const char *argument, const SqlExpr *expr)
 		return psprintf(
 			"Count it in seconds, as in %s.",
 			hint_replacement(argument, expr, psprintf("extract(epoch FROM %s)", expr->written)));
+
+	/* Charts of accounts keep a sign as +, - or ~, which no cast reads. */
+	if (TypeCategory(type) == TYPCATEGORY_STRING && strcmp(argument, "weight") == 0)
+		return psprintf("Make a number of it, as in %s, or for signs %s.",
+						hint_cast(argument, expr, NUMERICOID),
+						hint_replacement(
+							argument, expr,
+							psprintf("CASE %s WHEN '+' THEN 1 WHEN '-' THEN -1 WHEN '~' THEN 0 END",
+									 expr->written)));
 	if (type == BOOLOID || can_cast(type, NUMERICOID))
 		return psprintf("Make a number of it, as in %s.",
 						hint_cast(argument, expr, type == BOOLOID ? INT4OID : NUMERICOID));

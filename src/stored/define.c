@@ -196,7 +196,7 @@ choose_target(const StoredHierarchy *stored, StoredMeasure *measure, const char 
 	{
 		if (target != NULL)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("argument \"target\" needs \"group_by\""),
+					errmsg("argument \"target\" needs \"group_by\" or \"every\""),
 					errhint("A measure without groups goes into the hierarchy's summary table."));
 		return;
 	}
