@@ -1,5 +1,4 @@
-/* Translates comparisons: with a value, a list, the members of a multi-value or a range of dates.
- */
+/* Translates comparisons with a value, a list, a multi-value's members or a range of dates. */
 #include "postgres.h"
 
 #include "formula/calendar.h"

@@ -22,8 +22,7 @@ extern bool delta_fill_rows(MeasureDelta *delta, Changes *changes, const Hierarc
 /* A query for one part's stored row of a node, given as SQL, with the groups of the row "delta". */
 extern char *delta_stored_row_query(const MeasureDelta *delta, StatePart part, const char *node_id);
 
-/* An empty store for the node's stored id and the groups, as c0, c1, ..., and an integer `place`.
- */
+/* An empty store for the stored id and the groups, as c0, c1, ..., and an integer `place`. */
 extern RowStore *delta_new_keys(const MeasureDelta *delta, Changes *changes);
 
 /* These take a numeric. */
