@@ -136,6 +136,32 @@ SELECT run();
 UPDATE tag SET name = 'edited';
 SELECT run();
 
+-- A sequence may number an id of any type, and may count down.
+CREATE FUNCTION edit_and_reuse(id_type text, id text, step int) RETURNS TABLE (edited text, reused text) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('CREATE SEQUENCE box.numbers INCREMENT %s;
+                    CREATE TABLE live.memo (id int PRIMARY KEY, body text);
+                    CREATE TABLE box.memo (id %s PRIMARY KEY DEFAULT %s, body text)', step, id_type, id);
+    INSERT INTO live.memo VALUES (1, 'copied'), (2, 'copied');
+    CALL start_again();
+    CALL hierroll.add_object('p', 'memo', NULL);
+    PERFORM run();
+    UPDATE box.memo SET body = 'edited';
+    edited := run();
+    DELETE FROM box.memo;
+    PERFORM setval('box.numbers', step, false);
+    INSERT INTO box.memo (body) VALUES ('own');
+    UPDATE box.memo SET body = 'own, edited';
+    reused := (SELECT problem FROM hierroll.validate_pipeline('p'));
+    DROP TABLE live.memo, box.memo;
+    DROP SEQUENCE box.numbers;
+    RETURN NEXT;
+END $$;
+SELECT * FROM edit_and_reuse('numeric', $$nextval('numbers')$$, 1);
+SELECT * FROM edit_and_reuse('text', $$'M-' || nextval('numbers')$$, 1);
+SELECT * FROM edit_and_reuse('int', $$nextval('numbers') + 1000$$, 1);
+SELECT * FROM edit_and_reuse('int', $$nextval('numbers')$$, -1);
+
 -- Without an index, two rows may have one id at the same time.
 CALL in_both('CREATE TABLE shelf (id serial, name text); CREATE TABLE book (title text PRIMARY KEY, shelf_id int)');
 INSERT INTO live.shelf (name) VALUES ('copied');

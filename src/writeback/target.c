@@ -41,10 +41,8 @@ waiting_type(Oid type, int32 *typmod)
 }
 
 Oid
-column_sequence(Relation table, AttrNumber column)
+nextval_sequence(Node *value)
 {
-	Node *value = strip_implicit_coercions(build_column_default(table, column));
-
 	if (value != NULL && IsA(value, NextValueExpr))
 		return ((NextValueExpr *) value)->seqid;
 	if (is_funcclause(value) && ((FuncExpr *) value)->funcid == F_NEXTVAL)
@@ -55,6 +53,12 @@ column_sequence(Relation table, AttrNumber column)
 			return DatumGetObjectId(((Const *) sequence)->constvalue);
 	}
 	return InvalidOid;
+}
+
+Oid
+column_sequence(Relation table, AttrNumber column)
+{
+	return nextval_sequence(strip_implicit_coercions(build_column_default(table, column)));
 }
 
 static WrittenColumn *

@@ -83,4 +83,7 @@ extern char *writeback_sql(const Writeback *writeback);
 /* The sequence that gives a column its default, or InvalidOid. */
 extern Oid column_sequence(Relation table, AttrNumber column);
 
+/* Returns the sequence whose next value the expression is, or InvalidOid. */
+extern Oid nextval_sequence(Node *value);
+
 #endif

@@ -6,6 +6,8 @@
 #include "catalog/pg_collation_d.h"
 #include "catalog/pg_type_d.h"
 #include "common/hashfn.h"
+#include "nodes/nodeFuncs.h"
+#include "rewrite/rewriteHandler.h"
 #include "storage/bufmgr.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
@@ -16,6 +18,7 @@
 #include "pipeline/rows/copy_marks.h"
 #include "pipeline/rows/lookup.h"
 #include "pipeline/rows/row_query.h"
+#include "writeback/writeback.h"
 
 GucScope
 fix_output_settings(void)
@@ -67,22 +70,28 @@ columns_hash(const Executable *executable)
 	return int8_literal(hash_bytes_extended((const unsigned char *) names, strlen(names), 0));
 }
 
-const WrittenColumn *
-serial_id_column(const Executable *executable)
+static bool
+find_sequence(Node *node, void *sequence)
 {
-	const List *columns = describe_columns(executable, executable->target_id);
-	ListCell *field;
+	if (node == NULL)
+		return false;
+	*(Oid *) sequence = nextval_sequence(node);
+	return OidIsValid(*(Oid *) sequence) || expression_tree_walker(node, find_sequence, sequence);
+}
+
+Oid
+id_sequence(const Executable *executable)
+{
+	Relation table = table_open(executable->target, AccessShareLock);
+	Oid sequence = InvalidOid;
 	ListCell *cell;
 
-	forboth (field, executable->target_id, cell, columns)
-	{
-		const WrittenColumn *column = lfirst(cell);
-		bool is_mapped = ((Field *) lfirst(field))->value != NULL;
-
-		if (OidIsValid(column->sequence) && is_integer_type(column->type) && !is_mapped)
-			return column;
-	}
-	return NULL;
+	foreach (cell, field_names(executable->target_id))
+		if (find_sequence(build_column_default(table, get_attnum(executable->target, lfirst(cell))),
+						  &sequence))
+			break;
+	table_close(table, NoLock);
+	return sequence;
 }
 
 static char *
@@ -95,10 +104,10 @@ file_number(const char *relation)
 static char *
 files_hash(const Executable *executable)
 {
-	const WrittenColumn *serial = serial_id_column(executable);
+	Oid sequence = id_sequence(executable);
 
 	return psprintf("pg_catalog.hashint8extended(%s, (SELECT %s))", file_number("target.tableoid"),
-					serial ? file_number(psprintf("'%u'", serial->sequence)) : "0");
+					OidIsValid(sequence) ? file_number(psprintf("'%u'", sequence)) : "0");
 }
 
 char *

@@ -14,7 +14,6 @@
 
 #include "pg/guc.h"
 #include "pipeline/plan/executable.h"
-#include "writeback/statements.h"
 
 #define MARK_COLUMNS "row_xmin, xmin_scope, values_hash, columns_hash, files_hash"
 #define MARKS_OF_PAIR                                                                              \
@@ -38,8 +37,8 @@ extern char *files_are_as_marked(const Executable *executable, Oid memory);
 /* Did an UPDATE make this version of a row? The table must be locked. */
 extern bool row_was_updated(Oid table, ItemPointer row);
 
-/* Returns the part of the target's id that a sequence numbers, or NULL. */
-extern const WrittenColumn *serial_id_column(const Executable *executable);
+/* Returns the sequence that the default of the target's id draws on, or InvalidOid. */
+extern Oid id_sequence(const Executable *executable);
 
 /* Could a row of the target's own come to have the id of a copy? */
 extern bool ids_can_recur(const Executable *executable);

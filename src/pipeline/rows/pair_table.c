@@ -38,7 +38,8 @@ create_table(const StoredObject *object)
 	Oid table = created_relation_make(
 		object, object->schema_name, table_name(object),
 		psprintf("CREATE TABLE %1$s (target %2$s, source %2$s, source_id %2$s, target_id %2$s, "
-				 "is_copy pg_catalog.bool, " MARK_COLUMN_DEFINITIONS ")",
+				 "is_copy pg_catalog.bool, sequence_value pg_catalog.int8, " MARK_COLUMN_DEFINITIONS
+				 ")",
 				 name, "pg_catalog.text COLLATE pg_catalog.\"C\" NOT NULL"));
 	ListCell *cell;
 
@@ -129,7 +130,8 @@ target_id_text(const List *values, const List *columns)
 	return id_text(values, id_types(columns));
 }
 
-char *
+/* Returns the SQL for one part of a pair's target id, in that column's type. */
+static char *
 pair_target_id(const Executable *executable, const WrittenColumn *column)
 {
 	const List *columns = describe_columns(executable, executable->target_id);

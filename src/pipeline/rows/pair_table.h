@@ -25,9 +25,6 @@ extern Oid pair_table_claim(const StoredObject *object);
 extern char *source_id_text(const RowQuery *query);
 extern char *target_id_text(const List *values, const List *columns);
 
-/* Returns the SQL for one part of a pair's target id, in that column's type. */
-extern char *pair_target_id(const Executable *executable, const WrittenColumn *column);
-
 /* Returns the condition that the target row is the one that the pair names. */
 extern char *pair_names_target(const Executable *executable);
 

@@ -8,6 +8,7 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 
+#include "pg/cast.h"
 #include "pg/ddl.h"
 #include "pg/quote.h"
 #include "pg/strings.h"
@@ -151,29 +152,50 @@ keep_pair(TupleTableSlot *row, void *argument)
 	remembered->has_old_pairs = true;
 }
 
-static void
-keep_text(TupleTableSlot *row, void *argument)
+/*
+ * Returns the SQL for the sequence's last value, which is NULL at its start. Writing to an identity
+ * column takes no right on its sequence, so the owner may have none.
+ */
+static char *
+last_value(Oid sequence)
 {
-	*(char **) argument = TextDatumGetCString(row->tts_values[0]);
+	const char *value = NULL;
+
+	if (OidIsValid(sequence))
+		value = ((char **) linitial(
+			catalog_query("SELECT pg_sequence_last_value($1::oid)", psprintf("%u", sequence))))[0];
+	return psprintf("CAST(%s AS pg_catalog.int8)", value ? quote_literal_cstr(value) : "NULL");
 }
 
-/* Writing to an identity column takes no right on its sequence, so the owner may have none. */
+static bool
+counts_down(Oid sequence)
+{
+	return catalog_query("SELECT FROM pg_sequence WHERE seqrelid = $1::oid AND seqincrement < 0",
+						 psprintf("%u", sequence)) != NIL;
+}
+
+static void
+keep_bool(TupleTableSlot *row, void *argument)
+{
+	*(bool *) argument = DatumGetBool(row->tts_values[0]);
+}
+
 static bool
 sequence_was_set_back(const ExecutableRows *rows, Oid table)
 {
-	const WrittenColumn *serial = serial_id_column(rows->executable);
-	char *highest;
+	Oid sequence = id_sequence(rows->executable);
+	bool was_set_back;
 
-	if (serial == NULL)
+	if (!OidIsValid(sequence))
 		return false;
-	pair_table_read(
-		rows,
-		psprintf(
-			"SELECT CAST(pg_catalog.max(%s) AS pg_catalog.text) FROM %s AS pair WHERE " PAIR_IS_OURS,
-			pair_target_id(rows->executable, serial), quote_relation(table)),
-		keep_text, &highest);
-	return catalog_query("SELECT WHERE pg_sequence_last_value($1::oid) >= $2::int8",
-						 psprintf("%u", serial->sequence), highest) == NIL;
+	pair_table_read(rows,
+					psprintf("SELECT EXISTS (SELECT FROM %s AS pair WHERE " PAIR_IS_OURS
+							 " AND pair.sequence_value IS NOT NULL "
+							 "AND (pair.sequence_value OPERATOR(pg_catalog.%s) %s) IS NOT TRUE)",
+							 quote_relation(table),
+							 counts_down(sequence) ? ">=" : "<=", last_value(sequence)),
+					keep_bool, &was_set_back);
+	return was_set_back;
 }
 
 static void
@@ -271,6 +293,23 @@ renew_marks(const ExecutableRows *rows, Oid table)
 					   pair_names_target(executable), MARKS_OF_PAIR));
 }
 
+/* An id such as 'P-7' does not tell which value it drew, so the run's last one stands in. */
+static char *
+drawn_value(const Executable *executable, const List *columns)
+{
+	Oid sequence = id_sequence(executable);
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		const WrittenColumn *column = lfirst(cell);
+
+		if (OidIsValid(sequence) && column->sequence == sequence && is_integer_type(column->type))
+			return psprintf("added.%s", column->quoted);
+	}
+	return last_value(sequence);
+}
+
 static void
 store_added_pairs(const ExecutableRows *rows, Oid table)
 {
@@ -288,12 +327,15 @@ store_added_pairs(const ExecutableRows *rows, Oid table)
 		tests = lappend(tests, column_equals("target", lfirst(cell), llast(values)));
 	}
 	stored = pair_table_write(
-		rows, psprintf("INSERT INTO %s (target, source, source_id, target_id, " MARK_COLUMNS ") "
-					   "SELECT $1, $2, added." REMEMBERED_ID ", %s, %s FROM %s AS added "
-					   "JOIN %s AS target ON %s",
-					   quote_relation(table), target_id_text(values, columns),
-					   marks_of_row(executable, table), added->name,
-					   quote_relation(executable->target), join_strings(tests, " AND ")));
+		rows,
+		psprintf(
+			"INSERT INTO %s (target, source, source_id, target_id, sequence_value, " MARK_COLUMNS
+			") "
+			"SELECT $1, $2, added." REMEMBERED_ID ", %s, %s, %s FROM %s AS added "
+			"JOIN %s AS target ON %s",
+			quote_relation(table), target_id_text(values, columns),
+			drawn_value(executable, columns), marks_of_row(executable, table), added->name,
+			quote_relation(executable->target), join_strings(tests, " AND ")));
 
 	/* Where no index forbids it, a new row may have got the id of another, and so its children. */
 	if (stored > rowstore_count(added))
