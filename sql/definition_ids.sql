@@ -80,6 +80,13 @@ UPDATE kept SET id = hierroll.formula_long_id(id);
 CALL hierroll.run_definition('d');
 SELECT count(*) AS "1004" FROM kept;
 
+-- An empty target gets one form from a source that has both, and a word of 15 letters stays as it is.
+TRUNCATE kept;
+INSERT INTO change VALUES ('Recommendations', 'word');
+CALL hierroll.run_definition('d');
+CALL hierroll.run_definition('d');
+SELECT * FROM kept ORDER BY note;
+
 CALL hierroll.drop_definition('d');
 SET client_min_messages = warning;
 DROP SCHEMA definition_ids CASCADE;

@@ -30,15 +30,20 @@ write_suffix(const char *id, char *suffix)
 	}
 }
 
+/* An id is padded with zeros, so a word of that length is none. */
 bool
 is_short_id(const char *text, size_t length)
 {
+	bool has_digit = false;
+
 	if (length != SHORT_ID_LENGTH)
 		return false;
 	for (int i = 0; i < SHORT_ID_LENGTH; i++)
-		if (!is_capital(pg_ascii_toupper(text[i])) && (text[i] < '0' || text[i] > '9'))
+		if (text[i] >= '0' && text[i] <= '9')
+			has_digit = true;
+		else if (!is_capital(pg_ascii_toupper(text[i])))
 			return false;
-	return true;
+	return has_digit;
 }
 
 bool

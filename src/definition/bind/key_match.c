@@ -148,18 +148,31 @@ grouping_key(const Binding *binding, SqlValue value)
 	return sql_long_id(value);
 }
 
+static bool
+shows_both_forms(const SampledColumn *key)
+{
+	return key != NULL && key->forms.has_short && key->forms.has_long;
+}
+
 SqlValue
 key_for_column(const Binding *binding, SqlValue value, SampledColumn *target, const char *place)
 {
-	const SampledColumn *source = value.source;
+	SampledColumn *source = value.source;
 
-	if (value.storage != TEXTOID ||
-		(source != NULL && source->relid == target->relid &&
-		 strcmp(source->name, target->name) == 0) ||
-		!shows_ids(sample(binding, target)))
+	if (value.storage != TEXTOID || (source != NULL && source->relid == target->relid &&
+									 strcmp(source->name, target->name) == 0))
 		return value;
+
+	/* A target without ids must not be given both forms, which the next run would refuse. */
+	if (!shows_ids(sample(binding, target)))
+	{
+		if (!target->is_complete || !shows_ids(sample(binding, source)))
+			return value;
+		scan_for_other_form(source);
+		return shows_both_forms(source) ? sql_long_id(value) : value;
+	}
 	scan_for_other_form(target);
-	if (target->forms.has_short && target->forms.has_long)
+	if (shows_both_forms(target))
 		ereport(
 			ERROR, errcode(ERRCODE_DATA_EXCEPTION),
 			errmsg("%s is a key into a column that has ids of both 15 and 18 characters", place),
