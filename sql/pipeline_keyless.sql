@@ -97,6 +97,26 @@ CALL start_again();
 CALL hierroll.add_object('p', 'log', NULL, action => 'delete');
 SELECT run();
 
+-- The target's key has a part that can change in the source: a day, and a reference.
+CALL in_both('CREATE TABLE team (id serial PRIMARY KEY, name text UNIQUE)');
+CREATE TABLE live.shift (id int PRIMARY KEY, day date, team_id int);
+CREATE TABLE shift (id serial, day date, team_id int REFERENCES team, PRIMARY KEY (id, day, team_id));
+INSERT INTO team (name) VALUES ('own');
+INSERT INTO live.team (name) VALUES ('red'), ('blue');
+INSERT INTO live.shift VALUES (7, '2026-01-01', 1), (8, '2026-01-02', 1), (9, '2026-01-03', 1);
+RESET DateStyle;
+CALL start_again();
+CALL hierroll.add_object('p', 'shift', NULL, with_parents => true);
+SELECT run();
+SELECT run();
+UPDATE live.shift SET day = '2026-02-01' WHERE id = 7;
+UPDATE live.shift SET team_id = 2 WHERE id = 8;
+TABLE problems;
+SELECT run();
+DELETE FROM shift WHERE id < 3;
+SELECT run();
+SELECT to_char(day, 'MM-DD'), name FROM shift JOIN team ON team.id = team_id ORDER BY 1;
+
 -- An implied table whose one key some rows lack: those that have it still match on it.
 CALL in_both('CREATE TABLE member (id serial PRIMARY KEY, email text UNIQUE, name text);
               CREATE TABLE visit (id serial PRIMARY KEY, member_id int REFERENCES member)');

@@ -8,6 +8,7 @@
 #include "pg/relation.h"
 #include "pg/strings.h"
 #include "pipeline/plan/undeclared.h"
+#include "pipeline/rows/lookup.h"
 #include "pipeline/rows/offending_rows.h"
 #include "pipeline/rows/old_rows.h"
 #include "pipeline/rows/pair_table.h"
@@ -171,6 +172,64 @@ check_source_key(ExecutableRows *rows)
 		run_step(rows, check_repeated_keys, rows);
 }
 
+/* Returns the parts of a copy's id that follow the source, and can change while its row stays. */
+static List *
+changeable_id_fields(const Executable *executable)
+{
+	List *source_id = NIL;
+	List *fields = NIL;
+	ListCell *cell;
+
+	foreach (cell, executable->source_id)
+		source_id = lappend(source_id, unconstify(char *, ((SqlExpr *) lfirst(cell))->sql));
+	foreach (cell, executable->target_id)
+	{
+		Field *field = lfirst(cell);
+
+		if (field->value != NULL && (field->is_copied || field->lookups != NIL) &&
+			find_string(source_id, field->value->sql) < 0)
+			fields = lappend(fields, field);
+	}
+	return fields;
+}
+
+/* The memory and the children know a copy by its id, so an update cannot change that. */
+static void
+check_ids_stay(void *argument)
+{
+	ExecutableRows *rows = argument;
+	const Executable *executable = rows->executable;
+	const List *fields = changeable_id_fields(executable);
+	RowQuery *query;
+	const char *own;
+	const char *written;
+	OffendingRows changed;
+
+	if (fields == NIL || !rows->remembered->has_old_pairs)
+		return;
+	query = row_query(rows, rows->taken);
+	own = own_target_value(query, linitial(fields));
+	written = written_text(query, fields);
+	changed = count_offending_rows(
+		query, example_text(column_values(query->own_alias, field_names(executable->target_id))),
+		query->from.data,
+		psprintf("%s IS DISTINCT FROM NULL AND %s OPERATOR(pg_catalog.<>) %s", own, written,
+				 stored_text(query->own_alias, fields)));
+	if (changed.count > 0)
+		raise_or_list(rows, ERRCODE_FEATURE_NOT_SUPPORTED,
+					  psprintf("the key of the copy would change for %s, such as (%s)=(%s)",
+							   count_text(changed.count),
+							   quote_columns(field_names(executable->target_id)), changed.example),
+					  "Delete those copies from the target, and the next run inserts them anew.");
+}
+
+static bool
+updates_copies(const Executable *executable)
+{
+	return is_remembered(executable) && executable->request->partial_key == NIL &&
+		   !is_delete(executable) && executable->request->action != WRITE_INSERT;
+}
+
 void
 read_and_check_rows(PipelineRows *pipeline_rows)
 {
@@ -200,6 +259,12 @@ read_and_check_rows(PipelineRows *pipeline_rows)
 			run_step(rows, match_on_partial_key, rows);
 	}
 	foreach (cell, readable)
-		if (pipeline_rows->collects_problems && ((ExecutableRows *) lfirst(cell))->taken != NULL)
-			predict_writes(lfirst(cell));
+	{
+		ExecutableRows *rows = lfirst(cell);
+
+		if (rows->taken != NULL && updates_copies(rows->executable))
+			run_step(rows, check_ids_stay, rows);
+		if (rows->taken != NULL && pipeline_rows->collects_problems)
+			predict_writes(rows);
+	}
 }
