@@ -51,8 +51,8 @@ object_name_split(const char *name)
 	return (ObjectName){list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts)};
 }
 
-ObjectName
-object_name_parse(const char *name)
+static ObjectName
+checked_name(const char *name)
 {
 	ObjectName parsed = object_name_split(name);
 
@@ -150,13 +150,13 @@ StoredObject *
 object_find(const char *name, ObjectKind kind)
 {
 	require_current_version();
-	return check_found(look_up(object_name_parse(name), SEARCH_PATH_FIRST), name, kind);
+	return check_found(look_up(checked_name(name), SEARCH_PATH_FIRST), name, kind);
 }
 
 StoredObject *
 object_find_unambiguous(const char *name, ObjectKind kind)
 {
-	return check_found(look_up(object_name_parse(name), SEARCH_ALL_ALIKE), name, kind);
+	return check_found(look_up(checked_name(name), SEARCH_ALL_ALIKE), name, kind);
 }
 
 static bool
@@ -228,7 +228,7 @@ object_open(const char *name, ObjectKind kind, bool wait)
 {
 	bool busy = false;
 	StoredObject *object =
-		find_and_lock(object_name_parse(name), kind, SEARCH_PATH_FIRST, false, wait ? NULL : &busy);
+		find_and_lock(checked_name(name), kind, SEARCH_PATH_FIRST, false, wait ? NULL : &busy);
 
 	return busy ? NULL : check_found(object, name, kind);
 }
@@ -237,7 +237,7 @@ StoredObject *
 object_open_to_drop(const char *name, ObjectKind kind, bool if_exists)
 {
 	/* "Drop if it exists, then create" must not take its namesake from another schema. */
-	StoredObject *object = find_and_lock(object_name_parse(name), kind,
+	StoredObject *object = find_and_lock(checked_name(name), kind,
 										 if_exists ? SEARCH_PATH : SEARCH_PATH_FIRST, true, NULL);
 
 	if (object != NULL || !if_exists)
@@ -312,7 +312,7 @@ drop_if_left_over(const StoredObject *object)
 StoredObject *
 object_create(const char *name, ObjectKind kind, bool replace, bool *existed)
 {
-	ObjectName parsed = object_name_parse(name);
+	ObjectName parsed = checked_name(name);
 	const char *shown = parsed.schema ? quote_qualified_identifier(parsed.schema, parsed.object)
 									  : quote_identifier(parsed.object);
 	const char *settings = settings_capture();

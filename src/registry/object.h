@@ -23,9 +23,8 @@ typedef struct ObjectName
 	const char *object;
 } ObjectName;
 
-/* The first leaves it to the caller to check the length. */
+/* It is for the caller to check the length. */
 extern ObjectName object_name_split(const char *name);
-extern ObjectName object_name_parse(const char *name);
 
 /*
  * Adds an object, locked, with the current user and settings. With `replace`, one that exists is
