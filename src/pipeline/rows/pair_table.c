@@ -179,14 +179,15 @@ begin_settings(const Executable *executable)
 	return settings;
 }
 
-void
+uint64
 pair_table_read(const ExecutableRows *rows, const char *sql, RowHandler handler, void *argument)
 {
 	GucScope settings = begin_settings(rows->executable);
+	uint64 count = query_read(sql, table_params(rows->remembered),
+							  psprintf("reading %s", rows->executable->name), handler, argument);
 
-	query_read(sql, table_params(rows->remembered), psprintf("reading %s", rows->executable->name),
-			   handler, argument);
 	guc_scope_end(settings);
+	return count;
 }
 
 uint64

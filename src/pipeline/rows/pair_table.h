@@ -28,9 +28,9 @@ extern char *target_id_text(const List *values, const List *columns);
 /* Returns the condition that the target row is the one that the pair names. */
 extern char *pair_names_target(const Executable *executable);
 
-/* These run a statement on the table. One that writes may also read the store of added pairs. */
-extern void pair_table_read(const ExecutableRows *rows, const char *sql, RowHandler handler,
-							void *argument);
+/* These run a statement, and count its rows. One that writes may read the store of added pairs. */
+extern uint64 pair_table_read(const ExecutableRows *rows, const char *sql, RowHandler handler,
+							  void *argument);
 extern uint64 pair_table_write(const ExecutableRows *rows, const char *sql);
 
 #endif

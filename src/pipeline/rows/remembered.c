@@ -37,9 +37,8 @@ lock_remembered_targets(const PipelinePlan *plan)
 		if (is_remembered(executable) && ids_can_recur(executable) &&
 			pg_class_aclcheck(executable->target, GetUserId(),
 							  ACL_UPDATE | ACL_DELETE | ACL_TRUNCATE) == ACLCHECK_OK)
-			query_write(psprintf("LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
-								 quote_relation(executable->target)),
-						NULL, NULL, NULL);
+			run_ddl("LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
+					quote_relation(executable->target));
 	}
 }
 
@@ -174,28 +173,21 @@ counts_down(Oid sequence)
 						 psprintf("%u", sequence)) != NIL;
 }
 
-static void
-keep_bool(TupleTableSlot *row, void *argument)
-{
-	*(bool *) argument = DatumGetBool(row->tts_values[0]);
-}
-
 static bool
 sequence_was_set_back(const ExecutableRows *rows, Oid table)
 {
 	Oid sequence = id_sequence(rows->executable);
-	bool was_set_back;
 
 	if (!OidIsValid(sequence))
 		return false;
-	pair_table_read(rows,
-					psprintf("SELECT EXISTS (SELECT FROM %s AS pair WHERE " PAIR_IS_OURS
-							 " AND pair.sequence_value IS NOT NULL "
-							 "AND (pair.sequence_value OPERATOR(pg_catalog.%s) %s) IS NOT TRUE)",
-							 quote_relation(table),
-							 counts_down(sequence) ? ">=" : "<=", last_value(sequence)),
-					keep_bool, &was_set_back);
-	return was_set_back;
+	return pair_table_read(
+			   rows,
+			   psprintf("SELECT FROM %s AS pair WHERE " PAIR_IS_OURS
+						" AND pair.sequence_value IS NOT NULL "
+						"AND (pair.sequence_value OPERATOR(pg_catalog.%s) %s) IS NOT TRUE LIMIT 1",
+						quote_relation(table),
+						counts_down(sequence) ? ">=" : "<=", last_value(sequence)),
+			   NULL, NULL) > 0;
 }
 
 static void

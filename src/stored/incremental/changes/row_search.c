@@ -3,6 +3,7 @@
 
 #include "pg/query.h"
 #include "stored/incremental/changes/row_search.h"
+#include "stored/sources.h"
 
 typedef struct RowSearch
 {
@@ -25,8 +26,7 @@ scope_has_row(const Scope *scope, const SqlExpr *filter, const List *columns, Ro
 {
 	RowSearch search = {test, argument};
 
-	query_read_typed(psprintf("SELECT %s FROM %s%s", expression_list_sql(columns), scope->from,
-							  where_clause(filter)),
-					 scope->inputs, NULL, expression_list_types(columns), test_row, &search);
+	query_read_typed(scope_query(scope, columns, filter), scope->inputs, NULL,
+					 expression_list_types(columns), test_row, &search);
 	return search.is_found;
 }
